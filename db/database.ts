@@ -1,0 +1,28 @@
+import type { PgDatabase } from "drizzle-orm/pg-core";
+import type { PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
+import type { Micros } from "@/server/evidence/time";
+
+/** A connection or a transaction. */
+export type Queries = PgDatabase<PostgresJsQueryResultHKT>;
+
+export type Database = {
+  /** The embedded database has one connection: inside a transaction, a query through this waits for ever. */
+  queries: Queries;
+  embedded: boolean;
+  /** Stands in for the database's clock. */
+  clock?: () => Micros;
+};
+
+// The command and the Next.js build are separate bundles in one process.
+const SHARED = Symbol.for("evidence-workbench.database");
+const holder = globalThis as { [SHARED]?: Database };
+
+export function shareDatabase(database: Database): void {
+  holder[SHARED] = database;
+}
+
+export function sharedDatabase(): Database {
+  const database = holder[SHARED];
+  if (!database) throw new Error("No database is open. Start the workbench with `ewb serve`.");
+  return database;
+}

@@ -1,0 +1,84 @@
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+import { instant, key, type Row, subjectIndexes, VERSIONED } from "@/db/columns";
+import type { Sender } from "@/server/evidence/access";
+import type { SourceState } from "@/server/evidence/source";
+
+/** The import that brought an entry in. */
+export type Origin = { id: string; label: string };
+
+export const entries = pgTable(
+  "entries",
+  {
+    project: key().notNull(),
+    seq: bigint({ mode: "number" }).notNull(),
+    position: instant().notNull(),
+    id: key().notNull(),
+    type: text().notNull(),
+    schemaVersion: integer().notNull(),
+    subject: key().notNull(),
+    occurredAt: instant().notNull(),
+    sender: jsonb().$type<Sender>().notNull(),
+    origin: jsonb().$type<Origin>(),
+    body: jsonb().notNull(),
+    bodyDigest: text().notNull(),
+    payloadDigest: text(),
+    /** Digest of what was sent, before masking, to tell a duplicate from a conflict. */
+    fingerprint: text(),
+    hash: text().notNull(),
+  },
+  (t) => [
+    uniqueIndex("entries_id").on(t.id),
+    // An index that starts with the position would lure the planner away from this one.
+    uniqueIndex("entries_order").on(t.project, t.position, t.seq),
+    index("entries_subject").on(t.subject, t.position),
+    index("entries_origin").on(sql`(origin->>'id')`).where(sql`origin is not null`),
+  ],
+);
+
+/** One row: the position of the last commit. */
+export const head = pgTable("head", {
+  single: boolean().primaryKey().default(true),
+  position: instant().notNull(),
+});
+
+export const PAYLOAD_STATES = ["kept", "expired", "redacted"] as const;
+
+export const payloads = pgTable(
+  "payloads",
+  {
+    project: key().notNull(),
+    digest: text().notNull(),
+    state: text({ enum: PAYLOAD_STATES }).notNull(),
+    text: text(),
+    bytes: integer().notNull(),
+    cut: boolean().notNull(),
+    storedAt: instant().notNull(),
+  },
+  (t) => [primaryKey({ columns: [t.project, t.digest] })],
+);
+
+export const sources = pgTable(
+  "sources",
+  {
+    ...VERSIONED,
+    name: text().notNull(),
+    state: text().$type<SourceState>().notNull(),
+    notes: jsonb().$type<string[]>().notNull(),
+    readAt: instant().notNull(),
+    lastGoodAt: instant(),
+    entry: text().notNull(),
+  },
+  (t) => subjectIndexes("sources", t),
+);
+export type Source = Row<typeof sources>;

@@ -1,0 +1,89 @@
+import { sql } from "drizzle-orm";
+import { boolean, doublePrecision, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
+import type { Dimensions, StopReason } from "@/server/evidence/attempt";
+import type { Measure, OutcomeClass } from "@/server/evidence/outcome";
+import type { ReasonCode } from "@/server/evidence/reasons";
+import type { Micros } from "@/server/evidence/time";
+
+export type Exclusion = StopReason | "retracted";
+
+export const outcomes = pgTable(
+  "outcomes",
+  {
+    ...VERSIONED,
+    cohortId: key().notNull(),
+    workItem: key().notNull(),
+    /** The try that gives the outcome its class and its time. */
+    attemptId: key().notNull(),
+    occurredAt: instant().notNull(),
+    /** Null when excluded. */
+    class: text().$type<OutcomeClass>(),
+    excluded: text().$type<Exclusion>(),
+    tries: integer().notNull(),
+    last: jsonb().$type<{
+      attemptId: string;
+      class: OutcomeClass;
+      at: Micros;
+      ended: boolean;
+      backfilled: boolean;
+    }>(),
+    measures: jsonb().$type<Measure[]>().notNull(),
+    costUsd: doublePrecision(),
+    durationMs: doublePrecision(),
+  },
+  (t) => [
+    versionIndex("outcomes", t),
+    index("outcomes_cohort").on(t.cohortId, t.occurredAt, t.workItem, t.validFrom),
+    index("outcomes_decided")
+      .on(t.cohortId, t.occurredAt, t.workItem)
+      .where(sql`valid_to is null and class in ('passed', 'failed')`),
+  ],
+);
+export type Outcome = Row<typeof outcomes>;
+
+export type Tally = Record<OutcomeClass, number> & { excluded: Partial<Record<Exclusion, number>> };
+
+/** An included outcome, cut down to what a rate needs. */
+export type Mark = [at: Micros, outcomeClass: OutcomeClass];
+
+export type Cause = { code: ReasonCode; attemptId: string | null; about: string | null; evidence: string[] };
+
+/** A count that only rises, so that a decision can tell what it has not yet seen. */
+export type Raised = { count: number; latest: Cause | null };
+
+export const cohorts = pgTable(
+  "cohorts",
+  {
+    ...VERSIONED,
+    dimensions: jsonb().$type<Dimensions>().notNull(),
+    models: jsonb().$type<string[]>().notNull(),
+    mergedOnly: boolean().notNull(),
+    allTime: jsonb().$type<Tally>().notNull(),
+    measures: jsonb().$type<Partial<Record<Measure, number>>>().notNull(),
+    /** The latest included outcomes, newest first. */
+    recent: jsonb().$type<Mark[]>().notNull(),
+    /** The latest decided outcomes, newest first. */
+    decided: jsonb().$type<Mark[]>().notNull(),
+    criticalEvents: integer().notNull(),
+    criticalRaised: jsonb().$type<Raised>().notNull(),
+    rollbacksRaised: jsonb().$type<Raised>().notNull(),
+    activeAt: instant().notNull(),
+    /** The latest attempt that either reached its provider or failed to. */
+    provider: jsonb().$type<{
+      at: Micros;
+      seq: number;
+      entry: string;
+      failed: boolean;
+      backfilled: boolean;
+    }>(),
+    evidence: jsonb().$type<string[]>().notNull(),
+  },
+  (t) => subjectIndexes("cohorts", t),
+);
+export type Cohort = Row<typeof cohorts>;
+
+/** What a project's attempts reported as their cost on one UTC day. */
+export const spending = pgTable("spending", { ...VERSIONED, costUsd: doublePrecision().notNull() }, (t) => [
+  versionIndex("spending", t),
+]);

@@ -1,0 +1,69 @@
+import { sql } from "drizzle-orm";
+import { index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
+import type { Severity } from "@/server/evidence/fields";
+import type { FindingState } from "@/server/evidence/finding";
+import type { ReasonCode } from "@/server/evidence/reasons";
+
+/** The cohorts whose autonomy a finding affects. */
+export type Cover = { cohorts: string[] } | { resource: string | null };
+
+/** What a finding is about, for filters and links. */
+export type Context = {
+  resource?: string | null;
+  capability?: string | null;
+  model?: string | null;
+  mission?: string | null;
+  cohortId?: string | null;
+  attemptId?: string | null;
+};
+
+/** What a detector saw. */
+export type Observation = {
+  severity: Severity;
+  title: string;
+  reason: ReasonCode;
+  /** The particulars, in a line. */
+  detail: string | null;
+  /** What makes the condition hold. A remediation answers these, and not any that come later. */
+  causes: string[];
+  evidence: string[];
+  context: Context;
+  covers: Cover | null;
+  /** Listed, and kept out of Attention. */
+  quiet?: boolean;
+};
+
+export const findings = pgTable(
+  "findings",
+  {
+    ...VERSIONED,
+    detector: text().notNull(),
+    subjectKind: text().notNull(),
+    subjectId: key().notNull(),
+    revision: integer().notNull(),
+    state: text().$type<FindingState>().notNull(),
+    severity: text().$type<Severity>().notNull(),
+    observation: jsonb().$type<Observation>().notNull(),
+    observations: integer().notNull(),
+    firstObserved: instant().notNull(),
+    lastObserved: instant().notNull(),
+    /** When it last became active. */
+    openedAt: instant().notNull(),
+    suppressedUntil: instant(),
+    escalatedAt: instant(),
+    resolvedAt: instant(),
+    resolution: text().$type<ReasonCode>(),
+    remediated: jsonb().$type<string[]>().notNull(),
+  },
+  (t) => [
+    versionIndex("findings", t),
+    index("findings_subject").on(t.subjectId),
+    index("findings_order").on(t.project, t.openedAt, t.id, t.validFrom),
+    index("findings_open").on(t.project).where(sql`valid_to is null and state <> 'resolved'`),
+    index("findings_open_at")
+      .using("gist", sql`int8range(valid_from, valid_to)`)
+      .where(sql`state <> 'resolved'`),
+  ],
+);
+export type Finding = Row<typeof findings>;

@@ -1,0 +1,101 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
+import type {
+  AttemptResult,
+  CriterionState,
+  Dimensions,
+  StopReason,
+  Verdict,
+  VerifierKind,
+} from "@/server/evidence/attempt";
+import type { ReasonCode } from "@/server/evidence/reasons";
+import type { Micros } from "@/server/evidence/time";
+
+/** What the attempt record itself said. */
+export type Report = {
+  entry: string;
+  seq: number;
+  cohort: Dimensions;
+  /** The model as it was named, where the cohort has its bucket. */
+  model: string | null;
+  title: string | null;
+  workItem: string;
+  try: number;
+  result: AttemptResult;
+  stopReason: StopReason | null;
+  critical: boolean;
+  changedFiles: string[];
+  costUsd: number | null;
+  durationMs: number | null;
+  mergedOnly: boolean;
+  /** Already old when it arrived. */
+  backfilled: boolean;
+};
+
+export type Criterion = {
+  key: string;
+  state: CriterionState;
+  required: boolean;
+  /** Null when only the attempt named it. */
+  verifier: string | null;
+  kind: VerifierKind | null;
+};
+
+export type CriticalEvent = {
+  key: string;
+  code: ReasonCode;
+  /** The issue or the goal, where there is one. */
+  about: string | null;
+  evidence: string[];
+  cleared: boolean;
+};
+
+export type Verifier = { id: string; kind: VerifierKind; round: number };
+
+export type Judgements = {
+  latest: { verdict: Verdict; at: Micros; by: string | null; entry: string; backfilled: boolean } | null;
+  verdicts: Verdict[];
+  /** Rollbacks that were news when they arrived, each once. */
+  rollbacks: string[];
+};
+
+export const attempts = pgTable(
+  "attempts",
+  {
+    ...VERSIONED,
+    key: key().notNull(),
+    revision: integer().notNull(),
+    occurredAt: instant().notNull(),
+    cohortId: key(),
+    outcomeId: key(),
+    mission: text(),
+    /** Null while other evidence waits for the attempt. */
+    report: jsonb().$type<Report>(),
+    retracted: boolean().notNull(),
+    gate: text().$type<CriterionState>().notNull(),
+    reasons: jsonb().$type<ReasonCode[]>().notNull(),
+    criteria: jsonb().$type<Criterion[]>().notNull(),
+    verifiers: jsonb().$type<Verifier[]>().notNull(),
+    selfReported: integer().notNull(),
+    /** When the re-verification that is still pending was asked for. */
+    requestedAt: instant(),
+    judgements: jsonb().$type<Judgements>().notNull(),
+    criticalEvents: jsonb().$type<CriticalEvent[]>().notNull(),
+    commits: jsonb().$type<string[]>().notNull(),
+    commitKeys: text().array(),
+    /** By goal id, a digest of the goal's latest check of this attempt. */
+    checks: jsonb().$type<Record<string, string>>().notNull(),
+    evidence: jsonb().$type<string[]>().notNull(),
+  },
+  (t) => [
+    versionIndex("attempts", t),
+    index("attempts_order").on(t.project, t.occurredAt, t.id, t.validFrom),
+    index("attempts_cohort").on(t.cohortId, t.occurredAt, t.id, t.validFrom),
+    index("attempts_outcome").on(t.outcomeId),
+    index("attempts_mission").on(t.project, t.mission, t.occurredAt).where(sql`mission is not null`),
+    index("attempts_requested").on(t.project, t.occurredAt, t.id).where(sql`requested_at is not null`),
+    index("attempts_commits").using("gin", t.commitKeys).where(sql`commit_keys is not null`),
+  ],
+);
+export type Attempt = Row<typeof attempts>;

@@ -1,0 +1,12 @@
+const SHORT_LENGTH = 7;
+const HASH = /^[0-9a-f]{7,64}$/;
+
+/** What a short and a full hash of one commit have in common. */
+export function commitKey(commit: string): string {
+  return HASH.test(commit) ? commit.slice(0, SHORT_LENGTH) : commit;
+}
+
+export function sameCommit(a: string | null | undefined, b: string | null | undefined): boolean {
+  if (!a || !b) return false;
+  return a === b || (HASH.test(a) && HASH.test(b) && (a.startsWith(b) || b.startsWith(a)));
+}

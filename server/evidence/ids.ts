@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import canonicalize from "canonicalize";
+import { DIMENSIONS, type Dimensions } from "./attempt";
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
+/** SHA-256 over canonical JSON (RFC 8785). */
+export function digest(value: unknown): string {
+  return sha256(canonicalize(value) ?? "");
+}
+
+/** An opaque id that follows from what it names, so the same thing always has the same id. */
+export function idOf(prefix: string, ...parts: (string | number | null)[]): string {
+  return `${prefix}_${sha256(JSON.stringify([prefix, ...parts])).slice(0, 24)}`;
+}
+
+export const ids = {
+  attempt: (project: string, key: string): string => idOf("att", project, key),
+  cohort: (project: string, cohort: Dimensions): string =>
+    idOf("coh", project, ...DIMENSIONS.map((name) => cohort[name])),
+  outcome: (cohortId: string, workItem: string): string => idOf("out", cohortId, workItem),
+  goal: (project: string, key: string): string => idOf("gol", project, key),
+  source: (project: string, name: string): string => idOf("src", project, name),
+};

@@ -1,0 +1,15 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+// A request is one commit, and a larger one would keep other writers waiting.
+export const REQUEST_RECORDS_MAX = 5_000;
+export const REQUEST_BYTES_MAX = 16 * MIB;
+export const JSON_DEPTH_MAX = 32;
+export const FILE_BYTES_MAX = 256 * MIB;
+export const PAYLOAD_BYTES_MAX = MIB;
+export const NAME_LENGTH_MAX = 256;
+export const TEXT_BYTES_MAX = 16 * KIB;
+export const LIST_LENGTH_MAX = 1_000;
+// Leaves room for a sender's wrong clock or zone, and no more.
+export const FUTURE_HOURS_MAX = 24;
+export const PAGE_ROWS_MAX = 200;

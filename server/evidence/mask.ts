@@ -1,0 +1,37 @@
+const MASK = "[masked]";
+
+// Every repeat is bounded or starts at a fixed prefix, so hostile text costs linear time.
+const PATTERNS: readonly [RegExp, string][] = [
+  [/-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)/g, MASK],
+  [/\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|ewb_|whsec_)[\w+/=-]{20,}/g, MASK],
+  [/(?<![\w-])(?:sk-(?=[\w-]{0,80}[A-Z\d])|[rs]k_(?:live|test)_|AIza)[\w-]{20,}/g, MASK],
+  [/\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g, MASK],
+  [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, MASK],
+  [
+    /\b(Bearer|Authorization["']?: ?["']?(?:Basic|token)) (?=[a-z]{0,40}[\dA-Z_.-])[\w.~+/=-]{12,}/gi,
+    `$1 ${MASK}`,
+  ],
+  [/:\/\/[^\s/@:]{0,256}(?::[^\s/]{1,256})?@/g, `://${MASK}@`],
+  [
+    /((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key|[?&]sig(?:nature)?)(?:["']? ?= ?|["']: ?|: ?(?=["']|[^\s]{0,40}\d)))(?:"[^"\n]{1,512}"|'[^'\n]{1,512}'|[^\s"'&,;]{4,})/gi,
+    `$1${MASK}`,
+  ],
+  [/(?<![\w.~-])\/(?:home|Users)\/[^\s/"':]+|(?<![\w.~-])\/root(?![\w.-])/g, "~"],
+  [/\b[A-Z]:[\\/]{1,2}Users[\\/]{1,2}[^\s\\/"':]+/gi, "~"],
+];
+
+const SUSPECT = new RegExp(PATTERNS.map(([pattern]) => pattern.source).join("|"), "i");
+
+/** Takes well-known kinds of secret, and home directories, out of text that is about to be kept for good. */
+export function mask(text: string): string {
+  if (!SUSPECT.test(text)) return text;
+  return PATTERNS.reduce((masked, [pattern, replacement]) => masked.replace(pattern, replacement), text);
+}
+
+/** Masks every string inside a JSON value. */
+export function maskAll<Value>(value: Value): Value {
+  if (typeof value === "string") return mask(value) as Value;
+  if (Array.isArray(value)) return value.map(maskAll) as Value;
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, maskAll(field)])) as Value;
+}

@@ -1,0 +1,27 @@
+export const OUTCOME_CLASSES = [
+  "passed",
+  "failed",
+  "inconclusive",
+  "blocked",
+  "notTested",
+  "unknown",
+] as const;
+export type OutcomeClass = (typeof OUTCOME_CLASSES)[number];
+
+/** What is counted beside the verified pass rate. An outcome may have several. */
+export const MEASURES = [
+  "passedInTheEnd",
+  "neededRetry",
+  "accepted",
+  "rejected",
+  "rolledBack",
+  "overridden",
+  "blockedByPolicy",
+] as const;
+export type Measure = (typeof MEASURES)[number];
+
+export const COHORT_STATES = ["ready", "insufficient_evidence", "stale"] as const;
+export type CohortState = (typeof COHORT_STATES)[number];
+
+export const DECISION_KINDS = ["revoke", "demote", "hold", "promote", "maintain", "requalification"] as const;
+export type DecisionKind = (typeof DECISION_KINDS)[number];

@@ -1,0 +1,76 @@
+import type { z } from "zod";
+import { JSON_DEPTH_MAX } from "./limits";
+import { Problem } from "./problem";
+
+/** Checks input against a schema, and refuses it with the place and the fix. */
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  index?: number,
+): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  // Zod's fast path is lost once an error map is passed, so the wording takes a second pass.
+  const [issue] = schema.safeParse(input, { error: wording }).error?.issues ?? [];
+  const path = [
+    ...(issue?.path ?? []),
+    ...(issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []),
+  ];
+  const field = path.map(String).join(".").slice(0, 200);
+  throw invalid(`${field || "the value"} ${issue?.message}`, field, index);
+}
+
+export function invalid(complaint: string, field: string, index?: number): Problem {
+  const detail = index === undefined ? `${complaint}.` : `Record ${index}: ${complaint}.`;
+  return new Problem("invalid_input", detail, { index, field: field || undefined });
+}
+
+export function parseJson(text: string, index?: number): unknown {
+  refuseDeepJson(text, index);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw invalid(`the JSON is malformed or cut off (${(error as Error).message})`, "", index);
+  }
+}
+
+function refuseDeepJson(text: string, index: number | undefined): void {
+  let depth = 0;
+  let quoted = false;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"') quoted = !quoted;
+    else if (quoted) at += char === "\\" ? 1 : 0;
+    else if (char === "]" || char === "}") depth--;
+    else if ((char === "[" || char === "{") && ++depth > JSON_DEPTH_MAX) {
+      throw new Problem("limit_exceeded", `The JSON nests deeper than the limit of ${JSON_DEPTH_MAX}.`, {
+        index,
+      });
+    }
+  }
+}
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case "invalid_type":
+      return issue.input === undefined ? "is missing" : `must be of type ${issue.expected}`;
+    case "invalid_value":
+      return `must be one of ${issue.values.join(", ")}, not ${JSON.stringify(issue.input)?.slice(0, 60)}`;
+    case "invalid_union":
+      return "options" in issue && Array.isArray(issue.options)
+        ? `must be one of ${issue.options.join(", ")}`
+        : "has none of the forms that it may take";
+    case "unrecognized_keys":
+      return "is not a known field; check its spelling, or remove it";
+    case "too_small":
+      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${unit(issue.origin)}`;
+    case "too_big":
+      return `must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}${unit(issue.origin)}`;
+    default:
+      return undefined;
+  }
+}
+
+function unit(origin: string): string {
+  return { string: " characters long", array: " items long" }[origin] ?? "";
+}

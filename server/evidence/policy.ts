@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { Level, listOf, Name } from "./fields";
+
+const Share = z.number().gt(0).lt(1);
+const Days = z.int().min(1).max(3650);
+
+const FIELDS = {
+  startLevel: Level.max(2).describe("Where a new or requalified cohort begins"),
+  maximum: Level.describe("The highest level that any cohort may reach"),
+  approvalFrom: Level.min(1).describe("From this level up, a promotion waits for an operator"),
+  bars: z
+    .strictObject({ 2: Share, 3: Share, 4: Share, 5: Share })
+    .refine((bar) => bar[2] <= bar[3] && bar[3] <= bar[4] && bar[4] <= bar[5], "must not fall as levels rise")
+    .describe("The verified pass rate that each level needs"),
+  minDecided: z.int().min(1).max(100).describe("Decided outcomes needed for a rate, and between promotions"),
+  windowDays: Days.describe("How far back the window of the latest 100 outcomes reaches"),
+  staleDays: Days.describe("A cohort is stale when its newest decided outcome is older"),
+  probation: z.boolean().describe("A new model, harness or config of a trusted set-up begins at level 2"),
+  dailyBudgetUsd: z
+    .number()
+    .min(0)
+    .max(1e9)
+    .nullable()
+    .describe("Reported cost per UTC day that stops all work"),
+  modelBuckets: listOf(z.strictObject({ name: Name, models: listOf(Name).min(1) }))
+    .refine((buckets) => {
+      const models = buckets.flatMap((bucket) => bucket.models);
+      return new Set(models).size === models.length;
+    }, "name a model twice; put each in one bucket")
+    .describe("Model names that share a cohort, from now on"),
+};
+
+export const Policy = z.strictObject(FIELDS);
+export type Policy = z.output<typeof Policy>;
+
+export const DEFAULT_POLICY: Policy = {
+  startLevel: 1,
+  maximum: 4,
+  approvalFrom: 3,
+  bars: { 2: 0.7, 3: 0.85, 4: 0.93, 5: 0.96 },
+  minDecided: 10,
+  windowDays: 90,
+  staleDays: 14,
+  probation: true,
+  dailyBudgetUsd: null,
+  modelBuckets: [],
+};

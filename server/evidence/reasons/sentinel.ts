@@ -1,0 +1,33 @@
+export const SENTINEL_REASONS = {
+  verification_gap: [
+    "Attempts have waited over a day for a passed or failed gate.",
+    "Have CI send verifications, or proofs of their commits.",
+  ],
+  work_blocked: ["The agent stopped and needs a person.", "Unblock it and try again, or acknowledge this."],
+  retry_loop: ["The agent keeps trying the same work without an end.", "Look at the tries, and step in."],
+  stale_review: [
+    "A review was asked for over two days ago and has not come.",
+    "Check that the reviewer is running.",
+  ],
+  provider_unready: [
+    "The latest attempt on this model could not reach its provider.",
+    "Check the provider, then try again.",
+  ],
+  source_unavailable: [
+    "The source could not be read, so its last state is shown.",
+    "Restore access, and read it again.",
+  ],
+  suppressed_affects_authority: [
+    "Suppressed, still affects authority.",
+    "Only resolving it lifts its effect.",
+  ],
+  finding_suppressed: [
+    "An operator suppressed it for a time.",
+    "It becomes active again when that time ends.",
+  ],
+  finding_acknowledged: ["An operator has seen it.", "It stays open until the evidence clears it."],
+  finding_escalated: ["It is escalated.", "Acknowledge it, and deal with its cause."],
+  condition_cleared: ["The evidence no longer shows it.", "Nothing to do."],
+  remediation_recorded: ["An operator recorded the remediation.", "Requalify the cohort if it was revoked."],
+  cohort_retired: ["Its cohort has been idle for 30 days, and is retired.", "Nothing to do."],
+} as const;

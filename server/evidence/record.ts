@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { AttemptRecord, JudgementRecord, VerificationRecord } from "./attempt";
+import { GoalRecord, ProofRecord } from "./proof";
+import { SourceRecord } from "./source";
+
+export const EvidenceRecord = z.discriminatedUnion("type", [
+  AttemptRecord,
+  VerificationRecord,
+  JudgementRecord,
+  GoalRecord,
+  ProofRecord,
+  SourceRecord,
+]);
+
+export type EvidenceRecord = z.output<typeof EvidenceRecord>;
+
+/** A record as a sender writes it. */
+export type EvidenceInput = z.input<typeof EvidenceRecord>;
