@@ -1,0 +1,37 @@
+import { defaultExclude, defineConfig, type TestProjectConfiguration } from "vitest/config";
+import { findPostgres } from "./test/postgres.ts";
+
+const DATABASE_TESTS = "**/*.db.test.ts";
+const exclude = [...defaultExclude, ".next/**", "dist/**", "e2e/**"];
+
+const hasServer = Boolean(process.env.TEST_DATABASE_URL || findPostgres());
+if (!hasServer) {
+  const missing = "neither TEST_DATABASE_URL nor PostgreSQL's programs (initdb, postgres) were found";
+  if (process.env.CI) throw new Error(`CI must test on a PostgreSQL server, but ${missing}.`);
+  console.warn(`SKIPPED: the database tests on a PostgreSQL server, because ${missing}.`);
+}
+
+function onDatabase(name: string): TestProjectConfiguration {
+  return {
+    extends: true,
+    test: { name, include: [DATABASE_TESTS], exclude, globalSetup: "test/setup-database.ts" },
+  };
+}
+
+export default defineConfig({
+  resolve: { alias: { "@": import.meta.dirname } },
+  test: {
+    // Only a hang should end a test, however busy the machine is.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    server: { deps: { inline: ["next-auth"] } },
+    projects: [
+      {
+        extends: true,
+        test: { name: "unit", include: ["**/*.test.{ts,tsx}"], exclude: [...exclude, DATABASE_TESTS] },
+      },
+      onDatabase("embedded"),
+      ...(hasServer ? [onDatabase("server")] : []),
+    ],
+  },
+});
