@@ -2,6 +2,7 @@ import { defaultExclude, defineConfig, type TestProjectConfiguration } from "vit
 import { findPostgres } from "./test/postgres.ts";
 
 const DATABASE_TESTS = "**/*.db.test.ts";
+const COMMAND_TESTS = "**/*.command.test.ts";
 const exclude = [...defaultExclude, ".next/**", "dist/**", "e2e/**"];
 
 const hasServer = Boolean(process.env.TEST_DATABASE_URL || findPostgres());
@@ -11,12 +12,16 @@ if (!hasServer) {
   console.warn(`SKIPPED: the database tests on a PostgreSQL server, because ${missing}.`);
 }
 
-function onDatabase(name: string): TestProjectConfiguration {
-  return {
-    extends: true,
-    test: { name, include: [DATABASE_TESTS], exclude, globalSetup: "test/setup-database.ts" },
-  };
+function project(name: string, include: string, ...setups: string[]): TestProjectConfiguration {
+  const globalSetup = setups.map((setup) => `test/setup-${setup}.ts`);
+  return { extends: true, test: { name, include: [include], exclude, globalSetup } };
 }
+
+const onServer = [
+  project("server", DATABASE_TESTS, "database"),
+  // The other commands speak HTTP, and cannot tell one database from the other.
+  project("command-server", "cli/commands/serve.command.test.ts", "build", "database"),
+];
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -24,14 +29,20 @@ export default defineConfig({
     // Only a hang should end a test, however busy the machine is.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    globalSetup: "test/setup-scratch.ts",
     server: { deps: { inline: ["next-auth"] } },
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["**/*.test.{ts,tsx}"], exclude: [...exclude, DATABASE_TESTS] },
+        test: {
+          name: "unit",
+          include: ["**/*.test.{ts,tsx}"],
+          exclude: [...exclude, DATABASE_TESTS, COMMAND_TESTS],
+        },
       },
-      onDatabase("embedded"),
-      ...(hasServer ? [onDatabase("server")] : []),
+      project("embedded", DATABASE_TESTS, "database"),
+      project("command", COMMAND_TESTS, "build", "database"),
+      ...(hasServer ? onServer : []),
     ],
   },
 });

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { packagePath } from "@/db/package";
 
@@ -12,4 +12,16 @@ if (!hasCorpus && process.env.CI) throw new Error(`CI needs the corpus at ${CORP
 
 export function corpusPath(...parts: string[]): string {
   return join(CORPUS, ...parts);
+}
+
+/** The rows of a tab-separated file, with numbers as numbers. */
+export function corpusTable(...parts: string[]): Record<string, string | number>[] {
+  const [headers = [], ...rows] = readFileSync(corpusPath(...parts), "utf8")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => line.split("\t"));
+  const valueIn = (cell = "") => (/^[\d.]+$/.test(cell) ? Number(cell) : cell);
+  return rows.map((row) =>
+    Object.fromEntries(headers.map((header, column) => [header, valueIn(row[column])])),
+  );
 }

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, inject } from "vitest";
 import type { Database } from "@/db/database";
 import { type OpenDatabase, openDatabase } from "@/db/open";
 import { copyTemplate, type Store } from "./templates";
+import type { ServeOptions, Workbench } from "./workbench";
 
 /** Whether this run of the file is on the embedded database. For `test.skipIf` and `test.runIf`. */
 export const isEmbedded = "folder" in inject("template");
@@ -28,5 +29,26 @@ export function useDatabase(): () => Database {
   return () => {
     if (!database) throw new Error("The database opens in beforeAll; ask for it inside a test or a hook.");
     return database;
+  };
+}
+
+/** A running workbench for the file or the `describe` that calls this. Only in a `*.command.test.ts`. */
+export function useWorkbench(options?: ServeOptions): () => Workbench {
+  let store: Store | undefined;
+  let workbench: Workbench | undefined;
+
+  beforeAll(async () => {
+    store = await createStore();
+    const { startWorkbench } = await import("./workbench");
+    workbench = await startWorkbench(store, options);
+  });
+  afterAll(async () => {
+    await workbench?.stop();
+    await store?.remove();
+  });
+
+  return () => {
+    if (!workbench) throw new Error("The workbench starts in beforeAll; ask for it inside a test or a hook.");
+    return workbench;
   };
 }

@@ -9,7 +9,7 @@ declare module "vitest" {
 }
 
 export default async function setup(project: TestProject) {
-  if (project.name === "embedded") return project.provide("template", await embeddedTemplate());
+  if (!project.name.endsWith("server")) return project.provide("template", await embeddedTemplate());
 
   const given = process.env.TEST_DATABASE_URL;
   const server = given ? { url: given, stop: async () => {} } : await startCluster(findPostgres()!);

@@ -1,5 +1,10 @@
 import { idOf, sha256 } from "@/server/evidence/ids";
-import { LIST_LENGTH_MAX, NAME_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/evidence/limits";
+import {
+  LIST_LENGTH_MAX,
+  NAME_LENGTH_MAX,
+  PAYLOAD_BYTES_MAX,
+  TEXT_BYTES_MAX,
+} from "@/server/evidence/limits";
 import { mask } from "@/server/evidence/mask";
 import { Problem } from "@/server/evidence/problem";
 import type { EvidenceInput } from "@/server/evidence/record";
@@ -11,9 +16,14 @@ export type Reading = {
   records: EvidenceInput[];
   /** What was skipped or shortened. Any note makes the import partial. */
   notes: string[];
+  /** Oddities that lost nothing. They are only shown. */
+  warnings?: string[];
+  /** Where a record came from, such as `runs.ndjson:12`. */
+  placeOf?: (index: number) => string | undefined;
 };
 
 const ELLIPSIS = "…";
+const CUT_MARK = "\n[cut]\n";
 const HASH_LENGTH = 12;
 
 /** Refuses a file, naming the place. The complaint says what is wrong and how to put it right. */
@@ -61,7 +71,17 @@ export class Notes {
     return items.slice(0, LIST_LENGTH_MAX);
   }
 
-  /** Replaces what a database cannot hold. Enough for a payload, which the ledger cuts itself. */
+  /** Keeps the head and the tail of long output. */
+  payload(value: string, what: string): string {
+    const text = this.storable(value, what);
+    if (Buffer.byteLength(text) <= PAYLOAD_BYTES_MAX) return text;
+    this.add(`Cut the middle out of ${what}, to fit ${PAYLOAD_BYTES_MAX / 1024 / 1024} MiB.`);
+    const bytes = Buffer.from(mask(text));
+    const half = Math.min(PAYLOAD_BYTES_MAX / 2 - 2 * CUT_MARK.length, bytes.length >> 1);
+    return bytes.subarray(0, half).toString() + CUT_MARK + bytes.subarray(-half).toString();
+  }
+
+  /** Replaces what a database cannot hold. */
   storable(value: string, what: string): string {
     const clean = value.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
     if (clean !== value) this.add(`Replaced a NUL or a broken character in ${what}.`);
@@ -94,7 +114,23 @@ export function sourceRecord(
 }
 
 /** Masks first, since half a secret no longer looks like one. Never cuts inside a character. */
-function headOf(text: string, bytes: number): string {
+export function headOf(text: string, bytes: number): string {
   const masked = mask(text);
   return masked.slice(0, new TextEncoder().encodeInto(masked, new Uint8Array(bytes)).read);
+}
+
+export function joinReadings(readings: Reading[]): Reading {
+  return {
+    records: readings.flatMap((reading) => reading.records),
+    notes: readings.flatMap((reading) => reading.notes),
+    warnings: readings.flatMap((reading) => reading.warnings ?? []),
+    placeOf: (index) => {
+      let start = 0;
+      for (const { records, placeOf } of readings) {
+        if (index < start + records.length) return placeOf?.(index - start);
+        start += records.length;
+      }
+      return undefined;
+    },
+  };
 }

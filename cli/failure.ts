@@ -1,0 +1,34 @@
+import { CommanderError } from "commander";
+import { ApiError, ConnectionError } from "@/client/errors";
+import { Problem } from "@/server/evidence/problem";
+import { plainLines, warn } from "./output";
+
+const FAILED = 1;
+const BAD_INPUT = 2;
+const BAD_INPUT_STATUSES = [400, 409, 413, 415];
+
+/** The work could not be done. Exits with 1. */
+export class Failure extends Error {}
+
+/** Exits with 2, as any `Problem` about input does. */
+export function badUsage(message: string): Problem {
+  return new Problem("invalid_input", message);
+}
+
+/** Prints what went wrong, and gives the exit code. */
+export function reportFailure(error: unknown): number {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
+  if (error instanceof Problem || error instanceof ApiError) {
+    warn(`error: ${error.message}`);
+    return BAD_INPUT_STATUSES.includes(error.status) ? BAD_INPUT : FAILED;
+  }
+  if (error instanceof ConnectionError) {
+    warn(`error: ${error.message} Start the workbench with \`ewb serve\`, or set EWB_URL to where it runs.`);
+  } else if (error instanceof Failure || (error instanceof Error && "syscall" in error)) {
+    warn(`error: ${error.message}`);
+  } else {
+    process.stderr.write(`${plainLines(String((error as Error)?.stack ?? error))}\n`);
+  }
+  return FAILED;
+}

@@ -1,0 +1,119 @@
+import { Option } from "commander";
+import { z } from "zod";
+import { badUsage } from "@/cli/failure";
+import { checkedBy, requireProject } from "@/cli/options";
+import { plural } from "@/cli/output";
+import { ApiError, type Client } from "@/client";
+import { Name, SEVERITIES, Severity, Text, Time } from "@/server/evidence/fields";
+import { idOf, ids } from "@/server/evidence/ids";
+import type { EvidenceInput } from "@/server/evidence/record";
+import { micros } from "@/server/evidence/time";
+import { type ProofInput, readJunit } from "@/server/sources/junit/proof";
+import { parseReport } from "@/server/sources/junit/report";
+import { lastWritten, loadFiles } from "./files";
+import type { Imported, ImportFormat } from "./format";
+import { findRevision } from "./revision";
+
+type JunitOptions = {
+  goal?: string;
+  title?: string;
+  severity?: Severity;
+  goalBranch?: string;
+  ranAt?: string;
+  run?: string;
+  shards?: number;
+};
+
+export const junit: ImportFormat<JunitOptions> = {
+  options: [
+    new Option("--goal <key>", "the goal that the reports prove; created if it is new").argParser(
+      checkedBy(Name),
+    ),
+    new Option("--title <text>", "a new goal's title").argParser(checkedBy(Text)),
+    new Option(
+      "--severity <level>",
+      `a new goal's severity: ${SEVERITIES.join(", ")} (default: high)`,
+    ).argParser(checkedBy(Severity)),
+    new Option(
+      "--goal-branch <name>",
+      "the branch that a new goal follows (default: the repository's default)",
+    ).argParser(checkedBy(Name)),
+    new Option("--ran-at <time>", "when the tests ran (default: what the files tell)").argParser(
+      checkedBy(Time),
+    ),
+    new Option("--run <id>", "joins the shards of one CI run into one proof").argParser(checkedBy(Name)),
+    new Option("--shards <count>", "how many imports that run makes").argParser(
+      checkedBy(z.coerce.number().int().min(1)),
+    ),
+  ],
+
+  // A report that was cut off before its root is claimed too: passing over it could hide a failure.
+  claimsFile: (head, path) =>
+    /^\s*</.test(head)
+      ? /<testsuites?\b/.test(head) || !/<[\w:.-]+[\s/>]/.test(head)
+      : !head.trim() && /\.xml$/i.test(path),
+
+  async read({ paths, options, client, ...request }): Promise<Imported> {
+    const project = requireProject(request.project);
+    const files = await loadFiles(paths);
+    const { goal, run, shards } = options;
+    if (!goal) {
+      // A file that is no report at all is the first thing to hear of.
+      files.forEach(parseReport);
+      throw badUsage("A JUnit report proves a goal. Name it with --goal, such as --goal unit-tests.");
+    }
+    if (shards && !run) throw badUsage("--shards needs --run, the id that all the shards share.");
+
+    const { defaultBranch, ...revision } = findRevision(options);
+    const ranAt = options.ranAt ? micros(options.ranAt) : undefined;
+    const reading = readJunit(files, {
+      project,
+      goal,
+      run,
+      shards,
+      ...revision,
+      ranAt,
+      writtenAt: lastWritten(paths) * 1000,
+    });
+    const proof = reading.records[0] as ProofInput;
+
+    const newGoal: EvidenceInput = {
+      type: "goal",
+      project,
+      id: idOf("goal", goal),
+      occurredAt: proof.occurredAt,
+      key: goal,
+      title: options.title,
+      severity: options.severity,
+      resource: options.resource,
+      branch: options.goalBranch ?? defaultBranch ?? revision.branch,
+    };
+    const exists = client && (await goalExists(client, project, goal));
+
+    return {
+      ...reading,
+      records: exists ? [proof] : [newGoal, proof],
+      source: `junit:${goal}`,
+      // The same reports come with another file time, and two CI jobs may both find the goal new.
+      yields: () => true,
+      summary: async () => [describe(proof)],
+    };
+  },
+};
+
+async function goalExists(client: Client, project: string, key: string): Promise<boolean> {
+  try {
+    await client.request("GET", `/proofs/${ids.goal(project, key)}`);
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 404) return false;
+    throw error;
+  }
+}
+
+function describe({ goal, result, counts, commit, branch, detail }: ProofInput): string {
+  const { tests = 0, ...parts } = counts ?? {};
+  const tally = Object.entries(parts).flatMap(([name, count]) => (count ? [`${count} ${name}`] : []));
+  const where = [commit && ` at ${commit.slice(0, 7)}`, branch && ` on ${branch}`].filter(Boolean).join("");
+  return `${goal}: ${result}${where}. ${[plural(tests, "test"), ...tally].join(", ")}. ${detail ?? ""}`.trim();
+}

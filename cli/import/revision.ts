@@ -1,0 +1,122 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { warn } from "@/cli/output";
+import { formatTime, SECOND } from "@/server/evidence/time";
+
+/** What was tested or scanned, as far as anything here can tell. */
+export type Revision = {
+  commit?: string;
+  branch?: string;
+  parent?: string;
+  commitTime?: string;
+  changedFiles?: string[];
+  defaultBranch?: string;
+};
+
+type GitHubEvent = {
+  pull_request?: { head?: { sha?: string } };
+  repository?: { default_branch?: string };
+};
+
+// GitHub, GitLab, Buildkite, CircleCI, Bitbucket, Azure and Jenkins. A pull request's own values come first.
+const COMMIT = [
+  "GITHUB_SHA",
+  "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA",
+  "CI_COMMIT_SHA",
+  "BUILDKITE_COMMIT",
+  "CIRCLE_SHA1",
+  "BITBUCKET_COMMIT",
+  "BUILD_SOURCEVERSION",
+  "GIT_COMMIT",
+];
+const PULL_SOURCE = [
+  "GITHUB_HEAD_REF",
+  "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
+  "SYSTEM_PULLREQUEST_SOURCEBRANCH",
+  "CHANGE_BRANCH",
+];
+const PULL_TARGET = [
+  "GITHUB_BASE_REF",
+  "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+  "SYSTEM_PULLREQUEST_TARGETBRANCH",
+  "CHANGE_TARGET",
+];
+const BRANCH = [
+  "GITHUB_REF_NAME",
+  "GITHUB_REF",
+  "CI_COMMIT_REF_NAME",
+  "BUILDKITE_BRANCH",
+  "CIRCLE_BRANCH",
+  "BITBUCKET_BRANCH",
+  "BUILD_SOURCEBRANCH",
+  "BRANCH_NAME",
+  "GIT_BRANCH",
+];
+const DEFAULT_BRANCH = ["CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"];
+
+/** From the options, then the CI's variables, then the repository around the working directory. */
+export function findRevision(given: { commit?: string; branch?: string }): Revision {
+  const event = gitHubEvent();
+  // For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
+  const named = given.commit ?? event.pull_request?.head?.sha ?? variable(COMMIT);
+  const known = git("rev-parse", "--verify", "--quiet", "--end-of-options", `${named ?? "HEAD"}^{commit}`);
+  const isHead = known !== undefined && known === git("rev-parse", "HEAD");
+  if (!named && isHead && git("status", "--porcelain", "--untracked-files=no")) {
+    warn(
+      `warning: the work tree has changes that are not in ${known.slice(0, 7)}, which this is recorded for.`,
+    );
+  }
+  const defaultBranch = event.repository?.default_branch ?? variable(DEFAULT_BRANCH) ?? variable(PULL_TARGET);
+
+  return {
+    commit: known ?? named,
+    branch: given.branch ?? ciBranch() ?? (isHead ? git("branch", "--show-current") : undefined),
+    defaultBranch: defaultBranch ?? (known && gitDefaultBranch()),
+    ...(known && commitFacts(known)),
+  };
+}
+
+function ciBranch(): string | undefined {
+  const source = variable(PULL_SOURCE);
+  // A pull request from a fork's main branch must not pass for a run of ours.
+  if (source) return source === variable(PULL_TARGET) ? `fork/${source}` : source;
+  return variable(BRANCH);
+}
+
+function gitDefaultBranch(): string | undefined {
+  const remote = git("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
+  return (
+    remote?.replace(/^origin\//, "") ?? ["main", "master"].find((name) => git("show-ref", "--heads", name))
+  );
+}
+
+function commitFacts(commit: string): Revision {
+  // The raw object names the parent even in a shallow clone, where `git log` hides it.
+  const [header = ""] = (git("cat-file", "commit", commit) ?? "").split("\n\n");
+  const parent = /^parent (\w+)$/m.exec(header)?.[1];
+  const seconds = /^committer .* (\d+) [+-]\d+$/m.exec(header)?.[1];
+  const changed = parent && git("diff-tree", "-r", "--name-only", "--no-renames", "-z", parent, commit);
+  return {
+    parent,
+    commitTime: seconds && formatTime(Number(seconds) * SECOND),
+    changedFiles: changed?.split("\0").filter(Boolean),
+  };
+}
+
+function variable(names: string[]): string | undefined {
+  const value = names.map((name) => process.env[name]?.trim()).find(Boolean);
+  return value?.replace(/^refs\/heads\/|^origin\//, "");
+}
+
+function gitHubEvent(): GitHubEvent {
+  try {
+    return JSON.parse(readFileSync(process.env.GITHUB_EVENT_PATH ?? "", "utf8"));
+  } catch {
+    return {};
+  }
+}
+
+function git(...args: string[]): string | undefined {
+  const { status, stdout } = spawnSync("git", args, { encoding: "utf8", maxBuffer: 2 ** 26 });
+  return (status === 0 && stdout.trimEnd()) || undefined;
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { Presets, SingleBar } from "cli-progress";
+import { plural, warn } from "@/cli/output";
+import { ApiError, type Client } from "@/client";
+import type { EvidenceInput } from "@/server/evidence/record";
+import { placeOf, splitIntoRequests } from "./batches";
+import type { Imported } from "./format";
+
+export type Totals = { import: string; accepted: number; duplicates: number; watermark: string | null };
+
+const CONFLICTS = ["id_conflict", "goal_version_conflict"];
+
+/** Sends a reading as one import, in as many requests as the limits need. `label` names it in Activity. */
+export async function sendReading(client: Client, reading: Imported, label: string): Promise<Totals> {
+  const totals: Totals = { import: randomUUID(), accepted: 0, duplicates: 0, watermark: null };
+  const batches = splitIntoRequests(reading.records);
+
+  async function send(batch: EvidenceInput[]): Promise<void> {
+    if (batch.length === 0) return;
+    try {
+      const receipt = await client.sendEvidence(batch, { import: totals.import, source: label });
+      totals.accepted += receipt.accepted;
+      totals.duplicates += receipt.duplicates;
+      totals.watermark = receipt.watermark;
+    } catch (error) {
+      const record = error instanceof ApiError ? batch[error.index ?? -1] : undefined;
+      if (!(error instanceof ApiError && record)) throw error;
+      if (CONFLICTS.includes(error.code) && reading.yields?.(record)) {
+        totals.duplicates++;
+        return send(batch.filter((other) => other !== record));
+      }
+      const place = placeOf(reading, reading.records.indexOf(record));
+      error.message = `${place}: ${error.message.replace(/^Record \d+: /, "")}`;
+      throw error;
+    }
+  }
+
+  const bar = batches.length > 1 ? progressBar(reading.records.length) : undefined;
+  try {
+    for (const batch of batches) {
+      await send(batch);
+      bar?.increment(batch.length);
+    }
+    bar?.stop();
+  } catch (error) {
+    bar?.stop();
+    if (totals.accepted > 0) {
+      warn(
+        `${plural(totals.accepted, "record")} went in before this, as import ${totals.import}. Importing again adds only the rest.`,
+      );
+    }
+    throw error;
+  }
+  return totals;
+}
+
+/** In a log, a line every few seconds. */
+function progressBar(total: number): SingleBar {
+  const format = "{bar} {value}/{total} records, {eta_formatted} left";
+  const bar = new SingleBar(
+    { format, barsize: 30, linewrap: true, noTTYOutput: true, notTTYSchedule: 5000, clearOnComplete: true },
+    Presets.shades_classic,
+  );
+  bar.start(total, 0);
+  return bar;
+}

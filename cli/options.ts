@@ -1,0 +1,42 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { z } from "zod";
+import { ProjectKey } from "@/server/evidence/fields";
+import { parseInput } from "@/server/evidence/parse";
+import { badUsage } from "./failure";
+
+export type JsonOption = { json?: boolean };
+export type ProjectOption = { project?: string };
+
+/** A commander parser that checks an option or an argument as the server would. */
+export function checkedBy<Schema extends z.ZodType>(schema: Schema): (text: string) => z.output<Schema> {
+  return (text) => {
+    try {
+      return parseInput(schema, text);
+    } catch (error) {
+      throw new InvalidArgumentError((error as Error).message.replace(/^the value/, "It"));
+    }
+  };
+}
+
+export function jsonOption(): Option {
+  return new Option("--json", "print the result as JSON");
+}
+
+export function projectOption(description = "the project"): Option {
+  return new Option("-p, --project <key>", description).argParser(checkedBy(ProjectKey));
+}
+
+/** The project that the command is about, if anything names one. */
+export async function findProject({ project }: ProjectOption): Promise<string | undefined> {
+  return project;
+}
+
+export function requireProject(project: string | undefined): string {
+  if (project === undefined) throw badUsage("Say which project, with --project KEY.");
+  return project;
+}
+
+/** For `addHelpText("after", …)`. */
+export function examples(...lines: string[]): string {
+  return `\n${lines.length > 1 ? "Examples" : "Example"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

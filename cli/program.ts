@@ -1,0 +1,27 @@
+import { Command } from "commander";
+import { description, version } from "@/package.json";
+import { plainLines } from "./output";
+
+/** In the order of the help. Each module exports its `command`, and is loaded only when it is needed. */
+const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  import: () => import("./commands/import"),
+};
+
+export async function loadProgram(name = ""): Promise<Command> {
+  const program = new Command("ewb")
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .addHelpText("after", "\nExample:\n  ewb serve --demo");
+  const named = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  for (const load of named ? [named] : Object.values(COMMANDS)) program.addCommand((await load()).command);
+  return throwOnBadUsage(program);
+}
+
+function throwOnBadUsage(command: Command): Command {
+  command.commands.forEach(throwOnBadUsage);
+  return command
+    .exitOverride()
+    .showHelpAfterError("Add --help for the options and an example.")
+    .configureOutput({ outputError: (text, write) => write(plainLines(text)) });
+}

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { run, tool } from "./tasks.mjs";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+/** Undefined leaves the choice to Playwright, which then uses its own download. */
+export function findBrowser() {
+  return process.env.TEST_BROWSER || NAMES.map(onPath).find(Boolean);
+}
+
+export async function installBrowser() {
+  const { chromium } = await import("@playwright/test");
+  if (findBrowser() || existsSync(chromium.executablePath())) return;
+  console.error("Installing Chromium for the browser tests…");
+  // Ubuntu's package of this name only points to a snap.
+  const debian = existsSync("/etc/debian_version") && !existsSync("/etc/lsb-release");
+  if (debian && process.getuid() === 0) {
+    run("apt-get", ["update", "-qq"]);
+    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-liberation"]);
+  } else {
+    run(tool("playwright"), ["install", "chromium", ...(process.env.CI ? ["--with-deps"] : [])]);
+  }
+}
+
+function onPath(name) {
+  return (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+}

@@ -1,0 +1,119 @@
+// Each task does nothing when its result is up to date. Only Node's own modules may be imported at the top,
+// since this runs before the first install. Everything is printed to stderr: stdout belongs to the command.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+
+export const ROOT = join(import.meta.dirname, "..");
+
+const SHARED_SOURCES = [
+  "server",
+  "db",
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/tasks.mjs",
+];
+const COMMAND_SOURCES = ["cli", "client", ...SHARED_SOURCES];
+const WEB_SOURCES = ["app", "components", "proxy.ts", "auth.ts", "next.config.mjs", ...SHARED_SOURCES];
+
+const ENTRY_POINTS = { ewb: "cli/main.ts", client: "client/index.ts" };
+
+export function run(program, args, options = {}) {
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
+  const { status, error } = spawnSync(program, args, { cwd: ROOT, env, stdio: ["ignore", 2, 2], ...options });
+  if (status === 0) return;
+  console.error(`Failed: ${[program, ...args].join(" ")}${error ? ` (${error.message})` : ""}`);
+  process.exit(1);
+}
+
+export function tool(name) {
+  return join(ROOT, "node_modules", ".bin", name);
+}
+
+export function installDependencies() {
+  const { packages } = readJson("package-lock.json");
+  const present = Object.entries(packages).every(
+    ([path, { version, optional }]) =>
+      optional || !path || readJson(`${path}/package.json`)?.version === version,
+  );
+  if (present) return;
+  console.error("Installing the dependencies…");
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+}
+
+export function buildCommand() {
+  return whenChanged("dist/.sources", COMMAND_SOURCES, async () => {
+    const { build } = await import("esbuild");
+    const { outputFiles } = await build({
+      absWorkingDir: ROOT,
+      entryPoints: ENTRY_POINTS,
+      outdir: "dist",
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      platform: "node",
+      target: "node20",
+      packages: "external",
+      write: false,
+    });
+    mkdirSync(join(ROOT, "dist"), { recursive: true });
+    for (const file of filesIn("dist").filter((path) => path.endsWith(".js"))) rmSync(join(ROOT, file));
+    for (const { path, text } of outputFiles)
+      writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  });
+}
+
+export function buildWeb() {
+  return whenChanged(".next/.sources", WEB_SOURCES, () => {
+    console.error("Building the workbench…");
+    run(tool("next"), ["build"]);
+    // These are links, which npm leaves out of a package: the route would fail only once installed.
+    if (existsSync(join(ROOT, ".next/node_modules"))) {
+      throw new Error("The web app imports a package that Next cannot bundle. See .next/node_modules.");
+    }
+  });
+}
+
+/** The client's declarations, with `@/…` and bare relative imports turned into paths that resolve anywhere. */
+export function buildTypes() {
+  return whenChanged("dist/types/.sources", COMMAND_SOURCES, () => {
+    rmSync(join(ROOT, "dist/types"), { recursive: true, force: true });
+    run(tool("tsc"), ["--project", "client"]);
+    for (const file of filesIn("dist/types")) {
+      const resolve = (path) => {
+        const target = path.startsWith("@/") ? join("dist/types", path.slice(2)) : join(dirname(file), path);
+        const module = existsSync(join(ROOT, `${target}.d.ts`)) ? target : join(target, "index");
+        return `./${relative(dirname(file), module)}.js`;
+      };
+      const text = readFileSync(join(ROOT, file), "utf8");
+      writeFileSync(join(ROOT, file), text.replace(/(?<=(?:from |import\()")(?:@|\.\.?)\/[^"]+/g, resolve));
+    }
+  });
+}
+
+async function whenChanged(stampFile, sources, build) {
+  const hash = createHash("sha256");
+  for (const file of sources.flatMap(filesIn).filter((path) => !/\.test\.tsx?$/.test(path))) {
+    hash.update(`${file}\0`).update(readFileSync(join(ROOT, file)));
+  }
+  const [stamp, wanted] = [join(ROOT, stampFile), hash.digest("hex")];
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  rmSync(stamp, { force: true });
+  await build();
+  writeFileSync(stamp, wanted);
+}
+
+function filesIn(path) {
+  if (!existsSync(join(ROOT, path))) return [];
+  if (/\.\w+$/.test(path)) return [path];
+  return readdirSync(join(ROOT, path), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(ROOT, join(entry.parentPath, entry.name)))
+    .sort();
+}
+
+function readJson(path) {
+  return existsSync(join(ROOT, path)) ? JSON.parse(readFileSync(join(ROOT, path), "utf8")) : undefined;
+}

@@ -1,0 +1,188 @@
+import { decodeBuffer } from "encoding-sniffer";
+import { SaxesParser, type SaxesTagPlain } from "saxes";
+import type { Counts, TestCase } from "@/server/evidence/proof";
+import { HOUR, type Micros, micros, parseTime } from "@/server/evidence/time";
+import { type SourceFile, unreadable } from "@/server/sources/reading";
+
+/** A case that failed, or passed only on a retry. `output` is all that the report says of why. */
+export type Trouble = {
+  name: string;
+  suite: string;
+  status: TestCase["status"];
+  message: string;
+  output: string;
+};
+
+export type Report = {
+  counts: Counts;
+  troubles: Trouble[];
+  durationMs: number | null;
+  /** The latest that the last suite can have begun, by the report's timestamps. */
+  ranBy: Micros | null;
+  /** Errors of a whole suite, outside any case. */
+  suiteErrors: number;
+  /** The header tells of failures and of more tests than are listed, so the failed ones may be the missing ones. */
+  hidesFailures: boolean;
+  warnings: string[];
+};
+
+type Result = { tag: string; message: string; body: string };
+type OpenCase = { tag: SaxesTagPlain; depth: number; results: Result[] };
+
+const SUITES = new Set(["testsuites", "testsuite"]);
+const RESULTS = new Set(["error", "failure", "skipped", "flakyFailure", "flakyError"]);
+const NOT_RUN = new Set(["disabled", "notrun", "skipped"]);
+const COUNTED_AS = {
+  passed: "passed",
+  flaky: "passed",
+  failed: "failed",
+  error: "errors",
+  skipped: "skipped",
+} as const;
+const DEPTH_MAX = 256;
+const WESTMOST_ZONE = 12 * HOUR;
+// Tools that want repeatable output write year 1 or 1970.
+const PLACEHOLDERS_END = micros("2000-01-01T00:00:00Z");
+
+/** By the byte order mark, then the declaration, as XML has it. */
+export function xmlText(bytes: Uint8Array): string {
+  return decodeBuffer(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), {
+    defaultEncoding: "utf-8",
+  });
+}
+
+/** Counts the cases themselves, because the totals in the headers are often wrong. */
+export function parseReport({ path, bytes }: SourceFile): Report {
+  // Nothing may come before the declaration, but a script's empty line often does.
+  const text = xmlText(bytes).replace(/^(\s+)(<\?xml[^>]*>)/, "$2$1");
+  const counts = { tests: 0, passed: 0, failed: 0, errors: 0, skipped: 0, flaky: 0 };
+  const report: Report = {
+    counts,
+    troubles: [],
+    durationMs: null,
+    ranBy: null,
+    suiteErrors: 0,
+    hidesFailures: false,
+    warnings: [],
+  };
+  // Test output often holds colour codes, which XML 1.0 forbids even as references.
+  const parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.1", forceXMLVersion: true });
+  const open: SaxesTagPlain[] = [];
+  const cases: OpenCase[] = [];
+  const claimed = { byRoot: Number.NaN, bySuites: 0, failures: false };
+  let result: Result | undefined;
+
+  const refuse = (complaint: string): never => {
+    throw unreadable(path, complaint, parser.line);
+  };
+  const onText = (part: string): void => {
+    if (result) result.body += part;
+  };
+
+  parser.on("error", ({ message }) => {
+    const cause = message.replace(/^\d+:\d+: |\.$/g, "");
+    if (cause === "disallowed character") {
+      // A raw colour code changes no result, but NULs are what a crash leaves of a block.
+      if (text[parser.position - 1] !== "\0") return;
+      refuse("the file has a NUL character, so it is damaged. Write the report again.");
+    }
+    refuse(`the XML is malformed or cut off (${cause}). Let the tests finish, and write the report again.`);
+  });
+  parser.on("doctype", (doctype) => {
+    if (doctype.includes("<!ENTITY")) refuse("XML entities from a DTD are refused. Remove the DOCTYPE.");
+  });
+  parser.on("text", onText);
+  parser.on("cdata", onText);
+
+  parser.on("opentag", (tag) => {
+    const { name, attributes } = tag;
+    if (open.length === 0 && !SUITES.has(name)) {
+      refuse(`not a JUnit report: its root is <${name.slice(0, 60)}>, not <testsuites> or <testsuite>.`);
+    }
+    if (open.length >= DEPTH_MAX) refuse(`the XML nests deeper than the limit of ${DEPTH_MAX}.`);
+
+    const current = cases.at(-1);
+    if (name === "testcase") {
+      cases.push({ tag, depth: open.length, results: [] });
+    } else if (SUITES.has(name)) {
+      if (open.length === 0) claimed.byRoot = Number.parseInt(attributes.tests ?? "", 10);
+      if (open.length === 1) claimed.bySuites += Number.parseInt(attributes.tests ?? "", 10);
+      claimed.failures ||= Number(attributes.failures) > 0 || Number(attributes.errors) > 0;
+      const began = latestReading(attributes.timestamp ?? "");
+      if (began !== null) report.ranBy = Math.max(report.ranBy ?? 0, began);
+    } else if (current?.depth === open.length - 1 && RESULTS.has(name)) {
+      result = { tag: name, message: attributes.message ?? "", body: "" };
+      current.results.push(result);
+    } else if (open.at(-1)?.name === "testsuite" && (name === "error" || name === "failure")) {
+      report.suiteErrors++;
+    }
+    open.push(tag);
+  });
+
+  parser.on("closetag", ({ name }) => {
+    open.pop();
+    if (name === result?.tag) result = undefined;
+    const finished = name === "testcase" ? cases.pop() : undefined;
+    if (finished)
+      count(
+        report,
+        finished,
+        open.findLast((tag) => tag.name === "testsuite"),
+      );
+  });
+
+  parser.write(text).close();
+
+  const total = Number.isNaN(claimed.byRoot) ? claimed.bySuites : claimed.byRoot;
+  report.hidesFailures = claimed.failures && total > counts.tests && counts.flaky === 0;
+  if (total > 0 && total !== counts.tests) {
+    report.warnings.push(
+      `${path}: its header says ${total} tests, but it lists ${counts.tests}. Counted those.`,
+    );
+  }
+  return report;
+}
+
+function count(report: Report, testCase: OpenCase, suite: SaxesTagPlain | undefined): void {
+  const { attributes } = testCase.tag;
+  const status = statusOf(testCase);
+  report.counts.tests++;
+  report.counts[COUNTED_AS[status]]++;
+  if (status === "flaky") report.counts.flaky++;
+
+  const seconds = secondsOf(attributes.time ?? "");
+  if (seconds !== null) report.durationMs = (report.durationMs ?? 0) + seconds * 1000;
+
+  if (status === "passed" || status === "skipped") return;
+  const told = testCase.results.filter(({ tag }) => tag !== "skipped");
+  report.troubles.push({
+    name: attributes.name || "(unnamed)",
+    suite: attributes.classname || suite?.attributes.name || "",
+    status,
+    message: told.map(({ message, body }) => message.trim() || body.trim()).find(Boolean) ?? "",
+    output: told
+      .map(({ message, body }) => (body.includes(message) ? body : `${message}\n${body}`).trim())
+      .join("\n"),
+  });
+}
+
+function statusOf({ tag, results }: OpenCase): keyof typeof COUNTED_AS {
+  const has = (name: string): boolean => results.some((result) => result.tag === name);
+  if (has("error")) return "error";
+  if (has("failure")) return "failed";
+  if (has("skipped") || NOT_RUN.has(tag.attributes.status?.trim().toLowerCase() ?? "")) return "skipped";
+  return has("flakyFailure") || has("flakyError") ? "flaky" : "passed";
+}
+
+/** Beside a dot, commas group thousands. Alone, a comma is the decimal mark. */
+function secondsOf(text: string): number | null {
+  const seconds = Number(text.includes(".") ? text.replaceAll(",", "") : text.replace(",", "."));
+  return text.trim() && seconds >= 0 && seconds < 1e7 ? seconds : null;
+}
+
+/** Most tools write local time without its zone, which only bounds the instant. */
+function latestReading(timestamp: string): Micros | null {
+  const exact = timestamp.endsWith(" GMT") ? Date.parse(timestamp) * 1000 : parseTime(timestamp);
+  const time = exact ?? (parseTime(`${timestamp}Z`) ?? 0) + WESTMOST_ZONE;
+  return time > PLACEHOLDERS_END ? time : null;
+}

@@ -1,0 +1,6 @@
+import { buildCommand, buildWeb } from "@/scripts/tasks.mjs";
+
+export default async function setup() {
+  await buildCommand();
+  await buildWeb();
+}
