@@ -67,7 +67,7 @@ export type Standing = {
   strip: ProofResult[];
   /** The latest commits, each with the last way that it was decided. */
   commits: [commit: string, result: ProofResult][];
-  flaky: { commit: string; evidence: string[]; passesSince: number } | null;
+  flaky: { commit: string; evidence: string[] } | null;
 };
 
 export type ProofRequest = { id: string; commit: string | null; at: Micros };

@@ -8,6 +8,18 @@ import type { Micros } from "@/server/evidence/time";
 
 export type Exclusion = StopReason | "retracted";
 
+/** An outcome's highest try that ran. */
+export type LastTry = {
+  attemptId: string;
+  entry: string;
+  mission: string | null;
+  class: OutcomeClass;
+  at: Micros;
+  /** No further try is to be expected. */
+  ended: boolean;
+  backfilled: boolean;
+};
+
 export const outcomes = pgTable(
   "outcomes",
   {
@@ -21,13 +33,7 @@ export const outcomes = pgTable(
     class: text().$type<OutcomeClass>(),
     excluded: text().$type<Exclusion>(),
     tries: integer().notNull(),
-    last: jsonb().$type<{
-      attemptId: string;
-      class: OutcomeClass;
-      at: Micros;
-      ended: boolean;
-      backfilled: boolean;
-    }>(),
+    last: jsonb().$type<LastTry>(),
     measures: jsonb().$type<Measure[]>().notNull(),
     costUsd: doublePrecision(),
     durationMs: doublePrecision(),
@@ -38,6 +44,9 @@ export const outcomes = pgTable(
     index("outcomes_decided")
       .on(t.cohortId, t.occurredAt, t.workItem)
       .where(sql`valid_to is null and class in ('passed', 'failed')`),
+    index("outcomes_undecided")
+      .on(t.cohortId, t.occurredAt)
+      .where(sql`valid_to is null and class in ('notTested', 'inconclusive')`),
   ],
 );
 export type Outcome = Row<typeof outcomes>;

@@ -25,10 +25,6 @@ export const AUTONOMY_REASONS = {
   ],
   recent_failures: ["Its last ten decided outcomes fell short of its level.", "Look at what changed lately."],
   rolled_back: ["Its work was rolled back.", "Reland the work, or record the remediation."],
-  above_maximum_policy: [
-    "The policy's maximum is now below its level.",
-    "Raise the maximum if that was not meant.",
-  ],
   level_earned: ["The lower bound of its verified pass rate reached the bar.", "Nothing to do."],
   awaiting_approval: [
     "It has earned the next level, which needs an operator's approval.",

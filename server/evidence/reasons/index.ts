@@ -22,3 +22,8 @@ export function explain(code: ReasonCode): Reason {
   const [text, next] = REASONS[code];
   return { code, text, next };
 }
+
+/** The codes whose conditions hold, in the order given. */
+export function reasonsWhere(conditions: Partial<Record<ReasonCode, boolean>>): ReasonCode[] {
+  return (Object.keys(conditions) as ReasonCode[]).filter((code) => conditions[code]);
+}

@@ -1,0 +1,59 @@
+import type { Role, Sender } from "@/server/evidence/access";
+import { Problem } from "@/server/evidence/problem";
+
+/** Who is asking, with the rights that the database gave them for this request. */
+export type Caller = {
+  kind: Sender["kind"];
+  id: string;
+  name: string;
+  admin: boolean;
+  roles: ReadonlyMap<string, Role>;
+  /** The only agent name that this caller may speak for. */
+  agent: string | null;
+};
+
+const HOLDERS = {
+  read: ["viewer", "verifier", "operator", "admin"],
+  report: ["agent", "verifier", "operator", "admin"],
+  verify: ["verifier", "operator", "admin"],
+  act: ["operator", "admin"],
+  manage: ["admin"],
+} as const satisfies Record<string, readonly Role[]>;
+
+export type Right = keyof typeof HOLDERS;
+
+export function holds(role: Role | undefined, right: Right): boolean {
+  return HOLDERS[right].some((holder) => holder === role);
+}
+
+export function roleIn(caller: Caller, project: string): Role | undefined {
+  return caller.admin ? "admin" : caller.roles.get(project);
+}
+
+export function may(caller: Caller, right: Right, project: string): boolean {
+  return holds(roleIn(caller, project), right);
+}
+
+export function senderIn(caller: Caller, project: string): Sender {
+  const role = roleIn(caller, project);
+  if (!role) throw noSuchProject(project);
+  return { kind: caller.kind, id: caller.id, name: caller.name, role };
+}
+
+/** The workbench acting by itself, as the runner does. */
+export function systemCaller(name: string): Caller {
+  return { kind: "system", id: name.toLowerCase(), name, admin: true, roles: new Map(), agent: null };
+}
+
+export function requireAdmin(caller: Caller): void {
+  if (!caller.admin) throw new Problem("forbidden", "Only an admin may do this.");
+}
+
+/** The same answer whether it is missing or hidden. */
+export function noSuchProject(project: string, index?: number): Problem {
+  return new Problem(
+    "not_found",
+    `There is no project "${project}" that you can use. An admin can create it, or give you a role in it.`,
+    { index, field: "project" },
+  );
+}

@@ -1,0 +1,58 @@
+import { eq, inArray } from "drizzle-orm";
+import type { Database, Queries } from "@/db/database";
+import { type Project, projects } from "@/db/schema/access";
+import type { NewProject, ProjectChange } from "@/server/evidence/access";
+import { Problem } from "@/server/evidence/problem";
+import { type Commit, commit } from "@/server/ledger/commit";
+import { auditAccess } from "./audit";
+import { type Caller, noSuchProject, requireAdmin } from "./caller";
+
+/** The projects in which the caller has any role. */
+export function projectsOf(tx: Queries, caller: Caller): Promise<Project[]> {
+  const own = caller.admin ? undefined : inArray(projects.key, [...caller.roles.keys()]);
+  return tx.select().from(projects).where(own).orderBy(projects.key);
+}
+
+export async function requireProjects(tx: Queries, caller: Caller, keys: string[]): Promise<void> {
+  const known = new Set((await projectsOf(tx, caller)).map((project) => project.key));
+  const unknown = keys.find((key) => !known.has(key));
+  if (unknown !== undefined) throw noSuchProject(unknown);
+}
+
+export async function createProject(db: Database, caller: Caller, input: NewProject): Promise<Project> {
+  requireAdmin(caller);
+  return commit(db, (open) => addProject(open, caller, input));
+}
+
+export async function addProject(open: Commit, caller: Caller, input: NewProject): Promise<Project> {
+  const [project] = await open.tx
+    .insert(projects)
+    .values({ ...input, createdAt: open.watermark })
+    .onConflictDoNothing()
+    .returning();
+  if (!project)
+    throw new Problem("already_exists", `The project "${input.key}" exists already.`, { field: "key" });
+  await auditAccess(
+    open,
+    caller,
+    [project.key],
+    project.key,
+    `Project created, as ${project.classification}`,
+  );
+  return project;
+}
+
+export async function changeProject(
+  db: Database,
+  caller: Caller,
+  key: string,
+  change: ProjectChange,
+): Promise<Project> {
+  requireAdmin(caller);
+  return commit(db, async (open) => {
+    const [project] = await open.tx.update(projects).set(change).where(eq(projects.key, key)).returning();
+    if (!project) throw noSuchProject(key);
+    await auditAccess(open, caller, [key], key, `Project classified as ${project.classification}`);
+    return project;
+  });
+}

@@ -1,0 +1,95 @@
+import { and, eq, gt, lt, type SQL, sql } from "drizzle-orm";
+import type { Database } from "@/db/database";
+import { signInLinks, signInTries, type User, users } from "@/db/schema/access";
+import { Login } from "@/server/evidence/access";
+import { sha256 } from "@/server/evidence/ids";
+import { DAY, MINUTE } from "@/server/evidence/time";
+import { presentTime } from "@/server/ledger/clock";
+import { randomSecret, secretOf } from "@/server/ledger/secrets";
+import type { Caller } from "./caller";
+import { passwordMatches } from "./passwords";
+import { noSuchUser } from "./users";
+
+const FAILURES_PER_MINUTE_MAX = 10;
+const LINK_LIFE = DAY;
+
+/** All that a session holds. Rights are read again on each request. */
+export type Session = { id: string; epoch: number };
+
+export function sessionSecret(db: Database): Promise<string> {
+  return secretOf(db, "session");
+}
+
+export async function callerOfSession(db: Database, session: Session): Promise<Caller | null> {
+  const user = await activeUser(db, eq(users.id, session.id));
+  if (user?.sessionEpoch !== session.epoch) return null;
+  const roles = new Map(Object.entries(user.roles));
+  return { kind: "person", id: user.id, name: user.login, admin: user.admin, roles, agent: null };
+}
+
+export async function signInWithPassword(
+  db: Database,
+  typed: string,
+  password: string,
+): Promise<Session | "throttled" | null> {
+  const login = Login.safeParse(typed).data;
+  if (!login) return null;
+  if (!(await takeTry(db, login))) return "throttled";
+  const user = await activeUser(db, eq(users.login, login));
+  if (!(await passwordMatches(password, user?.passwordHash)) || !user) return null;
+  await db.queries.delete(signInTries).where(eq(signInTries.login, login));
+  return sessionOf(user);
+}
+
+/** For an address that the OIDC provider vouches for. An admin must have added the person. */
+export async function signInWithEmail(db: Database, email: string): Promise<Session | null> {
+  const login = Login.safeParse(email).data;
+  const user = login && (await activeUser(db, eq(users.login, login)));
+  return user ? sessionOf(user) : null;
+}
+
+/** The path of a link that signs the person in once. */
+export async function createSignInLink(db: Database, login: string): Promise<string> {
+  const user = await activeUser(db, eq(users.login, login));
+  if (!user) throw noSuchUser(login);
+  const token = randomSecret();
+  const now = await presentTime(db);
+  await db.queries.delete(signInLinks).where(lt(signInLinks.expiresAt, now));
+  await db.queries
+    .insert(signInLinks)
+    .values({ hash: sha256(token), userId: user.id, expiresAt: now + LINK_LIFE });
+  return `/signin/link?token=${token}`;
+}
+
+export async function signInWithLink(db: Database, token: string): Promise<Session | null> {
+  const [link] = await db.queries
+    .delete(signInLinks)
+    .where(and(eq(signInLinks.hash, sha256(token)), gt(signInLinks.expiresAt, await presentTime(db))))
+    .returning();
+  const user = link && (await activeUser(db, eq(users.id, link.userId)));
+  return user ? sessionOf(user) : null;
+}
+
+/** A try counts as failed from the start, so that guesses sent side by side are limited too. */
+function takeTry(db: Database, login: string): Promise<boolean> {
+  return db.queries.transaction(async (tx) => {
+    await tx.execute(sql`lock table ${signInTries} in exclusive mode`);
+    const at = await presentTime(db, tx);
+    await tx.delete(signInTries).where(lt(signInTries.at, at - MINUTE));
+    if ((await tx.$count(signInTries, eq(signInTries.login, login))) >= FAILURES_PER_MINUTE_MAX) return false;
+    await tx.insert(signInTries).values({ login, at });
+    return true;
+  });
+}
+
+async function activeUser(db: Database, where: SQL): Promise<User | undefined> {
+  const [user] = await db.queries
+    .select()
+    .from(users)
+    .where(and(where, eq(users.disabled, false)));
+  return user;
+}
+
+function sessionOf(user: User): Session {
+  return { id: user.id, epoch: user.sessionEpoch };
+}

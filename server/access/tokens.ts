@@ -1,0 +1,95 @@
+import { timingSafeEqual } from "node:crypto";
+import { and, desc, eq, isNull } from "drizzle-orm";
+import type { Database } from "@/db/database";
+import { type Token, tokens } from "@/db/schema/access";
+import type { NewToken } from "@/server/evidence/access";
+import { distinct } from "@/server/evidence/collections";
+import { idOf, sha256 } from "@/server/evidence/ids";
+import { Problem } from "@/server/evidence/problem";
+import { commit } from "@/server/ledger/commit";
+import { INSTANCE } from "@/server/ledger/entry";
+import { randomSecret } from "@/server/ledger/secrets";
+import { auditAccess } from "./audit";
+import { type Caller, requireAdmin } from "./caller";
+import { requireProjects } from "./projects";
+
+export const ADMIN_TOKEN_LENGTH_MIN = 32;
+
+export async function callerOfToken(db: Database, secret: string): Promise<Caller | null> {
+  const hash = sha256(secret);
+  const setting = process.env.EWB_ADMIN_TOKEN ?? "";
+  if (
+    setting.length >= ADMIN_TOKEN_LENGTH_MIN &&
+    timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(setting)))
+  ) {
+    return {
+      kind: "token",
+      id: "admin-token",
+      name: "Admin token",
+      admin: true,
+      roles: new Map(),
+      agent: null,
+    };
+  }
+  const [token] = await db.queries
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.hash, hash), isNull(tokens.revokedAt)));
+  if (!token) return null;
+  const roles = new Map(token.projects.map((project) => [project, token.role]));
+  return {
+    kind: "token",
+    id: token.id,
+    name: token.name,
+    admin: token.role === "admin",
+    roles,
+    agent: token.agent,
+  };
+}
+
+export async function listTokens(db: Database, caller: Caller): Promise<Token[]> {
+  requireAdmin(caller);
+  return db.queries.select().from(tokens).orderBy(desc(tokens.createdAt));
+}
+
+/** The secret is shown this once: only its hash is kept. */
+export async function createToken(
+  db: Database,
+  caller: Caller,
+  input: NewToken,
+): Promise<Token & { secret: string }> {
+  requireAdmin(caller);
+  const secret = `ewb_${randomSecret()}`;
+  return commit(db, async (open) => {
+    await requireProjects(open.tx, caller, input.projects);
+    const token: Token = {
+      id: idOf("tok", randomSecret()),
+      name: input.name,
+      hash: sha256(secret),
+      role: input.role,
+      projects: distinct(input.projects),
+      agent: input.agent ?? null,
+      createdAt: open.watermark,
+      revokedAt: null,
+    };
+    await open.tx.insert(tokens).values(token);
+    const role = token.agent ? `the agent ${token.agent}` : token.role;
+    await auditAccess(open, caller, ledgersOf(token), token.id, `Token “${token.name}” created, as ${role}`);
+    return { ...token, secret };
+  });
+}
+
+export async function revokeToken(db: Database, caller: Caller, id: string): Promise<void> {
+  requireAdmin(caller);
+  await commit(db, async (open) => {
+    const [token] = await open.tx.select().from(tokens).where(eq(tokens.id, id));
+    if (!token) throw new Problem("not_found", "There is no such token.");
+    if (token.revokedAt) return;
+    await open.tx.update(tokens).set({ revokedAt: open.watermark }).where(eq(tokens.id, id));
+    await auditAccess(open, caller, ledgersOf(token), id, `Token “${token.name}” revoked`);
+  });
+}
+
+function ledgersOf(token: Token): string[] {
+  return token.role === "admin" ? [INSTANCE] : token.projects;
+}

@@ -1,0 +1,71 @@
+import { sql } from "drizzle-orm";
+import { type Earned, type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
+import { cohorts, spending } from "@/db/schema/reliability";
+import type { Dimensions } from "@/server/evidence/attempt";
+import { byId } from "@/server/evidence/collections";
+import type { Micros } from "@/server/evidence/time";
+import { among } from "@/server/ledger/sql";
+import { allAt, rowAt, rowsAt, spans, stateRows, type View } from "@/server/ledger/state";
+import { spendingId } from "@/server/reliability/spending";
+import { findingsAffectingAuthority } from "@/server/sentinel/queries";
+import { authorityOf, type Surroundings } from "./authority";
+import { PROBATION_LEVEL, startOf } from "./decide";
+import { defaultPolicy } from "./policy";
+
+export async function policyAt(view: View, project: string): Promise<ProjectPolicy> {
+  return (await rowAt(view, policies, project)) ?? defaultPolicy(project);
+}
+
+/** The cohorts that are revoked, or wait for an approval. */
+export function waitingLevels(view: View, projects: string[]): Promise<Level[]> {
+  const query = sql`select * from ${levels} where waiting and ${spans(levels, view)} and ${among(levels.project, projects)} order by id`;
+  return stateRows(view, levels, query);
+}
+
+export async function surroundingsOf(
+  view: View,
+  projects: string[],
+  now: Micros,
+): Promise<(project: string) => Surroundings> {
+  const stored = byId(await rowsAt(view, policies, projects));
+  const findings = await findingsAffectingAuthority(view, projects);
+  const waiting = await waitingLevels(view, projects);
+  const budgeted = [...stored.values()].filter(({ policy }) => policy.dailyBudgetUsd !== null);
+  const spent = byId(
+    await rowsAt(
+      view,
+      spending,
+      budgeted.map(({ project }) => spendingId(project, now)),
+    ),
+  );
+  return (project) => ({
+    ...(stored.get(project) ?? defaultPolicy(project)),
+    findings: findings.filter((finding) => finding.project === project),
+    waiting: waiting.filter((level) => level.project === project),
+    spentUsd: spent.get(spendingId(project, now))?.costUsd ?? 0,
+    now,
+  });
+}
+
+/** Where each of these new cohorts begins: on probation, if it differs only in model, harness or config from a trusted one. */
+export async function startsOf(
+  view: View,
+  around: Surroundings,
+  fresh: Dimensions[],
+): Promise<(dimensions: Dimensions) => Earned> {
+  const family = ({ resource, capability, agent }: Dimensions): string =>
+    JSON.stringify([resource, capability, agent]);
+  const where = sql`(decision->'level')::int >= ${PROBATION_LEVEL}
+    and ${among(
+      sql`decision->'cohort'->>'agent'`,
+      fresh.map(({ agent }) => agent),
+    )}`;
+  const high = byId(fresh.length > 0 ? await allAt(view, levels, [around.project], where) : []);
+  const trusted = new Set<string>();
+  for (const cohort of await rowsAt(view, cohorts, [...high.keys()])) {
+    const earned = high.get(cohort.id)?.decision;
+    if (earned && authorityOf(cohort, earned, around).ceiling >= PROBATION_LEVEL)
+      trusted.add(family(cohort.dimensions));
+  }
+  return (dimensions) => startOf(around.policy, trusted.has(family(dimensions)));
+}

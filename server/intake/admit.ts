@@ -1,0 +1,88 @@
+import { eq } from "drizzle-orm";
+import type { Database, Queries } from "@/db/database";
+import { projects } from "@/db/schema/access";
+import { levels } from "@/db/schema/autonomy";
+import { cohorts } from "@/db/schema/reliability";
+import { type Caller, holds, noSuchProject, senderIn } from "@/server/access/caller";
+import { type Admission, admit, authorityOf } from "@/server/autonomy/authority";
+import { bucketed } from "@/server/autonomy/policy";
+import { startsOf, surroundingsOf } from "@/server/autonomy/queries";
+import { AdmissionRequest } from "@/server/evidence/action";
+import { idOf, ids } from "@/server/evidence/ids";
+import { maskAll } from "@/server/evidence/mask";
+import { parseInput } from "@/server/evidence/parse";
+import { Problem } from "@/server/evidence/problem";
+import { explain, type Reason } from "@/server/evidence/reasons";
+import { MINUTE, type Micros } from "@/server/evidence/time";
+import { presentTime, READ_ONLY } from "@/server/ledger/clock";
+import { commit } from "@/server/ledger/commit";
+import type { Draft } from "@/server/ledger/entry";
+import { entriesById } from "@/server/ledger/history";
+import { rowAt } from "@/server/ledger/state";
+import { emptyTally } from "@/server/reliability/window";
+
+// From here up, an agent's work leaves its work tree.
+const RECORDED_FROM_LEVEL = 3;
+
+export type AdmissionAnswer = Omit<Admission, "reasons"> & { reasons: Reason[] };
+
+/** "May I?", from live state alone. */
+export async function askAdmission(db: Database, caller: Caller, input: unknown): Promise<AdmissionAnswer> {
+  const request = parseInput(AdmissionRequest, input);
+  const sender = senderIn(caller, request.project);
+  if (!holds(sender.role, "report"))
+    throw new Problem("forbidden", `The ${sender.role} role may not ask for admission.`);
+  if (caller.agent !== null && request.cohort.agent !== caller.agent) {
+    throw new Problem("forbidden", `This token speaks only for the agent "${caller.agent}".`, {
+      field: "cohort.agent",
+    });
+  }
+
+  let answer = await db.queries.transaction(
+    async (tx) => answerAt(tx, caller, request, await presentTime(db, tx)),
+    READ_ONLY,
+  );
+  if (answer.record) {
+    // Asked again under the lock, so that the recorded answer is true at its own position.
+    answer = await commit(db, async (open) => {
+      const settled = await answerAt(open.tx, caller, request, open.watermark);
+      await open.append(request.project, sender, settled.record ? [settled.record] : []);
+      return settled;
+    });
+  }
+  return { ...answer.admission, reasons: answer.admission.reasons.map(explain) };
+}
+
+async function answerAt(
+  tx: Queries,
+  caller: Caller,
+  { project, level, cohort: asked }: AdmissionRequest,
+  now: Micros,
+): Promise<{ admission: Admission; record: Draft | null }> {
+  const view = { tx, watermark: now };
+  const around = (await surroundingsOf(view, [project], now))(project);
+  const dimensions = bucketed(around.policy, asked);
+  const id = ids.cohort(project, dimensions);
+  const cohort = await rowAt(view, cohorts, id);
+  if (!cohort && (await tx.$count(projects, eq(projects.key, project))) === 0) throw noSuchProject(project);
+  const holder = cohort ?? {
+    id,
+    dimensions: maskAll(dimensions),
+    recent: [],
+    decided: [],
+    allTime: emptyTally(),
+  };
+  const earned =
+    (await rowAt(view, levels, id))?.decision ??
+    (await startsOf(view, around, [holder.dimensions]))(holder.dimensions);
+  const admission = admit(authorityOf(holder, earned, around), level);
+  if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
+
+  const minute = Math.floor(now / MINUTE);
+  const entryId = (at: number): string =>
+    idOf("ent", caller.id, id, level, admission.decision, ...admission.reasons, at);
+  const earlier = await entriesById(tx, [entryId(minute), entryId(minute - 1)]);
+  if (earlier.some(({ position }) => now - position < MINUTE)) return { admission, record: null };
+  const body = { ...admission, cohort: holder.dimensions, level };
+  return { admission, record: { type: "admission", id: entryId(minute), subject: id, body } };
+}

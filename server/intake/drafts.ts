@@ -1,0 +1,51 @@
+import { bucketed, bucketOf } from "@/server/autonomy/policy";
+import { idOf, ids } from "@/server/evidence/ids";
+import type { Policy } from "@/server/evidence/policy";
+import type { Draft } from "@/server/ledger/entry";
+import type { Body, Prepared } from "./prepare";
+
+/** What the project says on arrival, which an entry keeps whatever changes later. */
+export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
+
+type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;
+
+/** Gives a record its subject. */
+export function draftOf({ sent, masked }: Prepared, { policy, goalVersions }: Arrival): Draft {
+  const { project } = sent;
+  switch (masked.type) {
+    case "attempt": {
+      const { id, cohort, workItem } = sent as Sent<"attempt">;
+      const cohortId = ids.cohort(project, bucketed(policy, cohort));
+      const stamps = {
+        cohortId,
+        outcomeId: ids.outcome(cohortId, workItem ?? id),
+        bucket: bucketOf(policy, cohort.model),
+      };
+      return { type: "attempt", subject: ids.attempt(project, id), body: { ...masked, ...stamps } };
+    }
+    case "verification":
+      return {
+        type: "verification",
+        subject: ids.attempt(project, (sent as Sent<"verification">).attempt),
+        body: masked,
+      };
+    case "judgement":
+      return {
+        type: "judgement",
+        subject: ids.attempt(project, (sent as Sent<"judgement">).attempt),
+        body: masked,
+      };
+    case "goal":
+      return { type: "goal", subject: ids.goal(project, masked.key), body: masked };
+    case "proof": {
+      const { goal, commit, run } = masked;
+      const goalVersion = masked.goalVersion ?? goalVersions.get(ids.goal(project, goal)) ?? 1;
+      const subject = run
+        ? idOf("prf", project, goal, goalVersion, commit ?? null, run)
+        : idOf("prf", project, sent.id);
+      return { type: "proof", subject, body: { ...masked, goalVersion } };
+    }
+    case "source":
+      return { type: "source", subject: ids.source(project, masked.name), body: masked };
+  }
+}

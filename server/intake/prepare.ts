@@ -1,0 +1,84 @@
+import type { Right } from "@/server/access/caller";
+import { type Caller, holds, noSuchProject, roleIn } from "@/server/access/caller";
+import { digest, idOf, sha256 } from "@/server/evidence/ids";
+import { REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
+import { maskAll } from "@/server/evidence/mask";
+import { parseInput } from "@/server/evidence/parse";
+import { Problem } from "@/server/evidence/problem";
+import { EvidenceRecord } from "@/server/evidence/record";
+import { type Payload, payloadOf } from "@/server/ledger/payloads";
+
+type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
+export type Body = WithoutPayload<EvidenceRecord>;
+
+/** A record that is checked and ready. This work is done before the write lock is taken. */
+export type Prepared<Record extends Body = Body> = {
+  index: number;
+  entryId: string;
+  /** As sent. Ids derive from this, so that masking never merges two subjects. */
+  sent: Record;
+  /** As kept. */
+  masked: Record;
+  fingerprint: string;
+  payload: Payload | null;
+};
+
+const RIGHT_TO_SEND: Record<EvidenceRecord["type"], Right> = {
+  attempt: "report",
+  verification: "report",
+  judgement: "verify",
+  goal: "verify",
+  proof: "verify",
+  source: "verify",
+};
+
+export function prepare(caller: Caller, inputs: unknown[]): Prepared[] {
+  if (inputs.length > REQUEST_RECORDS_MAX) {
+    throw new Problem(
+      "limit_exceeded",
+      `A request may hold ${REQUEST_RECORDS_MAX} records. Split this one, which has ${inputs.length}.`,
+    );
+  }
+  return inputs.map((input, index) => {
+    const { payload, ...sent } = parseInput(EvidenceRecord, input, index);
+    authorize(caller, sent, index);
+    // An agent has ids of its own for its checks, or it could take a verifier's id first and so silence it.
+    const owner = sent.type === "attempt" ? null : caller.agent;
+    return {
+      index,
+      entryId: idOf("ent", sent.project, sent.type, sent.id, owner),
+      sent,
+      masked: { ...maskAll(sent), project: sent.project },
+      fingerprint: digest(withoutNulls({ ...sent, payload: payload ? sha256(payload) : null })),
+      payload: payload ? payloadOf(payload) : null,
+    };
+  });
+}
+
+function authorize(caller: Caller, record: Body, index: number): void {
+  const role = roleIn(caller, record.project);
+  if (!role) throw noSuchProject(record.project, index);
+  if (!holds(role, RIGHT_TO_SEND[record.type])) {
+    throw new Problem(
+      "forbidden",
+      `Record ${index}: the ${role} role may not send a ${record.type} record.`,
+      { index, field: "type" },
+    );
+  }
+  if (record.type === "attempt" && caller.agent !== null && record.cohort.agent !== caller.agent) {
+    throw new Problem(
+      "forbidden",
+      `Record ${index}: this token speaks only for the agent "${caller.agent}".`,
+      { index, field: "cohort.agent" },
+    );
+  }
+}
+
+/** A field that is null and one that is left out say the same. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) => (field === null ? [] : [[key, withoutNulls(field)]])),
+  );
+}

@@ -1,0 +1,93 @@
+import type { Attempt } from "@/db/schema/verification";
+import { cohortsOf, cohortsUnder, decideCohorts } from "@/server/autonomy/engine";
+import { foldLevels, foldPolicy } from "@/server/autonomy/fold";
+import type { Sender } from "@/server/evidence/access";
+import { byId, distinct } from "@/server/evidence/collections";
+import { type Commit, WORKBENCH } from "@/server/ledger/commit";
+import type { Draft, Entry } from "@/server/ledger/entry";
+import { foldSources } from "@/server/ledger/sources";
+import { afters, type Change, mergeChanges, type Scope } from "@/server/ledger/state";
+import { checkAttempts, commitsToCheck } from "@/server/proofs/checks";
+import { foldProofs, type ProofChanges } from "@/server/proofs/fold";
+import { foldReliability } from "@/server/reliability/fold";
+import { foldFindings } from "@/server/sentinel/fold";
+import { reviewChanges, reviewTime } from "@/server/sentinel/review";
+import { makersOf } from "@/server/verification/claims";
+import { foldAttempts } from "@/server/verification/fold";
+
+/**
+ * Appends entries, and with them every decision that follows: the one place that runs the domains in order.
+ * All of it is one commit, so no snapshot holds a critical failure without its revoke.
+ */
+export async function settle(
+  commit: Commit,
+  project: string,
+  sender: Sender,
+  drafts: Draft[],
+): Promise<void> {
+  const scope = { ...commit, project };
+  const decided = (made: Draft[]): Promise<Entry[]> => commit.append(project, WORKBENCH, made);
+  const given = await commit.append(project, sender, drafts);
+
+  await foldPolicy(scope, given);
+  const sources = await foldSources(scope, given);
+  const proofs = await foldProofs(scope, given);
+  const reported = await foldAttempts(scope, given);
+  const checks = await decided(await checkCommits(scope, given, proofs, reported));
+  const attempts = mergeChanges(reported, await foldAttempts(scope, checks));
+  const { outcomes, cohorts } = await foldReliability(scope, attempts);
+
+  const actedOn = await foldFindings(scope, given);
+  const sightings = await reviewChanges(scope, {
+    attempts: afters(attempts),
+    outcomes: afters(outcomes),
+    cohorts: afters(cohorts),
+    goals: afters(proofs.goals),
+    sources: afters(sources),
+  });
+  const findings = mergeChanges(actedOn, await foldFindings(scope, await decided(sightings)));
+
+  await foldLevels(scope, given);
+  const affected = given.some(({ type }) => type === "policy.updated")
+    ? await cohortsOf(scope)
+    : [...afters(cohorts), ...(await cohortsUnder(scope, findings))];
+  await foldLevels(scope, await decided(await decideCohorts(scope, affected)));
+}
+
+/** Records what time alone has changed. It can hold a cohort, and never raises one. */
+export async function settleTime(commit: Commit, project: string): Promise<void> {
+  const scope = { ...commit, project };
+  const decided = (made: Draft[]): Promise<Entry[]> => commit.append(project, WORKBENCH, made);
+  await foldFindings(scope, await decided(await reviewTime(scope)));
+  const holds = await decideCohorts(scope, await cohortsOf(scope), ({ kind }) => kind === "hold");
+  await foldLevels(scope, await decided(holds));
+}
+
+/** One commit's entries through the folds alone, in the same order, deciding nothing. */
+export async function replay(scope: Scope, entries: Entry[]): Promise<void> {
+  await foldPolicy(scope, entries);
+  await foldSources(scope, entries);
+  await foldProofs(scope, entries);
+  await foldReliability(scope, await foldAttempts(scope, entries));
+  await foldFindings(scope, entries);
+  await foldLevels(scope, entries);
+}
+
+/** A proof of a commit verifies the attempt that made it, whichever of the two came first. */
+async function checkCommits(
+  scope: Scope,
+  given: Entry[],
+  proofs: ProofChanges,
+  reported: Change<Attempt>[],
+): Promise<Draft[]> {
+  const claimed = reported.filter(
+    ({ before, after }) => String(before?.commits ?? "") !== String(after.commits),
+  );
+  const keys = distinct([
+    ...(await commitsToCheck(scope, proofs, given)),
+    ...claimed.flatMap(({ before, after }) => [...(before?.commitKeys ?? []), ...(after.commitKeys ?? [])]),
+  ]);
+  const disowned = afters(claimed).filter(({ commits }) => commits.length === 0);
+  const makers = byId([...disowned, ...(await makersOf(scope, scope.project, keys))]);
+  return checkAttempts(scope, [...makers.values()]);
+}

@@ -1,0 +1,19 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { Database, Queries } from "@/db/database";
+import type { Micros } from "@/server/evidence/time";
+
+export const WRITE_LOCK = sql.raw("7301");
+
+export const READ_ONLY = { isolationLevel: "repeatable read", accessMode: "read only" } as const;
+
+export function clockOf(db: Database): SQL {
+  return db.clock
+    ? sql`${db.clock()}::bigint`
+    : sql`(extract(epoch from clock_timestamp()) * 1000000)::bigint`;
+}
+
+/** The database's time. It never reads earlier than the last commit, even when the clock steps back. */
+export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
+  const [row] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now from head`);
+  return Number(row?.now);
+}

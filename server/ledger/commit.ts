@@ -1,0 +1,90 @@
+import { desc, eq, sql } from "drizzle-orm";
+import type { Database, Queries } from "@/db/database";
+import { entries } from "@/db/schema/ledger";
+import type { Sender } from "@/server/evidence/access";
+import { digest, idOf } from "@/server/evidence/ids";
+import type { Micros } from "@/server/evidence/time";
+import { chainHash, GENESIS } from "./chain";
+import { clockOf, WRITE_LOCK } from "./clock";
+import { type Draft, type Entry, SCHEMA_VERSION } from "./entry";
+import { insertRows } from "./sql";
+import type { View } from "./state";
+
+/** One transaction that holds the write lock. Its watermark is its own position. */
+export type Commit = View & {
+  append(project: string, sender: Sender, drafts: Draft[]): Promise<Entry[]>;
+};
+
+/** The sender of what the rules decide. */
+export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workbench", role: "admin" };
+
+export function commit<Result>(db: Database, work: (commit: Commit) => Promise<Result>): Promise<Result> {
+  return db.queries.transaction(async (tx) => {
+    await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
+    // A sequence hands out numbers before commit, so a reader could see 8 and later find 7.
+    const [head] = await tx.execute(
+      sql`update head set position = greatest(position + 1, ${clockOf(db)}) returning position`,
+    );
+    const position = Number(head?.position);
+    return work({ tx, watermark: position, append: appender(tx, position) });
+  });
+}
+
+const bulkQueues = new WeakMap<Queries, Promise<unknown>>();
+
+/** Lets one bulk commit at a time wait for the lock, so that an import cannot delay a revoke. */
+export function commitInTurn<Result>(
+  db: Database,
+  work: (commit: Commit) => Promise<Result>,
+): Promise<Result> {
+  const result = (bulkQueues.get(db.queries) ?? Promise.resolve()).then(() => commit(db, work));
+  bulkQueues.set(db.queries, Promise.allSettled([result]));
+  return result;
+}
+
+type Tip = { seq: number; hash: string };
+
+function appender(tx: Queries, position: Micros): Commit["append"] {
+  const tips = new Map<string, Tip>();
+  return async (project, sender, drafts) => {
+    if (drafts.length === 0) return [];
+    let tip = tips.get(project) ?? (await lastEntry(tx, project));
+    const appended = drafts.map((draft) => {
+      const entry = link(tip, draft, project, sender, position);
+      tip = entry;
+      return entry;
+    });
+    await tx.execute(insertRows(entries, appended));
+    tips.set(project, tip);
+    return appended;
+  };
+}
+
+function link(tip: Tip, draft: Draft, project: string, sender: Sender, position: Micros): Entry {
+  const seq = tip.seq + 1;
+  const entry = {
+    ...draft,
+    project,
+    seq,
+    position,
+    sender,
+    schemaVersion: SCHEMA_VERSION,
+    id: draft.id ?? idOf("ent", project, seq),
+    occurredAt: draft.occurredAt ?? position,
+    origin: draft.origin ?? null,
+    bodyDigest: digest(draft.body),
+    payloadDigest: draft.payloadDigest ?? null,
+    fingerprint: draft.fingerprint ?? null,
+  };
+  return { ...entry, hash: chainHash(tip.hash, entry) };
+}
+
+async function lastEntry(tx: Queries, project: string): Promise<Tip> {
+  const [last] = await tx
+    .select({ seq: entries.seq, hash: entries.hash })
+    .from(entries)
+    .where(eq(entries.project, project))
+    .orderBy(desc(entries.position), desc(entries.seq))
+    .limit(1);
+  return last ?? { seq: 0, hash: GENESIS };
+}

@@ -1,0 +1,66 @@
+import { and, lte, type SQL, sql } from "drizzle-orm";
+import type { Row } from "@/db/columns";
+import type { Queries } from "@/db/database";
+import { entries } from "@/db/schema/ledger";
+import { byId, groupBy } from "@/server/evidence/collections";
+import type { Micros } from "@/server/evidence/time";
+import type { Entry, EntryType } from "./entry";
+import { among, selectRows, textArray } from "./sql";
+import { type Change, rowsAt, type Scope, type StateTable, saveChanges, type View } from "./state";
+
+export async function selectEntries(tx: Queries, query: SQL): Promise<Entry[]> {
+  return (await selectRows(tx, entries, query)) as Entry[];
+}
+
+export async function entriesById(tx: Queries, ids: string[]): Promise<Entry[]> {
+  if (ids.length === 0) return [];
+  return selectEntries(
+    tx,
+    sql`select * from ${entries} where ${among(entries.id, ids)} order by position, seq`,
+  );
+}
+
+/** Each subject's entries up to the watermark, oldest first. */
+export async function historiesOf(
+  view: View,
+  subjects: string[],
+  types?: EntryType[],
+): Promise<Map<string, Entry[]>> {
+  if (subjects.length === 0) return new Map();
+  const where = and(
+    among(entries.subject, subjects),
+    lte(entries.position, view.watermark),
+    types && among(entries.type, types),
+  );
+  const found = await selectEntries(view.tx, sql`select * from ${entries} where ${where} order by seq`);
+  return groupBy(found, (entry) => entry.subject);
+}
+
+/**
+ * For a row that is a pure function of its subject's entries: neither the order of arrival nor a
+ * retraction needs a rule of its own. A new subject's entries are all at hand, and are not read back.
+ */
+export async function refoldRows<Table extends StateTable>(
+  scope: Scope,
+  table: Table,
+  fresh: Entry[],
+  rowOf: (history: Entry[]) => Row<Table>,
+): Promise<Change<Row<Table>>[]> {
+  const arrived = groupBy(fresh, (entry) => entry.subject);
+  const present = byId((await rowsAt(scope, table, [...arrived.keys()])) as (Row<Table> & { id: string })[]);
+  const known = await historiesOf(scope, [...present.keys()]);
+  const changes = [...arrived].map(([id, history]) => ({
+    before: present.get(id),
+    after: rowOf(known.get(id) ?? history),
+  }));
+  return saveChanges(scope, table, changes);
+}
+
+/** The last position in these ledgers, at or before the view's. */
+export async function watermarkOf({ tx, watermark }: View, projects: string[]): Promise<Micros> {
+  const [row] = await tx.execute(sql`
+    select max(last.position) as position from unnest(${textArray(projects)}) scope(key), lateral (
+      select position from ${entries} where project = scope.key and position <= ${watermark}
+      order by position desc limit 1) last`);
+  return Number(row?.position ?? 0);
+}

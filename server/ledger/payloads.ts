@@ -1,0 +1,36 @@
+import { sql } from "drizzle-orm";
+import { payloads } from "@/db/schema/ledger";
+import { sha256 } from "@/server/evidence/ids";
+import { PAYLOAD_BYTES_MAX } from "@/server/evidence/limits";
+import { mask } from "@/server/evidence/mask";
+import { insertRows } from "./sql";
+import type { Scope } from "./state";
+
+export type Payload = { digest: string; text: string; bytes: number; cut: boolean };
+
+const CUT_MARK = "\n[… cut …]\n";
+// Leaves room for the mark, and for a character that the cut splits.
+const END_BYTES = PAYLOAD_BYTES_MAX / 2 - 32;
+
+/** Masks before it cuts, since half of a secret is not recognised. */
+export function payloadOf(sent: string): Payload {
+  const masked = mask(sent);
+  const bytes = Buffer.from(masked);
+  const cut = bytes.length > PAYLOAD_BYTES_MAX;
+  const text = cut ? `${bytes.subarray(0, END_BYTES)}${CUT_MARK}${bytes.subarray(-END_BYTES)}` : masked;
+  return { digest: sha256(text), text, bytes: bytes.length, cut };
+}
+
+/** What was redacted stays redacted when it is sent again. */
+export async function storePayloads({ tx, project, watermark }: Scope, sent: Payload[]): Promise<void> {
+  if (sent.length === 0) return;
+  const unique = new Map(sent.map((payload) => [payload.digest, payload]));
+  const rows = [...unique.values()].map((payload) => ({
+    ...payload,
+    project,
+    state: "kept",
+    storedAt: watermark,
+  }));
+  await tx.execute(sql`${insertRows(payloads, rows)} on conflict (project, digest) do update
+    set state = 'kept', text = excluded.text, stored_at = excluded.stored_at where payloads.state <> 'redacted'`);
+}

@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from "node:util";
+import { type SQL, sql } from "drizzle-orm";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import type { Row, VERSIONED } from "@/db/columns";
+import type { Queries } from "@/db/database";
+import { byId, distinct } from "@/server/evidence/collections";
+import type { Micros } from "@/server/evidence/time";
+import { among, insertRows, selectRows, textArray } from "./sql";
+
+/** The state as it stood at one position. */
+export type View = { tx: Queries; watermark: Micros };
+
+/** One project inside a commit, or inside the replay of one. The watermark is the commit's position. */
+export type Scope = View & { project: string };
+
+export type StateTable = PgTable &
+  Record<keyof typeof VERSIONED, PgColumn> & { $inferSelect: { id: string } };
+
+export type Change<Value> = { before: Value | undefined; after: Value };
+
+export function validAt(table: StateTable, { watermark }: View): SQL {
+  return sql`(${table.validFrom} <= ${watermark} and (${table.validTo} is null or ${table.validTo} > ${watermark}))`;
+}
+
+/** The same, spelled for a GiST index on the span. */
+export function spans(table: StateTable, { watermark }: View): SQL {
+  return sql`int8range(${table.validFrom}, ${table.validTo}) @> ${watermark}::bigint`;
+}
+
+export async function stateRows<Table extends StateTable>(
+  view: View,
+  table: Table,
+  query: SQL,
+): Promise<Row<Table>[]> {
+  const rows = await selectRows(view.tx, table, query);
+  return rows.map(({ validFrom: _from, validTo: _to, ...row }) => row as Row<Table>);
+}
+
+/** Rows by id. The cost does not grow with their history. */
+export async function rowsAt<Table extends StateTable>(
+  view: View,
+  table: Table,
+  ids: (string | null | undefined)[],
+): Promise<Row<Table>[]> {
+  const wanted = distinct(ids);
+  if (wanted.length === 0) return [];
+  const query = sql`select found.* from unnest(${textArray(wanted)}) wanted(id),
+    lateral (${versionAt(view, table, sql`wanted.id`)}) found`;
+  return stateRows(view, table, query);
+}
+
+export async function rowAt<Table extends StateTable>(
+  view: View,
+  table: Table,
+  id: string,
+): Promise<Row<Table> | undefined> {
+  const [row] = await stateRows(view, table, versionAt(view, table, sql`${id}`));
+  return row;
+}
+
+/**
+ * Every subject of some projects, as a subquery under the table's own name.
+ * The current rows serve as the list of subjects, so the cost follows their number and not their history.
+ */
+export function subjectsAt(view: View, table: StateTable, projects: string[]): SQL {
+  const current = sql`valid_to is null and ${among(sql`project`, projects)}`;
+  return sql`(
+    select * from ${table} where ${current} and valid_from <= ${view.watermark}
+    union all
+    select past.* from (select id from ${table} where ${current} and valid_from > ${view.watermark}) changed,
+      lateral (${versionAt(view, table, sql`changed.id`)}) past
+  ) ${table}`;
+}
+
+export function allAt<Table extends StateTable>(
+  view: View,
+  table: Table,
+  projects: string[],
+  where: SQL = sql`true`,
+): Promise<Row<Table>[]> {
+  return stateRows(view, table, sql`select * from ${subjectsAt(view, table, projects)} where ${where}`);
+}
+
+/** For folds and commands, which always stand at the newest position. */
+export function currentRows<Table extends StateTable>(
+  view: View,
+  table: Table,
+  where: SQL,
+): Promise<Row<Table>[]> {
+  return stateRows(view, table, sql`select * from ${table} where valid_to is null and ${where}`);
+}
+
+/** Works out the next row of each subject, and writes those that differ. */
+export async function foldRows<Table extends StateTable>(
+  scope: Scope,
+  table: Table,
+  ids: Iterable<string>,
+  next: (id: string, before: Row<Table> | undefined) => Row<Table>,
+): Promise<Change<Row<Table>>[]> {
+  const subjects = distinct(ids);
+  const present = byId((await rowsAt(scope, table, subjects)) as (Row<Table> & { id: string })[]);
+  const changes = subjects.map((id) => ({ before: present.get(id), after: next(id, present.get(id)) }));
+  return saveChanges(scope, table, changes);
+}
+
+/** Closes each changed row and writes the next. A second change in one commit replaces the first. */
+export async function saveChanges<Table extends StateTable>(
+  { tx, watermark }: Scope,
+  table: Table,
+  proposed: Change<Row<Table>>[],
+): Promise<Change<Row<Table>>[]> {
+  const changes = proposed.filter(({ before, after }) => !isDeepStrictEqual(before, after));
+  if (changes.length === 0) return [];
+  const replaced = changes.flatMap(({ before }) => (before ? [(before as { id: string }).id] : []));
+  if (replaced.length > 0) {
+    await tx.execute(sql`
+      with latest as (
+        select found.* from unnest(${textArray(replaced)}) wanted(id), lateral (
+          select id, valid_from from ${table} where id = wanted.id order by valid_from desc limit 1) found
+      ), dropped as (
+        delete from ${table} where ${among(table.id, replaced)} and valid_from = ${watermark}
+      )
+      update ${table} set valid_to = ${watermark} from latest
+      where ${table.id} = latest.id and ${table.validFrom} = latest.valid_from and latest.valid_from < ${watermark}`);
+  }
+  await tx.execute(
+    insertRows(
+      table,
+      changes.map(({ after }) => ({ ...after, validFrom: watermark })),
+    ),
+  );
+  return changes;
+}
+
+/** Two folds of one commit, seen as one. */
+export function mergeChanges<Value extends { id: string }>(
+  first: Change<Value>[],
+  second: Change<Value>[],
+): Change<Value>[] {
+  const merged = new Map(first.map((change) => [change.after.id, change]));
+  for (const change of second) {
+    merged.set(change.after.id, {
+      before: (merged.get(change.after.id) ?? change).before,
+      after: change.after,
+    });
+  }
+  return [...merged.values()];
+}
+
+export function afters<Value>(changes: Change<Value>[]): Value[] {
+  return changes.map(({ after }) => after);
+}
+
+function versionAt({ watermark }: View, table: StateTable, id: SQL): SQL {
+  return sql`select * from ${table} where id = ${id} and valid_from <= ${watermark} order by valid_from desc limit 1`;
+}

@@ -1,0 +1,55 @@
+import { Cron } from "croner";
+import type { GoalDefinition, Proof } from "@/db/schema/proofs";
+import { sortBy } from "@/server/evidence/collections";
+import type { GoalRecord } from "@/server/evidence/proof";
+import { DAY, type Micros, parseDuration } from "@/server/evidence/time";
+import { type Entry, ofType, unretracted } from "@/server/ledger/entry";
+
+const FRESH_FOR_DEFAULT = 7 * DAY;
+// Enough occurrences of a working-hours cadence to span a weekend.
+const OCCURRENCES_SAMPLED = 200;
+
+/** A goal's versions, lowest first. */
+export function definitionsOf(history: Entry[]): GoalDefinition[] {
+  return sortBy(ofType(unretracted(history), "goal"), ({ body }) => [body.version]).map(({ id, body }) => ({
+    entry: id,
+    ...contentOf(body),
+    freshFor: freshForOf(body),
+  }));
+}
+
+/** What must not differ between two records of one version. */
+export function contentOf(goal: Omit<GoalRecord, "payload">): Omit<GoalDefinition, "entry" | "freshFor"> {
+  return {
+    version: goal.version,
+    title: goal.title ?? goal.key,
+    severity: goal.severity,
+    resource: goal.resource ?? null,
+    branch: goal.branch ?? null,
+    capability: goal.capability ?? null,
+    mission: goal.mission ?? null,
+    cadence: goal.cadence ?? null,
+    protect: goal.protect ?? [],
+  };
+}
+
+export function freshForOf({ freshFor, cadence }: Pick<GoalRecord, "freshFor" | "cadence">): Micros {
+  return parseDuration(freshFor ?? "") ?? (cadence ? 2 * periodOf(cadence) : FRESH_FOR_DEFAULT);
+}
+
+/** The longest wait between two occurrences, from a fixed day, so that every replay agrees. */
+function periodOf(cadence: string): Micros {
+  const runs = new Cron(cadence, { timezone: "UTC" }).nextRuns(
+    OCCURRENCES_SAMPLED,
+    new Date("2024-01-05T00:00:00Z"),
+  );
+  return (
+    Math.max(0, ...runs.slice(1).map((run, index) => (run.getTime() - Number(runs[index])) * 1000)) || DAY
+  );
+}
+
+/** Proofs of other versions and branches, and pinned ones, are history. */
+export function isOnLine(proof: Proof, { version, branch }: GoalDefinition): boolean {
+  if (proof.retracted || proof.pinned || proof.goalVersion !== version) return false;
+  return branch === null || proof.branch === null || proof.branch === branch;
+}

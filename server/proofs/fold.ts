@@ -1,0 +1,133 @@
+import { sql } from "drizzle-orm";
+import {
+  type Goal,
+  type GoalDefinition,
+  goals,
+  type Proof,
+  type ProofRequest,
+  proofs,
+  type Standing,
+} from "@/db/schema/proofs";
+import { byId, compareKeys, distinct, groupBy, sortBy } from "@/server/evidence/collections";
+import { sameCommit } from "@/server/evidence/commits";
+import { ids } from "@/server/evidence/ids";
+import { about, type Entry, ofType } from "@/server/ledger/entry";
+import { historiesOf, refoldRows } from "@/server/ledger/history";
+import { type Change, currentRows, rowsAt, type Scope, saveChanges } from "@/server/ledger/state";
+import { definitionsOf, isOnLine } from "./definition";
+import { orderOf, proofOf } from "./proof";
+import { advance, NOT_RUN, stateOf } from "./standing";
+
+export type ProofChanges = { proofs: Change<Proof>[]; goals: Change<Goal>[] };
+
+export async function foldProofs(scope: Scope, fresh: Entry[]): Promise<ProofChanges> {
+  const changedProofs = await refoldRows(scope, proofs, about(fresh, "prf"), proofOf);
+  const proofsOf = groupBy(changedProofs, ({ after }) => after.goalId);
+  const entriesOf = groupBy(about(fresh, "gol"), (entry) => entry.subject);
+  const goalIds = distinct([...entriesOf.keys(), ...proofsOf.keys()]);
+  const present = byId(await rowsAt(scope, goals, goalIds));
+  const histories = await historiesOf(scope, [...entriesOf.keys()], ["goal", "evidence.retracted"]);
+  const keys = goalKeys(scope.project, fresh);
+
+  const changes: Change<Goal>[] = [];
+  for (const id of goalIds) {
+    const before = present.get(id);
+    const known = before ?? newGoal(scope, id, keys.get(id) ?? id);
+    const history = histories.get(id);
+    const definition = history ? (definitionsOf(history).at(-1) ?? null) : known.definition;
+    const own = proofsOf.get(id) ?? [];
+    const goal = (entriesOf.get(id) ?? []).reduce(evolve, {
+      ...known,
+      definition,
+      since: definition?.version === known.definition?.version ? known.since : scope.watermark,
+      standing: await standingOf(scope, known, definition, own),
+      requests: known.requests.filter((request) => !own.some(({ after }) => answers(after, request))),
+    });
+    changes.push({
+      before,
+      after: { ...goal, revision: known.revision + Number(!before || gist(goal) !== gist(before)) },
+    });
+  }
+  return { proofs: changedProofs, goals: await saveChanges(scope, goals, changes) };
+}
+
+function newGoal({ project, watermark }: Scope, id: string, key: string): Goal {
+  return {
+    id,
+    project,
+    key,
+    revision: 0,
+    definition: null,
+    status: "enabled",
+    since: watermark,
+    standing: NOT_RUN,
+    requests: [],
+  };
+}
+
+function goalKeys(project: string, fresh: Entry[]): Map<string, string> {
+  const keys = ofType(fresh, "goal", "proof").map((entry) =>
+    entry.type === "goal" ? entry.body.key : entry.body.goal,
+  );
+  return new Map(distinct(keys).map((key) => [ids.goal(project, key), key]));
+}
+
+function evolve(goal: Goal, entry: Entry): Goal {
+  switch (entry.type) {
+    case "goal.status":
+      return {
+        ...goal,
+        status: entry.body.status,
+        requests: entry.body.status === "enabled" ? goal.requests : [],
+      };
+    case "proof.requested":
+      return {
+        ...goal,
+        requests: [...goal.requests, { id: entry.id, commit: entry.body.commit, at: entry.position }],
+      };
+    default:
+      return goal;
+  }
+}
+
+/** A proof answers the request that it names or, naming none, the earlier requests that it fits. */
+function answers(proof: Proof, request: ProofRequest): boolean {
+  if (proof.request) return proof.request === request.id;
+  return (
+    proof.occurredAt >= request.at &&
+    (request.commit ? sameCommit(request.commit, proof.commit) : !proof.pinned)
+  );
+}
+
+/** What an operator's decision about a goal rests on. */
+function gist(goal: Goal): string {
+  return [goal.definition?.version, goal.status, stateOf(goal)].join();
+}
+
+/** Proofs that come in order extend the standing. Anything else is worked out again from all of them. */
+async function standingOf(
+  scope: Scope,
+  goal: Goal,
+  definition: GoalDefinition | null,
+  changed: Change<Proof>[],
+): Promise<Standing> {
+  if (!definition) return NOT_RUN;
+  const line = (all: Proof[]): Proof[] =>
+    sortBy(
+      all.filter((proof) => isOnLine(proof, definition)),
+      orderOf,
+    );
+  const arrived = line(changed.map(({ after }) => after));
+  const { current } = goal.standing;
+  const inOrder =
+    definition.version === goal.definition?.version &&
+    changed.every(({ before }) => !before) &&
+    (!current || !arrived[0] || compareKeys(orderOf(arrived[0]), orderOf(current)) > 0);
+  if (inOrder) return arrived.reduce(advance, goal.standing);
+  const all = await currentRows(
+    scope,
+    proofs,
+    sql`goal_id = ${goal.id} and goal_version = ${definition.version}`,
+  );
+  return line(all).reduce(advance, NOT_RUN);
+}

@@ -1,0 +1,50 @@
+import type { Cohort, Mark, Tally } from "@/db/schema/reliability";
+import { type CohortState, OUTCOME_CLASSES } from "@/server/evidence/outcome";
+import type { Policy } from "@/server/evidence/policy";
+import { DAY, type Micros } from "@/server/evidence/time";
+
+export const WINDOW_OUTCOMES = 100;
+const RETIREMENT_AGE = 30 * DAY;
+
+export function emptyTally(): Tally {
+  return { passed: 0, failed: 0, inconclusive: 0, blocked: 0, notTested: 0, unknown: 0, excluded: {} };
+}
+
+export function tallyOf(marks: Mark[]): Tally {
+  const tally = emptyTally();
+  for (const [, outcomeClass] of marks) tally[outcomeClass]++;
+  return tally;
+}
+
+export function included(tally: Tally): number {
+  return OUTCOME_CLASSES.reduce((sum, outcomeClass) => sum + tally[outcomeClass], 0);
+}
+
+export function isDecided([, outcomeClass]: Mark): boolean {
+  return outcomeClass === "passed" || outcomeClass === "failed";
+}
+
+export function windowOf(recent: Mark[], policy: Policy, now: Micros): Mark[] {
+  return recent.filter(([at]) => at >= now - policy.windowDays * DAY);
+}
+
+export function stateOf(window: Mark[], policy: Policy, now: Micros): CohortState {
+  const decided = window.filter(isDecided);
+  if (decided.length < policy.minDecided) return "insufficient_evidence";
+  return isStale(decided, policy, now) ? "stale" : "ready";
+}
+
+export function isStale([newest]: Mark[], policy: Policy, now: Micros): boolean {
+  return newest !== undefined && now - newest[0] > policy.staleDays * DAY;
+}
+
+export function isRetired(cohort: Pick<Cohort, "activeAt">, now: Micros): boolean {
+  return now - cohort.activeAt > RETIREMENT_AGE;
+}
+
+export function median(values: number[]): number | null {
+  const sorted = values.toSorted((a, b) => a - b);
+  const low = sorted[Math.ceil(sorted.length / 2) - 1];
+  const high = sorted[Math.floor(sorted.length / 2)];
+  return low === undefined || high === undefined ? null : (low + high) / 2;
+}

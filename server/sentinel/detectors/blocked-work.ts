@@ -1,0 +1,23 @@
+import type { Observation } from "@/db/schema/sentinel";
+import { cohortName } from "@/server/evidence/wording";
+import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Subjects } from "@/server/sentinel/subjects";
+
+export const blockedWork: Detector<Subjects["outcome"]> = {
+  name: "blocked_work",
+  section: "blocked",
+  dismissible: true,
+  detect({ workItem, cohort, last }): Observation | null {
+    if (last?.class !== "blocked" || last.backfilled) return null;
+    return {
+      severity: "medium",
+      title: `${cohortName(cohort.dimensions)} is blocked on ${workItem}`,
+      reason: "work_blocked",
+      detail: null,
+      causes: [last.attemptId],
+      evidence: [last.entry],
+      context: { ...contextOf(cohort), attemptId: last.attemptId, mission: last.mission },
+      covers: null,
+    };
+  },
+};

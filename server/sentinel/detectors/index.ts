@@ -1,0 +1,33 @@
+import type { Detector, DetectorTraits } from "@/server/sentinel/detector";
+import type { SubjectKind, Subjects } from "@/server/sentinel/subjects";
+import { blockedWork } from "./blocked-work";
+import { criticalEvent } from "./critical-event";
+import { proofFlaky } from "./proof-flaky";
+import { proofRegression } from "./proof-regression";
+import { proofStale } from "./proof-stale";
+import { providerUnready } from "./provider-unready";
+import { retryLoop } from "./retry-loop";
+import { rollback } from "./rollback";
+import { runnerFailure } from "./runner-failure";
+import { sourceUnavailable } from "./source-unavailable";
+import { staleReverification } from "./stale-reverification";
+import { verificationGap } from "./verification-gap";
+
+export const DETECTORS: { [Kind in SubjectKind]: Detector<Subjects[Kind]>[] } = {
+  attempt: [criticalEvent, rollback, staleReverification],
+  outcome: [blockedWork, retryLoop],
+  cohort: [verificationGap],
+  model: [providerUnready],
+  goal: [proofRegression, runnerFailure, proofStale, proofFlaky],
+  source: [sourceUnavailable],
+};
+
+export function traitsOf(finding: { detector: string; subjectKind: string }): DetectorTraits {
+  const detectors: DetectorTraits[] = DETECTORS[finding.subjectKind as SubjectKind] ?? [];
+  return (
+    detectors.find(({ name }) => name === finding.detector) ?? {
+      name: finding.detector,
+      section: "regression",
+    }
+  );
+}

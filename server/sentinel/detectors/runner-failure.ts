@@ -1,0 +1,22 @@
+import type { Observation } from "@/db/schema/sentinel";
+import { STATE_REASONS } from "@/server/proofs/standing";
+import type { Detector } from "@/server/sentinel/detector";
+import { aboutGoal } from "@/server/sentinel/goal-observation";
+import type { Subjects } from "@/server/sentinel/subjects";
+
+export const runnerFailure: Detector<Subjects["goal"]> = {
+  name: "runner_failure",
+  section: "blocked",
+  detect({ definition, status, standing: { current } }): Observation | null {
+    if (!definition || status !== "enabled") return null;
+    if (current?.result !== "runner_failure" && current?.result !== "blocked") return null;
+    return {
+      ...aboutGoal(definition),
+      severity: "medium",
+      title: `${definition.title} could not be run`,
+      reason: STATE_REASONS[current.result],
+      detail: current.detail,
+      evidence: current.evidence,
+    };
+  },
+};

@@ -1,0 +1,27 @@
+import type { Observation } from "@/db/schema/sentinel";
+import { DAY } from "@/server/evidence/time";
+import { cohortName, plural } from "@/server/evidence/wording";
+import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Subjects } from "@/server/sentinel/subjects";
+
+export const GAP_PATIENCE = DAY;
+export const GAP_HORIZON = 14 * DAY;
+
+export const verificationGap: Detector<Subjects["cohort"]> = {
+  name: "verification_gap",
+  section: "verification",
+  detect({ cohort, undecided }): Observation | null {
+    if (!undecided) return null;
+    const { count, evidence } = undecided;
+    return {
+      severity: "medium",
+      title: `${plural(count, "attempt")} by ${cohortName(cohort.dimensions)} ${count === 1 ? "has" : "have"} no verdict`,
+      reason: "verification_gap",
+      detail: null,
+      causes: ["waiting"],
+      evidence,
+      context: contextOf(cohort),
+      covers: null,
+    };
+  },
+};

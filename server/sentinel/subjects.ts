@@ -1,0 +1,17 @@
+import type { Source } from "@/db/schema/ledger";
+import type { Goal } from "@/db/schema/proofs";
+import type { Cohort, Outcome } from "@/db/schema/reliability";
+import type { Try } from "@/server/reliability/outcome";
+
+/** What each kind of detector is given to look at. */
+export type Subjects = {
+  attempt: Try & { cohort: Cohort };
+  outcome: Outcome & { cohort: Cohort };
+  cohort: { id: string; cohort: Cohort; undecided: { count: number; evidence: string[] } | null };
+  /** A model, with whichever of its cohorts called the provider last. */
+  model: { id: string; cohort: Cohort };
+  goal: Goal;
+  source: Source;
+};
+
+export type SubjectKind = keyof Subjects;
