@@ -275,6 +275,7 @@ CREATE INDEX "cohorts_current" ON "cohorts" USING btree ("project","id") WHERE v
 CREATE UNIQUE INDEX "outcomes_version" ON "outcomes" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "outcomes_cohort" ON "outcomes" USING btree ("cohort_id","occurred_at","work_item","valid_from");--> statement-breakpoint
 CREATE INDEX "outcomes_decided" ON "outcomes" USING btree ("cohort_id","occurred_at","work_item") WHERE valid_to is null and class in ('passed', 'failed');--> statement-breakpoint
+CREATE INDEX "outcomes_undecided" ON "outcomes" USING btree ("cohort_id","occurred_at") WHERE valid_to is null and class in ('notTested', 'inconclusive');--> statement-breakpoint
 CREATE UNIQUE INDEX "spending_version" ON "spending" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE UNIQUE INDEX "findings_version" ON "findings" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "findings_subject" ON "findings" USING btree ("subject_id");--> statement-breakpoint
