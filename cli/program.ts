@@ -4,6 +4,7 @@ import { plainLines } from "./output";
 
 /** In the order of the help. Each module exports its `command`, and is loaded only when it is needed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  serve: () => import("./commands/serve"),
   import: () => import("./commands/import"),
 };
 

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@/client";
@@ -33,6 +34,8 @@ export async function startWorkbench(store: Store, { args = [], env }: ServeOpti
     dataDir: store.dataDir,
     pid: child.pid!,
     output,
+    /** Comes before `finished`, which also waits for the embedded database to close. */
+    exited: once(child, "exit"),
     finished,
     client: new Client({ url, token }),
     /** Runs a command as someone on the server's machine would. */

@@ -54,43 +54,50 @@ const BRANCH = [
 ];
 const DEFAULT_BRANCH = ["CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"];
 
+type Git = (...args: string[]) => string | undefined;
+type Variables = Record<string, string | undefined>;
+
 /** From the options, then the CI's variables, then the repository around the working directory. */
-export function findRevision(given: { commit?: string; branch?: string }): Revision {
-  const event = gitHubEvent();
+export function findRevision(
+  given: { commit?: string; branch?: string },
+  { cwd, env }: { cwd: string; env: Variables } = { cwd: process.cwd(), env: process.env },
+): Revision {
+  const git = gitIn(cwd);
+  const event = gitHubEvent(env);
   // For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
-  const named = given.commit ?? event.pull_request?.head?.sha ?? variable(COMMIT);
+  const named = given.commit ?? event.pull_request?.head?.sha ?? firstOf(env, COMMIT);
   const known = git("rev-parse", "--verify", "--quiet", "--end-of-options", `${named ?? "HEAD"}^{commit}`);
   const isHead = known !== undefined && known === git("rev-parse", "HEAD");
   if (!named && isHead && git("status", "--porcelain", "--untracked-files=no")) {
     warn(
-      `warning: the work tree has changes that are not in ${known.slice(0, 7)}, which this is recorded for.`,
+      `warning: recording this for commit ${known.slice(0, 7)}, though the work tree has uncommitted changes.`,
     );
   }
-  const defaultBranch = event.repository?.default_branch ?? variable(DEFAULT_BRANCH) ?? variable(PULL_TARGET);
+  const defaultBranch = event.repository?.default_branch ?? firstOf(env, [...DEFAULT_BRANCH, ...PULL_TARGET]);
 
   return {
     commit: known ?? named,
-    branch: given.branch ?? ciBranch() ?? (isHead ? git("branch", "--show-current") : undefined),
-    defaultBranch: defaultBranch ?? (known && gitDefaultBranch()),
-    ...(known && commitFacts(known)),
+    branch: given.branch ?? ciBranch(env) ?? (isHead ? git("branch", "--show-current") : undefined),
+    defaultBranch: defaultBranch ?? (known && gitDefaultBranch(git)),
+    ...(known && commitFacts(git, known)),
   };
 }
 
-function ciBranch(): string | undefined {
-  const source = variable(PULL_SOURCE);
+function ciBranch(env: Variables): string | undefined {
+  const source = firstOf(env, PULL_SOURCE);
   // A pull request from a fork's main branch must not pass for a run of ours.
-  if (source) return source === variable(PULL_TARGET) ? `fork/${source}` : source;
-  return variable(BRANCH);
+  if (source) return source === firstOf(env, PULL_TARGET) ? `fork/${source}` : source;
+  return firstOf(env, BRANCH);
 }
 
-function gitDefaultBranch(): string | undefined {
+function gitDefaultBranch(git: Git): string | undefined {
   const remote = git("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
   return (
     remote?.replace(/^origin\//, "") ?? ["main", "master"].find((name) => git("show-ref", "--heads", name))
   );
 }
 
-function commitFacts(commit: string): Revision {
+function commitFacts(git: Git, commit: string): Revision {
   // The raw object names the parent even in a shallow clone, where `git log` hides it.
   const [header = ""] = (git("cat-file", "commit", commit) ?? "").split("\n\n");
   const parent = /^parent (\w+)$/m.exec(header)?.[1];
@@ -103,20 +110,22 @@ function commitFacts(commit: string): Revision {
   };
 }
 
-function variable(names: string[]): string | undefined {
-  const value = names.map((name) => process.env[name]?.trim()).find(Boolean);
+function firstOf(env: Variables, names: string[]): string | undefined {
+  const value = names.map((name) => env[name]?.trim()).find(Boolean);
   return value?.replace(/^refs\/heads\/|^origin\//, "");
 }
 
-function gitHubEvent(): GitHubEvent {
+function gitHubEvent(env: Variables): GitHubEvent {
   try {
-    return JSON.parse(readFileSync(process.env.GITHUB_EVENT_PATH ?? "", "utf8"));
+    return JSON.parse(readFileSync(env.GITHUB_EVENT_PATH ?? "", "utf8"));
   } catch {
     return {};
   }
 }
 
-function git(...args: string[]): string | undefined {
-  const { status, stdout } = spawnSync("git", args, { encoding: "utf8", maxBuffer: 2 ** 26 });
-  return (status === 0 && stdout.trimEnd()) || undefined;
+function gitIn(cwd: string): Git {
+  return (...args) => {
+    const { status, stdout } = spawnSync("git", args, { cwd, encoding: "utf8", maxBuffer: 2 ** 26 });
+    return (status === 0 && stdout.trimEnd()) || undefined;
+  };
 }

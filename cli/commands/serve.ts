@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { z } from "zod";
+import { openConfiguredDatabase } from "@/cli/database";
+import { badUsage } from "@/cli/failure";
+import { checkedBy, examples, type JsonOption, jsonOption } from "@/cli/options";
+import { print, printJson, warn } from "@/cli/output";
+import { reserveWeb, type WebOptions } from "@/cli/serve/web";
+import { DEFAULT_PORT, dataDir, readCredential, writeCredential } from "@/cli/settings";
+import { shareDatabase } from "@/db/database";
+import { createSignInLink, ensureOwner, localToken } from "@/server/access/bootstrap";
+import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
+import { Name } from "@/server/evidence/fields";
+import { startWorker } from "@/server/jobs/worker";
+
+type Options = WebOptions & JsonOption & { demo?: boolean };
+
+const STOP_DEADLINE_MS = 20_000;
+
+const Port = z
+  .string()
+  .refine((text) => /^\d*$/.test(text) && Number(text) <= 65535, "must be a number from 0 to 65535")
+  .transform((text) => (text ? Number(text) : undefined));
+
+export const command = new Command("serve")
+  .description("Start the workbench and its worker, and print a sign-in link")
+  .addOption(
+    new Option("--port <number>", `0 takes any free port (default: the first free one from ${DEFAULT_PORT})`)
+      .env("PORT")
+      .argParser(checkedBy(Port)),
+  )
+  .option("--host <address>", "the address to listen on", checkedBy(Name), "127.0.0.1")
+  .addOption(jsonOption())
+  .addOption(new Option("--dev").hideHelp())
+  .addHelpText(
+    "after",
+    examples("ewb serve --demo", "DATABASE_URL=postgres://ewb@db/ewb ewb serve --host 0.0.0.0 --port 8080"),
+  )
+  .action(serve);
+
+async function serve(options: Options): Promise<void> {
+  const { EWB_ADMIN_TOKEN, DATABASE_URL } = process.env;
+  if (EWB_ADMIN_TOKEN && EWB_ADMIN_TOKEN.length < ADMIN_TOKEN_LENGTH_MIN) {
+    throw badUsage(
+      `EWB_ADMIN_TOKEN must be ${ADMIN_TOKEN_LENGTH_MIN} characters or more. \`openssl rand -hex 32\` makes one.`,
+    );
+  }
+  if (!DATABASE_URL && !existsSync(join(dataDir(), "database"))) warn(`Creating a database in ${dataDir()}…`);
+
+  const started: (() => unknown)[] = [];
+  try {
+    const database = await openConfiguredDatabase();
+    started.push(database.close);
+    shareDatabase(database);
+    const web = await reserveWeb(options);
+    started.push(web.stop);
+
+    const owner = await ensureOwner(database);
+    writeCredential({ url: web.url, token: await localToken(database, readCredential()?.token) });
+    await web.open();
+    const worker = startWorker(database);
+    started.push(() => worker.stop());
+
+    const signInLink = web.url + (await createSignInLink(database, owner));
+    const stopped = stopSignal();
+    if (!web.isLoopback)
+      warn(
+        "warning: other machines can reach the workbench, and it speaks plain HTTP. Put a TLS proxy in front.",
+      );
+    if (options.json) printJson({ url: web.url, signInLink, login: owner, dataDir: dataDir() }, 0);
+    else {
+      print(
+        `Evidence Workbench is running at ${web.url}`,
+        database.embedded
+          ? `Its data is in ${dataDir()}`
+          : "Its data is on the server that DATABASE_URL names.",
+        "",
+        `Sign in as ${owner} with this link, which works once:`,
+        `  ${signInLink}`,
+        "",
+        "Ctrl-C stops it.",
+      );
+    }
+    await stopped;
+  } finally {
+    for (const stop of started.reverse()) await stop();
+  }
+  // Next keeps timers of its own.
+  process.exit(0);
+}
+
+/** The listeners stay, because npm passes on a Ctrl-C that the terminal has already sent. */
+async function stopSignal(): Promise<void> {
+  await new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
+  setTimeout(() => {
+    warn("error: Work that was under way did not end in time, and was cut off.");
+    process.exit(1);
+  }, STOP_DEADLINE_MS);
+}

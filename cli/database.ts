@@ -1,0 +1,23 @@
+import { DataFolderInUse } from "@/db/embedded";
+import { type OpenDatabase, openDatabase } from "@/db/open";
+import { Failure } from "./failure";
+import { warn } from "./output";
+import { dataDir, readCredential } from "./settings";
+
+/** For the commands that start or maintain the server. All others go through the API. */
+export async function openConfiguredDatabase(): Promise<OpenDatabase> {
+  try {
+    return await openDatabase({ url: process.env.DATABASE_URL?.trim(), dataDir: dataDir(), onLost });
+  } catch (error) {
+    const running = error instanceof DataFolderInUse && readCredential();
+    if (!running) throw error;
+    throw new Failure(
+      `${error.message} It was last at ${running.url}; \`ewb user link\` prints a sign-in link.`,
+    );
+  }
+}
+
+function onLost(): void {
+  warn("error: The embedded database's process has died. All that was committed is safe; start again.");
+  process.exit(1);
+}
