@@ -10,6 +10,7 @@ import { reserveWeb, type WebOptions } from "@/cli/serve/web";
 import { DEFAULT_PORT, dataDir, readCredential, writeCredential } from "@/cli/settings";
 import { shareDatabase } from "@/db/database";
 import { createSignInLink, ensureOwner, localToken } from "@/server/access/bootstrap";
+import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
 import { Name } from "@/server/evidence/fields";
 import { startWorker } from "@/server/jobs/worker";
@@ -46,6 +47,8 @@ async function serve(options: Options): Promise<void> {
       `EWB_ADMIN_TOKEN must be ${ADMIN_TOKEN_LENGTH_MIN} characters or more. \`openssl rand -hex 32\` makes one.`,
     );
   }
+  // Refuses half a set-up now, and not at the first sign-in.
+  oidcSettings();
   if (!DATABASE_URL && !existsSync(join(dataDir(), "database"))) warn(`Creating a database in ${dataDir()}…`);
 
   const started: (() => unknown)[] = [];

@@ -31,6 +31,8 @@ export async function reserveWeb({ host, port, dev = false }: WebOptions): Promi
         NODE_ENV: dev ? "development" : "production",
         NEXT_TELEMETRY_DISABLED: "1",
       });
+      // Where Next fetches the page that an action redirects to. Behind a TLS proxy it would try https on our port.
+      process.env.__NEXT_PRIVATE_ORIGIN = listening.url;
       const { default: next } = await import("next");
       const app = next({ dir: packagePath(), dev, hostname: host, port: listening.port, httpServer: server });
       await app.prepare();

@@ -1,0 +1,22 @@
+import type { Page } from "@playwright/test";
+import type { Database } from "@/db/database";
+import { systemCaller } from "@/server/access/caller";
+import { createUser } from "@/server/access/users";
+import { NewUser } from "@/server/evidence/access";
+
+export const PASSWORD = "a password for tests";
+
+/** For a workbench's `before`: admins, who all have the same password. */
+export function withAdmins(...logins: string[]) {
+  return async (db: Database) => {
+    for (const login of logins)
+      await createUser(db, systemCaller("Setup"), NewUser.parse({ login, password: PASSWORD, admin: true }));
+  };
+}
+
+/** On the sign-in page. */
+export async function enterPassword(page: Page, login: string, password = PASSWORD) {
+  await page.getByRole("textbox", { name: "Login" }).fill(login);
+  await page.getByRole("textbox", { name: "Password" }).fill(password);
+  await page.getByRole("button", { name: "Sign in" }).click();
+}
