@@ -43,6 +43,8 @@ CREATE TABLE "users" (
 	"roles" jsonb NOT NULL,
 	"session_epoch" integer DEFAULT 0 NOT NULL,
 	"created_at" bigint NOT NULL,
+	"seen_at" bigint,
+	"last_visit_at" bigint,
 	CONSTRAINT "users_login_unique" UNIQUE("login")
 );
 --> statement-breakpoint
@@ -263,6 +265,7 @@ CREATE UNIQUE INDEX "entries_id" ON "entries" USING btree ("id");--> statement-b
 CREATE UNIQUE INDEX "entries_order" ON "entries" USING btree ("project","position","seq");--> statement-breakpoint
 CREATE INDEX "entries_subject" ON "entries" USING btree ("subject","position");--> statement-breakpoint
 CREATE INDEX "entries_origin" ON "entries" USING btree ((origin->>'id')) WHERE origin is not null;--> statement-breakpoint
+CREATE INDEX "entries_links" ON "entries" USING gin ((body->'links') jsonb_path_ops) WHERE body->'links' is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "sources_version" ON "sources" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "sources_current" ON "sources" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "goals_version" ON "goals" USING btree ("id","valid_from");--> statement-breakpoint

@@ -5,6 +5,7 @@ import { cache } from "react";
 import { sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import { callerOfSession } from "@/server/access/sign-in";
+import { noteVisit } from "@/server/access/visits";
 import { PATH_HEADER, signInPath } from "./address";
 import { cookieSettings } from "./config";
 
@@ -20,5 +21,7 @@ export const currentCaller = cache(async (): Promise<Caller | null> => {
 
 /** For pages and server actions. Signed out, it goes to sign-in, which comes back to the same link. */
 export async function requireCaller(): Promise<Caller> {
-  return (await currentCaller()) ?? redirect(signInPath((await headers()).get(PATH_HEADER)));
+  const caller = (await currentCaller()) ?? redirect(signInPath((await headers()).get(PATH_HEADER)));
+  await noteVisit(sharedDatabase(), caller);
+  return caller;
 }

@@ -21,6 +21,9 @@ export const users = pgTable("users", {
   /** A session carries this number, so raising it signs the person out everywhere. */
   sessionEpoch: integer().notNull().default(0),
   createdAt: instant().notNull(),
+  seenAt: instant(),
+  /** When the visit before the present one ended. */
+  lastVisitAt: instant(),
 });
 export type User = typeof users.$inferSelect;
 

@@ -43,6 +43,9 @@ export const entries = pgTable(
     uniqueIndex("entries_order").on(t.project, t.position, t.seq),
     index("entries_subject").on(t.subject, t.position),
     index("entries_origin").on(sql`(origin->>'id')`).where(sql`origin is not null`),
+    index("entries_links")
+      .using("gin", sql`(body->'links') jsonb_path_ops`)
+      .where(sql`body->'links' is not null`),
   ],
 );
 
