@@ -30,7 +30,7 @@ export async function cohortsUnder(scope: Scope, changed: Change<Finding>[]): Pr
 export async function decideCohorts(
   scope: Scope,
   affected: Cohort[],
-  worthRecording: (next: Earned) => boolean = () => true,
+  worthRecording: (before: Earned, next: Earned) => boolean = () => true,
 ): Promise<Draft[]> {
   const unique = [...byId(affected).values()];
   if (unique.length === 0) return [];
@@ -51,6 +51,6 @@ export async function decideCohorts(
   return unique.flatMap((cohort) => {
     const given = caseOf(cohort, known.get(cohort.id)?.decision ?? startOf(cohort.dimensions), around);
     const next = decide(given);
-    return isNews(given, next) && worthRecording(next) ? [decisionDraft(given, next)] : [];
+    return isNews(given, next) && worthRecording(given.earned, next) ? [decisionDraft(given, next)] : [];
   });
 }

@@ -36,7 +36,7 @@ export const Time = z
 
 export const Duration = Name.refine(
   (text) => parseDuration(text) !== null,
-  "must be an ISO 8601 duration, such as PT6H or P7D",
+  "must be an ISO 8601 duration from a second to 100 years, such as PT6H or P7D",
 );
 
 export const Cadence = Name.refine(recurs, "must be a cron expression that recurs, such as 0 * * * *");

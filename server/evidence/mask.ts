@@ -4,16 +4,15 @@ const MASK = "[masked]";
 const PATTERNS: readonly [RegExp, string][] = [
   [/-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)/g, MASK],
   [/\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|ewb_|whsec_)[\w+/=-]{20,}/g, MASK],
-  [/(?<![\w-])(?:sk-(?=[\w-]{0,80}[A-Z\d])|[rs]k_(?:live|test)_|AIza)[\w-]{20,}/g, MASK],
+  [/(?<![\w-])(?:sk-(?=[\w-]{0,80}\w{16})|[rs]k_(?:live|test)_|AIza)[\w-]{20,}/g, MASK],
   [/\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g, MASK],
   [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, MASK],
-  [
-    /\b(Bearer|Authorization["']?: ?["']?(?:Basic|token)) (?=[a-z]{0,40}[\dA-Z_.-])[\w.~+/=-]{12,}/gi,
-    `$1 ${MASK}`,
-  ],
+  [/\b(Authorization["']?: ?["']?(?:Bearer|Basic|token)) [\w.~+/=-]{8,}/gi, `$1 ${MASK}`],
+  // Outside a header, a plain word after it is prose.
+  [/\b([Bb]earer|BEARER) (?![A-Z]?[a-z-]{1,24}\.?(?![\w.~+/=-]))[\w.~+/=-]{12,}/g, `$1 ${MASK}`],
   [/:\/\/[^\s/@:]{0,256}(?::[^\s/]{1,256})?@/g, `://${MASK}@`],
   [
-    /((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key|[?&]sig(?:nature)?)(?:["']? ?= ?|["']: ?|: ?(?=["']|[^\s]{0,40}\d)))(?:"[^"\n]{1,512}"|'[^'\n]{1,512}'|[^\s"'&,;]{4,})/gi,
+    /((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key|[?&]sig(?:nature)?)(?:["']? ?= ?|["']: ?|: ?(?=["']|[^\s]{0,40}\d)))(?:"[^"\n]{4,512}"|'[^'\n]{4,512}'|[^\s"'&,;]{4,})/gi,
     `$1${MASK}`,
   ],
   [/(?<![\w.~-])\/(?:home|Users)\/[^\s/"':]+|(?<![\w.~-])\/root(?![\w.-])/g, "~"],

@@ -8,6 +8,9 @@ export const MINUTE: Micros = 60 * SECOND;
 export const HOUR: Micros = 60 * MINUTE;
 export const DAY: Micros = 24 * HOUR;
 
+// Added to a time, it must still be a time.
+const DURATION_MAX = 100 * 365 * DAY;
+
 const TIMESTAMP =
   /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:Z|UTC|GMT|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)$/i;
 
@@ -48,7 +51,7 @@ export function parseDuration(text: string): Micros | null {
     const days = (part.years ?? 0) * 365 + (part.months ?? 0) * 30 + (part.weeks ?? 0) * 7 + (part.days ?? 0);
     const length =
       days * DAY + (part.hours ?? 0) * HOUR + (part.minutes ?? 0) * MINUTE + (part.seconds ?? 0) * SECOND;
-    return length > 0 && !part.negative ? Math.round(length) : null;
+    return length >= SECOND && length <= DURATION_MAX && !part.negative ? Math.round(length) : null;
   } catch {
     return null;
   }

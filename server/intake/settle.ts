@@ -54,12 +54,16 @@ export async function settle(
   await foldLevels(scope, await decided(await decideCohorts(scope, affected)));
 }
 
-/** Records what time alone has changed. It can hold a cohort, and never raises one. */
+/** Records what time alone has changed. It begins or ends a hold, and never moves a level. */
 export async function settleTime(commit: Commit, project: string): Promise<void> {
   const scope = { ...commit, project };
   const decided = (made: Draft[]): Promise<Entry[]> => commit.append(project, WORKBENCH, made);
   await foldFindings(scope, await decided(await reviewTime(scope)));
-  const holds = await decideCohorts(scope, await cohortsOf(scope), ({ kind }) => kind === "hold");
+  const holds = await decideCohorts(
+    scope,
+    await cohortsOf(scope),
+    (before, next) => next.level === before.level && [before.kind, next.kind].includes("hold"),
+  );
   await foldLevels(scope, await decided(holds));
 }
 

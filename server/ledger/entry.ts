@@ -114,5 +114,9 @@ export function unretracted(history: Entry[]): Entry[] {
 
 /** The entries about one kind of subject, known by its ids' prefix. An audit entry changes no state. */
 export function about(all: Entry[], prefix: string): Entry[] {
-  return all.filter((entry) => entry.subject.startsWith(`${prefix}_`) && entry.type !== "action");
+  // A project is a subject too, and its key may begin with anything.
+  return all.filter(
+    ({ subject, project, type }) =>
+      subject.startsWith(`${prefix}_`) && subject !== project && type !== "action",
+  );
 }

@@ -39,11 +39,17 @@ export function reconcile(
       ? { type: "finding.resolved", subject: id, body: { title: open.observation.title, resolution } }
       : null;
   }
-  if (!open || severityRank(observation.severity) < severityRank(open.severity)) {
+  if (!open || hasWorsened(open, observation)) {
     return { type: "finding.opened", subject: id, body: { ...subject, observation } };
   }
   if (isDeepStrictEqual(observation, open.observation)) return null;
   return { type: "finding.observed", subject: id, body: { ...subject, observation } };
+}
+
+/** An acknowledgement answers what the operator saw, and not a cause that comes later. */
+function hasWorsened({ state, severity, observation: seen }: Finding, now: Observation): boolean {
+  if (severityRank(now.severity) < severityRank(severity)) return true;
+  return state === "acknowledged" && now.causes.some((cause) => !seen.causes.includes(cause));
 }
 
 /** The revision moves with what an operator decides on, not with each observation, or a busy agent could never be stopped. */

@@ -1,25 +1,40 @@
 import type { CriticalEvent, Report } from "@/db/schema/verification";
-import { currentRounds, type Round } from "./rounds";
+import { groupBy, sortBy } from "@/server/evidence/collections";
+import { reasonsWhere } from "@/server/evidence/reasons";
+import type { Round } from "./rounds";
 
 /** Every critical event in an attempt's history. A later round can clear one, and never erases it. */
 export function criticalEventsOf(report: Report, rounds: Round[]): CriticalEvent[] {
-  const events = new Map<string, CriticalEvent>();
-  for (const code of ["marked_critical", "security_blocked"] as const) {
-    const happened = code === "marked_critical" ? report.critical : report.stopReason === code;
-    if (happened)
-      events.set(code, { key: code, code, about: null, evidence: [report.entry], cleared: false });
-  }
-  const open = new Set(
-    currentRounds(rounds).flatMap((round) =>
-      eventsOfRound(round)
-        .filter((event) => !event.cleared)
-        .map(({ key }) => key),
-    ),
+  const reported = reasonsWhere({
+    marked_critical: report.critical,
+    security_blocked: report.stopReason === "security_blocked",
+  }).map((code) => ({ key: code, code, about: null, evidence: [report.entry], cleared: false }));
+  const lineages = groupBy(
+    rounds.filter((round) => round.independent),
+    (round) => round.lineage,
   );
-  for (const event of rounds.filter((round) => round.independent).flatMap(eventsOfRound)) {
-    if (!events.has(event.key)) events.set(event.key, { ...event, cleared: !open.has(event.key) });
+  return [...reported, ...[...lineages.values()].flatMap(eventsOfLineage)];
+}
+
+/** What one round cleared and a later one finds again is a new event, which no earlier remediation answers. */
+function eventsOfLineage(rounds: Round[]): CriticalEvent[] {
+  const events = new Map<string, CriticalEvent>();
+  const timesCleared = new Map<string, number>();
+  let open = new Set<string>();
+  const inOrder = sortBy(rounds, ({ round, seq }) => [round, seq]);
+  for (const sameNumber of groupBy(inOrder, ({ round }) => round).values()) {
+    const named = sameNumber.flatMap(eventsOfRound);
+    const stillOpen = new Set(named.filter(({ cleared }) => !cleared).map(({ key }) => key));
+    for (const event of named) {
+      const spell = stillOpen.has(event.key) ? (timesCleared.get(event.key) ?? 0) : 0;
+      const key = `${event.key}#${spell}`;
+      if (!events.has(key)) events.set(key, event);
+    }
+    for (const key of open) if (!stillOpen.has(key)) timesCleared.set(key, (timesCleared.get(key) ?? 0) + 1);
+    open = stillOpen;
   }
-  return [...events.values()];
+  const current = new Set([...open].map((key) => `${key}#${timesCleared.get(key) ?? 0}`));
+  return [...events].map(([key, event]) => ({ ...event, key, cleared: !current.has(key) }));
 }
 
 function eventsOfRound({ lineage, entry, issues, goal }: Round): CriticalEvent[] {

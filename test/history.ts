@@ -1,0 +1,71 @@
+import type { Cohort, Mark } from "@/db/schema/reliability";
+import { systemCaller } from "@/server/access/caller";
+import type { Role } from "@/server/evidence/access";
+import { groupBy } from "@/server/evidence/collections";
+import type { OutcomeClass } from "@/server/evidence/outcome";
+import { DEFAULT_POLICY } from "@/server/evidence/policy";
+import { type Micros, micros, SECOND } from "@/server/evidence/time";
+import { draftOf } from "@/server/intake/drafts";
+import { prepare } from "@/server/intake/prepare";
+import type { Draft, Entry } from "@/server/ledger/entry";
+import { definitionsOf } from "@/server/proofs/definition";
+import { proofOf } from "@/server/proofs/proof";
+import { newCohort } from "@/server/reliability/cohort";
+import type { Try } from "@/server/reliability/outcome";
+import { isDecided, tallyOf, WINDOW_OUTCOMES } from "@/server/reliability/window";
+import { attemptOf } from "@/server/verification/attempt";
+import { attempt, freshId, goal, type Sendable, stamped } from "./records";
+
+// Entries and rows without a database, for the tests of pure rules.
+
+export const NOW = micros("2026-03-02T09:00:00Z");
+
+let seq = 0;
+
+export function entryOf(draft: Draft, role: Role = "operator", position = NOW) {
+  const sender = { kind: "token", id: role, name: role, role };
+  return {
+    id: freshId("e"),
+    project: "shop",
+    seq: ++seq,
+    position,
+    occurredAt: position,
+    sender,
+    ...draft,
+  } as Entry;
+}
+
+/** Records as the entries that intake makes of them. They all arrive at `NOW`. */
+export function sentBy(role: Role, ...records: Sendable[]): Entry[] {
+  return prepare(systemCaller("Test"), stamped(records, "shop", NOW)).map((record) => {
+    const draft = draftOf(record, { policy: DEFAULT_POLICY, goalVersions: new Map() });
+    return entryOf({ ...draft, id: record.sent.id, occurredAt: micros(record.sent.occurredAt) }, role);
+  });
+}
+
+export const sent = (...records: Sendable[]) => sentBy("verifier", ...records);
+
+export const tryOf = (...records: Sendable[]) => attemptOf(sent(records)) as Try;
+
+export const proofsOf = (...records: Sendable[]) =>
+  [...groupBy(sent(records), ({ subject }) => subject).values()].map(proofOf);
+
+export const definitionOf = (fields?: Parameters<typeof goal>[1]) =>
+  definitionsOf(sent(goal("build", fields)))[0]!;
+
+const LETTERS: Record<string, OutcomeClass> = { p: "passed", f: "failed", n: "notTested" };
+
+/** A cohort from its outcomes, oldest first: "20p 1f 3n" is 20 passed, 1 failed, then 3 not tested. */
+export function cohortWith(outcomes: string, newest: Micros = NOW): Cohort {
+  const marks = [...outcomes.matchAll(/(\d+)([pfn])/g)]
+    .flatMap(([, count, letter]) => Array<OutcomeClass>(Number(count)).fill(LETTERS[letter!]!))
+    .toReversed()
+    .map((outcome, index): Mark => [newest - index * SECOND, outcome]);
+  return {
+    ...newCohort(tryOf(attempt("a"))),
+    allTime: tallyOf(marks),
+    recent: marks.slice(0, WINDOW_OUTCOMES),
+    decided: marks.filter(isDecided).slice(0, WINDOW_OUTCOMES),
+    activeAt: newest,
+  };
+}
