@@ -26,3 +26,11 @@ export function sharedDatabase(): Database {
   if (!database) throw new Error("No database is open. Start the workbench with `ewb serve`.");
   return database;
 }
+
+// The driver's and the socket's codes, and the server's classes for a lost connection and a shutdown.
+const UNREACHABLE = /^(CONNECT(ION)?_|ECONN|EPIPE$|ENOENT$|ETIMEDOUT$|EHOSTUNREACH$|ENOTFOUND$|08|57P)/;
+
+export function isUnreachable(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return UNREACHABLE.test((error as NodeJS.ErrnoException).code ?? "") || isUnreachable(error.cause);
+}

@@ -12,6 +12,7 @@ export type Cover = { cohorts: string[] } | { resource: string | null };
 export type Context = {
   resource?: string | null;
   capability?: string | null;
+  agent?: string | null;
   model?: string | null;
   mission?: string | null;
   cohortId?: string | null;

@@ -41,7 +41,7 @@ export function workingOf(results: Results, earned: Earned, policy: Policy, now:
   };
 }
 
-export function barOf(level: number, { bars }: Policy): number {
+export function barOf(level: number, { bars }: Pick<Policy, "bars">): number {
   return bars[level as keyof Policy["bars"]] ?? 0;
 }
 

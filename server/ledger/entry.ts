@@ -49,10 +49,10 @@ type Sighted = { detector: string; subjectKind: string; subjectId: string; obser
 export type Bodies = RecordBodies & {
   "access.changed": { summary: string };
   "evidence.retracted": Why & { entries: string[] };
-  "verification.requested": Why;
+  "verification.requested": Why & { attempt: string };
   "goal.checked": GoalCheck;
-  "goal.status": Why & { status: GoalStatus };
-  "proof.requested": Why & { commit: string | null };
+  "goal.status": Why & { goal: string; status: GoalStatus };
+  "proof.requested": Why & { goal: string; commit: string | null };
   "finding.opened": Sighted;
   "finding.observed": Sighted;
   "finding.resolved": { title: string; resolution: ReasonCode };

@@ -10,11 +10,17 @@ export function requestProof(goal: Goal, { commit, reason }: RequestOf<"proof.re
   if (goal.status !== "enabled") return refuse("goal_not_enabled");
   if (goal.requests.length >= PENDING_REQUESTS_MAX) return refuse("too_many_requests");
   return [
-    { type: "proof.requested", subject: goal.id, body: { commit: commit ?? null, reason: reason ?? null } },
+    {
+      type: "proof.requested",
+      subject: goal.id,
+      body: { goal: goal.key, commit: commit ?? null, reason: reason ?? null },
+    },
   ];
 }
 
 export function setGoalStatus(goal: Goal, status: GoalStatus, reason: string | null | undefined): Effect {
   if (goal.status === status) return refuse("no_change");
-  return [{ type: "goal.status", subject: goal.id, body: { status, reason: reason ?? null } }];
+  return [
+    { type: "goal.status", subject: goal.id, body: { goal: goal.key, status, reason: reason ?? null } },
+  ];
 }

@@ -19,6 +19,6 @@ export type Detector<Subject> = DetectorTraits & {
   detect(subject: Subject, now: Micros, open: Finding | undefined): Observation | null;
 };
 
-export function contextOf({ id, dimensions: { resource, capability, model } }: Cohort): Context {
-  return { cohortId: id, resource, capability, model };
+export function contextOf({ id, dimensions: { resource, capability, agent, model } }: Cohort): Context {
+  return { cohortId: id, resource, capability, agent, model };
 }

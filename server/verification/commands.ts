@@ -5,5 +5,11 @@ import { type Effect, refuse } from "@/server/ledger/effect";
 export function requestVerification(attempt: Attempt, request: RequestOf<"verification.request">): Effect {
   if (attempt.retracted) return refuse("retracted");
   if (!attempt.report) return refuse("attempt_unknown");
-  return [{ type: "verification.requested", subject: attempt.id, body: { reason: request.reason ?? null } }];
+  return [
+    {
+      type: "verification.requested",
+      subject: attempt.id,
+      body: { attempt: attempt.key, reason: request.reason ?? null },
+    },
+  ];
 }

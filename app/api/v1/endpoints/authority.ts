@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { ActionRequest, AdmissionRequest } from "@/server/evidence/action";
+import { act, lookUpAction } from "@/server/intake/act";
+import { askAdmission } from "@/server/intake/admit";
+import { refOf } from "@/server/reporting/item";
+import { LIST_OF_KIND } from "@/server/reporting/lists";
+import { policyList } from "@/server/reporting/lists/policies";
+import { ActionReply, AdmissionReply } from "@/server/reporting/replies/answers";
+import { read } from "@/server/reporting/snapshot";
+
+const STATUS = { confirmed: 200, uncertain: 202, denied: 403, conflicted: 409 };
+
+export const AUTHORITY = [
+  endpoint({
+    method: "POST",
+    path: "/admission",
+    summary: "Ask whether an agent may work at a level now",
+    query: z.object({ at: z.never("is not taken: admission has no past").optional() }),
+    body: AdmissionRequest,
+    reply: AdmissionReply,
+    handle: ({ db, caller, body }) => askAdmission(db, caller, body),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/actions",
+    summary: "Take an action: confirmed (200), uncertain (202), denied (403) or conflicted (409)",
+    body: ActionRequest,
+    reply: ActionReply,
+    handle: async ({ db, caller, body }) => {
+      const answer = await act(db, caller, body);
+      const list = LIST_OF_KIND[refOf(answer.subject)?.kind ?? ""] ?? policyList;
+      const present =
+        answer.state === "conflicted"
+          ? await read(db, caller, {}, (snapshot) => list.detail(snapshot, answer.subject))
+          : undefined;
+      return Response.json({ ...answer, present }, { status: STATUS[answer.state] });
+    },
+  }),
+  endpoint({
+    method: "GET",
+    path: "/actions/{requestId}",
+    summary: "Look up the answer to one of your own requests",
+    reply: ActionReply,
+    handle: ({ db, caller, id }) => lookUpAction(db, caller, id),
+  }),
+];

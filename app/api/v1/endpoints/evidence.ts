@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { parseRecords, readText } from "@/app/api/v1/body";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { Name } from "@/server/evidence/fields";
+import { EvidenceRecord } from "@/server/evidence/record";
+import { receive } from "@/server/intake/receive";
+import { ReceiptReply } from "@/server/reporting/replies/answers";
+
+export const EVIDENCE = [
+  endpoint({
+    method: "POST",
+    path: "/evidence",
+    summary: "Send evidence, as a JSON array or NDJSON. All of it is committed or none",
+    query: z.object({
+      import: Name.optional().describe("Groups the requests of one import"),
+      source: Name.optional().describe("What the import read, such as a file's name"),
+    }),
+    rawBody: z.array(EvidenceRecord),
+    reply: ReceiptReply,
+    handle: async ({ db, caller, request, query }) => {
+      const origin = query.import ? { id: query.import, label: query.source ?? query.import } : undefined;
+      return receive(db, caller, parseRecords(await readText(request)), origin);
+    },
+  }),
+];

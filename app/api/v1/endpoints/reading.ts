@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { type Endpoint, endpoint } from "@/app/api/v1/endpoint";
+import { Time } from "@/server/evidence/fields";
+import { ListQuery, Moment } from "@/server/evidence/query";
+import { micros } from "@/server/evidence/time";
+import { attentionList, countAttention } from "@/server/reporting/attention/list";
+import { type List, readAt, selectItem, selectList, sliceOf } from "@/server/reporting/list";
+import { LISTS } from "@/server/reporting/lists";
+import { selectPayload } from "@/server/reporting/lists/activity";
+import { itemReply, listReply, Updates } from "@/server/reporting/replies/common";
+import { read } from "@/server/reporting/snapshot";
+import { selectUpdates } from "@/server/reporting/updates";
+
+export const READING = [
+  ...LISTS.flatMap(endpointsOf),
+  endpoint({
+    method: "GET",
+    path: "/activity/{id}/payload",
+    summary: "An entry's payload, as plain text. For operators",
+    handle: async ({ db, caller, id }) =>
+      new Response(await read(db, caller, {}, (snapshot) => selectPayload(snapshot, id)), {
+        headers: { "content-type": "text/plain; charset=utf-8", "cache-control": "no-store" },
+      }),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/updates",
+    summary: "Whether anything has come since a watermark",
+    query: z.object({ project: Moment.shape.project, since: Time }),
+    reply: Updates,
+    handle: ({ db, caller, query }) =>
+      read(db, caller, query, (snapshot) => selectUpdates(snapshot, micros(query.since))),
+  }),
+];
+
+function endpointsOf(list: List<unknown>): Endpoint[] {
+  const counted = list === attentionList;
+  const states = list.states.length > 0 ? ` States: ${list.states.join(", ")}.` : "";
+  return [
+    endpoint({
+      method: "GET",
+      path: `/${list.name}`,
+      summary: `List ${list.name}. Filters: ${["project", ...list.filters].join(", ")}.${states} Orders: ${list.sorts.join(", ")}.`,
+      query: ListQuery,
+      reply: listReply(list.schemas.item, counted ? { hiddenCritical: z.int() } : {}),
+      handle: ({ db, caller, query }) =>
+        readAt(db, caller, list, query, async (snapshot, place) => {
+          const reply = await selectList(snapshot, list, place);
+          if (!counted) return reply;
+          const { hiddenCritical } = await countAttention(snapshot, sliceOf(list, place.query).filters);
+          return { ...reply, hiddenCritical };
+        }),
+    }),
+    endpoint({
+      method: "GET",
+      path: `/${list.name}/{id}`,
+      summary: `One item of ${list.name}, with its explanation and evidence`,
+      query: Moment,
+      reply: itemReply(list.schemas.detail),
+      handle: ({ db, caller, id, query }) =>
+        read(db, caller, query, (snapshot) => selectItem(snapshot, list, id)),
+    }),
+  ];
+}

@@ -1,0 +1,46 @@
+import type { Goal } from "@/db/schema/proofs";
+import { formatTime, type Micros } from "@/server/evidence/time";
+import { isStale, staleAt, stateOf } from "@/server/proofs/standing";
+import { goalItem } from "@/server/reporting/lists/goal-item";
+import { goalTraits } from "@/server/reporting/lists/proofs";
+import type { AttentionRow } from "./row";
+
+const DOUBTS = {
+  stale: "has no fresh proof",
+  not_run: "has never been proved",
+  inconclusive: "ran and proved nothing",
+  waiting: "has proofs, and no goal",
+};
+
+/** A goal of which nothing is known. Freshness is worked out here, so it shows before any sweep. */
+export function goalRow(goal: Goal, asOf: Micros): AttentionRow[] {
+  const status = doubtOf(goal, asOf);
+  if (!status || goal.status !== "enabled") return [];
+  const { id, project, revision, reasons, evidence, title, resource, current } = goalItem(goal, asOf);
+  const time = staleAt(goal) ?? goal.standing.current?.occurredAt ?? goal.since;
+  const item = {
+    id,
+    project,
+    revision,
+    reasons,
+    evidence,
+    section: "stale" as const,
+    severity: "medium" as const,
+    status,
+    title: `${title} ${DOUBTS[status]}`,
+    detail: current?.detail ?? reasons.findLast(({ code }) => code !== "proof_requested")?.next ?? "",
+    subject: { kind: "goal", id },
+    finding: null,
+    resource,
+    since: formatTime(time),
+  };
+  return [{ item, traits: { ...goalTraits(goal, asOf), state: "stale", severity: "medium", time } }];
+}
+
+function doubtOf(goal: Goal, asOf: Micros): keyof typeof DOUBTS | null {
+  // A goal whose record and proofs were all retracted has nothing waiting.
+  if (!goal.definition) return goal.revision > 1 ? null : "waiting";
+  const state = stateOf(goal);
+  if (state === "not_run" || state === "inconclusive") return state;
+  return isStale(goal, asOf) ? "stale" : null;
+}

@@ -1,0 +1,110 @@
+import { sql } from "drizzle-orm";
+import type { Finding } from "@/db/schema/sentinel";
+import { waitingLevels } from "@/server/autonomy/queries";
+import { groupBy } from "@/server/evidence/collections";
+import { ATTENTION_SECTIONS } from "@/server/evidence/finding";
+import type { Filters } from "@/server/evidence/query";
+import type { List, Page } from "@/server/reporting/list";
+import { allGoals } from "@/server/reporting/lists/goal-item";
+import type { Facets } from "@/server/reporting/replies/common";
+import { AttentionItem } from "@/server/reporting/replies/findings";
+import { facetsOf, pageOf, passes } from "@/server/reporting/sieve";
+import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
+import { criticalEvent } from "@/server/sentinel/detectors/critical-event";
+import { proofFlaky } from "@/server/sentinel/detectors/proof-flaky";
+import { proofRegression } from "@/server/sentinel/detectors/proof-regression";
+import { openFindings } from "@/server/sentinel/queries";
+import { cohortRow } from "./cohort-rows";
+import { findingRow, needsAttention } from "./finding-rows";
+import { goalRow } from "./goal-rows";
+import { type AttentionRow, orderOf } from "./row";
+
+// The gravest come first, and the findings list has the rest.
+const FINDINGS_MAX = 10_000;
+
+/** Every row in the authorized scope, whatever the filter. A cause appears once, in its highest place. */
+export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
+  const { asOf } = snapshot;
+  const projects = authorizedKeys(snapshot);
+  const open = await openFindings(
+    snapshot,
+    projects,
+    sql`(severity = 'critical' or observation->>'quiet' is distinct from 'true')`,
+    FINDINGS_MAX,
+  );
+  const waiting = await waitingLevels(snapshot, projects);
+  const revoked = new Set(waiting.filter(({ decision }) => decision.revoked).map(({ id }) => id));
+  const failing = new Set(
+    open.filter(({ detector }) => detector === proofRegression.name).map(({ subjectId }) => subjectId),
+  );
+  const revokeOf = ({ detector, observation: { context } }: Finding): string | null =>
+    detector === criticalEvent.name && context.cohortId && revoked.has(context.cohortId)
+      ? context.cohortId
+      : null;
+  const causes = groupBy(open, revokeOf);
+  const own = (causes.get(null) ?? []).filter(
+    (finding) =>
+      needsAttention(finding, asOf) &&
+      !(finding.detector === proofFlaky.name && failing.has(finding.subjectId)),
+  );
+  const explained = new Set(
+    open.filter(({ detector }) => detector !== proofFlaky.name).map(({ subjectId }) => subjectId),
+  );
+  const goals = (await allGoals(snapshot)).filter(({ id }) => !explained.has(id));
+  return [
+    ...waiting.map((level) => cohortRow(level, causes.get(level.id) ?? [], asOf)),
+    ...own.map((finding) => findingRow(finding, asOf)),
+    ...goals.flatMap((goal) => goalRow(goal, asOf)),
+  ];
+});
+
+export const attentionList: List<AttentionItem> = {
+  name: "attention",
+  filters: [
+    "state",
+    "severity",
+    "resource",
+    "capability",
+    "agent",
+    "model",
+    "mission",
+    "since",
+    "until",
+    "q",
+    "cohort",
+  ],
+  states: [...ATTENTION_SECTIONS, "active", "acknowledged", "suppressed"],
+  sorts: ["priority"],
+  schemas: { item: AttentionItem, detail: AttentionItem },
+
+  async page(snapshot, slice): Promise<Page<AttentionItem>> {
+    const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, slice.filters));
+    // The order is fixed: nothing may put a revocation last.
+    const { items, last } = pageOf(rows, orderOf, { ...slice, reversed: false });
+    return { items: items.map(({ item }) => item), last };
+  },
+
+  detail: async (snapshot, id) => (await attentionRows(snapshot)).find(({ item }) => item.id === id)?.item,
+
+  async facets(snapshot, filters): Promise<Facets> {
+    const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, {}));
+    return facetsOf(
+      rows.map(({ traits }) => traits),
+      filters,
+    );
+  },
+};
+
+export type AttentionCounts = { total: number; critical: number; hiddenCritical: number };
+
+/** Over the authorized scope, so that no filter hides a critical item unsaid. */
+export async function countAttention(snapshot: Snapshot, filters: Filters): Promise<AttentionCounts> {
+  const rows = await attentionRows(snapshot);
+  const critical = rows.filter(({ item }) => item.severity === "critical");
+  const hidden = critical.filter((row) => !isShown(snapshot, row, filters));
+  return { total: rows.length, critical: critical.length, hiddenCritical: hidden.length };
+}
+
+function isShown({ projects }: Snapshot, { item, traits }: AttentionRow, filters: Filters): boolean {
+  return projects.includes(item.project) && passes(traits, filters);
+}

@@ -1,0 +1,14 @@
+import type { SortKey } from "@/server/evidence/collections";
+import { severityRank } from "@/server/evidence/fields";
+import { ATTENTION_SECTIONS } from "@/server/evidence/finding";
+import type { AttentionItem } from "@/server/reporting/replies/findings";
+import type { Traits } from "@/server/reporting/sieve";
+
+/** An item, and what the filters see of it. `time` is since when it has needed attention. */
+export type AttentionRow = { item: AttentionItem; traits: Traits };
+
+/** The fixed order: section; revocations, findings, approvals; severity; oldest first; id. */
+export function orderOf({ item, traits }: AttentionRow): SortKey {
+  const band = item.status === "revoked" ? 0 : item.status === "approval" ? 2 : 1;
+  return [ATTENTION_SECTIONS.indexOf(item.section), band, severityRank(item.severity), traits.time, item.id];
+}

@@ -1,0 +1,105 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { entries, payloads } from "@/db/schema/ledger";
+import { proofs } from "@/db/schema/proofs";
+import { may } from "@/server/access/caller";
+import { Problem } from "@/server/evidence/problem";
+import type { Filters } from "@/server/evidence/query";
+import type { Entry } from "@/server/ledger/entry";
+import { entriesById, selectEntries } from "@/server/ledger/history";
+import { ENTRY_TYPES } from "@/server/reporting/describe";
+import { linksOf, refOf } from "@/server/reporting/item";
+import { between, choicesOf, contains, equals, keysetQuery, onDimensions } from "@/server/reporting/keyset";
+import type { List, Page } from "@/server/reporting/list";
+import { ActivityDetail, ActivityItem, type PayloadState } from "@/server/reporting/replies/activity";
+import { cutPage } from "@/server/reporting/sieve";
+import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { activityItem } from "@/server/reporting/timeline";
+
+export const activityList: List<ActivityItem, ActivityDetail> = {
+  name: "activity",
+  filters: ["state", "resource", "capability", "agent", "model", "mission", "since", "until", "q", "subject"],
+  states: ENTRY_TYPES,
+  sorts: ["time"],
+  schemas: { item: ActivityItem, detail: ActivityDetail },
+
+  async page(snapshot, slice): Promise<Page<ActivityItem>> {
+    const where = [sql`position <= ${snapshot.watermark}`, ...conditionsOf(slice.filters)];
+    const query = keysetQuery(
+      {
+        table: entries,
+        partition: [entries.project, snapshot.ledgers],
+        order: ["position", "seq", "project"],
+        where,
+      },
+      slice,
+    );
+    const { items, last } = cutPage(
+      await selectEntries(snapshot.tx, query),
+      ({ position, seq, project }) => [position, seq, project],
+      slice.limit,
+    );
+    return { items: items.map(activityItem), last };
+  },
+
+  async detail(snapshot, id): Promise<ActivityDetail | undefined> {
+    const entry = await entryOf(snapshot, id);
+    if (!entry) return undefined;
+    const { schemaVersion, hash, bodyDigest, body } = entry;
+    return {
+      ...activityItem(entry),
+      schemaVersion,
+      hash,
+      bodyDigest,
+      body,
+      links: linksOf([entry]),
+      payload: await payloadState(snapshot, entry),
+    };
+  },
+
+  facets: (snapshot) => choicesOf(snapshot, { state: ENTRY_TYPES }),
+};
+
+/** A payload's text. Only an operator may open one, and redaction is always today's. */
+export async function selectPayload(snapshot: Snapshot, id: string): Promise<string> {
+  const entry = await entryOf(snapshot, id);
+  if (entry && !may(snapshot.caller, "act", entry.project))
+    throw new Problem("forbidden", "Only an operator may open a payload.");
+  const [found] = entry?.payloadDigest
+    ? await snapshot.tx.select({ text: payloads.text }).from(payloads).where(payloadOf(entry))
+    : [];
+  if (!found?.text)
+    throw new Problem("not_found", "There is no such payload, or it has expired or been redacted.");
+  return found.text;
+}
+
+async function entryOf(snapshot: Snapshot, id: string): Promise<Entry | undefined> {
+  const [entry] = await entriesById(snapshot.tx, [id]);
+  return entry && entry.position <= snapshot.watermark ? visible(snapshot, entry) : undefined;
+}
+
+async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadState | null> {
+  if (!entry.payloadDigest) return null;
+  const { state, digest, bytes, cut } = payloads;
+  const [found] = await tx.select({ state, digest, bytes, cut }).from(payloads).where(payloadOf(entry));
+  return found ?? null;
+}
+
+function payloadOf({ project, payloadDigest }: Entry): SQL | undefined {
+  return and(eq(payloads.project, project), eq(payloads.digest, payloadDigest ?? ""));
+}
+
+function conditionsOf(filters: Filters): (SQL | undefined)[] {
+  const { state, mission, subject, q } = filters;
+  const named = sql`concat_ws(' ', id, body->>'id', body->>'attempt', body->>'goal', body->>'commit', body->>'title',
+    body->>'summary', body->'observation'->>'title', sender->>'name', origin->>'id', origin->>'label')`;
+  return [
+    equals(entries.type, state),
+    equals(sql`body->>'mission'`, mission),
+    onDimensions(sql`coalesce(body->'cohort', body->'observation'->'context', body)`, filters),
+    between(entries.position, filters),
+    q ? contains(named, q) : undefined,
+    subject && refOf(subject)?.kind === "goal"
+      ? sql`subject = any(array(select id from ${proofs} where goal_id = ${subject}) || ${subject}::text)`
+      : equals(entries.subject, subject),
+  ];
+}

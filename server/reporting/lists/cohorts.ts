@@ -1,0 +1,80 @@
+import { cohorts } from "@/db/schema/reliability";
+import type { SortKey } from "@/server/evidence/collections";
+import { COHORT_STATES } from "@/server/evidence/outcome";
+import { allAt } from "@/server/ledger/state";
+import { included, isRetired } from "@/server/reliability/window";
+import type { List, Page } from "@/server/reporting/list";
+import { CohortDetail, CohortItem } from "@/server/reporting/replies/cohorts";
+import { facetsOf, pageOf, passes, type Traits } from "@/server/reporting/sieve";
+import { once } from "@/server/reporting/snapshot";
+import { cohortDetail } from "./cohort-detail";
+import { type Assessed, assess, cohortItems } from "./cohort-item";
+
+const ORDERS: Record<string, (row: Assessed) => SortKey> = {
+  level: ({ authority, cohort }) => [authority.revoked ? 0 : 1, -authority.ceiling, -cohort.activeAt],
+  rate: ({ window, cohort }) => [-shareOf(window), -shareOf(cohort.allTime)],
+  time: ({ cohort }) => [-cohort.activeAt],
+  name: ({ cohort: { dimensions } }) => [dimensions.agent, dimensions.model ?? "", dimensions.resource ?? ""],
+};
+
+// A window, a ceiling and a state all depend on the time asked for, so they cannot be stored and sorted on.
+const allCohorts = once(async (snapshot) =>
+  assess(snapshot, await allAt(snapshot, cohorts, snapshot.projects)),
+);
+
+export const cohortList: List<CohortItem, CohortDetail> = {
+  name: "cohorts",
+  filters: [
+    "state",
+    "level",
+    "freshness",
+    "severity",
+    "resource",
+    "capability",
+    "agent",
+    "model",
+    "since",
+    "until",
+    "q",
+  ],
+  states: [...COHORT_STATES, "revoked", "awaiting_approval", "probation", "retired"],
+  sorts: ["level", "rate", "time", "name"],
+  schemas: { item: CohortItem, detail: CohortDetail },
+
+  async page(snapshot, slice): Promise<Page<CohortItem>> {
+    const rows = (await allCohorts(snapshot)).filter((row) => passes(traitsOf(row), slice.filters));
+    const { items, last } = pageOf(
+      rows,
+      (row) => [...(ORDERS[slice.sort]?.(row) ?? []), row.cohort.id],
+      slice,
+    );
+    return { items: await cohortItems(snapshot, items), last };
+  },
+
+  detail: cohortDetail,
+  facets: async (snapshot, filters) => facetsOf((await allCohorts(snapshot)).map(traitsOf), filters),
+};
+
+function shareOf(tally: Assessed["window"]): number {
+  return included(tally) > 0 ? tally.passed / included(tally) : -1;
+}
+
+function traitsOf({ cohort, level: { decision }, authority, state, around }: Assessed): Traits {
+  const stale = authority.restrictions.some(({ code }) => code === "evidence_stale") || state === "stale";
+  return {
+    ...cohort.dimensions,
+    model: [cohort.dimensions.model, ...cohort.models],
+    state: [
+      state,
+      decision.revoked ? "revoked" : null,
+      decision.proposed ? "awaiting_approval" : null,
+      decision.probation ? "probation" : null,
+      isRetired(cohort, around.now) ? "retired" : null,
+    ],
+    level: authority.ceiling,
+    freshness: stale ? "stale" : state === "ready" ? "fresh" : null,
+    severity: cohort.criticalEvents > 0 ? "critical" : null,
+    time: cohort.activeAt,
+    text: [cohort.id, ...Object.values(cohort.dimensions), ...cohort.models],
+  };
+}

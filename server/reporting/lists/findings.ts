@@ -1,0 +1,143 @@
+import { type SQL, sql } from "drizzle-orm";
+import { cohorts } from "@/db/schema/reliability";
+import { type Finding, findings } from "@/db/schema/sentinel";
+import type { Dimensions } from "@/server/evidence/attempt";
+import { distinct } from "@/server/evidence/collections";
+import { SEVERITIES } from "@/server/evidence/fields";
+import { FINDING_STATES } from "@/server/evidence/finding";
+import type { Filters } from "@/server/evidence/query";
+import { explain } from "@/server/evidence/reasons";
+import { formatTime, type Micros } from "@/server/evidence/time";
+import { cohortName } from "@/server/evidence/wording";
+import { among } from "@/server/ledger/sql";
+import { rowAt, spans, stateRows, subjectsAt, validAt } from "@/server/ledger/state";
+import { instant, refOf } from "@/server/reporting/item";
+import { between, choicesOf, contains, equals, keysetQuery, onDimensions } from "@/server/reporting/keyset";
+import type { List, Page } from "@/server/reporting/list";
+import { FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
+import { cutPage } from "@/server/reporting/sieve";
+import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { timelineOf } from "@/server/reporting/timeline";
+import { traitsOf } from "@/server/sentinel/detectors";
+import { affectsAuthority, isEscalated, reasonsOf, stateAt } from "@/server/sentinel/finding";
+
+const COVERED_SHOWN = 20;
+const STATES = [...FINDING_STATES, "open"];
+
+export const findingList: List<FindingItem, FindingDetail> = {
+  name: "findings",
+  filters: [
+    "state",
+    "severity",
+    "resource",
+    "capability",
+    "agent",
+    "model",
+    "mission",
+    "since",
+    "until",
+    "q",
+    "cohort",
+    "subject",
+  ],
+  states: STATES,
+  sorts: ["time"],
+  schemas: { item: FindingItem, detail: FindingDetail },
+
+  async page(snapshot, slice): Promise<Page<FindingItem>> {
+    const where = [
+      validAt(findings, snapshot),
+      sql`opened_at <= ${snapshot.watermark}`,
+      ...conditionsOf(snapshot, slice.filters),
+    ];
+    const query = keysetQuery(
+      {
+        table: findings,
+        partition: [findings.project, snapshot.projects],
+        order: ["opened_at", "id"],
+        where,
+      },
+      slice,
+    );
+    const { items, last } = cutPage(
+      await stateRows(snapshot, findings, query),
+      ({ openedAt, id }) => [openedAt, id],
+      slice.limit,
+    );
+    return { items: items.map((finding) => findingItem(finding, snapshot.asOf)), last };
+  },
+
+  async detail(snapshot, id): Promise<FindingDetail | undefined> {
+    const finding = visible(snapshot, await rowAt(snapshot, findings, id));
+    if (!finding) return undefined;
+    return {
+      ...findingItem(finding, snapshot.asOf),
+      covers: await coveredBy(snapshot, finding),
+      timeline: await timelineOf(snapshot, finding.project, [id], finding.observation.evidence),
+    };
+  },
+
+  facets: (snapshot) => choicesOf(snapshot, { state: STATES, severity: SEVERITIES }),
+};
+
+export function findingItem(finding: Finding, asOf: Micros): FindingItem {
+  const { id, project, revision, detector, severity, observation, observations } = finding;
+  const { attemptId, cohortId, resource = null, mission = null } = observation.context;
+  const state = stateAt(finding, asOf);
+  return {
+    id,
+    project,
+    revision,
+    reasons: reasonsOf(finding, asOf).map(explain),
+    evidence: observation.evidence,
+    detector,
+    severity,
+    state,
+    title: observation.title,
+    detail: observation.detail,
+    subject: { kind: finding.subjectKind, id: finding.subjectId },
+    related: distinct([finding.subjectId, attemptId, cohortId]).flatMap((each) => refOf(each) ?? []),
+    resource,
+    mission,
+    affectsAuthority: affectsAuthority(finding),
+    escalated: isEscalated(finding, asOf),
+    remediable: traitsOf(finding).remediable ?? false,
+    observations,
+    firstObserved: formatTime(finding.firstObserved),
+    lastObserved: formatTime(finding.lastObserved),
+    suppressedUntil: state === "suppressed" ? instant(finding.suppressedUntil) : null,
+    resolvedAt: instant(finding.resolvedAt),
+  };
+}
+
+async function coveredBy(snapshot: Snapshot, finding: Finding): Promise<FindingDetail["covers"]> {
+  const { covers } = finding.observation;
+  if (!covers || !affectsAuthority(finding)) return [];
+  const where =
+    "cohorts" in covers
+      ? among(sql`id`, covers.cohorts)
+      : sql`dimensions->>'resource' is not distinct from ${covers.resource}`;
+  const rows = await snapshot.tx.execute<{ id: string; dimensions: Dimensions }>(sql`
+    select id, dimensions from ${subjectsAt(snapshot, cohorts, [finding.project])} where ${where}
+    order by active_at desc, id limit ${COVERED_SHOWN}`);
+  return rows.map(({ id, dimensions }) => ({ id, name: cohortName(dimensions) }));
+}
+
+function conditionsOf(snapshot: Snapshot, filters: Filters): (SQL | undefined)[] {
+  const { state, severity, mission, cohort, subject, q } = filters;
+  const context = sql`observation->'context'`;
+  const stateNow = sql`case when state = 'suppressed' and suppressed_until <= ${snapshot.asOf} then 'active' else state end`;
+  return [
+    state && state !== "resolved" ? sql`state <> 'resolved' and ${spans(findings, snapshot)}` : undefined,
+    state === "open" ? undefined : equals(stateNow, state),
+    equals(findings.severity, severity),
+    equals(findings.subjectId, subject),
+    equals(sql`${context}->>'mission'`, mission),
+    equals(sql`${context}->>'cohortId'`, cohort),
+    onDimensions(context, filters),
+    between(findings.openedAt, filters),
+    q
+      ? contains(sql`concat_ws(' ', id, detector, observation->>'title', observation->>'detail')`, q)
+      : undefined,
+  ];
+}

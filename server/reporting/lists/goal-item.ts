@@ -1,0 +1,70 @@
+import { Cron } from "croner";
+import { type Goal, goals, type ProofMark } from "@/db/schema/proofs";
+import { distinct } from "@/server/evidence/collections";
+import { explain } from "@/server/evidence/reasons";
+import { formatTime, type Micros } from "@/server/evidence/time";
+import { allAt } from "@/server/ledger/state";
+import { isStale, reasonsOf, staleAt, stateOf } from "@/server/proofs/standing";
+import { instant } from "@/server/reporting/item";
+import type { GoalItem, ProofRun } from "@/server/reporting/replies/proofs";
+import { authorizedKeys, once } from "@/server/reporting/snapshot";
+
+/** Every goal that the caller may see, whatever the filter. */
+export const allGoals = once((snapshot) => allAt(snapshot, goals, authorizedKeys(snapshot)));
+
+export function goalItem(goal: Goal, asOf: Micros): GoalItem {
+  const { id, project, revision, key, status, definition, standing } = goal;
+  const { current, lastGreen, firstFailing } = standing;
+  return {
+    id,
+    project,
+    revision,
+    reasons: reasonsOf(goal, asOf).map(explain),
+    evidence: distinct(
+      [current, firstFailing, lastGreen]
+        .flatMap((mark) => mark?.evidence ?? [])
+        .concat(definition?.entry ?? []),
+    ),
+    key,
+    title: definition?.title ?? key,
+    version: definition?.version ?? null,
+    status,
+    severity: definition?.severity ?? null,
+    resource: definition?.resource ?? null,
+    branch: definition?.branch ?? null,
+    cadence: definition?.cadence ?? null,
+    nextRun: nextRunOf(goal, asOf),
+    state: stateOf(goal),
+    stale: isStale(goal, asOf),
+    freshUntil: instant(staleAt(goal)),
+    flaky: standing.flaky !== null,
+    current: current && proofRun(current),
+    lastGreen: lastGreen && proofRun(lastGreen),
+    firstFailing: firstFailing && proofRun(firstFailing),
+    streak: standing.streak ?? { result: null, length: 0 },
+    strip: standing.strip,
+    requests: goal.requests.map((request) => ({ ...request, at: formatTime(request.at) })),
+  };
+}
+
+export function proofRun(mark: ProofMark): ProofRun {
+  const { key, evidence, goalVersion, result, detail, branch, commit, parent, counts } = mark;
+  return {
+    id: key,
+    entry: evidence[0] ?? "",
+    goalVersion,
+    result,
+    detail,
+    branch,
+    commit,
+    parent,
+    counts,
+    occurredAt: formatTime(mark.occurredAt),
+  };
+}
+
+function nextRunOf({ definition, status }: Goal, asOf: Micros): string | null {
+  if (!definition?.cadence || status !== "enabled") return null;
+  const next = new Cron(definition.cadence, { timezone: "UTC" }).nextRun(new Date(asOf / 1000));
+  return next && formatTime(next.getTime() * 1000);
+}

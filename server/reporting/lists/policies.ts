@@ -1,0 +1,42 @@
+import type { ProjectPolicy } from "@/db/schema/autonomy";
+import type { List, Page } from "@/server/reporting/list";
+import { PolicyItem } from "@/server/reporting/replies/cohorts";
+import { pageOf } from "@/server/reporting/sieve";
+import { visible } from "@/server/reporting/snapshot";
+import { capReply, surroundings } from "./cohort-item";
+
+/** One item for each project, under the project's key. Its revision is the policy's version. */
+export const policyList: List<PolicyItem> = {
+  name: "policies",
+  filters: [],
+  states: [],
+  sorts: ["name"],
+  schemas: { item: PolicyItem, detail: PolicyItem },
+
+  async page(snapshot, slice): Promise<Page<PolicyItem>> {
+    const existing = snapshot.authorized.filter(
+      ({ key, createdAt }) => snapshot.projects.includes(key) && createdAt <= snapshot.watermark,
+    );
+    const { items, last } = pageOf(existing, ({ key }) => [key], slice);
+    const aroundOf = await surroundings(snapshot);
+    return { items: items.map(({ key }) => policyItem(aroundOf(key))), last };
+  },
+
+  async detail(snapshot, project): Promise<PolicyItem | undefined> {
+    return visible(snapshot, { project }) && policyItem((await surroundings(snapshot))(project));
+  },
+
+  facets: async () => ({}),
+};
+
+function policyItem({ id, project, version, policy, caps, entry }: ProjectPolicy): PolicyItem {
+  return {
+    id,
+    project,
+    revision: version,
+    reasons: [],
+    evidence: entry ? [entry] : [],
+    policy,
+    caps: caps.map(capReply),
+  };
+}

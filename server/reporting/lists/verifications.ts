@@ -1,0 +1,225 @@
+import { type SQL, sql } from "drizzle-orm";
+import { cohorts } from "@/db/schema/reliability";
+import { type Attempt, attempts } from "@/db/schema/verification";
+import { CRITERION_STATES } from "@/server/evidence/attempt";
+import { distinct, sortBy } from "@/server/evidence/collections";
+import { commitKey } from "@/server/evidence/commits";
+import { invalid } from "@/server/evidence/parse";
+import type { Filters } from "@/server/evidence/query";
+import { explain, reasonsWhere } from "@/server/evidence/reasons";
+import { formatTime } from "@/server/evidence/time";
+import { type Entry, unretracted } from "@/server/ledger/entry";
+import { historiesOf } from "@/server/ledger/history";
+import { rowAt, stateRows, validAt } from "@/server/ledger/state";
+import { classOf, isTry } from "@/server/reliability/outcome";
+import { instant, linksOf } from "@/server/reporting/item";
+import {
+  between,
+  choicesOf,
+  contains,
+  equals,
+  type Keyset,
+  keysetQuery,
+  onDimensions,
+} from "@/server/reporting/keyset";
+import type { List, Page } from "@/server/reporting/list";
+import { AttemptDetail, AttemptItem, type RoundReply } from "@/server/reporting/replies/verifications";
+import { cutPage } from "@/server/reporting/sieve";
+import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { timelineOf } from "@/server/reporting/timeline";
+import { gateOf } from "@/server/verification/gate";
+import { currentRounds, roundsOf } from "@/server/verification/rounds";
+import { countedAttempts } from "./outcomes";
+
+const TRIES_SHOWN = 50;
+const STATES = [...CRITERION_STATES, "pending", "waiting"];
+
+export const verificationList: List<AttemptItem, AttemptDetail> = {
+  name: "verifications",
+  filters: [
+    "state",
+    "severity",
+    "resource",
+    "capability",
+    "agent",
+    "model",
+    "mission",
+    "since",
+    "until",
+    "q",
+    "cohort",
+    "outcome",
+    "span",
+  ],
+  states: STATES,
+  sorts: ["time"],
+  schemas: { item: AttemptItem, detail: AttemptDetail },
+
+  async page(snapshot, slice): Promise<Page<AttemptItem>> {
+    const { filters } = slice;
+    if (!filters.cohort && (filters.outcome || filters.span))
+      throw invalid("outcome and span go with cohort; give its id", "cohort");
+    const cohort = filters.cohort ? await rowAt(snapshot, cohorts, filters.cohort) : undefined;
+    if (filters.cohort && !snapshot.projects.includes(cohort?.project ?? ""))
+      return { items: [], last: null };
+    const counted =
+      cohort && (filters.outcome || filters.span)
+        ? await countedAttempts(snapshot, cohort, filters)
+        : undefined;
+    const keyset: Keyset = {
+      table: attempts,
+      partition: cohort ? [attempts.cohortId, [cohort.id]] : [attempts.project, snapshot.projects],
+      order: ["occurred_at", "id"],
+      // No attempt happened after it arrived, and this bound lets a past read start in the right place.
+      where: [
+        validAt(attempts, snapshot),
+        sql`occurred_at <= ${snapshot.watermark}`,
+        counted,
+        ...conditionsOf(filters),
+      ],
+    };
+    const rows = await stateRows(snapshot, attempts, keysetQuery(keyset, slice));
+    const { items, last } = cutPage(rows, ({ occurredAt, id }) => [occurredAt, id], slice.limit);
+    return { items: items.map(attemptItem), last };
+  },
+
+  async detail(snapshot, id): Promise<AttemptDetail | undefined> {
+    const attempt = visible(snapshot, await rowAt(snapshot, attempts, id));
+    if (!attempt) return undefined;
+    const { model = null, costUsd = null, durationMs = null } = attempt.report ?? {};
+    const history = unretracted((await historiesOf(snapshot, [id])).get(id) ?? []);
+    const cited = history.flatMap((entry) => (entry.type === "goal.checked" ? entry.body.evidence : []));
+    return {
+      ...attemptItem(attempt),
+      model,
+      costUsd,
+      durationMs,
+      links: linksOf(history),
+      rounds: roundReplies(history, attempt),
+      tries: await triesOf(snapshot, attempt),
+      timeline: await timelineOf(
+        snapshot,
+        attempt.project,
+        [id],
+        distinct([...attempt.evidence, ...cited.reverse()]),
+      ),
+    };
+  },
+
+  facets: (snapshot) => choicesOf(snapshot, { state: STATES, severity: ["critical"] }),
+};
+
+export function attemptItem(attempt: Attempt): AttemptItem {
+  const {
+    id,
+    project,
+    revision,
+    evidence,
+    report,
+    retracted,
+    cohortId,
+    mission,
+    commits,
+    gate,
+    criteria,
+    verifiers,
+  } = attempt;
+  const { latest, verdicts } = attempt.judgements;
+  const tryClass = isTry(attempt) ? classOf(attempt) : null;
+  const beyondGate = reasonsWhere({
+    did_not_run: report !== null && !retracted && tryClass === null,
+    work_unfinished: tryClass !== null && report?.result !== "completed",
+    work_rejected: latest?.verdict === "rejected",
+    rolled_back: latest?.verdict === "rolled_back",
+  });
+  return {
+    id,
+    project,
+    revision,
+    reasons: distinct([
+      ...attempt.criticalEvents.map(({ code }) => code),
+      ...beyondGate,
+      ...attempt.reasons,
+    ]).map(explain),
+    evidence,
+    attempt: attempt.key,
+    title: report?.title ?? null,
+    occurredAt: formatTime(attempt.occurredAt),
+    waiting: report === null,
+    retracted,
+    cohortId,
+    cohort: report?.cohort ?? null,
+    mission,
+    workItem: report?.workItem ?? null,
+    try: report?.try ?? null,
+    result: report?.result ?? null,
+    stopReason: report?.stopReason ?? null,
+    class: tryClass,
+    commit: commits[0] ?? null,
+    commits,
+    gate,
+    criteria,
+    verifiers,
+    selfReported: attempt.selfReported,
+    pending: attempt.requestedAt !== null,
+    requestedAt: instant(attempt.requestedAt),
+    judgement: latest && { verdict: latest.verdict, by: latest.by, at: formatTime(latest.at) },
+    overridden: verdicts.includes("overridden"),
+    criticalEvents: attempt.criticalEvents.map(({ code, about, cleared }) => ({
+      reason: explain(code),
+      about,
+      cleared,
+    })),
+  };
+}
+
+function roundReplies(history: Entry[], { report }: Attempt): RoundReply[] {
+  const rounds = roundsOf(history, report?.cohort.agent);
+  const current = new Set(currentRounds(rounds));
+  return sortBy(rounds, ({ lineage, round, seq }) => [lineage, round, seq]).map((each) => {
+    const { entry, verifier, round, independent, criteria, issues } = each;
+    const { gate } = gateOf([], [{ ...each, independent: true }]);
+    return {
+      entry,
+      verifier,
+      goalId: each.goal?.id ?? null,
+      round,
+      current: current.has(each),
+      independent,
+      gate,
+      criteria,
+      issues,
+    };
+  });
+}
+
+async function triesOf(snapshot: Snapshot, { outcomeId }: Attempt): Promise<AttemptDetail["tries"]> {
+  const query = sql`select * from ${attempts} where outcome_id = ${outcomeId} and ${validAt(attempts, snapshot)}
+    order by report->'try', report->'seq' limit ${TRIES_SHOWN}`;
+  const tries = (await stateRows(snapshot, attempts, query)).filter(isTry);
+  return tries.map((each) => ({
+    id: each.id,
+    attempt: each.key,
+    try: each.report.try,
+    class: classOf(each),
+  }));
+}
+
+function conditionsOf(filters: Filters): (SQL | undefined)[] {
+  const { state, severity, mission, model, q } = filters;
+  const special: Record<string, SQL> = {
+    pending: sql`requested_at is not null`,
+    waiting: sql`report is null`,
+  };
+  const named = sql`concat_ws(' ', id, key, report->>'title', report->>'workItem')`;
+  return [
+    special[state ?? ""] ?? equals(attempts.gate, state),
+    // An attempt has no severity but that of a critical event.
+    severity && (severity === "critical" ? sql`critical_events <> '[]'` : sql`false`),
+    equals(attempts.mission, mission),
+    onDimensions(sql`report->'cohort'`, { ...filters, model: undefined }),
+    model ? sql`${model} in (report->>'model', report->'cohort'->>'model')` : undefined,
+    between(attempts.occurredAt, filters),
+    q ? sql`(${contains(named, q)} or ${commitKey(q.toLowerCase())} = any(commit_keys))` : undefined,
+  ];
+}

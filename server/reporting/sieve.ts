@@ -1,0 +1,74 @@
+import { compareKeys, groupBy, type SortKey, sortBy } from "@/server/evidence/collections";
+import type { Filters } from "@/server/evidence/query";
+import { type Micros, micros } from "@/server/evidence/time";
+import type { Page, Slice } from "./list";
+import type { Facets } from "./replies/common";
+
+const EXACT = [
+  "resource",
+  "mission",
+  "capability",
+  "agent",
+  "model",
+  "state",
+  "severity",
+  "level",
+  "freshness",
+  "cohort",
+] as const;
+const FACETS = EXACT.filter((name) => name !== "cohort");
+
+type Value = string | number | null | undefined;
+
+/** What the filters see of a row, in a list that is small enough to be sifted in memory. */
+export type Traits = { [Name in (typeof EXACT)[number]]?: Value | Value[] } & { time: Micros; text: Value[] };
+
+export function passes(traits: Traits, filters: Filters): boolean {
+  const { since, until, q } = filters;
+  return (
+    EXACT.every((name) => filters[name] === undefined || [traits[name]].flat().includes(filters[name])) &&
+    (!since || traits.time >= micros(since)) &&
+    (!until || traits.time <= micros(until)) &&
+    (!q || traits.text.some((text) => text?.toString().toLowerCase().includes(q.toLowerCase())))
+  );
+}
+
+export function pageOf<Row>(
+  rows: Row[],
+  keyOf: (row: Row) => SortKey,
+  { reversed, after, limit }: Slice,
+): Page<Row> {
+  const sorted = reversed ? sortBy(rows, keyOf).reverse() : sortBy(rows, keyOf);
+  const rest = after
+    ? sorted.filter((row) => compareKeys(keyOf(row), after) === (reversed ? -1 : 1))
+    : sorted;
+  return cutPage(rest, keyOf, limit);
+}
+
+/** Takes a page from rows that are in order, and that go at least one past it if there is more. */
+export function cutPage<Row>(rows: Row[], keyOf: (row: Row) => SortKey, limit: number): Page<Row> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit), last: last ? keyOf(last) : null };
+}
+
+/** Each filter's values, counted under all the other filters. */
+export function facetsOf(rows: Traits[], filters: Filters): Facets {
+  return Object.fromEntries(
+    FACETS.map((name) => {
+      const others = { ...filters, [name]: undefined };
+      const values = rows
+        .filter((row) => passes(row, others))
+        .flatMap((row) => [...new Set([row[name]].flat())]);
+      const counted = [
+        ...groupBy(
+          values.filter((value) => value !== null && value !== undefined),
+          String,
+        ),
+      ];
+      return [
+        name,
+        sortBy(counted, ([value]) => [value]).map(([value, all]) => ({ value, count: all.length })),
+      ];
+    }),
+  );
+}

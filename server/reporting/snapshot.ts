@@ -1,0 +1,130 @@
+import { sql } from "drizzle-orm";
+import type { Database } from "@/db/database";
+import type { Project } from "@/db/schema/access";
+import { type Caller, may, noSuchProject } from "@/server/access/caller";
+import { projectsOf } from "@/server/access/projects";
+import { invalid } from "@/server/evidence/parse";
+import { Problem } from "@/server/evidence/problem";
+import type { Moment } from "@/server/evidence/query";
+import { type Micros, micros } from "@/server/evidence/time";
+import { clockOf, presentTime, READ_ONLY, WRITE_LOCK } from "@/server/ledger/clock";
+import { INSTANCE } from "@/server/ledger/entry";
+import { watermarkOf } from "@/server/ledger/history";
+import { secretOf } from "@/server/ledger/secrets";
+import type { View } from "@/server/ledger/state";
+
+const STATEMENT_TIMEOUT = "15s";
+
+/** All that a selector may see: one read-only transaction, one position, and the caller's projects. */
+export type Snapshot = View & {
+  caller: Caller;
+  /** Every project that the caller may read, whatever the filter. */
+  authorized: Project[];
+  /** The keys of those that the `project` filter leaves. */
+  projects: string[];
+  /** The same, with the instance's own ledger for an admin. */
+  ledgers: string[];
+  /** Drives the rules of time. The watermark selects the rows. */
+  asOf: Micros;
+  now: Micros;
+  historical: boolean;
+  cursorSecret: string;
+};
+
+/** The snapshot of an earlier page. */
+export type Pinned = { watermark: Micros; asOf: Micros; projects: string[] | null };
+
+/** The one way in for pages, replies and exports. */
+export async function read<Result>(
+  db: Database,
+  caller: Caller,
+  moment: Moment & { pinned?: Pinned },
+  select: (snapshot: Snapshot) => Promise<Result>,
+): Promise<Result> {
+  if (caller.agent !== null)
+    throw new Problem("forbidden", "An agent's token may report and ask for admission, and reads nothing.");
+  const { pinned } = moment;
+  const past = pinned ?? (await settledPast(db, moment));
+  const cursorSecret = await secretOf(db, "cursor");
+  return db.queries.transaction(async (tx) => {
+    const [clock] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now,
+      set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`);
+    const now = Number(clock?.now);
+    const readable = (await projectsOf(tx, caller)).filter(({ key }) => may(caller, "read", key));
+    const authorized = pinned ? stillAuthorized(caller, readable, pinned) : readable;
+    const keys = authorized.map(({ key }) => key);
+    if (moment.project && !keys.includes(moment.project)) throw noSuchProject(moment.project);
+    const instance = caller.admin ? [INSTANCE] : [];
+    const watermark = await watermarkOf({ tx, watermark: past?.watermark ?? now }, [...keys, ...instance]);
+    const projects = moment.project ? [moment.project] : keys;
+    const ledgers = moment.project ? projects : [...keys, ...instance];
+    const asOf = past?.asOf ?? now;
+    return select({
+      tx,
+      watermark,
+      caller,
+      authorized,
+      projects,
+      ledgers,
+      asOf,
+      now,
+      historical: Boolean(moment.at),
+      cursorSecret,
+    });
+  }, READ_ONLY);
+}
+
+export function authorizedKeys({ authorized }: Snapshot): string[] {
+  return authorized.map(({ key }) => key);
+}
+
+/** What the caller may not see answers exactly as what does not exist. */
+export function visible<Row extends { project: string }>(
+  snapshot: Snapshot,
+  row: Row | undefined,
+): Row | undefined {
+  const allowed =
+    row &&
+    (row.project === INSTANCE ? snapshot.caller.admin : authorizedKeys(snapshot).includes(row.project));
+  return allowed ? row : undefined;
+}
+
+/** Runs a selector once per snapshot, however many parts of a page ask for it. */
+export function once<Result>(
+  select: (snapshot: Snapshot) => Promise<Result>,
+): (snapshot: Snapshot) => Promise<Result> {
+  const results = new WeakMap<Snapshot, Promise<Result>>();
+  return (snapshot) => {
+    const result = results.get(snapshot) ?? select(snapshot);
+    results.set(snapshot, result);
+    return result;
+  };
+}
+
+function stillAuthorized(caller: Caller, readable: Project[], { projects }: Pinned): Project[] {
+  const kept = readable.filter(({ key }) => projects?.includes(key) ?? true);
+  if (projects ? kept.length < projects.length : !caller.admin) {
+    throw new Problem(
+      "forbidden",
+      "You have lost access to a project that this list covers. Start again from its first page.",
+    );
+  }
+  return kept;
+}
+
+async function settledPast(db: Database, moment: Moment): Promise<Omit<Pinned, "projects"> | null> {
+  if (!moment.at) {
+    if (moment.asOf) throw invalid("asOf goes with at; give both", "asOf");
+    return null;
+  }
+  const watermark = micros(moment.at);
+  const asOf = micros(moment.asOf ?? moment.at);
+  const now = await presentTime(db);
+  if (watermark > now) throw invalid("at is in the future; give a past instant", "at");
+  if (asOf > now || asOf < watermark) throw invalid("asOf must lie between at and now", "asOf");
+  // A commit in flight may hold an earlier position. Once it has ended, this instant reads the same for ever.
+  await db.queries.execute(
+    sql`select pg_advisory_xact_lock_shared(${WRITE_LOCK}) from head where position < ${watermark}`,
+  );
+  return { watermark, asOf };
+}

@@ -1,0 +1,58 @@
+import { sources } from "@/db/schema/ledger";
+import { sortBy } from "@/server/evidence/collections";
+import { formatTime, MINUTE, type Micros } from "@/server/evidence/time";
+import { allAt } from "@/server/ledger/state";
+import { instant } from "./item";
+import type { SnapshotReply, SourceStatus } from "./replies/common";
+import type { Snapshot } from "./snapshot";
+
+const SWEEP_OVERDUE = 10 * MINUTE;
+
+/** When, and how completely, a reply knows what it says. */
+export async function describeSnapshot(snapshot: Snapshot): Promise<SnapshotReply> {
+  const watermark = formatTime(snapshot.watermark);
+  const outside = sortBy(await allAt(snapshot, sources, snapshot.projects), ({ project, name }) => [
+    project,
+    name,
+  ]);
+  const existing = snapshot.authorized.filter(
+    ({ key, createdAt }) => snapshot.projects.includes(key) && createdAt <= snapshot.watermark,
+  );
+  return {
+    asOf: formatTime(snapshot.asOf),
+    watermark,
+    historical: snapshot.historical,
+    projects: existing.map(({ key }) => key),
+    partial: outside.some(({ state }) => state !== "current"),
+    sources: [
+      { name: "ledger", state: "current", watermark },
+      ...overdueSweep(snapshot),
+      ...outside.map(({ name, state, lastGoodAt, project, notes }) => ({
+        name,
+        state,
+        watermark: instant(lastGoodAt),
+        project,
+        notes,
+      })),
+    ],
+  };
+}
+
+/** The oldest last sweep among the projects shown. Null when none has had one. */
+export function sweptAt({ authorized, projects }: Snapshot): Micros | null {
+  const times = authorized
+    .filter(({ key }) => projects.includes(key))
+    .flatMap((project) => project.sweptAt ?? []);
+  return times.length > 0 ? Math.min(...times) : null;
+}
+
+function overdueSweep(snapshot: Snapshot): SourceStatus[] {
+  const { authorized, projects, historical, now } = snapshot;
+  const overdue = authorized.some(
+    (project) =>
+      projects.includes(project.key) && now - (project.sweptAt ?? project.createdAt) > SWEEP_OVERDUE,
+  );
+  return overdue && !historical
+    ? [{ name: "sentinel", state: "stale", watermark: instant(sweptAt(snapshot)) }]
+    : [];
+}

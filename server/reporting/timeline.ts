@@ -1,0 +1,64 @@
+import { sql } from "drizzle-orm";
+import { entries } from "@/db/schema/ledger";
+import { ids } from "@/server/evidence/ids";
+import { explain } from "@/server/evidence/reasons";
+import { formatTime } from "@/server/evidence/time";
+import type { Entry } from "@/server/ledger/entry";
+import { selectEntries } from "@/server/ledger/history";
+import { among, textArray } from "@/server/ledger/sql";
+import { describe } from "./describe";
+import { refOf } from "./item";
+import type { ActivityItem } from "./replies/activity";
+import type { Snapshot } from "./snapshot";
+
+const TIMELINE_LENGTH = 12;
+const CITED_MAX = 12;
+
+export function activityItem(entry: Entry): ActivityItem {
+  const { id, project, type, seq, sender } = entry;
+  const { title, detail, result, reasons = [] } = describe(entry);
+  return {
+    id,
+    project,
+    revision: 1,
+    reasons: reasons.map(explain),
+    evidence: citedBy(entry),
+    type,
+    seq,
+    position: formatTime(entry.position),
+    occurredAt: formatTime(entry.occurredAt),
+    sender,
+    import: entry.origin,
+    subject: refOf(entry.type === "proof" ? ids.goal(project, entry.body.goal) : entry.subject),
+    title,
+    detail: detail ?? null,
+    result: result ?? null,
+  };
+}
+
+/** The latest entries about some subjects, with the evidence that they cite. A confirmed action shows as its effect. */
+export async function timelineOf(
+  snapshot: Snapshot,
+  project: string,
+  subjects: string[],
+  cited: string[] = [],
+): Promise<ActivityItem[]> {
+  const known = sql`project = ${project} and position <= ${snapshot.watermark}`;
+  const found = await selectEntries(
+    snapshot.tx,
+    sql`(select latest.* from unnest(${textArray(subjects)}) wanted(id), lateral (
+          select * from ${entries} where subject = wanted.id and position <= ${snapshot.watermark}
+            and not (type = 'action' and body->>'state' = 'confirmed')
+          order by position desc, seq desc limit ${TIMELINE_LENGTH}) latest
+        where ${known} order by seq desc limit ${TIMELINE_LENGTH})
+      union select * from ${entries} where ${among(entries.id, cited.slice(0, CITED_MAX))} and ${known}
+      order by seq`,
+  );
+  return found.map(activityItem);
+}
+
+function citedBy({ body }: Entry): string[] {
+  if ("observation" in body) return body.observation.evidence;
+  if ("evidence" in body && Array.isArray(body.evidence)) return body.evidence;
+  return "entries" in body ? body.entries : [];
+}
