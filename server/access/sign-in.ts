@@ -2,11 +2,14 @@ import { and, eq, gt, lt, type SQL, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { signInLinks, signInTries, type User, users } from "@/db/schema/access";
 import { Login } from "@/server/evidence/access";
-import { sha256 } from "@/server/evidence/ids";
+import { idOf, sha256 } from "@/server/evidence/ids";
 import { DAY, MINUTE } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
+import { commit } from "@/server/ledger/commit";
+import { INSTANCE } from "@/server/ledger/entry";
 import { randomSecret, secretOf } from "@/server/ledger/secrets";
-import type { Caller } from "./caller";
+import { auditAccess } from "./audit";
+import { type Caller, requireAdmin } from "./caller";
 import { passwordMatches } from "./passwords";
 import { noSuchUser } from "./users";
 
@@ -59,6 +62,15 @@ export async function createSignInLink(db: Database, login: string): Promise<str
     .insert(signInLinks)
     .values({ hash: sha256(token), userId: user.id, expiresAt: now + LINK_LIFE });
   return `/signin/link?token=${token}`;
+}
+
+/** Whoever holds the link can act as that person, so it is handed out only once it is on record. */
+export async function issueSignInLink(db: Database, caller: Caller, login: string): Promise<string> {
+  requireAdmin(caller);
+  const path = await createSignInLink(db, login);
+  const summary = `Sign-in link made for ${login}`;
+  await commit(db, (open) => auditAccess(open, caller, [INSTANCE], idOf("usr", login), summary));
+  return path;
 }
 
 export async function signInWithLink(db: Database, token: string): Promise<Session | null> {

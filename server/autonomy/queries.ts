@@ -7,8 +7,9 @@ import type { Micros } from "@/server/evidence/time";
 import { among } from "@/server/ledger/sql";
 import { allAt, rowAt, rowsAt, spans, stateRows, type View } from "@/server/ledger/state";
 import { spendingId } from "@/server/reliability/spending";
+import { emptyTally } from "@/server/reliability/window";
 import { findingsAffectingAuthority } from "@/server/sentinel/queries";
-import { authorityOf, type Surroundings } from "./authority";
+import { type Authority, authorityOf, type Surroundings } from "./authority";
 import { PROBATION_LEVEL, startOf } from "./decide";
 import { defaultPolicy } from "./policy";
 
@@ -45,6 +46,20 @@ export async function surroundingsOf(
     spentUsd: spent.get(spendingId(project, now))?.costUsd ?? 0,
     now,
   });
+}
+
+/** A cohort's authority or, where it has no evidence yet, the one that it begins with. */
+export async function authorityAt(
+  view: View,
+  around: Surroundings,
+  id: string,
+  dimensions: Dimensions,
+): Promise<{ authority: Authority; known: boolean }> {
+  const cohort = await rowAt(view, cohorts, id);
+  const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
+  const earned =
+    (await rowAt(view, levels, id))?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
+  return { authority: authorityOf(holder, earned, around), known: cohort !== undefined };
 }
 
 /** Where each of these new cohorts begins: on probation, if it differs only in model, harness or config from a trusted one. */

@@ -1,12 +1,10 @@
 import { eq } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { projects } from "@/db/schema/access";
-import { levels } from "@/db/schema/autonomy";
-import { cohorts } from "@/db/schema/reliability";
 import { type Caller, holds, noSuchProject, senderIn } from "@/server/access/caller";
-import { type Admission, admit, authorityOf } from "@/server/autonomy/authority";
+import { type Admission, admit } from "@/server/autonomy/authority";
 import { bucketed } from "@/server/autonomy/policy";
-import { startsOf, surroundingsOf } from "@/server/autonomy/queries";
+import { authorityAt, surroundingsOf } from "@/server/autonomy/queries";
 import { AdmissionRequest } from "@/server/evidence/action";
 import { idOf, ids } from "@/server/evidence/ids";
 import { maskAll } from "@/server/evidence/mask";
@@ -18,8 +16,6 @@ import { presentTime, READ_ONLY } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import type { Draft } from "@/server/ledger/entry";
 import { entriesById } from "@/server/ledger/history";
-import { rowAt } from "@/server/ledger/state";
-import { emptyTally } from "@/server/reliability/window";
 
 // From here up, an agent's work leaves its work tree.
 const RECORDED_FROM_LEVEL = 3;
@@ -63,19 +59,10 @@ async function answerAt(
   const around = (await surroundingsOf(view, [project], now))(project);
   const dimensions = bucketed(around.policy, asked);
   const id = ids.cohort(project, dimensions);
-  const cohort = await rowAt(view, cohorts, id);
-  if (!cohort && (await tx.$count(projects, eq(projects.key, project))) === 0) throw noSuchProject(project);
-  const holder = cohort ?? {
-    id,
-    dimensions: maskAll(dimensions),
-    recent: [],
-    decided: [],
-    allTime: emptyTally(),
-  };
-  const earned =
-    (await rowAt(view, levels, id))?.decision ??
-    (await startsOf(view, around, [holder.dimensions]))(holder.dimensions);
-  const admission = admit(authorityOf(holder, earned, around), level);
+  const cohort = maskAll(dimensions);
+  const { authority, known } = await authorityAt(view, around, id, cohort);
+  if (!known && (await tx.$count(projects, eq(projects.key, project))) === 0) throw noSuchProject(project);
+  const admission = admit(authority, level);
   if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
 
   const minute = Math.floor(now / MINUTE);
@@ -83,6 +70,6 @@ async function answerAt(
     idOf("ent", caller.id, id, level, admission.decision, ...admission.reasons, at);
   const earlier = await entriesById(tx, [entryId(minute), entryId(minute - 1)]);
   if (earlier.some(({ position }) => now - position < MINUTE)) return { admission, record: null };
-  const body = { ...admission, cohort: holder.dimensions, level };
+  const body = { ...admission, cohort, level };
   return { admission, record: { type: "admission", id: entryId(minute), subject: id, body } };
 }

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
-import { requireAdmin } from "@/server/access/caller";
 import { changeProject, createProject, projectsOf } from "@/server/access/projects";
-import { createSignInLink } from "@/server/access/sign-in";
+import { issueSignInLink } from "@/server/access/sign-in";
 import { createToken, listTokens, revokeToken } from "@/server/access/tokens";
 import { changeUser, createUser, listUsers } from "@/server/access/users";
 import { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/evidence/access";
@@ -92,9 +91,6 @@ export const ACCESS = [
     summary: "Make a link that signs a person in once, within a day",
     reply: z.object({ path: z.string() }),
     status: 201,
-    handle: async ({ db, caller, id }) => {
-      requireAdmin(caller);
-      return { path: await createSignInLink(db, id.toLowerCase()) };
-    },
+    handle: async ({ db, caller, id }) => ({ path: await issueSignInLink(db, caller, id.toLowerCase()) }),
   }),
 ];

@@ -2,6 +2,7 @@ import type { Endpoint } from "@/app/api/v1/endpoint";
 import { ACCESS } from "./access";
 import { AUTHORITY } from "./authority";
 import { EVIDENCE } from "./evidence";
+import { INQUIRIES } from "./inquiries";
 import { READING } from "./reading";
 
-export const ENDPOINTS: Endpoint[] = [...EVIDENCE, ...READING, ...AUTHORITY, ...ACCESS];
+export const ENDPOINTS: Endpoint[] = [...EVIDENCE, ...READING, ...INQUIRIES, ...AUTHORITY, ...ACCESS];

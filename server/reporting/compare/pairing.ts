@@ -1,0 +1,42 @@
+import type { Cohort } from "@/db/schema/reliability";
+import { groupBy, sortBy } from "@/server/evidence/collections";
+
+type Pairing = { pairs: [Cohort, Cohort][]; unpaired: Cohort[] };
+
+/**
+ * Sets two models' cohorts side by side where they did the same kind of work on the same resource: those
+ * that differ in nothing else or, where there are none, the one of each that was active last.
+ */
+export function pairModels(ofA: Cohort[], ofB: Cohort[]): Pairing {
+  const rivals = groupBy(latestFirst(ofB), workOf);
+  const pairs = [...groupBy(latestFirst(ofA), workOf)].flatMap(([work, own]): Pairing["pairs"] => {
+    const others = rivals.get(work) ?? [];
+    const bySetUp = new Map(others.map((cohort) => [setUpOf(cohort), cohort]));
+    const twins = own.flatMap((a): Pairing["pairs"] => {
+      const b = bySetUp.get(setUpOf(a));
+      return b ? [[a, b]] : [];
+    });
+    return twins.length === 0 && own[0] && others[0] ? [[own[0], others[0]]] : twins;
+  });
+  const paired = new Set(pairs.flat());
+  const order = (cohort: Cohort): string[] => [workOf(cohort), setUpOf(cohort), cohort.id];
+  return {
+    pairs: sortBy(pairs, ([a]) => order(a)),
+    unpaired: sortBy(
+      [...ofA, ...ofB].filter((cohort) => !paired.has(cohort)),
+      order,
+    ),
+  };
+}
+
+function latestFirst(cohorts: Cohort[]): Cohort[] {
+  return sortBy(cohorts, ({ activeAt, id }) => [-activeAt, id]);
+}
+
+function workOf({ project, dimensions: { resource, capability } }: Cohort): string {
+  return JSON.stringify([project, resource, capability]);
+}
+
+function setUpOf({ dimensions: { agent, harness, config } }: Cohort): string {
+  return JSON.stringify([agent, harness, config]);
+}

@@ -1,0 +1,86 @@
+import { type SQL, sql } from "drizzle-orm";
+import { entries } from "@/db/schema/ledger";
+import { authorityAt } from "@/server/autonomy/queries";
+import { explain } from "@/server/evidence/reasons";
+import { DAY, formatTime, type Micros } from "@/server/evidence/time";
+import { type Entry, ofType, timeOf, unretracted } from "@/server/ledger/entry";
+import { historiesOf, selectEntries } from "@/server/ledger/history";
+import { earlier } from "@/server/reporting/earlier";
+import { instant } from "@/server/reporting/item";
+import { surroundings } from "@/server/reporting/lists/cohort-item";
+import { verificationList } from "@/server/reporting/lists/verifications";
+import type { ChangeAudit } from "@/server/reporting/replies/search";
+import type { AttemptDetail } from "@/server/reporting/replies/verifications";
+import type { Snapshot } from "@/server/reporting/snapshot";
+import { activityItem } from "@/server/reporting/timeline";
+
+const ADMISSIONS_SHOWN = 5;
+
+/** Who made a change, what it was allowed to do then, what verified it, and who accepted it. */
+export async function selectAudit(snapshot: Snapshot, id: string): Promise<ChangeAudit | undefined> {
+  const attempt = await verificationList.detail(snapshot, id);
+  if (!attempt) return undefined;
+  const history = (await historiesOf(snapshot, [id])).get(id) ?? [];
+  const [report] = ofType(history, "attempt");
+  // Before its own arrival, or a critical attempt would seem to have been made while revoked.
+  const made = report && Math.min(timeOf(report), report.position - 1);
+  return {
+    attempt,
+    report: report ? activityItem(report) : null,
+    allowed: made ? await allowedAt(earlier(snapshot, made), attempt) : null,
+    revokedSince: made ? instant(await firstRevokeAfter(snapshot, attempt, made)) : null,
+    judgements: ofType(unretracted(history), "judgement")
+      .toSorted((a, b) => timeOf(a) - timeOf(b))
+      .map((entry) => ({
+        verdict: entry.body.verdict,
+        by: entry.body.by ?? null,
+        entry: activityItem(entry),
+      })),
+  };
+}
+
+async function allowedAt(then: Snapshot, attempt: AttemptDetail): Promise<ChangeAudit["allowed"]> {
+  const { project, cohort, cohortId } = attempt;
+  const existed = then.authorized.some(({ key, createdAt }) => key === project && createdAt <= then.asOf);
+  if (!existed || !cohort || !cohortId) return null;
+  const around = (await surroundings(then))(project);
+  const { authority, known } = await authorityAt(then, around, cohortId, cohort);
+  const { caps: _caps, restrictions, ...levels } = authority;
+  const admissions = await cohortEntries(
+    then,
+    attempt,
+    sql`type = 'admission' and position > ${then.asOf - DAY} order by position desc limit ${ADMISSIONS_SHOWN}`,
+  );
+  return {
+    ...levels,
+    restrictions: restrictions.map((restriction) => ({ ...restriction, ...explain(restriction.code) })),
+    at: formatTime(then.asOf),
+    policyVersion: around.version,
+    newCohort: !known,
+    admissions: admissions.reverse().map(activityItem),
+  };
+}
+
+async function firstRevokeAfter(
+  snapshot: Snapshot,
+  attempt: AttemptDetail,
+  made: Micros,
+): Promise<Micros | undefined> {
+  const [revoke] = await cohortEntries(
+    snapshot,
+    attempt,
+    sql`type = 'autonomy.decided' and body->>'kind' = 'revoke' and position > ${made} order by position limit 1`,
+  );
+  return revoke?.position;
+}
+
+function cohortEntries(
+  { tx, watermark }: Snapshot,
+  { cohortId }: AttemptDetail,
+  rest: SQL,
+): Promise<Entry[]> {
+  return selectEntries(
+    tx,
+    sql`select * from ${entries} where subject = ${cohortId} and position <= ${watermark} and ${rest}`,
+  );
+}

@@ -1,0 +1,186 @@
+import { sql } from "drizzle-orm";
+import { entries } from "@/db/schema/ledger";
+import { proofs } from "@/db/schema/proofs";
+import { type Attempt, attempts } from "@/db/schema/verification";
+import { byId, sortBy } from "@/server/evidence/collections";
+import { commitKey, sameCommit } from "@/server/evidence/commits";
+import { ids } from "@/server/evidence/ids";
+import { cohortName, shortCommit } from "@/server/evidence/wording";
+import type { Entry } from "@/server/ledger/entry";
+import { entriesById, selectEntries } from "@/server/ledger/history";
+import { among, textArray } from "@/server/ledger/sql";
+import { rowsAt, stateRows, validAt } from "@/server/ledger/state";
+import { linksOf } from "@/server/reporting/item";
+import type { List } from "@/server/reporting/list";
+import { cohortList } from "@/server/reporting/lists/cohorts";
+import { findingList } from "@/server/reporting/lists/findings";
+import { goalList } from "@/server/reporting/lists/proofs";
+import { attemptItem, verificationList } from "@/server/reporting/lists/verifications";
+import type { Hit, SearchReply } from "@/server/reporting/replies/search";
+import type { AttemptItem } from "@/server/reporting/replies/verifications";
+import type { Snapshot } from "@/server/reporting/snapshot";
+import { describeSnapshot } from "@/server/reporting/status";
+import { activityItem } from "@/server/reporting/timeline";
+import { inRepository, type Term, termOf } from "./term";
+
+const NAMED_MAX = 10;
+const EXACT_MAX = 50;
+// A pull request is linked from each of its attempts, verifications and judgements.
+const LINKING_ENTRIES_MAX = 1000;
+
+type Summary = Pick<Hit, "status" | "title" | "detail" | "at">;
+type Found = { kind: string; hits: Hit[]; more: boolean };
+
+/** Names are matched by each list's own `q` filter, so that "more" can lead to that list. */
+const NAMED = [
+  named("attempt", verificationList, attemptSummary),
+  named("cohort", cohortList, ({ cohort, autonomy, activeAt }) => ({
+    status: autonomy.revoked ? "revoked" : `level_${autonomy.ceiling}`,
+    title: cohortName(cohort),
+    detail: [cohort.capability, cohort.resource, cohort.harness, cohort.config].filter(Boolean).join(" · "),
+    at: activeAt,
+  })),
+  named("goal", goalList, ({ state, stale, title, key, current }) => ({
+    status: stale ? "stale" : state,
+    title,
+    detail: title === key ? null : key,
+    at: current?.occurredAt ?? null,
+  })),
+  named("finding", findingList, ({ state, severity, title, detail, lastObserved }) => ({
+    status: state === "resolved" ? state : severity,
+    title,
+    detail,
+    at: lastObserved,
+  })),
+];
+
+export async function selectSearch(snapshot: Snapshot, q: string): Promise<SearchReply> {
+  const term = termOf(q);
+  const found = [
+    exactly("attempt", (await attemptsOf(snapshot, term)).map(attemptItem), attemptSummary),
+    exactly("entry", (await entriesOf(snapshot, term)).map(activityItem), (entry) => ({
+      status: entry.result,
+      title: entry.title,
+      detail: entry.detail,
+      at: entry.occurredAt,
+    })),
+  ];
+  for (const find of NAMED) found.push(await find(snapshot, term));
+  const seen = new Set<string>();
+  return {
+    snapshot: await describeSnapshot(snapshot),
+    items: found.flatMap(({ hits }) => hits).filter(({ subject: { id } }) => !seen.has(id) && seen.add(id)),
+    more: [...new Set(found.filter(({ more }) => more).map(({ kind }) => kind))],
+  };
+}
+
+function named<Item extends { id: string; project: string }>(
+  kind: string,
+  list: List<Item, unknown>,
+  summarize: (item: Item) => Summary,
+): (snapshot: Snapshot, term: Term) => Promise<Found> {
+  return async (snapshot, { text }) => {
+    const slice = {
+      filters: { q: text },
+      sort: list.sorts[0],
+      reversed: false,
+      after: null,
+      limit: NAMED_MAX,
+    };
+    const { items, last } = await list.page(snapshot, slice);
+    return {
+      kind,
+      hits: items.map((item) => hit(kind, item, item.id === text, summarize(item))),
+      more: last !== null,
+    };
+  };
+}
+
+function exactly<Item extends { id: string; project: string }>(
+  kind: string,
+  items: Item[],
+  summarize: (item: Item) => Summary,
+): Found {
+  const hits = items.slice(0, EXACT_MAX).map((item) => hit(kind, item, true, summarize(item)));
+  return { kind, hits, more: items.length > EXACT_MAX };
+}
+
+function hit(
+  kind: string,
+  { id, project }: { id: string; project: string },
+  exact: boolean,
+  summary: Summary,
+): Hit {
+  return { subject: { kind, id }, project, exact, ...summary };
+}
+
+function attemptSummary(item: AttemptItem): Summary {
+  const { attempt, title, cohort, commit, occurredAt } = item;
+  return {
+    status: item.retracted
+      ? "retracted"
+      : item.criticalEvents.length > 0
+        ? "critical"
+        : (item.class ?? item.gate),
+    title: title ?? `Attempt ${attempt}`,
+    detail: [cohort && cohortName(cohort), title && attempt, commit && shortCommit(commit)]
+      .filter(Boolean)
+      .join(" · "),
+    at: occurredAt,
+  };
+}
+
+/** The attempts that have this commit, pull request or id, newest first. */
+async function attemptsOf(snapshot: Snapshot, term: Term): Promise<Attempt[]> {
+  const { projects } = snapshot;
+  const linked = (await linkingEntries(snapshot, term)).map(({ subject }) => subject);
+  const keyed = projects.map((project) => ids.attempt(project, term.text));
+  const byName = await rowsAt(snapshot, attempts, [term.text, ...keyed, ...linked]);
+  const byCommit = await stateRows(
+    snapshot,
+    attempts,
+    sql`select * from ${attempts} where commit_keys @> ${textArray([commitKey(term.commit)])}
+      and ${among(attempts.project, projects)} and ${validAt(attempts, snapshot)}
+      order by occurred_at desc, id limit ${EXACT_MAX + 1}`,
+  );
+  const found = byId([
+    ...byName.filter(({ project }) => projects.includes(project)),
+    ...byCommit.filter(({ commits }) => commits.some((commit) => sameCommit(commit, term.commit))),
+  ]);
+  return sortBy([...found.values()], ({ occurredAt, id }) => [-occurredAt, id]);
+}
+
+async function linkingEntries({ tx, projects, watermark }: Snapshot, term: Term): Promise<Entry[]> {
+  if (!term.pull) return [];
+  const { number } = term.pull;
+  const wanted = [{ ref: `#${number}` }, { ref: number }, { ref: term.text }, { url: term.text }];
+  const links = wanted.map(
+    (link) => sql`body->'links' @> ${JSON.stringify([{ kind: "pull_request", ...link }])}::jsonb`,
+  );
+  const found = await selectEntries(
+    tx,
+    sql`select * from ${entries} where body->'links' is not null and (${sql.join(links, sql` or `)})
+      and ${among(entries.project, projects)} and position <= ${watermark}
+      order by position desc, seq desc limit ${LINKING_ENTRIES_MAX}`,
+  );
+  return found.filter((entry) =>
+    linksOf([entry]).some(({ kind, url }) => kind === "pull_request" && inRepository(term, url)),
+  );
+}
+
+/** The entry with this id, and the proofs of this commit, which a person may have made and no agent. */
+async function entriesOf(snapshot: Snapshot, term: Term): Promise<Entry[]> {
+  const runs = await stateRows(
+    snapshot,
+    proofs,
+    sql`select * from ${proofs} where ${among(proofs.project, snapshot.projects)} and not retracted
+      and commit_key = ${commitKey(term.commit)} and ${validAt(proofs, snapshot)}
+      order by occurred_at desc, id limit ${EXACT_MAX + 1}`,
+  );
+  const cited = runs
+    .filter(({ commit }) => sameCommit(commit, term.commit))
+    .flatMap(({ evidence }) => evidence);
+  return (await entriesById(snapshot.tx, [term.text, ...cited]))
+    .filter(({ project, position }) => snapshot.ledgers.includes(project) && position <= snapshot.watermark)
+    .reverse();
+}
