@@ -38,6 +38,7 @@ export const GoalRecord = z.strictObject({
   protect: listOf(Name)
     .nullish()
     .describe("Globs. An attempt that changes one of these files proves nothing"),
+  commandDigest: Name.nullish().describe("Ties the version to the command of its goal file"),
 });
 export type GoalRecord = z.output<typeof GoalRecord>;
 

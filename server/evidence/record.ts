@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { AttemptRecord, JudgementRecord, VerificationRecord } from "./attempt";
 import { GoalRecord, ProofRecord } from "./proof";
+import { ScanRecord } from "./scan";
 import { SourceRecord } from "./source";
 
 export const EvidenceRecord = z.discriminatedUnion("type", [
@@ -9,6 +10,7 @@ export const EvidenceRecord = z.discriminatedUnion("type", [
   JudgementRecord,
   GoalRecord,
   ProofRecord,
+  ScanRecord,
   SourceRecord,
 ]);
 

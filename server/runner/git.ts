@@ -1,0 +1,54 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+
+const OUTPUT_BYTES_MAX = 500 * 1024 * 1024;
+const TIMEOUT_MS = 10 * 60 * 1000;
+
+export class GitError extends Error {}
+
+/** Inside a git hook these name that hook's repository, whatever folder a command runs in. */
+export const GIT_LOCATION = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+
+export async function gitBytes(folder: string, ...args: string[]): Promise<Buffer> {
+  const inherited = Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name));
+  const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
+  try {
+    const { stdout } = await promisify(execFile)("git", ["-C", folder, ...args], {
+      env: env as unknown as NodeJS.ProcessEnv,
+      encoding: "buffer",
+      maxBuffer: OUTPUT_BYTES_MAX,
+      timeout: TIMEOUT_MS,
+    });
+    return stdout;
+  } catch (error) {
+    const { stderr, message } = error as Error & { stderr?: Buffer };
+    throw new GitError(`git ${args[0]}: ${stderr?.toString().trim() || message}`);
+  }
+}
+
+export async function git(folder: string, ...args: string[]): Promise<string> {
+  return (await gitBytes(folder, ...args)).toString().trimEnd();
+}
+
+/** For a question whose answer may be "there is none". */
+export function gitOrNull(folder: string, ...args: string[]): Promise<string | null> {
+  return git(folder, ...args).then(
+    (answer) => answer || null,
+    () => null,
+  );
+}
+
+/** For a command that was given `-z`. */
+export async function gitList(folder: string, ...args: string[]): Promise<string[]> {
+  return (await git(folder, ...args)).split("\0").filter(Boolean);
+}
+
+export function resolveCommit(folder: string, name: string): Promise<string | null> {
+  return gitOrNull(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);
+}
+
+/** Against the first parent. A renamed file is listed under both names. */
+export function filesChangedBy(folder: string, commit: string): Promise<string[]> {
+  const options = ["--format=", "--name-only", "--no-renames", "--no-show-signature", "--first-parent", "-z"];
+  return gitList(folder, "show", ...options, commit, "--");
+}

@@ -1,0 +1,156 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdir, readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { goalEnvironment } from "./environment";
+
+const MIB = 1024 * 1024;
+const OUTPUT_BYTES_MAX = 64 * MIB;
+const KEPT_BYTES = MIB / 4;
+// Time for a test runner's helpers to follow it out.
+const LINGER_MS = 1_000;
+const POLL_MS = 50;
+
+export type ProcessOptions = {
+  cwd: string;
+  /** Marks every process of the run, so that one that leaves the process group is still found. */
+  run: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+};
+
+export type Ending = {
+  code: number | null;
+  /** Why the run says nothing about the code, if so. */
+  fault: string | null;
+  output: string;
+};
+
+/** Runs a command to its end, within limits of time and output. None of its processes outlives this call. */
+export async function runProcess(
+  [program = "", ...args]: string[],
+  options: ProcessOptions,
+): Promise<Ending> {
+  const { cwd, run, timeoutMs, signal } = options;
+  const env = { ...goalEnvironment(), [markOf(run)]: "1" };
+  const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const refusal = await once(child, "spawn").then(
+    () => null,
+    (error: NodeJS.ErrnoException) =>
+      error.code === "ENOENT" ? "was not found" : `could not start (${error.code})`,
+  );
+  if (refusal || !child.pid) return { code: null, fault: `The command ${program} ${refusal}.`, output: "" };
+
+  const group = child.pid;
+  const output = new Output();
+  let fault: string | null = null;
+  const stop = (why: string): void => {
+    fault ??= why;
+    kill(-group);
+  };
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on("data", (chunk: Buffer) => {
+      if (output.add(chunk) > OUTPUT_BYTES_MAX)
+        stop(`It wrote over ${OUTPUT_BYTES_MAX / MIB} MiB of output.`);
+    });
+  }
+  const interrupt = (): void => stop("The run was interrupted.");
+  const timer = setTimeout(stop, timeoutMs, `It did not end within its time limit of ${timeoutMs / 1000} s.`);
+  signal?.addEventListener("abort", interrupt);
+  if (signal?.aborted) interrupt();
+
+  const closed = once(child, "close");
+  const [code, killedBy] = (await once(child, "exit")) as [number | null, string | null];
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", interrupt);
+  if (killedBy) fault ??= `It was killed by ${killedBy}.`;
+  // A shell's own codes, as when `npm test` names a test runner that is not installed.
+  if (code === 126 || code === 127)
+    fault ??= `A command that it needs was not found or could not start (exit ${code}).`;
+  if (code === 0 && (await lingers(run, group))) fault ??= "It left processes running, which were killed.";
+
+  await killRun(run, group);
+  await Promise.race([closed, sleep(LINGER_MS, null, { ref: false })]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  return { code, fault, output: output.text() };
+}
+
+/** Again and again, since a process may fork while the others are being killed. */
+export async function killRun(run: string, group?: number): Promise<void> {
+  for (let waited = 0; waited < 5 * LINGER_MS; waited += POLL_MS) {
+    if (group) kill(-group);
+    const left = await survivors(run, group);
+    if (left.length === 0) return;
+    for (const pid of left) kill(pid);
+    await sleep(POLL_MS);
+  }
+}
+
+async function lingers(run: string, group: number): Promise<boolean> {
+  for (let waited = 0; waited < LINGER_MS; waited += POLL_MS) {
+    if ((await survivors(run, group)).length === 0) return false;
+    await sleep(POLL_MS);
+  }
+  return true;
+}
+
+function markOf(run: string): string {
+  return `EVIDENCE_RUN_${run.replace(/\W/g, "_")}`;
+}
+
+/** Only Linux shows which processes carry the mark. Elsewhere the group stands for them. */
+async function survivors(run: string, group: number | undefined): Promise<number[]> {
+  if (process.platform !== "linux") return group && kill(-group, 0) ? [-group] : [];
+  const found = [];
+  for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
+    const read = (file: string): Promise<string> =>
+      readFile(`/proc/${pid}/${file}`, "latin1").catch(() => "");
+    const stat = await read("stat");
+    const [state, , itsGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    if (state === "Z") continue;
+    if (Number(itsGroup) === group || (await read("environ")).includes(`${markOf(run)}=`))
+      found.push(Number(pid));
+  }
+  return found;
+}
+
+function kill(pid: number, signal: "SIGKILL" | 0 = "SIGKILL"): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps the beginning and the end of a stream. */
+class Output {
+  private readonly head: Buffer[] = [];
+  private readonly tail: Buffer[] = [];
+  private tailBytes = 0;
+  private dropped = 0;
+  private total = 0;
+
+  /** Returns how many bytes have come in all. */
+  add(chunk: Buffer): number {
+    if (this.total < KEPT_BYTES) this.head.push(chunk);
+    else {
+      this.tail.push(chunk);
+      this.tailBytes += chunk.length;
+    }
+    while (this.tailBytes > KEPT_BYTES) {
+      const length = this.tail.shift()?.length ?? 0;
+      this.tailBytes -= length;
+      this.dropped += length;
+    }
+    this.total += chunk.length;
+    return this.total;
+  }
+
+  text(): string {
+    const gap = Buffer.from(this.dropped > 0 ? `\n[${this.dropped} bytes left out]\n` : "");
+    return Buffer.concat([...this.head, gap, ...this.tail])
+      .toString()
+      .replaceAll("\0", "\uFFFD");
+  }
+}

@@ -1,0 +1,88 @@
+import { mkdir, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { glob } from "tinyglobby";
+import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
+import { formatTime, SECOND } from "@/server/evidence/time";
+import type { LoggedCommit } from "@/server/sources/git/history";
+import { GOALS_FOLDER, type GoalFile, readGoalFiles } from "@/server/sources/goal-files";
+import { filesChangedBy, git, gitBytes, gitList } from "./git";
+
+export type CommitFacts = {
+  commit: string;
+  parent: string | null;
+  commitTime: string;
+  changedFiles: string[];
+};
+
+export async function commitFacts(folder: string, commit: string): Promise<CommitFacts> {
+  const line = await git(
+    folder,
+    "show",
+    "--no-patch",
+    "--no-show-signature",
+    "--format=%ct %P",
+    commit,
+    "--",
+  );
+  const [seconds, parent = null] = line.split(" ");
+  const changedFiles = (await filesChangedBy(folder, commit)).slice(0, LIST_LENGTH_MAX);
+  return { commit, parent, commitTime: formatTime(Number(seconds) * SECOND), changedFiles };
+}
+
+/** Oldest first. */
+export async function firstParentLine(folder: string, tip: string): Promise<LoggedCommit[]> {
+  const options = ["--first-parent", "--reverse", "--no-show-signature", "--encoding=UTF-8", "-z"];
+  const entries = await gitList(folder, "log", ...options, "--format=%H%n%ct%n%an <%ae>%n%B", tip, "--");
+  return entries.map((entry) => {
+    const [hash = "", seconds, author = "", ...lines] = entry.split(/\r?\n/);
+    return { hash, time: Number(seconds) * SECOND, author, message: lines.join("\n") };
+  });
+}
+
+export async function goalsAt(folder: string, commit: string): Promise<GoalFile[]> {
+  const paths = await gitList(
+    folder,
+    "ls-tree",
+    "--full-tree",
+    "--name-only",
+    "-z",
+    commit,
+    `${GOALS_FOLDER}/`,
+  );
+  const files = [];
+  for (const path of paths.filter((each) => /\/[^./][^/]*\.json$/i.test(each.slice(GOALS_FOLDER.length)))) {
+    files.push({ path, bytes: await gitBytes(folder, "cat-file", "blob", `${commit}:${path}`) });
+  }
+  return readGoalFiles(files);
+}
+
+export async function goalsOnDisk(root: string): Promise<GoalFile[]> {
+  const paths = await glob(`${GOALS_FOLDER}/*.[jJ][sS][oO][nN]`, { cwd: root });
+  const files = paths.sort().map(async (path) => ({ path, bytes: await readFile(join(root, path)) }));
+  return readGoalFiles(await Promise.all(files));
+}
+
+function workTreeOf(run: string): string {
+  return join(tmpdir(), `ewb-${run}`);
+}
+
+export function removeWorkTree(run: string): Promise<void> {
+  return rm(workTreeOf(run), { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** A clone that borrows the repository's objects, so nothing is written there and none of its hooks run. */
+export async function inWorkTree<Result>(
+  { folder, commit, run }: { folder: string; commit: string; run: string },
+  use: (tree: string) => Promise<Result>,
+): Promise<Result> {
+  const tree = workTreeOf(run);
+  await mkdir(tree, { mode: 0o700 });
+  try {
+    await git(tree, "clone", "--quiet", "--shared", "--no-checkout", "--", folder, ".");
+    await git(tree, "checkout", "--quiet", "--detach", commit);
+    return await use(tree);
+  } finally {
+    await removeWorkTree(run);
+  }
+}

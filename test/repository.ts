@@ -1,0 +1,37 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+
+export type Files = Record<string, string | object>;
+
+/** A real git repository on `main`, removed when the test ends. */
+export function createRepository(name = "shop") {
+  const parent = realpathSync(mkdtempSync(join(tmpdir(), "repository-")));
+  onTestFinished(() => rmSync(parent, { recursive: true, force: true }));
+  const path = join(parent, name);
+  mkdirSync(path);
+
+  const git = (...args: string[]) => execFileSync("git", args, { cwd: path, encoding: "utf8" }).trim();
+  git("init", "--quiet", "--initial-branch=main");
+  git("config", "user.name", "Sample");
+  git("config", "user.email", "sample@example.com");
+  git("config", "commit.gpgSign", "false");
+
+  const write = (files: Files) => {
+    for (const [file, content] of Object.entries(files)) {
+      mkdirSync(dirname(join(path, file)), { recursive: true });
+      writeFileSync(join(path, file), typeof content === "string" ? content : JSON.stringify(content));
+    }
+  };
+  const commit = (message: string, files: Files = {}) => {
+    write(files);
+    git("add", "--all");
+    git("commit", "--quiet", "--allow-empty", "--message", message);
+    return git("rev-parse", "HEAD");
+  };
+  return { path, git, write, commit };
+}
+
+export type TestRepository = ReturnType<typeof createRepository>;
