@@ -1,0 +1,53 @@
+import { lstat } from "node:fs/promises";
+import { join } from "node:path";
+import { distinct } from "@/server/evidence/collections";
+import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
+import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
+
+/** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */
+export type Baseline = { reflog: string[]; files: [path: string, stamp: string][] };
+
+/** The commits are oldest first. */
+export type Changes = { commits: string[]; files: string[] };
+
+// Two entries, since two moves of HEAD within a second can read the same.
+const MARK_ENTRIES = 2;
+/** A pull or a checkout moves HEAD too, but to commits that others made. */
+const MADE_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):|^[^:]*: Merge made/;
+
+export async function baselineOf(root: string): Promise<Baseline> {
+  const [reflog, files] = await Promise.all([reflogOf(root, MARK_ENTRIES), uncommitted(root)]);
+  return { reflog, files };
+}
+
+export async function changesSince(root: string, before: Baseline): Promise<Changes> {
+  const reflog = await reflogOf(root, LIST_LENGTH_MAX);
+  const mark = reflog.findIndex((_, at) => before.reflog.length > 0 && before.reflog.every((entry, next) => entry === reflog[at + next]));
+  const moves = (mark < 0 && before.reflog.length === 0 ? reflog : reflog.slice(0, Math.max(mark, 0))).map((entry) => entry.split("\t"));
+  const commits = distinct(moves.reverse().map(([commit, , move = ""]) => (MADE_HERE.test(move) ? commit : null)));
+
+  const [then, now] = [new Map(before.files), new Map(await uncommitted(root))];
+  const files = [...then.keys(), ...now.keys()].filter((path) => then.get(path) !== now.get(path));
+  for (const commit of commits) files.push(...(await filesChangedBy(root, commit)));
+  return { commits, files: distinct(files).sort() };
+}
+
+/** As an attempt record has them. */
+export function changeFields({ commits, files }: Changes): { commit?: string; commits: string[]; changedFiles: string[] } {
+  return { commit: commits.at(-1), commits: commits.slice(0, -1), changedFiles: files.slice(0, LIST_LENGTH_MAX) };
+}
+
+async function reflogOf(root: string, count: number): Promise<string[]> {
+  const options = ["--no-show-signature", "--date=unix", "--format=%H%x09%gd%x09%gs", `--max-count=${count}`];
+  return (await gitOrNull(root, "log", "--walk-reflogs", ...options, "HEAD", "--"))?.split("\n") ?? [];
+}
+
+async function uncommitted(root: string): Promise<Baseline["files"]> {
+  const lines = await gitList(root, "status", "--porcelain", "--untracked-files=all", "--no-renames", "-z");
+  const stamped = lines.map(async (line): Promise<[string, string]> => {
+    const path = line.slice(3);
+    const file = await lstat(join(root, path)).catch(() => null);
+    return [path, file ? `${file.size}@${file.mtimeMs}` : "deleted"];
+  });
+  return Promise.all(stamped);
+}

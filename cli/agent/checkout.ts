@@ -1,0 +1,48 @@
+import { basename, dirname, join } from "node:path";
+import { gitOrNull, resolveCommit } from "@/server/runner/git";
+
+/** A git work tree, with what `ewb init` noted in its repository's configuration. */
+export type Checkout = {
+  root: string;
+  /** Inside the repository's own git folder, so that it is never committed. */
+  stateFolder: string;
+  project: string | null;
+  resource: string;
+};
+
+export async function findCheckout(folder: string): Promise<Checkout | null> {
+  const [paths, project, resource, origin] = await Promise.all([
+    gitOrNull(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"),
+    gitOrNull(folder, "config", "ewb.project"),
+    gitOrNull(folder, "config", "ewb.resource"),
+    gitOrNull(folder, "config", "remote.origin.url"),
+  ]);
+  const [root, gitFolder] = paths?.split("\n") ?? [];
+  if (!root || !gitFolder) return null;
+  const name = basename(basename(gitFolder) === ".git" ? dirname(gitFolder) : root);
+  return { root, stateFolder: join(gitFolder, "ewb"), project, resource: resource ?? hostedName(origin) ?? name };
+}
+
+/** `owner/repo`, so that every clone, and GitHub itself, give the same resource. */
+export function hostedName(remote: string | null): string | undefined {
+  return /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/]+:(?!\/\/))\/?(.+?)(?:\.git)?\/?$/.exec(remote ?? "")?.[1];
+}
+
+/** Null on a detached head. */
+export function currentBranch(root: string): Promise<string | null> {
+  return gitOrNull(root, "symbolic-ref", "--quiet", "--short", "HEAD");
+}
+
+/** The one that `ewb init` noted; else the remote's, `main` or `master`, where it is here; else the current one. */
+export async function defaultBranch(root: string): Promise<string> {
+  const noted = await gitOrNull(root, "config", "ewb.branch");
+  if (noted) return noted;
+  const remote = await gitOrNull(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
+  if (remote) return remote.replace(/^origin\//, "");
+  for (const name of ["main", "master"]) if (await tipOf(root, name)) return name;
+  return (await currentBranch(root)) ?? "main";
+}
+
+export async function tipOf(root: string, branch: string): Promise<string | null> {
+  return (await resolveCommit(root, `refs/heads/${branch}`)) ?? resolveCommit(root, `refs/remotes/origin/${branch}`);
+}

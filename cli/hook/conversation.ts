@@ -1,0 +1,86 @@
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { type Baseline, baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
+import type { Checkout } from "@/cli/agent/checkout";
+import { spool } from "@/cli/agent/spool";
+import { readState, stateFiles, writeState } from "@/cli/agent/state";
+import { idOf } from "@/server/evidence/ids";
+import type { AttemptInput } from "@/cli/agent/cohort";
+
+export type HookEvent = {
+  hook_event_name: string;
+  session_id: string;
+  cwd?: string;
+  model?: string;
+  tool_name?: string;
+  tool_input?: Record<string, unknown>;
+};
+
+type Conversation = {
+  baseline: Baseline;
+  model: string | null;
+  recorded: number;
+  /** What changes while a turn is not open is the person's doing. */
+  turn: "none" | "open" | "done";
+};
+
+const KEPT_MS = 30 * 86_400_000;
+
+/**
+ * Follows a conversation through one event, and returns the model that it began with. What a turn
+ * changed goes to the spool as an attempt, at once, since a conversation may stay open for days.
+ */
+export async function follow(
+  event: HookEvent,
+  checkout: Checkout,
+  about: (model: string | null) => Pick<AttemptInput, "project" | "cohort">,
+): Promise<string | null> {
+  const { root, stateFolder } = checkout;
+  const name = event.hook_event_name;
+  const folder = join(stateFolder, "conversations");
+  const path = join(folder, `${idOf("conversation", event.session_id, root)}.json`);
+  const known = await readState<Conversation>(path);
+  if (!known) await forgetOld(folder);
+  const now = { ...(known ?? { baseline: await baselineOf(root), model: null, recorded: 0, turn: "none" }) };
+
+  if (known && endsWork(name, known.turn)) {
+    const changes = await changesSince(root, now.baseline);
+    // After the first attempt only commits count: nothing else could be verified.
+    if (changes.commits.length > 0 || (changes.files.length > 0 && now.recorded === 0)) {
+      const occurredAt = new Date().toISOString();
+      await spool(checkout, [
+        {
+          type: "attempt",
+          ...about(now.model),
+          id: idOf("turn", event.session_id, occurredAt),
+          occurredAt,
+          workItem: idOf("conversation", event.session_id),
+          try: ++now.recorded,
+          result: "completed",
+          ...changeFields(changes),
+          links: [{ kind: "conversation", ref: event.session_id }],
+        },
+      ]);
+    }
+  }
+  if (known && (endsWork(name, known.turn) || name === "UserPromptSubmit" || (name === "SessionStart" && known.turn === "done"))) {
+    now.baseline = await baselineOf(root);
+  }
+  if (name === "SessionStart") now.model = event.model ?? now.model;
+  else now.turn = name === "Stop" || name === "SessionEnd" ? "done" : "open";
+  if (JSON.stringify(now) !== JSON.stringify(known)) await writeState(path, now);
+  return now.model;
+}
+
+/** An interrupted turn sends no Stop, so the next prompt or the conversation's end closes it. */
+function endsWork(event: string, turn: Conversation["turn"]): boolean {
+  if (event === "UserPromptSubmit") return turn === "open";
+  return event === "Stop" || (event === "SessionEnd" && turn !== "done");
+}
+
+async function forgetOld(folder: string): Promise<void> {
+  for (const name of await stateFiles(folder)) {
+    const file = await stat(join(folder, name)).catch(() => null);
+    if (file && Date.now() - file.mtimeMs > KEPT_MS) await rm(join(folder, name), { force: true });
+  }
+}

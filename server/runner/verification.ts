@@ -1,0 +1,52 @@
+import picomatch from "picomatch";
+import type { CriterionState } from "@/server/evidence/attempt";
+import { explain, type ReasonCode } from "@/server/evidence/reasons";
+import type { EvidenceInput } from "@/server/evidence/record";
+import type { GoalFile } from "@/server/sources/goal-files";
+import { Notes } from "@/server/sources/reading";
+import type { GoalRun } from "./prove";
+
+/** The verifier of what `ewb run` wraps. A re-verification is its next round. */
+export const GOALS_VERIFIER = "ewb-goals";
+
+export type Checked = {
+  goal: GoalFile;
+  run: GoalRun;
+  /** Failing from a commit that is not the attempt's. */
+  alreadyFailing: boolean;
+};
+
+export type GoalCriterion = { key: string; state: CriterionState; text: string };
+
+export function criterionOf({ goal, run, alreadyFailing }: Checked, changedFiles: string[]): GoalCriterion {
+  const said = (state: CriterionState, why: string | null | undefined): GoalCriterion => ({
+    key: goal.key,
+    state,
+    text: [goal.title ?? goal.key, why].filter(Boolean).join(": "),
+  });
+  const excused = (code: ReasonCode): GoalCriterion => said("inconclusive", explain(code).text);
+  if (run.result !== "passed" && run.result !== "failed") return said("inconclusive", run.detail);
+  const isProtected = picomatch(goal.protect ?? [], { dot: true });
+  if (changedFiles.some((file) => isProtected(file))) return excused("protected_file_changed");
+  return run.result === "failed" && alreadyFailing ? excused("already_failing") : said(run.result, run.detail);
+}
+
+export function goalsVerification(
+  about: { project: string; id: string; attempt: string; round: number; occurredAt: string },
+  checked: Checked[],
+  changedFiles: string[],
+): EvidenceInput {
+  const troubled = checked.filter(({ run }) => run.result !== "passed" && run.payload);
+  return {
+    type: "verification",
+    ...about,
+    verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
+    criteria: checked.map((each) => criterionOf(each, changedFiles)),
+    payload: new Notes().payload(troubled.map(({ goal, run }) => `${goal.key}\n${run.payload}`).join("\n\n"), "the output") || undefined,
+  };
+}
+
+/** A goal that names a capability judges only attempts at that capability. */
+export function goalsFor(capability: string, goals: GoalFile[]): GoalFile[] {
+  return goals.filter((goal) => (goal.capability ?? capability) === capability);
+}
