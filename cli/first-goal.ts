@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { GoalFile } from "@/server/sources/goal-files";
+import type { GoalFile } from "@/server/evidence/jobs";
 import { readJson } from "@/server/sources/json";
 
 type Commands = Pick<GoalFile, "command" | "setup">;

@@ -52,3 +52,8 @@ export function filesChangedBy(folder: string, commit: string): Promise<string[]
   const options = ["--format=", "--name-only", "--no-renames", "--no-show-signature", "--first-parent", "-z"];
   return gitList(folder, "show", ...options, commit, "--");
 }
+
+/** For a name that came from outside, which must be a hash and not any of git's other spellings. */
+export async function resolveHash(folder: string, hash: string): Promise<string | null> {
+  return /^[0-9a-f]{7,64}$/.test(hash) ? resolveCommit(folder, hash) : null;
+}

@@ -4,7 +4,7 @@ import { glob } from "tinyglobby";
 import { FILE_BYTES_MAX } from "@/server/evidence/limits";
 import { Problem } from "@/server/evidence/problem";
 import { parseDuration } from "@/server/evidence/time";
-import type { GoalFile } from "@/server/sources/goal-files";
+import type { GoalFile } from "@/server/evidence/jobs";
 import { findingsOf, type ProofInput } from "@/server/sources/junit/proof";
 import { parseReport } from "@/server/sources/junit/report";
 import { Notes, unreadable } from "@/server/sources/reading";

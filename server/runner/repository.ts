@@ -2,11 +2,12 @@ import { mkdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
+import type { GoalFile } from "@/server/evidence/jobs";
 import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { formatTime, SECOND } from "@/server/evidence/time";
 import type { LoggedCommit } from "@/server/sources/git/history";
-import { GOALS_FOLDER, type GoalFile, readGoalFiles } from "@/server/sources/goal-files";
-import { filesChangedBy, git, gitBytes, gitList } from "./git";
+import { GOALS_FOLDER, readGoalFiles } from "@/server/sources/goal-files";
+import { filesChangedBy, git, gitBytes, gitList, resolveHash } from "./git";
 
 export type CommitFacts = {
   commit: string;
@@ -85,4 +86,17 @@ export async function inWorkTree<Result>(
   } finally {
     await removeWorkTree(run);
   }
+}
+
+/**
+ * The commit halfway along the first-parent line between two others. Null when there is none, or when
+ * commit times do not rise along that line: a proof of it would then be put in the wrong place.
+ */
+export async function commitBetween(folder: string, from: string, to: string): Promise<string | null> {
+  const [start, end] = [await resolveHash(folder, from), await resolveHash(folder, to)];
+  if (!start || !end) return null;
+  const listed = await git(folder, "rev-list", "--first-parent", "--timestamp", end, "--not", `${start}^@`);
+  const line = listed.split("\n").map((row) => row.split(" "));
+  const rising = line.every(([seconds], at) => at === 0 || Number(seconds) < Number(line[at - 1]?.[0]));
+  return rising && line.length > 2 && line.at(-1)?.[1] === start ? (line[line.length >> 1]?.[1] ?? null) : null;
 }

@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import type { CriterionState } from "@/server/evidence/attempt";
 import { explain, type ReasonCode } from "@/server/evidence/reasons";
 import type { EvidenceInput } from "@/server/evidence/record";
-import type { GoalFile } from "@/server/sources/goal-files";
+import type { GoalFile } from "@/server/evidence/jobs";
 import { Notes } from "@/server/sources/reading";
 import type { GoalRun } from "./prove";
 

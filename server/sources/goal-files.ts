@@ -1,41 +1,11 @@
-import { z } from "zod";
-import { Duration, listOf, Name, Text } from "@/server/evidence/fields";
-import { digest } from "@/server/evidence/ids";
-import { GoalRecord } from "@/server/evidence/proof";
+import { digest, idOf } from "@/server/evidence/ids";
+import { GoalFile } from "@/server/evidence/jobs";
 import type { EvidenceInput } from "@/server/evidence/record";
-import { DAY, parseDuration } from "@/server/evidence/time";
 import { readJson } from "./json";
 import { type SourceFile, unreadable } from "./reading";
 
 export const GOALS_FOLDER = ".evidence/goals";
-export const GOALS_MAX = 200;
-
-const Arguments = z
-  .array(Text, { error: 'must be a list of arguments, such as ["npm", "test"]; no shell reads it' })
-  .refine(([program]) => Boolean(program), "must begin with a program");
-
-export const GoalFile = z.strictObject({
-  ...GoalRecord.pick({
-    key: true,
-    version: true,
-    title: true,
-    severity: true,
-    capability: true,
-    cadence: true,
-    freshFor: true,
-  }).shape,
-  command: Arguments,
-  setup: Arguments.nullish(),
-  junit: Name.refine(
-    (glob) => !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob),
-    "must stay inside the repository",
-  ).nullish(),
-  timeout: Duration.refine((text) => (parseDuration(text) ?? 0) <= DAY, "must be at most a day").default(
-    "PT10M",
-  ),
-  protect: listOf(Name).nullish(),
-});
-export type GoalFile = z.output<typeof GoalFile>;
+const GOALS_MAX = 200;
 
 /** The whole folder, or a refusal that names the file and the field. */
 export function readGoalFiles(files: SourceFile[]): GoalFile[] {
@@ -54,18 +24,14 @@ export function readGoalFiles(files: SourceFile[]): GoalFile[] {
 
 export type GoalPlace = { project: string; resource: string; branch: string };
 
-/** The record holds a digest of how the goal runs, and never the command: what is sent is not what is run. */
+/**
+ * The record holds a digest of how the goal runs, and never the command: what is sent is not what is run.
+ * Its id follows from all but its time, so an id that is taken means that the goal is already there.
+ */
 export function goalRecord(goal: GoalFile, place: GoalPlace, occurredAt: string): EvidenceInput {
   const { command, setup, junit, timeout: _timeout, ...fields } = goal;
   const { project, resource, branch } = place;
-  return {
-    ...fields,
-    type: "goal",
-    id: `${goal.key}@${goal.version}`,
-    occurredAt,
-    project,
-    resource,
-    branch,
-    commandDigest: digest([command, setup ?? null, junit ?? null]),
-  };
+  const commandDigest = digest([command, setup ?? null, junit ?? null]);
+  const content = { ...fields, project, resource, branch, commandDigest };
+  return { ...content, type: "goal", id: idOf("goal", digest(content)), occurredAt };
 }

@@ -1,0 +1,90 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
+import type { DeliveryState, GoalFile, Notice } from "@/server/evidence/jobs";
+import type { Link } from "@/server/evidence/fields";
+import { projects } from "./access";
+
+/** Where an admin lets the runner execute. */
+export const repositories = pgTable("repositories", {
+  id: key().primaryKey(),
+  project: key()
+    .notNull()
+    .references(() => projects.key),
+  resource: text().notNull(),
+  path: text().notNull(),
+  branch: text().notNull(),
+  fetch: boolean().notNull(),
+  /** The branch's tip when its goal files were last read. */
+  commit: text(),
+  /** From the last reading that was good. */
+  goals: jsonb().$type<GoalFile[]>().notNull(),
+  problem: text(),
+  checkedAt: instant(),
+});
+export type Repository = typeof repositories.$inferSelect;
+
+export const webhooks = pgTable("webhooks", {
+  id: key().primaryKey(),
+  project: key()
+    .notNull()
+    .references(() => projects.key),
+  url: text().notNull(),
+  secret: text().notNull(),
+  /** Where links in its messages lead. */
+  workbenchUrl: text().notNull(),
+  /** The receiver answered 410. */
+  gone: boolean().notNull(),
+  /** The ledger has been searched for news up to this position. */
+  position: instant().notNull(),
+});
+export type Webhook = typeof webhooks.$inferSelect;
+
+export type Tasks = {
+  /** Without a commit, the tip of the branch when the job starts. */
+  proof: { repository: string; goal: string; commit?: string; pinned?: boolean; request?: string; cause: Link };
+  verification: { repository: string; commit: string; cause: Link };
+  notification: { webhook: string; notice: Notice };
+};
+export type JobKind = keyof Tasks;
+
+/** A finished job stays for a while, so that its id keeps the same work from being queued twice. */
+export const jobs = pgTable(
+  "jobs",
+  {
+    id: key().primaryKey(),
+    project: key().notNull(),
+    kind: text().$type<JobKind>().notNull(),
+    subject: key().notNull(),
+    task: jsonb().$type<Tasks[JobKind]>().notNull(),
+    state: text({ enum: ["queued", "running", "done"] }).notNull(),
+    /** When it may start; while it runs, when its lease ends; then, when it ended. */
+    dueAt: instant().notNull(),
+    /** With the id, this names the lease. */
+    tries: integer().notNull().default(0),
+  },
+  (t) => [index("jobs_due").on(t.state, t.dueAt)],
+);
+export type Job<Kind extends JobKind = JobKind> = {
+  [Each in Kind]: Omit<typeof jobs.$inferSelect, "kind" | "task"> & { kind: Each; task: Tasks[Each] };
+}[Kind];
+
+export const deliveries = pgTable(
+  "deliveries",
+  {
+    ...VERSIONED,
+    webhook: key().notNull(),
+    host: text().notNull(),
+    title: text().notNull(),
+    state: text().$type<DeliveryState>().notNull(),
+    detail: text().notNull(),
+    tries: integer().notNull(),
+    retryAt: instant(),
+    entry: text().notNull(),
+  },
+  (t) => [
+    versionIndex("deliveries", t),
+    index("deliveries_latest").on(t.webhook, t.validFrom).where(sql`valid_to is null`),
+  ],
+);
+export type Delivery = Row<typeof deliveries>;

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { Commit, Duration, listOf, Name, ProjectKey, type Severity, Text } from "./fields";
+import { REQUEST_RECORDS_MAX } from "./limits";
+import { GoalRecord } from "./proof";
+import { DAY, parseDuration } from "./time";
+
+const Arguments = z
+  .array(Text, { error: 'must be a list of arguments, such as ["npm", "test"]; no shell reads it' })
+  .refine(([program]) => Boolean(program), "must begin with a program");
+
+export const GoalFile = z.strictObject({
+  ...GoalRecord.pick({
+    key: true,
+    version: true,
+    title: true,
+    severity: true,
+    capability: true,
+    cadence: true,
+    freshFor: true,
+  }).shape,
+  command: Arguments,
+  setup: Arguments.nullish(),
+  junit: Name.refine(
+    (glob) => !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob),
+    "must stay inside the repository",
+  ).nullish(),
+  timeout: Duration.refine((text) => (parseDuration(text) ?? 0) <= DAY, "must be at most a day").default(
+    "PT10M",
+  ),
+  protect: listOf(Name).nullish(),
+});
+export type GoalFile = z.output<typeof GoalFile>;
+
+export const NewRepository = z.strictObject({
+  project: ProjectKey,
+  resource: Name,
+  path: Text.regex(/^\//, "must be an absolute path on the machine that runs the worker"),
+  branch: Name.regex(/^[^\s:~^?*[\\+-][^\s:~^?*[\\]*$/, "must be the name of a branch"),
+  fetch: z.boolean().default(false).describe("Follow the branch of the remote `origin`, fetched every minute"),
+});
+export type NewRepository = z.output<typeof NewRepository>;
+
+export const NewWebhook = z.strictObject({
+  project: ProjectKey,
+  url: Text.trim().pipe(z.url({ protocol: /^https?$/, error: "must be an http or https address" })),
+});
+export type NewWebhook = z.output<typeof NewWebhook>;
+
+export const CommitLookup = z.strictObject({
+  project: ProjectKey,
+  commits: z.array(Commit).max(REQUEST_RECORDS_MAX),
+});
+export type CommitLookup = z.output<typeof CommitLookup>;
+
+export const DELIVERY_STATES = ["delivered", "failed", "uncertain"] as const;
+export type DeliveryState = (typeof DELIVERY_STATES)[number];
+
+/** What a webhook is told. It holds no payload. */
+export type Notice = {
+  type: "finding.opened" | "finding.escalated" | "finding.resolved" | "autonomy.revoked" | "autonomy.requalified";
+  timestamp: string;
+  data: {
+    project: string;
+    subject: { kind: "finding" | "cohort"; id: string };
+    title: string;
+    severity: Severity;
+    state: string;
+    /** When that was the state. A retry can arrive much later. */
+    asOf: string;
+    url: string;
+  };
+};
