@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
 import { ProjectKey } from "@/server/evidence/fields";
 import { parseInput } from "@/server/evidence/parse";
+import { type Checkout, findCheckout } from "./agent/checkout";
 import { badUsage } from "./failure";
 
 export type JsonOption = { json?: boolean };
@@ -28,7 +30,8 @@ export function projectOption(description = "the project"): Option {
 
 /** The project that the command is about, if anything names one. */
 export async function findProject({ project }: ProjectOption): Promise<string | undefined> {
-  return project;
+  const named = project ?? (process.env.EWB_PROJECT || (await findCheckout("."))?.project);
+  return named ? parseInput(ProjectKey, named) : undefined;
 }
 
 export function requireProject(project: string | undefined): string {
@@ -39,4 +42,10 @@ export function requireProject(project: string | undefined): string {
 /** For `addHelpText("after", …)`. */
 export function examples(...lines: string[]): string {
   return `\n${lines.length > 1 ? "Examples" : "Example"}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+export async function requireCheckout(folder: string): Promise<Checkout> {
+  const checkout = await findCheckout(folder);
+  if (!checkout) throw badUsage(`${resolve(folder)} is not in a git repository that git can open.`);
+  return checkout;
 }

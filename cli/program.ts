@@ -5,7 +5,15 @@ import { plainLines } from "./output";
 /** In the order of the help. Each module exports its `command`, and is loaded only when it is needed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   serve: () => import("./commands/serve"),
+  init: () => import("./commands/init"),
   import: () => import("./commands/import"),
+  prove: () => import("./commands/prove"),
+  run: () => import("./commands/run"),
+  hook: () => import("./commands/hook"),
+  sync: () => import("./commands/sync"),
+  repository: () => import("./commands/repository"),
+  webhook: () => import("./commands/webhook"),
+  worker: () => import("./commands/worker"),
 };
 
 export async function loadProgram(name = ""): Promise<Command> {

@@ -72,6 +72,55 @@ CREATE TABLE "policies" (
 	"entry" text
 );
 --> statement-breakpoint
+CREATE TABLE "deliveries" (
+	"id" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"valid_from" bigint NOT NULL,
+	"valid_to" bigint,
+	"webhook" text COLLATE "C" NOT NULL,
+	"host" text NOT NULL,
+	"title" text NOT NULL,
+	"state" text NOT NULL,
+	"detail" text NOT NULL,
+	"tries" integer NOT NULL,
+	"retry_at" bigint,
+	"entry" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "jobs" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"kind" text NOT NULL,
+	"subject" text COLLATE "C" NOT NULL,
+	"task" jsonb NOT NULL,
+	"state" text NOT NULL,
+	"due_at" bigint NOT NULL,
+	"tries" integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "repositories" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"resource" text NOT NULL,
+	"path" text NOT NULL,
+	"branch" text NOT NULL,
+	"fetch" boolean NOT NULL,
+	"commit" text,
+	"goals" jsonb NOT NULL,
+	"problem" text,
+	"checked_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "webhooks" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"url" text NOT NULL,
+	"secret" text NOT NULL,
+	"workbench_url" text NOT NULL,
+	"gone" boolean NOT NULL,
+	"position" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "entries" (
 	"project" text COLLATE "C" NOT NULL,
 	"seq" bigint NOT NULL,
@@ -130,7 +179,8 @@ CREATE TABLE "goals" (
 	"status" text NOT NULL,
 	"since" bigint NOT NULL,
 	"standing" jsonb NOT NULL,
-	"requests" jsonb NOT NULL
+	"requests" jsonb NOT NULL,
+	"schedule" jsonb
 );
 --> statement-breakpoint
 CREATE TABLE "proofs" (
@@ -204,6 +254,28 @@ CREATE TABLE "spending" (
 	"cost_usd" double precision NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "scan_lines" (
+	"id" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"valid_from" bigint NOT NULL,
+	"valid_to" bigint,
+	"scanned_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "scan_results" (
+	"id" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"valid_from" bigint NOT NULL,
+	"valid_to" bigint,
+	"line_id" text COLLATE "C" NOT NULL,
+	"tool" text NOT NULL,
+	"resource" text,
+	"result" jsonb NOT NULL,
+	"open" boolean NOT NULL,
+	"baseline" boolean NOT NULL,
+	"entry" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "findings" (
 	"id" text COLLATE "C" NOT NULL,
 	"project" text COLLATE "C" NOT NULL,
@@ -255,12 +327,17 @@ CREATE TABLE "attempts" (
 );
 --> statement-breakpoint
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "repositories" ADD CONSTRAINT "repositories_project_projects_key_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "webhooks" ADD CONSTRAINT "webhooks_project_projects_key_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "sign_in_tries_login" ON "sign_in_tries" USING btree ("login");--> statement-breakpoint
 CREATE UNIQUE INDEX "levels_version" ON "levels" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "levels_current" ON "levels" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
 CREATE INDEX "levels_waiting_at" ON "levels" USING gist (int8range(valid_from, valid_to)) WHERE waiting;--> statement-breakpoint
 CREATE UNIQUE INDEX "policies_version" ON "policies" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "policies_current" ON "policies" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "deliveries_version" ON "deliveries" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE INDEX "deliveries_latest" ON "deliveries" USING btree ("webhook","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "jobs_due" ON "jobs" USING btree ("state","due_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "entries_id" ON "entries" USING btree ("id");--> statement-breakpoint
 CREATE UNIQUE INDEX "entries_order" ON "entries" USING btree ("project","position","seq");--> statement-breakpoint
 CREATE INDEX "entries_subject" ON "entries" USING btree ("subject","position");--> statement-breakpoint
@@ -280,6 +357,9 @@ CREATE INDEX "outcomes_cohort" ON "outcomes" USING btree ("cohort_id","occurred_
 CREATE INDEX "outcomes_decided" ON "outcomes" USING btree ("cohort_id","occurred_at","work_item") WHERE valid_to is null and class in ('passed', 'failed');--> statement-breakpoint
 CREATE INDEX "outcomes_undecided" ON "outcomes" USING btree ("cohort_id","occurred_at") WHERE valid_to is null and class in ('notTested', 'inconclusive');--> statement-breakpoint
 CREATE UNIQUE INDEX "spending_version" ON "spending" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE UNIQUE INDEX "scan_lines_version" ON "scan_lines" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE UNIQUE INDEX "scan_results_version" ON "scan_results" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE INDEX "scan_results_open" ON "scan_results" USING btree ("line_id") WHERE valid_to is null and open;--> statement-breakpoint
 CREATE UNIQUE INDEX "findings_version" ON "findings" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "findings_subject" ON "findings" USING btree ("subject_id");--> statement-breakpoint
 CREATE INDEX "findings_order" ON "findings" USING btree ("project","opened_at","id","valid_from");--> statement-breakpoint

@@ -25,10 +25,11 @@ export function createRepository(name = "shop") {
       writeFileSync(join(path, file), typeof content === "string" ? content : JSON.stringify(content));
     }
   };
-  const commit = (message: string, files: Files = {}) => {
+  const commit = (message: string, files: Files = {}, micros = Date.now() * 1000) => {
     write(files);
     git("add", "--all");
-    git("commit", "--quiet", "--allow-empty", "--message", message);
+    const env = { ...process.env, GIT_COMMITTER_DATE: `${Math.floor(micros / 1e6)} +0000` };
+    execFileSync("git", ["commit", "--quiet", "--allow-empty", "--message", message], { cwd: path, env });
     return git("rev-parse", "HEAD");
   };
   return { path, git, write, commit };

@@ -13,7 +13,8 @@ export type Changes = { commits: string[]; files: string[] };
 // Two entries, since two moves of HEAD within a second can read the same.
 const MARK_ENTRIES = 2;
 /** A pull or a checkout moves HEAD too, but to commits that others made. */
-const MADE_HERE = /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):|^[^:]*: Merge made/;
+const MADE_HERE =
+  /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):|^[^:]*: Merge made/;
 
 export async function baselineOf(root: string): Promise<Baseline> {
   const [reflog, files] = await Promise.all([reflogOf(root, MARK_ENTRIES), uncommitted(root)]);
@@ -22,9 +23,15 @@ export async function baselineOf(root: string): Promise<Baseline> {
 
 export async function changesSince(root: string, before: Baseline): Promise<Changes> {
   const reflog = await reflogOf(root, LIST_LENGTH_MAX);
-  const mark = reflog.findIndex((_, at) => before.reflog.length > 0 && before.reflog.every((entry, next) => entry === reflog[at + next]));
-  const moves = (mark < 0 && before.reflog.length === 0 ? reflog : reflog.slice(0, Math.max(mark, 0))).map((entry) => entry.split("\t"));
-  const commits = distinct(moves.reverse().map(([commit, , move = ""]) => (MADE_HERE.test(move) ? commit : null)));
+  const mark = reflog.findIndex(
+    (_, at) => before.reflog.length > 0 && before.reflog.every((entry, next) => entry === reflog[at + next]),
+  );
+  const moves = (mark < 0 && before.reflog.length === 0 ? reflog : reflog.slice(0, Math.max(mark, 0))).map(
+    (entry) => entry.split("\t"),
+  );
+  const commits = distinct(
+    moves.reverse().map(([commit, , move = ""]) => (MADE_HERE.test(move) ? commit : null)),
+  );
 
   const [then, now] = [new Map(before.files), new Map(await uncommitted(root))];
   const files = [...then.keys(), ...now.keys()].filter((path) => then.get(path) !== now.get(path));
@@ -33,8 +40,16 @@ export async function changesSince(root: string, before: Baseline): Promise<Chan
 }
 
 /** As an attempt record has them. */
-export function changeFields({ commits, files }: Changes): { commit?: string; commits: string[]; changedFiles: string[] } {
-  return { commit: commits.at(-1), commits: commits.slice(0, -1), changedFiles: files.slice(0, LIST_LENGTH_MAX) };
+export function changeFields({ commits, files }: Changes): {
+  commit?: string;
+  commits: string[];
+  changedFiles: string[];
+} {
+  return {
+    commit: commits.at(-1),
+    commits: commits.slice(0, -1),
+    changedFiles: files.slice(0, LIST_LENGTH_MAX),
+  };
 }
 
 async function reflogOf(root: string, count: number): Promise<string[]> {

@@ -20,7 +20,12 @@ export async function findCheckout(folder: string): Promise<Checkout | null> {
   const [root, gitFolder] = paths?.split("\n") ?? [];
   if (!root || !gitFolder) return null;
   const name = basename(basename(gitFolder) === ".git" ? dirname(gitFolder) : root);
-  return { root, stateFolder: join(gitFolder, "ewb"), project, resource: resource ?? hostedName(origin) ?? name };
+  return {
+    root,
+    stateFolder: join(gitFolder, "ewb"),
+    project,
+    resource: resource ?? hostedName(origin) ?? name,
+  };
 }
 
 /** `owner/repo`, so that every clone, and GitHub itself, give the same resource. */
@@ -44,5 +49,8 @@ export async function defaultBranch(root: string): Promise<string> {
 }
 
 export async function tipOf(root: string, branch: string): Promise<string | null> {
-  return (await resolveCommit(root, `refs/heads/${branch}`)) ?? resolveCommit(root, `refs/remotes/origin/${branch}`);
+  return (
+    (await resolveCommit(root, `refs/heads/${branch}`)) ??
+    resolveCommit(root, `refs/remotes/origin/${branch}`)
+  );
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
@@ -17,4 +18,9 @@ export async function readState<Value>(path: string): Promise<Value | null> {
 export async function stateFiles(folder: string): Promise<string[]> {
   const names = await readdir(folder).catch(() => []);
   return names.filter((name) => name.endsWith(".json")).sort();
+}
+
+/** A name that is safe in a path. The hook does without `idOf`, which would load every schema. */
+export function hashed(...parts: string[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
 }

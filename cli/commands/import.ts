@@ -74,7 +74,9 @@ async function importPaths(given: string[], options: Options): Promise<void> {
     for (const record of records) printJson(record, 0);
     return;
   }
-  const yielding = new Set(parts.flatMap(({ records, yields }) => (yields ? records.filter(yields) : [])));
+  const yielding = new Set(
+    parts.flatMap(({ records, yields }) => (yields ? records.filter((record) => yields(record)) : [])),
+  );
   const totals = await sendReading(
     client,
     { ...reading, yields: (record) => yielding.has(record) },

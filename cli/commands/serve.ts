@@ -6,6 +6,7 @@ import { openConfiguredDatabase } from "@/cli/database";
 import { badUsage } from "@/cli/failure";
 import { checkedBy, examples, type JsonOption, jsonOption } from "@/cli/options";
 import { print, printJson, warn } from "@/cli/output";
+import { stopSignal } from "@/cli/serve/stop";
 import { reserveWeb, type WebOptions } from "@/cli/serve/web";
 import { DEFAULT_PORT, dataDir, readCredential, writeCredential } from "@/cli/settings";
 import { shareDatabase } from "@/db/database";
@@ -15,9 +16,7 @@ import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
 import { Name } from "@/server/evidence/fields";
 import { startWorker } from "@/server/jobs/worker";
 
-type Options = WebOptions & JsonOption & { demo?: boolean };
-
-const STOP_DEADLINE_MS = 20_000;
+type Options = WebOptions & JsonOption & { demo?: boolean; worker: boolean };
 
 const Port = z
   .string()
@@ -32,6 +31,7 @@ export const command = new Command("serve")
       .argParser(checkedBy(Port)),
   )
   .option("--host <address>", "the address to listen on", checkedBy(Name), "127.0.0.1")
+  .option("--no-worker", "leave goals, notifications and the sweep to `ewb worker`")
   .addOption(jsonOption())
   .addOption(new Option("--dev").hideHelp())
   .addHelpText(
@@ -62,8 +62,7 @@ async function serve(options: Options): Promise<void> {
     const owner = await ensureOwner(database);
     writeCredential({ url: web.url, token: await localToken(database, readCredential()?.token) });
     await web.open();
-    const worker = startWorker(database);
-    started.push(() => worker.stop());
+    if (options.worker) started.push(startWorker(database).stop);
 
     const signInLink = web.url + (await createSignInLink(database, owner));
     const stopped = stopSignal();
@@ -91,15 +90,4 @@ async function serve(options: Options): Promise<void> {
   }
   // Next keeps timers of its own.
   process.exit(0);
-}
-
-/** The listeners stay, because npm passes on a Ctrl-C that the terminal has already sent. */
-async function stopSignal(): Promise<void> {
-  await new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
-  });
-  setTimeout(() => {
-    warn("error: Work that was under way did not end in time, and was cut off.");
-    process.exit(1);
-  }, STOP_DEADLINE_MS);
 }

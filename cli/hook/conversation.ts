@@ -2,10 +2,9 @@ import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { type Baseline, baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
 import type { Checkout } from "@/cli/agent/checkout";
-import { spool } from "@/cli/agent/spool";
-import { readState, stateFiles, writeState } from "@/cli/agent/state";
-import { idOf } from "@/server/evidence/ids";
 import type { AttemptInput } from "@/cli/agent/cohort";
+import { spool } from "@/cli/agent/spool";
+import { hashed, readState, stateFiles, writeState } from "@/cli/agent/state";
 
 export type HookEvent = {
   hook_event_name: string;
@@ -38,7 +37,7 @@ export async function follow(
   const { root, stateFolder } = checkout;
   const name = event.hook_event_name;
   const folder = join(stateFolder, "conversations");
-  const path = join(folder, `${idOf("conversation", event.session_id, root)}.json`);
+  const path = join(folder, `${hashed(event.session_id, root)}.json`);
   const known = await readState<Conversation>(path);
   if (!known) await forgetOld(folder);
   const now = { ...(known ?? { baseline: await baselineOf(root), model: null, recorded: 0, turn: "none" }) };
@@ -52,9 +51,10 @@ export async function follow(
         {
           type: "attempt",
           ...about(now.model),
-          id: idOf("turn", event.session_id, occurredAt),
+          id: `turn-${hashed(event.session_id, occurredAt)}`,
           occurredAt,
-          workItem: idOf("conversation", event.session_id),
+          workItem: `conversation-${hashed(event.session_id)}`,
+          continues: now.recorded > 0,
           try: ++now.recorded,
           result: "completed",
           ...changeFields(changes),
@@ -63,7 +63,12 @@ export async function follow(
       ]);
     }
   }
-  if (known && (endsWork(name, known.turn) || name === "UserPromptSubmit" || (name === "SessionStart" && known.turn === "done"))) {
+  if (
+    known &&
+    (endsWork(name, known.turn) ||
+      name === "UserPromptSubmit" ||
+      (name === "SessionStart" && known.turn === "done"))
+  ) {
     now.baseline = await baselineOf(root);
   }
   if (name === "SessionStart") now.model = event.model ?? now.model;

@@ -17,7 +17,7 @@ export type Imported = Reading & {
   /** The name under which the workbench shows whether the last reading was whole. Default: the format's. */
   source?: string;
   /** Whether the record is dropped, and not refused, when the workbench has its id with other content. */
-  yields?: (record: EvidenceInput) => boolean;
+  yields?: (record: EvidenceInput, code?: string) => boolean;
   /** Lines to show once the records are in. */
   summary?: () => Promise<string[]>;
 };

@@ -25,7 +25,7 @@ export async function sendReading(client: Client, reading: Imported, label: stri
     } catch (error) {
       const record = error instanceof ApiError ? batch[error.index ?? -1] : undefined;
       if (!(error instanceof ApiError && record)) throw error;
-      if (CONFLICTS.includes(error.code) && reading.yields?.(record)) {
+      if (CONFLICTS.includes(error.code) && reading.yields?.(record, error.code)) {
         totals.duplicates++;
         return send(batch.filter((other) => other !== record));
       }

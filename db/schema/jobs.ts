@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
-import type { DeliveryState, GoalFile, Notice } from "@/server/evidence/jobs";
 import type { Link } from "@/server/evidence/fields";
+import type { DeliveryState, GoalFile, Notice } from "@/server/evidence/jobs";
 import { projects } from "./access";
 
 /** Where an admin lets the runner execute. */
@@ -42,7 +42,14 @@ export type Webhook = typeof webhooks.$inferSelect;
 
 export type Tasks = {
   /** Without a commit, the tip of the branch when the job starts. */
-  proof: { repository: string; goal: string; commit?: string; pinned?: boolean; request?: string; cause: Link };
+  proof: {
+    repository: string;
+    goal: string;
+    commit?: string;
+    pinned?: boolean;
+    request?: string;
+    cause: Link;
+  };
   verification: { repository: string; commit: string; cause: Link };
   notification: { webhook: string; notice: Notice };
 };

@@ -72,6 +72,13 @@ export type Standing = {
 
 export type ProofRequest = { id: string; commit: string | null; at: Micros };
 
+/** The runner has the goal's file. Occurrences are due after `since`. */
+export type Schedule = {
+  since: Micros;
+  last: { occurrence: Micros; missed: number } | null;
+  missed: number;
+};
+
 export const goals = pgTable(
   "goals",
   {
@@ -84,6 +91,7 @@ export const goals = pgTable(
     since: instant().notNull(),
     standing: jsonb().$type<Standing>().notNull(),
     requests: jsonb().$type<ProofRequest[]>().notNull(),
+    schedule: jsonb().$type<Schedule>(),
   },
   (t) => subjectIndexes("goals", t),
 );

@@ -22,6 +22,7 @@ export type Report = {
   title: string | null;
   workItem: string;
   try: number;
+  continues?: boolean;
   result: AttemptResult;
   stopReason: StopReason | null;
   critical: boolean;

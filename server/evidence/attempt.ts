@@ -64,6 +64,10 @@ export const AttemptRecord = z.strictObject({
   title: Text.nullish(),
   workItem: Name.nullish(),
   try: Ordinal.nullish(),
+  continues: z
+    .boolean()
+    .nullish()
+    .describe("It carries the earlier try on, as a further turn does, and is no retry"),
   result: oneOf(ATTEMPT_RESULTS),
   stopReason: oneOf(STOP_REASONS).nullish(),
   critical: z.boolean().nullish(),

@@ -36,9 +36,27 @@ export const NewRepository = z.strictObject({
   resource: Name,
   path: Text.regex(/^\//, "must be an absolute path on the machine that runs the worker"),
   branch: Name.regex(/^[^\s:~^?*[\\+-][^\s:~^?*[\\]*$/, "must be the name of a branch"),
-  fetch: z.boolean().default(false).describe("Follow the branch of the remote `origin`, fetched every minute"),
+  fetch: z
+    .boolean()
+    .default(false)
+    .describe("Follow the branch of the remote `origin`, fetched every minute"),
 });
 export type NewRepository = z.output<typeof NewRepository>;
+
+export type RepositoryInput = z.input<typeof NewRepository>;
+
+export const RepositoryView = z.object({
+  id: z.string(),
+  project: z.string(),
+  resource: z.string(),
+  path: z.string(),
+  branch: z.string(),
+  fetch: z.boolean(),
+  commit: z.string().nullable().describe("The branch's tip when its goal files were last read"),
+  goals: z.array(z.string()),
+  problem: z.string().nullable().describe("Why the last reading was refused"),
+});
+export type RepositoryView = z.output<typeof RepositoryView>;
 
 export const NewWebhook = z.strictObject({
   project: ProjectKey,
@@ -55,9 +73,35 @@ export type CommitLookup = z.output<typeof CommitLookup>;
 export const DELIVERY_STATES = ["delivered", "failed", "uncertain"] as const;
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
+export const WebhookView = z.object({
+  id: z.string(),
+  project: z.string(),
+  url: z.string(),
+  gone: z.boolean().describe("The receiver answered 410, so nothing more is sent"),
+  deliveries: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        state: z.enum(DELIVERY_STATES),
+        detail: z.string(),
+        tries: z.int(),
+        triedAt: z.string(),
+        retryAt: z.string().nullable(),
+      }),
+    )
+    .describe("The latest, newest first"),
+});
+export type WebhookView = z.output<typeof WebhookView>;
+
 /** What a webhook is told. It holds no payload. */
 export type Notice = {
-  type: "finding.opened" | "finding.escalated" | "finding.resolved" | "autonomy.revoked" | "autonomy.requalified";
+  type:
+    | "finding.opened"
+    | "finding.escalated"
+    | "finding.resolved"
+    | "autonomy.revoked"
+    | "autonomy.requalified";
   timestamp: string;
   data: {
     project: string;

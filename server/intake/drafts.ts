@@ -45,6 +45,10 @@ export function draftOf({ sent, masked }: Prepared, { policy, goalVersions }: Ar
         : idOf("prf", project, sent.id);
       return { type: "proof", subject, body: { ...masked, goalVersion } };
     }
+    case "scan": {
+      const subject = idOf("scn", project, masked.resource ?? null, masked.tool, masked.category ?? null);
+      return { type: "scan", subject, body: masked };
+    }
     case "source":
       return { type: "source", subject: ids.source(project, masked.name), body: masked };
   }

@@ -57,5 +57,5 @@ export async function currentVersions(scope: Scope, records: Prepared[]): Promis
 }
 
 function gist(goal: GoalBody): unknown {
-  return [contentOf(goal), goal.freshFor ?? null];
+  return [contentOf(goal), goal.freshFor ?? null, goal.commandDigest ?? null];
 }

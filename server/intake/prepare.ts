@@ -29,6 +29,7 @@ const RIGHT_TO_SEND: Record<EvidenceRecord["type"], Right> = {
   judgement: "verify",
   goal: "verify",
   proof: "verify",
+  scan: "verify",
   source: "verify",
 };
 

@@ -4,12 +4,14 @@ import { foldLevels, foldPolicy } from "@/server/autonomy/fold";
 import type { Sender } from "@/server/evidence/access";
 import { byId, distinct } from "@/server/evidence/collections";
 import { type Commit, WORKBENCH } from "@/server/ledger/commit";
+import { foldDeliveries } from "@/server/ledger/deliveries";
 import type { Draft, Entry } from "@/server/ledger/entry";
 import { foldSources } from "@/server/ledger/sources";
 import { afters, type Change, mergeChanges, type Scope } from "@/server/ledger/state";
 import { checkAttempts, commitsToCheck } from "@/server/proofs/checks";
 import { foldProofs, type ProofChanges } from "@/server/proofs/fold";
 import { foldReliability } from "@/server/reliability/fold";
+import { foldScans } from "@/server/scans/fold";
 import { foldFindings } from "@/server/sentinel/fold";
 import { reviewChanges, reviewTime } from "@/server/sentinel/review";
 import { makersOf } from "@/server/verification/claims";
@@ -44,6 +46,8 @@ export async function settle(
     cohorts: afters(cohorts),
     goals: afters(proofs.goals),
     sources: afters(sources),
+    scans: afters(await foldScans(scope, given)),
+    deliveries: afters(await foldDeliveries(scope, given)),
   });
   const findings = mergeChanges(actedOn, await foldFindings(scope, await decided(sightings)));
 
@@ -71,6 +75,8 @@ export async function settleTime(commit: Commit, project: string): Promise<void>
 export async function replay(scope: Scope, entries: Entry[]): Promise<void> {
   await foldPolicy(scope, entries);
   await foldSources(scope, entries);
+  await foldScans(scope, entries);
+  await foldDeliveries(scope, entries);
   await foldProofs(scope, entries);
   await foldReliability(scope, await foldAttempts(scope, entries));
   await foldFindings(scope, entries);

@@ -55,7 +55,10 @@ export async function syncRepository(db: Database, repository: Repository): Prom
     return await save(db, repository, { commit: tip, goals: files, problem: null });
   } catch (error) {
     if (!(error instanceof Problem || error instanceof GitError)) throw error;
-    const problem = new Notes().text(error.message.replace(/^Record \d+: /, `${GOALS_FOLDER}: `), "a message");
+    const problem = new Notes().text(
+      error.message.replace(/^Record \d+: /, `${GOALS_FOLDER}: `),
+      "a message",
+    );
     if (tip === repository.commit && problem === repository.problem) return repository;
     return save(db, repository, { commit: tip, problem });
   }
@@ -64,14 +67,19 @@ export async function syncRepository(db: Database, repository: Repository): Prom
 async function tipOf({ path, branch, fetch }: Repository): Promise<string> {
   const remote = `refs/remotes/origin/${branch}`;
   if (fetch) await git(path, "fetch", "--quiet", "--no-tags", "origin", `+refs/heads/${branch}:${remote}`);
-  const tip = (!fetch && (await resolveCommit(path, `refs/heads/${branch}`))) || (await resolveCommit(path, remote));
+  const tip =
+    (!fetch && (await resolveCommit(path, `refs/heads/${branch}`))) || (await resolveCommit(path, remote));
   if (tip) return tip;
   // Fails with git's own reason, if the trouble is the folder.
   await git(path, "rev-parse", "--git-dir");
   throw new GitError(`The repository has no commit on the branch ${branch}.`);
 }
 
-function save(db: Database, known: Repository, reading: Pick<Repository, "commit" | "problem"> & { goals?: GoalFile[] }): Promise<Repository> {
+function save(
+  db: Database,
+  known: Repository,
+  reading: Pick<Repository, "commit" | "problem"> & { goals?: GoalFile[] },
+): Promise<Repository> {
   return commit(db, async (open) => {
     const { id, path, branch } = repositories;
     const unchanged = and(eq(id, known.id), eq(path, known.path), eq(branch, known.branch));
@@ -88,28 +96,64 @@ function save(db: Database, known: Repository, reading: Pick<Repository, "commit
 }
 
 async function recordGoals(open: Commit, repository: Repository, files: GoalFile[]): Promise<void> {
-  const known = await rowsAt(open, goals, files.map(({ key }) => ids.goal(repository.project, key)));
+  const known = await rowsAt(
+    open,
+    goals,
+    files.map(({ key }) => ids.goal(repository.project, key)),
+  );
   for (const { key, definition } of known) {
     const version = files.find((file) => file.key === key)?.version ?? 0;
     if (definition && version < definition.version) {
-      throw unreadable(GOALS_FOLDER, `version ${version} of the goal "${key}" is below ${definition.version}, which the workbench has. Raise it.`);
+      throw unreadable(
+        GOALS_FOLDER,
+        `version ${version} of the goal "${key}" is below ${definition.version}, which the workbench has. Raise it.`,
+      );
     }
   }
-  const records = prepare(RUNNER, files.map((file) => goalRecord(file, repository, formatTime(open.watermark))));
-  const there = byId(await entriesById(open.tx, records.map(({ entryId }) => entryId)));
-  await receiveIn(open, RUNNER, records.filter(({ entryId }) => !there.has(entryId)));
+  const records = prepare(
+    RUNNER,
+    files.map((file) => goalRecord(file, repository, formatTime(open.watermark))),
+  );
+  const there = byId(
+    await entriesById(
+      open.tx,
+      records.map(({ entryId }) => entryId),
+    ),
+  );
+  await receiveIn(
+    open,
+    RUNNER,
+    records.filter(({ entryId }) => !there.has(entryId)),
+  );
 }
 
 /** A goal whose file is deleted is no longer run, and goes stale in plain sight: only an operator archives it. */
-export async function assignGoals(open: Commit, { project, goals: before }: Repository, files: GoalFile[]): Promise<void> {
-  const [had, has] = [before, files].map((each) => new Set(each.map(({ key }) => key))) as [Set<string>, Set<string>];
+export async function assignGoals(
+  open: Commit,
+  { project, goals: before }: Repository,
+  files: GoalFile[],
+): Promise<void> {
+  const [had, has] = [before, files].map((each) => new Set(each.map(({ key }) => key))) as [
+    Set<string>,
+    Set<string>,
+  ];
   const drafts = distinct([...had, ...has])
     .filter((key) => had.has(key) !== has.has(key))
-    .map((key): Draft => ({ type: "runner.assigned", subject: ids.goal(project, key), body: { goal: key, assigned: has.has(key) } }));
+    .map(
+      (key): Draft => ({
+        type: "runner.assigned",
+        subject: ids.goal(project, key),
+        body: { goal: key, assigned: has.has(key) },
+      }),
+    );
   if (drafts.length > 0) await settle(open, project, WORKBENCH, drafts);
 }
 
-export async function reportSource(open: Commit, { project, resource, problem: before }: Repository, problem: string | null): Promise<void> {
+export async function reportSource(
+  open: Commit,
+  { project, resource, problem: before }: Repository,
+  problem: string | null,
+): Promise<void> {
   if (problem === before) return;
   const occurredAt = formatTime(open.watermark);
   await recordAsRunner(open, [

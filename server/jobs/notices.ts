@@ -1,6 +1,6 @@
+import type { Queries } from "@/db/database";
 import { levels } from "@/db/schema/autonomy";
 import { findings } from "@/db/schema/sentinel";
-import type { Queries } from "@/db/database";
 import type { Notice } from "@/server/evidence/jobs";
 import { formatTime } from "@/server/evidence/time";
 import { cohortName } from "@/server/evidence/wording";
@@ -27,17 +27,31 @@ export async function noticeOf(tx: Queries, entry: Entry, workbenchUrl: string):
   const { project, subject: id } = entry;
   const asOf = formatTime(entry.position);
   const url = `${workbenchUrl}/${isDecision ? "autonomy" : "findings"}/${id}`;
-  return { type, timestamp: asOf, data: { project, subject: { kind: isDecision ? "cohort" : "finding", id }, ...said, asOf, url } };
+  return {
+    type,
+    timestamp: asOf,
+    data: { project, subject: { kind: isDecision ? "cohort" : "finding", id }, ...said, asOf, url },
+  };
 }
 
-async function cohortNews(tx: Queries, { subject, position, body }: Entry<"autonomy.decided">): Promise<News | null> {
+async function cohortNews(
+  tx: Queries,
+  { subject, position, body }: Entry<"autonomy.decided">,
+): Promise<News | null> {
   const name = cohortName(body.cohort);
   if (body.kind === "requalification") {
-    return { type: "autonomy.requalified", title: `${name} is requalified`, severity: "critical", state: "requalified" };
+    return {
+      type: "autonomy.requalified",
+      title: `${name} is requalified`,
+      severity: "critical",
+      state: "requalified",
+    };
   }
   if (body.kind !== "revoke") return null;
   const before = await rowAt({ tx, watermark: position - 1 }, levels, subject);
-  return before?.decision.revoked ? null : { type: "autonomy.revoked", title: `${name} is revoked`, severity: "critical", state: "revoked" };
+  return before?.decision.revoked
+    ? null
+    : { type: "autonomy.revoked", title: `${name} is revoked`, severity: "critical", state: "revoked" };
 }
 
 /** Whoever heard of a finding hears of its end, unless it was suppressed. An acknowledged one does not escalate. */
@@ -51,5 +65,7 @@ async function findingNews(tx: Queries, { type, subject, position }: Entry): Pro
   if (type === "finding.escalated") return said.state === "active" ? { type, ...said } : null;
   const before = await rowAt({ tx, watermark: position - 1 }, findings, subject);
   const suppressed = before && stateAt(before, position) === "suppressed";
-  return (grave || finding.escalatedAt !== null) && !suppressed ? { type: "finding.resolved", ...said } : null;
+  return (grave || finding.escalatedAt !== null) && !suppressed
+    ? { type: "finding.resolved", ...said }
+    : null;
 }

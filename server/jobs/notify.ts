@@ -30,11 +30,19 @@ export async function queueNotifications(db: Database): Promise<void> {
         and position > ${webhook.position} and position <= ${position} order by position, seq`,
     );
     for (const entry of news) {
-      const notice = await noticeOf(db.queries, entry, process.env.AUTH_URL?.replace(/\/+$/, "") || webhook.workbenchUrl);
+      const notice = await noticeOf(
+        db.queries,
+        entry,
+        process.env.AUTH_URL?.replace(/\/+$/, "") || webhook.workbenchUrl,
+      );
       if (!notice) continue;
       const message = idOf("msg", id, entry.id);
       const task = { webhook: id, notice };
-      await enqueue(db.queries, { id: message, project, kind: "notification", subject: message, task }, entry.position);
+      await enqueue(
+        db.queries,
+        { id: message, project, kind: "notification", subject: message, task },
+        entry.position,
+      );
     }
     await db.queries.update(webhooks).set({ position }).where(eq(webhooks.id, id));
   }
@@ -52,19 +60,30 @@ export async function deliverNext(db: Database, timeoutMs = TIMEOUT_MS): Promise
 
 export async function doubtAbandoned(db: Database): Promise<void> {
   for (const job of await abandoned(db, ["notification"])) {
-    await tryDelivery(db, job, async () => ({ state: "uncertain", detail: "Its worker stopped while sending it." }));
+    await tryDelivery(db, job, async () => ({
+      state: "uncertain",
+      detail: "Its worker stopped while sending it.",
+    }));
   }
 }
 
-async function tryDelivery(db: Database, job: Job<"notification">, send: (webhook: Webhook) => Promise<Posted>): Promise<void> {
+async function tryDelivery(
+  db: Database,
+  job: Job<"notification">,
+  send: (webhook: Webhook) => Promise<Posted>,
+): Promise<void> {
   const { project, subject, task } = job;
-  const [webhook] = await db.queries.select().from(webhooks).where(and(eq(webhooks.id, task.webhook), eq(webhooks.gone, false)));
+  const [webhook] = await db.queries
+    .select()
+    .from(webhooks)
+    .where(and(eq(webhooks.id, task.webhook), eq(webhooks.gone, false)));
   if (!webhook) return finish(db, job, async () => null);
   const { state, detail } = await send(webhook);
   await finish(db, job, async (open) => {
     const wait = state === "failed" || state === "uncertain" ? RETRY_AFTER[job.tries - 1] : undefined;
     const retryAt = wait === undefined ? null : open.watermark + wait;
-    if (state === "gone") await open.tx.update(webhooks).set({ gone: true }).where(eq(webhooks.id, webhook.id));
+    if (state === "gone")
+      await open.tx.update(webhooks).set({ gone: true }).where(eq(webhooks.id, webhook.id));
     const about = { webhook: webhook.id, host: new URL(webhook.url).host, title: task.notice.data.title };
     const body = { ...about, state: state === "gone" ? "failed" : state, detail, retryAt };
     await settle(open, project, WORKBENCH, [{ type: "notification.tried", subject, body }]);

@@ -20,7 +20,12 @@ export function post({ id, url, secret, body, sentAt }: Message, timeoutMs: numb
   };
   const send = new URL(url).protocol === "https:" ? https : http;
   return new Promise((resolve) => {
-    const request = send(url, { method: "POST", headers, agent: false, signal: AbortSignal.timeout(timeoutMs) });
+    const request = send(url, {
+      method: "POST",
+      headers,
+      agent: false,
+      signal: AbortSignal.timeout(timeoutMs),
+    });
     let left = false;
     request.on("socket", (socket) =>
       socket.once(send === https ? "secureConnect" : "connect", () => {

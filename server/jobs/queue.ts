@@ -1,7 +1,7 @@
 import { and, eq, inArray, lt, lte, type SQL } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { type Job, type JobKind, jobs } from "@/db/schema/jobs";
-import { DAY, type Micros, MINUTE } from "@/server/evidence/time";
+import { DAY, MINUTE, type Micros } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
 import { type Commit, commit } from "@/server/ledger/commit";
 
@@ -9,11 +9,17 @@ export const LEASE = MINUTE;
 const RENEW_MS = LEASE / 1000 / 4;
 const DONE_KEPT = 30 * DAY;
 
-export type NewJob = { [Kind in JobKind]: Pick<Job<Kind>, "id" | "project" | "kind" | "subject" | "task"> }[JobKind];
+export type NewJob = {
+  [Kind in JobKind]: Pick<Job<Kind>, "id" | "project" | "kind" | "subject" | "task">;
+}[JobKind];
 
 /** False when a job with this id is, or lately was, in the queue. */
 export async function enqueue(tx: Queries, job: NewJob, dueAt: Micros): Promise<boolean> {
-  const added = await tx.insert(jobs).values({ ...job, state: "queued", dueAt }).onConflictDoNothing().returning({ id: jobs.id });
+  const added = await tx
+    .insert(jobs)
+    .values({ ...job, state: "queued", dueAt })
+    .onConflictDoNothing()
+    .returning({ id: jobs.id });
   return added.length > 0;
 }
 
@@ -64,7 +70,11 @@ export async function holding<Result>(
  * Ends the lease and records the job's result in one commit, or does neither if the lease has gone
  * to another. `record` may return the time of a further try.
  */
-export function finish(db: Database, job: Job, record: (open: Commit) => Promise<Micros | null>): Promise<void> {
+export function finish(
+  db: Database,
+  job: Job,
+  record: (open: Commit) => Promise<Micros | null>,
+): Promise<void> {
   return commit(db, async (open) => {
     const [held] = await open.tx.select({ id: jobs.id }).from(jobs).where(leaseOf(job)).for("update");
     if (!held) return;
@@ -78,12 +88,18 @@ export function finish(db: Database, job: Job, record: (open: Commit) => Promise
 
 /** The jobs whose workers have stopped renewing them. */
 export async function abandoned<Kind extends JobKind>(db: Database, kinds: Kind[]): Promise<Job<Kind>[]> {
-  const lapsed = and(eq(jobs.state, "running"), lt(jobs.dueAt, await presentTime(db)), inArray(jobs.kind, kinds));
+  const lapsed = and(
+    eq(jobs.state, "running"),
+    lt(jobs.dueAt, await presentTime(db)),
+    inArray(jobs.kind, kinds),
+  );
   return (await db.queries.select().from(jobs).where(lapsed)) as Job<Kind>[];
 }
 
 export async function forgetDone(db: Database): Promise<void> {
-  await db.queries.delete(jobs).where(and(eq(jobs.state, "done"), lt(jobs.dueAt, (await presentTime(db)) - DONE_KEPT)));
+  await db.queries
+    .delete(jobs)
+    .where(and(eq(jobs.state, "done"), lt(jobs.dueAt, (await presentTime(db)) - DONE_KEPT)));
 }
 
 function leaseOf({ id, tries }: Job): SQL | undefined {

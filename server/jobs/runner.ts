@@ -12,7 +12,13 @@ import { rowAt, rowsAt } from "@/server/ledger/state";
 import { resolveHash } from "@/server/runner/git";
 import { killRun } from "@/server/runner/process";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
-import { type CommitFacts, commitBetween, commitFacts, inWorkTree, removeWorkTree } from "@/server/runner/repository";
+import {
+  type CommitFacts,
+  commitBetween,
+  commitFacts,
+  inWorkTree,
+  removeWorkTree,
+} from "@/server/runner/repository";
 import { GOALS_VERIFIER, goalsFor, goalsVerification } from "@/server/runner/verification";
 import { Notes } from "@/server/sources/reading";
 import { recordAsRunner, syncRepository } from "./goal-sync";
@@ -50,7 +56,10 @@ export async function failAbandoned(db: Database): Promise<void> {
     await killRun(job.id);
     await removeWorkTree(job.id);
     const repository = await findRepository(db.queries, job.task.repository);
-    const run: GoalRun = { result: "runner_failure", detail: "Its worker stopped answering, and the lease was lost." };
+    const run: GoalRun = {
+      result: "runner_failure",
+      detail: "Its worker stopped answering, and the lease was lost.",
+    };
     const commit = repository && (await commitOf(job, repository));
     const facts = commit ? await commitFacts(repository.path, commit).catch(() => undefined) : undefined;
     const ran = (await planOf(db, job, repository)).map((planned) => ({ ...planned, run, facts }));
@@ -66,18 +75,33 @@ async function planOf(db: Database, job: RunJob, repository: Repository | undefi
     job.kind === "proof"
       ? all.filter(({ key }) => key === job.task.goal)
       : goalsFor((await rowAt(view, attempts, job.subject))?.report?.cohort.capability ?? "", all);
-  const rows = await rowsAt(view, goals, files.map(({ key }) => ids.goal(job.project, key)));
-  return files.flatMap((file) => rows.filter(({ key, status }) => key === file.key && status === "enabled").map((goal) => ({ goal, file })));
+  const rows = await rowsAt(
+    view,
+    goals,
+    files.map(({ key }) => ids.goal(job.project, key)),
+  );
+  return files.flatMap((file) =>
+    rows
+      .filter(({ key, status }) => key === file.key && status === "enabled")
+      .map((goal) => ({ goal, file })),
+  );
 }
 
 async function commitOf({ task }: RunJob, { path, commit: tip }: Repository): Promise<string | null> {
   return task.commit ? resolveHash(path, task.commit) : tip;
 }
 
-async function runAtCommit(job: RunJob, repository: Repository, file: GoalFile, signal: AbortSignal): Promise<Pick<Ran, "run" | "facts">> {
+async function runAtCommit(
+  job: RunJob,
+  repository: Repository,
+  file: GoalFile,
+  signal: AbortSignal,
+): Promise<Pick<Ran, "run" | "facts">> {
   const commit = await commitOf(job, repository);
   if (!commit) {
-    const detail = job.task.commit ? `The repository has no commit with the hash ${job.task.commit}.` : repository.problem;
+    const detail = job.task.commit
+      ? `The repository has no commit with the hash ${job.task.commit}.`
+      : repository.problem;
     return { run: { result: "blocked", detail } };
   }
   let facts: CommitFacts | undefined;
@@ -86,30 +110,44 @@ async function runAtCommit(job: RunJob, repository: Repository, file: GoalFile, 
     const place = { folder: repository.path, commit, run: job.id };
     return { facts, run: await inWorkTree(place, (cwd) => runGoal(file, { cwd, run: job.id, signal })) };
   } catch (error) {
-    return { facts, run: { result: "runner_failure", detail: new Notes().text((error as Error).message, "a message") } };
+    return {
+      facts,
+      run: { result: "runner_failure", detail: new Notes().text((error as Error).message, "a message") },
+    };
   }
 }
 
-async function record(open: Commit, job: RunJob, repository: Repository | undefined, ran: Ran[], startedAt: Micros): Promise<null> {
+async function record(
+  open: Commit,
+  job: RunJob,
+  repository: Repository | undefined,
+  ran: Ran[],
+  startedAt: Micros,
+): Promise<null> {
   const { project, task } = job;
   const asked = job.kind === "proof" ? job.task : { pinned: true, request: undefined };
-  const proofs = ran.map(({ goal, file, run, facts }): EvidenceInput => ({
-    type: "proof",
-    project,
-    id: idOf("run", job.id, file.key, open.watermark),
-    occurredAt: formatTime(open.watermark),
-    goal: file.key,
-    goalVersion: file.version,
-    branch: repository?.branch,
-    // Without a commit it would be ordered by its own time, and outrank every later run of an older tip.
-    ...(facts ?? { commitTime: formatTime(goal.standing.current?.orderedAt ?? 0) }),
-    requestedAt: formatTime(startedAt),
-    pinned: asked.pinned,
-    request: asked.request,
-    links: [task.cause],
-    ...run,
-  }));
-  await recordAsRunner(open, [...proofs, ...(job.kind === "verification" ? await nextRound(open, job, ran) : [])]);
+  const proofs = ran.map(
+    ({ goal, file, run, facts }): EvidenceInput => ({
+      type: "proof",
+      project,
+      id: idOf("run", job.id, file.key, open.watermark),
+      occurredAt: formatTime(open.watermark),
+      goal: file.key,
+      goalVersion: file.version,
+      branch: repository?.branch,
+      // Without a commit it would be ordered by its own time, and outrank every later run of an older tip.
+      ...(facts ?? { commitTime: formatTime(goal.standing.current?.orderedAt ?? 0) }),
+      requestedAt: formatTime(startedAt),
+      pinned: asked.pinned,
+      request: asked.request,
+      links: [task.cause],
+      ...run,
+    }),
+  );
+  await recordAsRunner(open, [
+    ...proofs,
+    ...(job.kind === "verification" ? await nextRound(open, job, ran) : []),
+  ]);
 
   const [{ file, run, facts } = {} as Partial<Ran>] = ran;
   if (job.kind === "proof" && file?.severity === "critical" && run?.result === "failed" && facts) {
@@ -126,11 +164,19 @@ async function nextRound(open: Commit, job: RunJob, ran: Ran[]): Promise<Evidenc
   const checked = ran.map(({ goal: { standing }, file, run }) => ({
     goal: file,
     run,
-    alreadyFailing: standing.firstFailing !== null && standing.firstFailing.orderedAt < attempt.occurredAt &&
+    alreadyFailing:
+      standing.firstFailing !== null &&
+      standing.firstFailing.orderedAt < attempt.occurredAt &&
       !attempt.commits.some((commit) => sameCommit(commit, standing.firstFailing?.commit)),
   }));
   const about = { project: job.project, id: idOf("round", job.id, open.watermark), attempt: attempt.key };
-  return [goalsVerification({ ...about, round: earlier.round + 1, occurredAt: formatTime(open.watermark) }, checked, attempt.report.changedFiles)];
+  return [
+    goalsVerification(
+      { ...about, round: earlier.round + 1, occurredAt: formatTime(open.watermark) },
+      checked,
+      attempt.report.changedFiles,
+    ),
+  ];
 }
 
 /** A break is laid on an attempt only when its parent is last green, so the commits between are bisected. */
@@ -140,7 +186,8 @@ async function narrowBreak(db: Database, job: Job<"proof">, { path }: Repository
   const [green, failing] = [standing?.lastGreen?.commit, standing?.firstFailing?.commit];
   if (definition?.severity !== "critical" || !green || !failing || job.task.pinned) return;
   const middle = await commitBetween(path, green, failing);
-  if (middle) await enqueue(db.queries, followUp(job, definition.version, middle, "bisection"), view.watermark);
+  if (middle)
+    await enqueue(db.queries, followUp(job, definition.version, middle, "bisection"), view.watermark);
 }
 
 /** Its id lets each commit have one run of each kind. */

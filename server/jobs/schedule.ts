@@ -19,11 +19,26 @@ export async function queueProofs(db: Database): Promise<void> {
   const view = await liveView(db);
   for (const repository of await db.queries.select().from(repositories)) {
     const { id, project } = repository;
-    for (const goal of await rowsAt(view, goals, repository.goals.map(({ key }) => ids.goal(project, key)))) {
+    for (const goal of await rowsAt(
+      view,
+      goals,
+      repository.goals.map(({ key }) => ids.goal(project, key)),
+    )) {
       for (const { id: request, commit, at } of goal.requests) {
         const cause = { kind: "request", ref: request };
-        const task = { repository: id, goal: goal.key, commit: commit ?? undefined, pinned: commit !== null, request, cause };
-        await enqueue(db.queries, { id: idOf("job", request), project, kind: "proof", subject: goal.id, task }, at);
+        const task = {
+          repository: id,
+          goal: goal.key,
+          commit: commit ?? undefined,
+          pinned: commit !== null,
+          request,
+          cause,
+        };
+        await enqueue(
+          db.queries,
+          { id: idOf("job", request), project, kind: "proof", subject: goal.id, task },
+          at,
+        );
       }
       if (await dueNow(view, goal)) await commit(db, (open) => fire(open, repository, goal.id));
     }
@@ -35,9 +50,19 @@ async function fire(open: Commit, { id, project }: Repository, subject: string):
   const goal = await rowAt(open, goals, subject);
   const due = goal && (await dueNow(open, goal));
   if (!goal || !due) return;
-  await settle(open, project, WORKBENCH, [{ type: "schedule.fired", subject, body: { goal: goal.key, ...due } }]);
-  const task = { repository: id, goal: goal.key, cause: { kind: "occurrence", ref: formatTime(due.occurrence) } };
-  await enqueue(open.tx, { id: idOf("job", subject, due.occurrence), project, kind: "proof", subject, task }, open.watermark);
+  await settle(open, project, WORKBENCH, [
+    { type: "schedule.fired", subject, body: { goal: goal.key, ...due } },
+  ]);
+  const task = {
+    repository: id,
+    goal: goal.key,
+    cause: { kind: "occurrence", ref: formatTime(due.occurrence) },
+  };
+  await enqueue(
+    open.tx,
+    { id: idOf("job", subject, due.occurrence), project, kind: "proof", subject, task },
+    open.watermark,
+  );
 }
 
 /** Runs do not pile up behind a slow one: the occurrences that it overlaps count as missed. */
@@ -53,13 +78,22 @@ async function isBusy(tx: Queries, subject: string): Promise<boolean> {
 /** Queues each re-verification whose commit and goals are at hand. The others wait for another verifier. */
 export async function queueVerifications(db: Database, repository: Repository): Promise<void> {
   const { id, project, resource, path } = repository;
-  const waiting = await currentRows(await liveView(db), attempts, sql`project = ${project} and requested_at is not null`);
+  const waiting = await currentRows(
+    await liveView(db),
+    attempts,
+    sql`project = ${project} and requested_at is not null`,
+  );
   for (const { id: subject, report, commits, requestedAt } of waiting) {
     if (!report || (report.cohort.resource ?? resource) !== resource) continue;
-    const commit = goalsFor(report.cohort.capability, repository.goals).length > 0 && (await firstAtHand(path, commits));
+    const commit =
+      goalsFor(report.cohort.capability, repository.goals).length > 0 && (await firstAtHand(path, commits));
     if (!commit) continue;
     const task = { repository: id, commit, cause: { kind: "reverification", ref: subject } };
-    await enqueue(db.queries, { id: idOf("job", subject, requestedAt), project, kind: "verification", subject, task }, requestedAt as Micros);
+    await enqueue(
+      db.queries,
+      { id: idOf("job", subject, requestedAt), project, kind: "verification", subject, task },
+      requestedAt as Micros,
+    );
   }
 }
 

@@ -1,28 +1,17 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { and, desc, eq, isNull } from "drizzle-orm";
 import type { Database } from "@/db/database";
-import { deliveries, type Webhook, webhooks } from "@/db/schema/jobs";
+import { deliveries, webhooks } from "@/db/schema/jobs";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin } from "@/server/access/caller";
 import { requireProjects } from "@/server/access/projects";
 import { idOf } from "@/server/evidence/ids";
-import type { DeliveryState, NewWebhook } from "@/server/evidence/jobs";
+import type { NewWebhook, WebhookView } from "@/server/evidence/jobs";
 import { Problem } from "@/server/evidence/problem";
 import { formatTime } from "@/server/evidence/time";
 import { commit } from "@/server/ledger/commit";
 
 const DELIVERIES_SHOWN = 10;
-
-export type DeliveryView = {
-  id: string;
-  title: string;
-  state: DeliveryState;
-  detail: string;
-  tries: number;
-  triedAt: string;
-  retryAt: string | null;
-};
-export type WebhookView = Pick<Webhook, "id" | "project" | "url" | "gone"> & { deliveries: DeliveryView[] };
 
 /** The secret is shown this once. The ledger gets only the host, since an address may itself be a secret. */
 export async function addWebhook(
@@ -35,7 +24,9 @@ export async function addWebhook(
   const [id, secret] = [idOf("whk", randomUUID()), `whsec_${randomBytes(32).toString("base64")}`];
   await commit(db, async (open) => {
     await requireProjects(open.tx, caller, [project]);
-    await open.tx.insert(webhooks).values({ id, project, url, secret, workbenchUrl, gone: false, position: open.watermark });
+    await open.tx
+      .insert(webhooks)
+      .values({ id, project, url, secret, workbenchUrl, gone: false, position: open.watermark });
     await auditAccess(open, caller, [project], id, `Notifications go to ${new URL(url).host}`);
   });
   return { id, secret };
@@ -46,14 +37,23 @@ export async function removeWebhook(db: Database, caller: Caller, id: string): P
   await commit(db, async (open) => {
     const [removed] = await open.tx.delete(webhooks).where(eq(webhooks.id, id)).returning();
     if (!removed) throw new Problem("not_found", "There is no such webhook.");
-    await auditAccess(open, caller, [removed.project], id, `Notifications no longer go to ${new URL(removed.url).host}`);
+    await auditAccess(
+      open,
+      caller,
+      [removed.project],
+      id,
+      `Notifications no longer go to ${new URL(removed.url).host}`,
+    );
   });
 }
 
 export async function listWebhooks(db: Database, caller: Caller): Promise<WebhookView[]> {
   requireAdmin(caller);
   const views = [];
-  for (const { id, project, url, gone } of await db.queries.select().from(webhooks).orderBy(webhooks.project, webhooks.url)) {
+  for (const { id, project, url, gone } of await db.queries
+    .select()
+    .from(webhooks)
+    .orderBy(webhooks.project, webhooks.url)) {
     const latest = await db.queries
       .select()
       .from(deliveries)

@@ -1,20 +1,50 @@
 import { setTimeout } from "node:timers/promises";
 import type { Database } from "@/db/database";
+import { syncRepositories } from "./goal-sync";
+import { deliverNext, doubtAbandoned, queueNotifications } from "./notify";
+import { forgetDone } from "./queue";
+import { failAbandoned, runNext } from "./runner";
+import { queueProofs, queueVerifications } from "./schedule";
 import { sweepDue } from "./sweep";
 
 const SWEEP_POLL_MS = 5_000;
+const QUEUE_POLL_MS = 1_000;
 
 export type Worker = { stop(): Promise<void> };
 
 export function startWorker(db: Database): Worker {
   const stopping = new AbortController();
-  const loops = [repeat(() => sweepDue(db), SWEEP_POLL_MS, stopping.signal)];
+  const { signal } = stopping;
+  // Apart, so that a long run or a slow receiver holds up nothing else.
+  const loops = [
+    repeat(() => sweepDue(db), SWEEP_POLL_MS, signal),
+    repeat(() => tidyJobs(db), SWEEP_POLL_MS, signal),
+    repeat(() => readRepositories(db), QUEUE_POLL_MS, signal),
+    repeat(() => queueProofs(db), QUEUE_POLL_MS, signal),
+    repeat(() => queueNotifications(db), QUEUE_POLL_MS, signal),
+    repeat(() => drain(() => runNext(db, signal), signal), QUEUE_POLL_MS, signal),
+    repeat(() => drain(() => deliverNext(db), signal), QUEUE_POLL_MS, signal),
+  ];
   return {
     async stop(): Promise<void> {
       stopping.abort();
       await Promise.all(loops);
     },
   };
+}
+
+export async function readRepositories(db: Database): Promise<void> {
+  for (const repository of await syncRepositories(db)) await queueVerifications(db, repository);
+}
+
+export async function tidyJobs(db: Database): Promise<void> {
+  await failAbandoned(db);
+  await doubtAbandoned(db);
+  await forgetDone(db);
+}
+
+export async function drain(next: () => Promise<boolean>, signal?: AbortSignal): Promise<void> {
+  while (!signal?.aborted && (await next()));
 }
 
 /** A step that fails, as when the database is away, is tried again on the next round. */

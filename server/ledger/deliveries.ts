@@ -13,7 +13,16 @@ function deliveryOf(history: Entry[]): Delivery {
   const tries = ofType(history, "notification.tried");
   const last = tries.at(-1);
   assert(last, "a delivery without a try");
-  const telling = (last.body.state === "failed" && tries.findLast(({ body }) => body.state === "uncertain")) || last;
+  const telling =
+    (last.body.state === "failed" && tries.findLast(({ body }) => body.state === "uncertain")) || last;
   const { state, detail } = telling.body;
-  return { ...last.body, id: last.subject, project: last.project, state, detail, tries: tries.length, entry: telling.id };
+  return {
+    ...last.body,
+    id: last.subject,
+    project: last.project,
+    state,
+    detail,
+    tries: tries.length,
+    entry: telling.id,
+  };
 }

@@ -1,4 +1,5 @@
 import type { Cap, Decision } from "@/db/schema/autonomy";
+import type { Delivery } from "@/db/schema/jobs";
 import type { entries } from "@/db/schema/ledger";
 import type { Observation } from "@/db/schema/sentinel";
 import type { ActionName, ActionState, AdmissionDecision } from "@/server/evidence/action";
@@ -53,6 +54,9 @@ export type Bodies = RecordBodies & {
   "goal.checked": GoalCheck;
   "goal.status": Why & { goal: string; status: GoalStatus };
   "proof.requested": Why & { goal: string; commit: string | null };
+  "runner.assigned": { goal: string; assigned: boolean };
+  "schedule.fired": { goal: string; occurrence: Micros; missed: number };
+  "notification.tried": Pick<Delivery, "webhook" | "host" | "title" | "state" | "detail" | "retryAt">;
   "finding.opened": Sighted;
   "finding.observed": Sighted;
   "finding.resolved": { title: string; resolution: ReasonCode };

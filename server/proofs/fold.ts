@@ -16,6 +16,7 @@ import { historiesOf, refoldRows } from "@/server/ledger/history";
 import { type Change, currentRows, rowsAt, type Scope, saveChanges } from "@/server/ledger/state";
 import { definitionsOf, isOnLine } from "./definition";
 import { orderOf, proofOf } from "./proof";
+import { evolveSchedule } from "./schedule";
 import { advance, NOT_RUN, stateOf } from "./standing";
 
 export type ProofChanges = { proofs: Change<Proof>[]; goals: Change<Goal>[] };
@@ -62,6 +63,7 @@ function newGoal({ project, watermark }: Scope, id: string, key: string): Goal {
     since: watermark,
     standing: NOT_RUN,
     requests: [],
+    schedule: null,
   };
 }
 
@@ -72,7 +74,8 @@ function goalKeys(project: string, fresh: Entry[]): Map<string, string> {
   return new Map(distinct(keys).map((key) => [ids.goal(project, key), key]));
 }
 
-function evolve(goal: Goal, entry: Entry): Goal {
+function evolve(before: Goal, entry: Entry): Goal {
+  const goal = { ...before, schedule: evolveSchedule(before.schedule, entry) };
   switch (entry.type) {
     case "goal.status":
       return {

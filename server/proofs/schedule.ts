@@ -18,12 +18,16 @@ export function evolveSchedule(schedule: Schedule | null, entry: Entry): Schedul
     return { since: occurrence, last: { occurrence, missed }, missed: schedule.missed + missed };
   }
   // Nothing is missed while a goal is disabled, or before its version has this cadence.
-  return entry.type === "goal" || entry.type === "goal.status" ? { ...schedule, since: entry.position } : schedule;
+  return entry.type === "goal" || entry.type === "goal.status"
+    ? { ...schedule, since: entry.position }
+    : schedule;
 }
 
 /** Null when the runner does not run this goal on a schedule. In the past when the schedule is behind. */
 export function nextOccurrence({ definition, status, schedule }: Goal): Micros | null {
-  return definition?.cadence && schedule && status === "enabled" ? after(cronOf(definition.cadence), schedule.since) : null;
+  return definition?.cadence && schedule && status === "enabled"
+    ? after(cronOf(definition.cadence), schedule.since)
+    : null;
 }
 
 /** The latest occurrence that is due, and how many went by before it. */

@@ -72,12 +72,16 @@ export function outcomeOf(attempts: Try[]): Outcome {
     occurredAt: shown.occurredAt,
     class: deciding?.class ?? null,
     excluded: deciding ? null : shown.retracted ? "retracted" : shown.report.stopReason,
-    tries: ran.length,
+    tries: triesIn(ran),
     last: last ? lastTry(last) : null,
     measures: measuresOf(ran),
     costUsd: total(ran.map(({ report }) => report.costUsd)),
     durationMs: total(ran.map(({ report }) => report.durationMs)),
   };
+}
+
+function triesIn(ran: Ran[]): number {
+  return ran.filter(({ report }, index) => index === 0 || !report.continues).length;
 }
 
 function lastTry({ id, mission, class: tryClass, occurredAt, judgements, report }: Ran): LastTry {
@@ -99,7 +103,7 @@ function measuresOf(ran: Ran[]): Measure[] {
     ran.some(({ judgements }) => judgements.verdicts.includes(verdict));
   const holds: Record<Measure, boolean> = {
     passedInTheEnd: ran.at(-1)?.class === "passed",
-    neededRetry: ran.length > 1,
+    neededRetry: triesIn(ran) > 1,
     accepted: judged("accepted"),
     rejected: judged("rejected"),
     rolledBack: judged("rolled_back"),

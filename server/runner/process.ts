@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readdir, readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { goalEnvironment } from "./environment";
+import { Output } from "./output";
 
 const MIB = 1024 * 1024;
 const OUTPUT_BYTES_MAX = 64 * MIB;
@@ -42,7 +43,7 @@ export async function runProcess(
   if (refusal || !child.pid) return { code: null, fault: `The command ${program} ${refusal}.`, output: "" };
 
   const group = child.pid;
-  const output = new Output();
+  const output = new Output(KEPT_BYTES);
   let fault: string | null = null;
   const stop = (why: string): void => {
     fault ??= why;
@@ -120,37 +121,5 @@ function kill(pid: number, signal: "SIGKILL" | 0 = "SIGKILL"): boolean {
     return process.kill(pid, signal);
   } catch {
     return false;
-  }
-}
-
-/** Keeps the beginning and the end of a stream. */
-class Output {
-  private readonly head: Buffer[] = [];
-  private readonly tail: Buffer[] = [];
-  private tailBytes = 0;
-  private dropped = 0;
-  private total = 0;
-
-  /** Returns how many bytes have come in all. */
-  add(chunk: Buffer): number {
-    if (this.total < KEPT_BYTES) this.head.push(chunk);
-    else {
-      this.tail.push(chunk);
-      this.tailBytes += chunk.length;
-    }
-    while (this.tailBytes > KEPT_BYTES) {
-      const length = this.tail.shift()?.length ?? 0;
-      this.tailBytes -= length;
-      this.dropped += length;
-    }
-    this.total += chunk.length;
-    return this.total;
-  }
-
-  text(): string {
-    const gap = Buffer.from(this.dropped > 0 ? `\n[${this.dropped} bytes left out]\n` : "");
-    return Buffer.concat([...this.head, gap, ...this.tail])
-      .toString()
-      .replaceAll("\0", "\uFFFD");
   }
 }

@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
+import type { GoalFile } from "@/server/evidence/jobs";
 import { FILE_BYTES_MAX } from "@/server/evidence/limits";
 import { Problem } from "@/server/evidence/problem";
 import { parseDuration } from "@/server/evidence/time";
-import type { GoalFile } from "@/server/evidence/jobs";
 import { findingsOf, type ProofInput } from "@/server/sources/junit/proof";
 import { parseReport } from "@/server/sources/junit/report";
 import { Notes, unreadable } from "@/server/sources/reading";
@@ -28,8 +28,10 @@ export async function runGoal(goal: GoalFile, place: RunPlace): Promise<GoalRun>
 
   if (goal.setup) {
     const setup = await runProcess(goal.setup, { ...place, timeoutMs: limitMs });
-    if (setup.fault) return ended(setup, { result: "runner_failure", detail: `In its setup: ${setup.fault}` });
-    if (setup.code !== 0) return ended(setup, { result: "blocked", detail: `Its setup exited with ${setup.code}.` });
+    if (setup.fault)
+      return ended(setup, { result: "runner_failure", detail: `In its setup: ${setup.fault}` });
+    if (setup.code !== 0)
+      return ended(setup, { result: "blocked", detail: `Its setup exited with ${setup.code}.` });
   }
   const earlier = await reportsIn(place.cwd, goal.junit);
   const timeoutMs = goal.setup ? Math.max(1, limitMs - elapsedMs()) : limitMs;
@@ -40,8 +42,14 @@ export async function runGoal(goal: GoalFile, place: RunPlace): Promise<GoalRun>
     ending.code === 0 ? { result: "passed" } : { result: "failed", detail: `It exited with ${ending.code}.` };
   if (!goal.junit) return ended(ending, byCode);
   // A report that an earlier run left behind proves nothing about this one.
-  const written = [...(await reportsIn(place.cwd, goal.junit))].filter(([path, at]) => earlier.get(path) !== at);
-  const reported = await readReports(place.cwd, goal.junit, written.map(([path]) => path));
+  const written = [...(await reportsIn(place.cwd, goal.junit))].filter(
+    ([path, at]) => earlier.get(path) !== at,
+  );
+  const reported = await readReports(
+    place.cwd,
+    goal.junit,
+    written.map(([path]) => path),
+  );
   return ended(ending, reported.result === "passed" ? { ...reported, ...byCode } : reported);
 }
 
@@ -53,13 +61,15 @@ async function reportsIn(cwd: string, pattern: string | null | undefined): Promi
 }
 
 async function readReports(cwd: string, pattern: string, paths: string[]): Promise<GoalRun> {
-  if (paths.length === 0) return { result: "inconclusive", detail: `It wrote no report that matches ${pattern}.` };
+  if (paths.length === 0)
+    return { result: "inconclusive", detail: `It wrote no report that matches ${pattern}.` };
   const notes = new Notes();
   try {
     const reports = [];
     for (const path of paths) {
       const { size } = await stat(join(cwd, path));
-      if (size > FILE_BYTES_MAX) throw unreadable(path, `the file is over the limit of ${FILE_BYTES_MAX / 2 ** 20} MiB.`);
+      if (size > FILE_BYTES_MAX)
+        throw unreadable(path, `the file is over the limit of ${FILE_BYTES_MAX / 2 ** 20} MiB.`);
       reports.push(parseReport({ path, bytes: await readFile(join(cwd, path)) }));
     }
     const findings = findingsOf(reports, notes);

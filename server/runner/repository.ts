@@ -98,5 +98,7 @@ export async function commitBetween(folder: string, from: string, to: string): P
   const listed = await git(folder, "rev-list", "--first-parent", "--timestamp", end, "--not", `${start}^@`);
   const line = listed.split("\n").map((row) => row.split(" "));
   const rising = line.every(([seconds], at) => at === 0 || Number(seconds) < Number(line[at - 1]?.[0]));
-  return rising && line.length > 2 && line.at(-1)?.[1] === start ? (line[line.length >> 1]?.[1] ?? null) : null;
+  return rising && line.length > 2 && line.at(-1)?.[1] === start
+    ? (line[line.length >> 1]?.[1] ?? null)
+    : null;
 }

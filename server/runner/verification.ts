@@ -1,8 +1,8 @@
 import picomatch from "picomatch";
 import type { CriterionState } from "@/server/evidence/attempt";
+import type { GoalFile } from "@/server/evidence/jobs";
 import { explain, type ReasonCode } from "@/server/evidence/reasons";
 import type { EvidenceInput } from "@/server/evidence/record";
-import type { GoalFile } from "@/server/evidence/jobs";
 import { Notes } from "@/server/sources/reading";
 import type { GoalRun } from "./prove";
 
@@ -28,7 +28,9 @@ export function criterionOf({ goal, run, alreadyFailing }: Checked, changedFiles
   if (run.result !== "passed" && run.result !== "failed") return said("inconclusive", run.detail);
   const isProtected = picomatch(goal.protect ?? [], { dot: true });
   if (changedFiles.some((file) => isProtected(file))) return excused("protected_file_changed");
-  return run.result === "failed" && alreadyFailing ? excused("already_failing") : said(run.result, run.detail);
+  return run.result === "failed" && alreadyFailing
+    ? excused("already_failing")
+    : said(run.result, run.detail);
 }
 
 export function goalsVerification(
@@ -42,7 +44,11 @@ export function goalsVerification(
     ...about,
     verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
     criteria: checked.map((each) => criterionOf(each, changedFiles)),
-    payload: new Notes().payload(troubled.map(({ goal, run }) => `${goal.key}\n${run.payload}`).join("\n\n"), "the output") || undefined,
+    payload:
+      new Notes().payload(
+        troubled.map(({ goal, run }) => `${goal.key}\n${run.payload}`).join("\n\n"),
+        "the output",
+      ) || undefined,
   };
 }
 

@@ -14,7 +14,10 @@ export async function foldScans(scope: Scope, fresh: Entry[]): Promise<Change<Sc
     // Scans are large, so only a retraction reads the earlier ones again.
     const line = own.every(({ type }) => type === "scan")
       ? ofType(own, "scan").reduce(advance, { scannedAt, open })
-      : ofType(unretracted((await historiesOf(scope, [id])).get(id) ?? []), "scan").reduce(advance, UNSCANNED);
+      : ofType(unretracted((await historiesOf(scope, [id])).get(id) ?? []), "scan").reduce(
+          advance,
+          UNSCANNED,
+        );
 
     await foldRows(scope, scanLines, [id], () => ({ id, project: scope.project, scannedAt: line.scannedAt }));
     const rows = new Map([...byId([...open.values()].map((row) => ({ ...row, open: false }))), ...line.open]);

@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
+import { deliveries } from "@/db/schema/jobs";
 import { sources } from "@/db/schema/ledger";
 import { goals } from "@/db/schema/proofs";
 import { type Cohort, cohorts, outcomes } from "@/db/schema/reliability";
+import { scanResults } from "@/db/schema/scans";
 import { attempts } from "@/db/schema/verification";
 import { byId } from "@/server/evidence/collections";
 import { textArray } from "@/server/ledger/sql";
@@ -21,6 +23,8 @@ export const LOADERS: { [Kind in SubjectKind]: (scope: Scope, ids: string[]) => 
     model: loadModels,
     goal: (scope, ids) => rowsAt(scope, goals, ids),
     source: (scope, ids) => rowsAt(scope, sources, ids),
+    scan: (scope, ids) => rowsAt(scope, scanResults, ids),
+    delivery: (scope, ids) => rowsAt(scope, deliveries, ids),
   };
 
 export function modelId({ project, dimensions }: Cohort): string {

@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
+import type { Delivery } from "@/db/schema/jobs";
 import type { Source } from "@/db/schema/ledger";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { type Cohort, cohorts, type Outcome } from "@/db/schema/reliability";
+import type { Scanned } from "@/db/schema/scans";
 import { type Finding, findings } from "@/db/schema/sentinel";
 import { type Attempt, attempts } from "@/db/schema/verification";
 import { byId, distinct } from "@/server/evidence/collections";
@@ -24,6 +26,8 @@ export type Touched = {
   cohorts: Cohort[];
   goals: Goal[];
   sources: Source[];
+  scans: Scanned[];
+  deliveries: Delivery[];
 };
 
 type Watched = { [Kind in SubjectKind]?: Subjects[Kind][] };
@@ -49,6 +53,8 @@ export async function reviewChanges(scope: Scope, touched: Touched): Promise<Dra
     model: await load(scope, "model", [...failing, ...subjectIds(dependent, "model")]),
     goal: touched.goals,
     source: touched.sources,
+    scan: touched.scans,
+    delivery: touched.deliveries,
   });
 }
 

@@ -1,6 +1,8 @@
+import type { Delivery } from "@/db/schema/jobs";
 import type { Source } from "@/db/schema/ledger";
 import type { Goal } from "@/db/schema/proofs";
 import type { Cohort, Outcome } from "@/db/schema/reliability";
+import type { Scanned } from "@/db/schema/scans";
 import type { Try } from "@/server/reliability/outcome";
 
 /** What each kind of detector is given to look at. */
@@ -12,6 +14,8 @@ export type Subjects = {
   model: { id: string; cohort: Cohort };
   goal: Goal;
   source: Source;
+  scan: Scanned;
+  delivery: Delivery;
 };
 
 export type SubjectKind = keyof Subjects;

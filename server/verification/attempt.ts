@@ -78,6 +78,7 @@ function reportOf(entry: Entry<"attempt">): Report {
     title: body.title ?? null,
     workItem: body.workItem ?? body.id,
     try: body.try ?? 1,
+    ...(body.continues && { continues: true }),
     result: body.result,
     stopReason: body.stopReason ?? null,
     critical: body.critical ?? false,

@@ -17,6 +17,22 @@ export const SENTINEL_REASONS = {
     "The source could not be read, so its last state is shown.",
     "Restore access, and read it again.",
   ],
+  scan_result: [
+    "A scanner reports this in its latest scan.",
+    "Fix it, or suppress it in the scanner, then scan again.",
+  ],
+  scan_baseline: [
+    "It was there in the first scan, so it is listed and affects nobody's autonomy.",
+    "Fix it when you can.",
+  ],
+  delivery_uncertain: [
+    "The notification was sent and no answer came, so it may or may not have arrived.",
+    "Check the receiver. Retries carry the same id, so it can drop a repeat.",
+  ],
+  delivery_failed: [
+    "The receiver did not take the notification, and no further try will be made.",
+    "Mend the webhook in Settings, and tell its readers another way.",
+  ],
   suppressed_affects_authority: [
     "Suppressed, still affects authority.",
     "Only resolving it lifts its effect.",

@@ -9,8 +9,10 @@ import { providerUnready } from "./provider-unready";
 import { retryLoop } from "./retry-loop";
 import { rollback } from "./rollback";
 import { runnerFailure } from "./runner-failure";
+import { scanResult } from "./scan-result";
 import { sourceUnavailable } from "./source-unavailable";
 import { staleReverification } from "./stale-reverification";
+import { undelivered } from "./undelivered";
 import { verificationGap } from "./verification-gap";
 
 export const DETECTORS: { [Kind in SubjectKind]: Detector<Subjects[Kind]>[] } = {
@@ -20,6 +22,8 @@ export const DETECTORS: { [Kind in SubjectKind]: Detector<Subjects[Kind]>[] } = 
   model: [providerUnready],
   goal: [proofRegression, runnerFailure, proofStale, proofFlaky],
   source: [sourceUnavailable],
+  scan: [scanResult],
+  delivery: [undelivered],
 };
 
 export function traitsOf(finding: { detector: string; subjectKind: string }): DetectorTraits {

@@ -1,10 +1,18 @@
+import type { Observation } from "@/db/schema/sentinel";
 import type { Detector } from "@/server/sentinel/detector";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const scanResult: Detector<Subjects["scan"]> = {
   name: "scan_result",
   section: "regression",
-  detect({ tool, resource, result: { severity, rule, file, line, message }, open, baseline, entry }) {
+  detect({
+    tool,
+    resource,
+    result: { severity, rule, file, line, message },
+    open,
+    baseline,
+    entry,
+  }): Observation | null {
     if (!open) return null;
     const quiet = baseline && severity !== "critical";
     return {

@@ -1,3 +1,4 @@
+import type { Observation } from "@/db/schema/sentinel";
 import type { Detector } from "@/server/sentinel/detector";
 import type { Subjects } from "@/server/sentinel/subjects";
 
@@ -6,7 +7,7 @@ export const undelivered: Detector<Subjects["delivery"]> = {
   section: "blocked",
   remediable: true,
   dismissible: true,
-  detect({ host, title, state, detail, retryAt, entry }) {
+  detect({ host, title, state, detail, retryAt, entry }): Observation | null {
     if (state === "delivered" || (state === "failed" && retryAt !== null)) return null;
     return {
       severity: "medium",

@@ -3,8 +3,9 @@ import { commitKey, sameCommit } from "@/server/evidence/commits";
 import { FUTURE_HOURS_MAX } from "@/server/evidence/limits";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { formatTime, HOUR, type Micros } from "@/server/evidence/time";
+import { DEFAULT_CAPABILITY } from "@/server/sources/capability";
 import { Notes, type Reading } from "@/server/sources/reading";
-import { type Authored, DEFAULT_CAPABILITY, markedAgent, type OwnAgents } from "./markers";
+import { type Authored, markedAgent, type OwnAgents } from "./markers";
 
 export type LoggedCommit = Authored & { hash: string; time: Micros };
 

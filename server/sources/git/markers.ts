@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { listOf, Name } from "@/server/evidence/fields";
 
-export const DEFAULT_CAPABILITY = "code-change";
-
 const Pattern = Name.transform((source, context) => {
   try {
     return new RegExp(source, "im");

@@ -2,7 +2,8 @@ import type { CriterionState } from "@/server/evidence/attempt";
 import { groupBy, sortBy } from "@/server/evidence/collections";
 import { digest, idOf } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
-import { DEFAULT_CAPABILITY, type Marked, markedAgent, type OwnAgents } from "@/server/sources/git/markers";
+import { DEFAULT_CAPABILITY } from "@/server/sources/capability";
+import { type Marked, markedAgent, type OwnAgents } from "@/server/sources/git/markers";
 import type { Notes } from "@/server/sources/reading";
 import type { CheckRun, GitHubContext, Pull, PullCommit, PullStory, Review } from "./types";
 

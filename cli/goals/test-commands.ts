@@ -8,7 +8,12 @@ import { readJson } from "@/server/sources/json";
 type Commands = Pick<GoalFile, "command" | "setup">;
 
 const Listed = z.record(z.string(), z.unknown()).optional();
-const Manifest = z.object({ scripts: Listed, dependencies: Listed, devDependencies: Listed, workspaces: z.unknown().optional() });
+const Manifest = z.object({
+  scripts: Listed,
+  dependencies: Listed,
+  devDependencies: Listed,
+  workspaces: z.unknown().optional(),
+});
 
 const PACKAGE_MANAGERS: [lockFile: string, commands: Commands][] = [
   ["pnpm-lock.yaml", { setup: ["pnpm", "install", "--frozen-lockfile"], command: ["pnpm", "test"] }],
@@ -17,7 +22,10 @@ const PACKAGE_MANAGERS: [lockFile: string, commands: Commands][] = [
 ];
 
 // Unlike `npm ci`, this leaves an installed node_modules alone; unlike a plain install, it writes no lock file.
-const NPM: Commands = { setup: ["npm", "install", "--no-save", "--no-audit", "--no-fund"], command: ["npm", "test"] };
+const NPM: Commands = {
+  setup: ["npm", "install", "--no-save", "--no-audit", "--no-fund"],
+  command: ["npm", "test"],
+};
 
 const OTHER_TOOLS: [file: string, sign: RegExp, command: string[]][] = [
   ["Makefile", /^test\s*:/m, ["make", "test"]],
@@ -33,11 +41,16 @@ const OTHER_TOOLS: [file: string, sign: RegExp, command: string[]][] = [
 export async function testCommands(root: string): Promise<Commands | null> {
   const has = (file: string): boolean => existsSync(join(root, file));
   if (has("package.json")) {
-    const manifest = readJson(Manifest, { path: "package.json", bytes: await readFile(join(root, "package.json")) });
+    const manifest = readJson(Manifest, {
+      path: "package.json",
+      bytes: await readFile(join(root, "package.json")),
+    });
     const script = manifest.scripts?.test;
     if (typeof script === "string" && script.trim() && !script.includes("no test specified")) {
       const commands = PACKAGE_MANAGERS.find(([lockFile]) => has(lockFile))?.[1] ?? NPM;
-      const needsInstall = manifest.workspaces || Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
+      const needsInstall =
+        manifest.workspaces ||
+        Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
       return needsInstall ? commands : { command: commands.command };
     }
   }

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { createRepository } from "@/test/repository";
+import { baselineOf, changesSince } from "./changes";
+import { hostedName } from "./checkout";
+
+test("what was there before is not a change, and an edit to it is", async () => {
+  const { path, commit, write } = createRepository();
+  commit("Start", { "a.txt": "a" });
+  write({ "a.txt": "edited", "draft.txt": "draft" });
+  const before = await baselineOf(path);
+  expect(await changesSince(path, before)).toEqual({ commits: [], files: [] });
+
+  write({ "draft.txt": "a longer draft", "new/ü b.txt": "b" });
+  expect(await changesSince(path, before)).toEqual({ commits: [], files: ["draft.txt", "new/ü b.txt"] });
+});
+
+test("commits that were made count, from the very first, and those that were only moved to do not", async () => {
+  const { path, commit, git } = createRepository();
+  const unborn = await baselineOf(path);
+  const first = commit("Start", { "a.txt": "a" });
+  expect(await changesSince(path, unborn)).toEqual({ commits: [first], files: ["a.txt"] });
+
+  git("switch", "--quiet", "--create", "others");
+  commit("Another's", { "b.txt": "b" });
+  git("switch", "--quiet", "main");
+  const before = await baselineOf(path);
+  git("merge", "--quiet", "others");
+  const own = [commit("One", { "c.txt": "c" }), commit("Two", { "d.txt": "d" })];
+  expect(await changesSince(path, before)).toEqual({ commits: own, files: ["c.txt", "d.txt"] });
+});
+
+test.each([
+  ["git@github.example:acme/shop.git", "acme/shop"],
+  ["https://user:secret@github.example/acme/shop/", "acme/shop"],
+  ["ssh://git@gitlab.example:2222/acme/team/shop.git", "acme/team/shop"],
+  ["/srv/shop", undefined],
+  ["file:///srv/shop", undefined],
+])("the remote %s names %s", (remote, name) => {
+  expect(hostedName(remote)).toBe(name);
+});

@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { COHORT_OPTIONS } from "@/cli/agent/cohort";
+import { cohortOptions } from "@/cli/agent/options";
+import { type HookOptions, handleHook } from "@/cli/hook/handle";
+import { editSettings } from "@/cli/hook/install";
+import { examples, findProject, projectOption, requireCheckout, requireProject } from "@/cli/options";
+import { print } from "@/cli/output";
+
+type Options = HookOptions & { install?: boolean; uninstall?: boolean; settings?: string };
+
+const EXAMPLES = examples("ewb hook claude-code --install", "ewb hook claude-code --install --enforce");
+
+export const command = new Command("hook")
+  .description("Follow an agent from inside its own tool")
+  .addHelpText("after", EXAMPLES);
+
+const claudeCode = command
+  .command("claude-code")
+  .description("Handle one Claude Code hook event from standard input")
+  .option("--enforce", "also ask admission before each tool call")
+  .addOption(
+    new Option("--install", "add the hook, with these options, to the settings").conflicts("uninstall"),
+  )
+  .option("--uninstall", "take it out again")
+  .option("--settings <file>", "the settings to edit (default: .claude/settings.local.json)")
+  .addOption(projectOption())
+  .addHelpText("after", EXAMPLES)
+  .action(hook);
+for (const option of cohortOptions("claude-code")) claudeCode.addOption(option);
+
+async function hook(options: Options): Promise<void> {
+  if (!options.install && !options.uninstall) return handleHook(options);
+  const path = options.settings ?? join((await requireCheckout(".")).root, ".claude", "settings.local.json");
+  if (options.uninstall) {
+    await editSettings(path, null);
+    return print(`The hook is not in ${path} any more.`);
+  }
+  const given = COHORT_OPTIONS.flatMap((name) => (options[name] ? `--${name}=${options[name]}` : []));
+  const project = requireProject(await findProject(options));
+  await editSettings(path, [`--project=${project}`, ...given, ...(options.enforce ? ["--enforce"] : [])]);
+  print(
+    `The hook in ${path} ${options.enforce ? "observes and enforces" : "observes"}, from the next conversation on.`,
+  );
+}

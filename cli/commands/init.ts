@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { Command } from "commander";
+import { currentBranch, defaultBranch, tipOf } from "@/cli/agent/checkout";
+import { badUsage } from "@/cli/failure";
+import { knownGoal } from "@/cli/goals/check";
+import { describeProof, hasUncommittedChanges, type Proved, proveGoals, sendGoals } from "@/cli/goals/prove";
+import { testCommands } from "@/cli/goals/test-commands";
+import { git as history } from "@/cli/import/git";
+import { sendReading } from "@/cli/import/send";
+import { sourceRecords } from "@/cli/import/source-state";
+import {
+  checkedBy,
+  examples,
+  type JsonOption,
+  jsonOption,
+  type ProjectOption,
+  projectOption,
+  requireCheckout,
+} from "@/cli/options";
+import { print, printResult, warn } from "@/cli/output";
+import { connect } from "@/cli/settings";
+import { ApiError, type Client } from "@/client";
+import { Name } from "@/server/evidence/fields";
+import type { GoalFile } from "@/server/evidence/jobs";
+import { git } from "@/server/runner/git";
+import { commitFacts, goalsAt, goalsOnDisk, inWorkTree } from "@/server/runner/repository";
+import { GOALS_FOLDER, type GoalPlace } from "@/server/sources/goal-files";
+
+type Options = ProjectOption & JsonOption & { resource?: string; branch?: string };
+type Say = (line: string) => void;
+
+export const command = new Command("init")
+  .description("Register a repository: its project, its history, and a first goal from its test script")
+  .argument("[dir]", "the repository", ".")
+  .addOption(projectOption("the project (default: the repository's name)"))
+  .option(
+    "--resource <name>",
+    "its name in the project (default: from its remote, or its folder)",
+    checkedBy(Name),
+  )
+  .option(
+    "--branch <name>",
+    "the branch that its goals follow (default: its default branch)",
+    checkedBy(Name),
+  )
+  .addOption(jsonOption())
+  .addHelpText("after", examples("ewb init", "ewb init ../shop --project shop"))
+  .action(init);
+
+async function init(folder: string, options: Options): Promise<void> {
+  const { root, ...noted } = await requireCheckout(folder);
+  const resource = options.resource ?? noted.resource;
+  const project = options.project ?? noted.project ?? keyFrom(resource);
+  const branch = options.branch ?? (await defaultBranch(root));
+  const place = { project, resource, branch };
+  const tip = await tipOf(root, branch);
+  if (!tip && options.branch) throw badUsage(`${root} has no branch ${branch}.`);
+  const onBranch = (await currentBranch(root)) === branch;
+  const committed = tip && !onBranch ? await goalsAt(root, tip) : [];
+  const found = committed.length > 0 ? committed : await goalsOnDisk(root);
+  const say: Say = options.json ? warn : print;
+
+  const client = connect();
+  await client
+    .request("POST", "/projects", { body: { key: project } })
+    .catch(unless("already_exists", "forbidden"));
+  const reading = await history.read({
+    paths: [root],
+    project,
+    options: { resource, branch: tip ? branch : undefined },
+    client,
+  });
+  const marks = await sourceRecords({ ...reading, source: reading.source ?? "git" }, project, client);
+  const { accepted } = await sendReading(
+    client,
+    { ...reading, records: [...reading.records, ...marks] },
+    `the history of ${resource}`,
+  );
+  for (const [name, value] of Object.entries(place)) await git(root, "config", `ewb.${name}`, value);
+  say(`Project ${project}, resource ${resource}.`);
+  for (const line of (await reading.summary?.()) ?? []) say(line);
+  for (const note of reading.notes) warn(`partial: ${note}`);
+
+  const goals = found.length > 0 ? found : await writeFirstGoal(client, root, place, say);
+  await sendGoals(client, goals, place);
+  if (!tip) say("There is no commit yet, so nothing is proved. Run `ewb init` again after the first one.");
+  const registered = tip !== null && (await register(client, root, place, say));
+  const proofs = tip ? await proveTip(client, root, place, { tip, goals, onBranch }) : [];
+
+  const url = `${client.url}/${goals.length > 0 ? "proofs" : "attention"}?project=${project}`;
+  printResult(options, { ...place, registered, accepted, proofs, url }, ...proofs.map(describeProof), url);
+}
+
+function keyFrom(resource: string): string {
+  const key = basename(resource)
+    .toLowerCase()
+    .replace(/[^a-z0-9._-]+/g, "-")
+    .replace(/^[._-]+/, "")
+    .slice(0, 64);
+  if (!key) throw badUsage(`No project key follows from the name ${resource}. Give one with --project KEY.`);
+  return key;
+}
+
+function unless(...codes: string[]): (error: unknown) => null {
+  return (error) => {
+    if (error instanceof ApiError && codes.includes(error.code)) return null;
+    throw error;
+  };
+}
+
+async function writeFirstGoal(
+  client: Client,
+  root: string,
+  { project, resource }: GoalPlace,
+  say: Say,
+): Promise<GoalFile[]> {
+  const commands = await testCommands(root);
+  if (!commands) {
+    say(
+      `Found no test script, so there is no goal yet. Describe one in ${GOALS_FOLDER}/tests.json, such as {"key": "tests", "command": ["make", "check"]}.`,
+    );
+    return [];
+  }
+  const key = (await knownGoal(client, project, "tests")) ? `${basename(resource)}-tests` : "tests";
+  const goal = {
+    key,
+    version: 1,
+    title: `The tests of ${resource} pass`,
+    severity: "high",
+    ...commands,
+    cadence: "0 * * * *",
+  };
+  await mkdir(join(root, GOALS_FOLDER), { recursive: true });
+  await writeFile(join(root, GOALS_FOLDER, "tests.json"), `${JSON.stringify(goal, null, 2)}\n`);
+  say(`Wrote ${GOALS_FOLDER}/tests.json. Once you commit it, the workbench runs it every hour.`);
+  return goalsOnDisk(root);
+}
+
+/** A path means something only on this machine. */
+async function register(client: Client, path: string, place: GoalPlace, say: Say): Promise<boolean> {
+  const isHere = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(client.url).hostname);
+  const reply = isHere && (await client.addRepository({ ...place, path }).catch(unless("forbidden")));
+  if (!reply)
+    say(
+      "The workbench will not run the goals by itself until an admin registers a clone: see `ewb repository add --help`.",
+    );
+  return Boolean(reply);
+}
+
+/** In place where the work tree is the tip, since what is installed there saves time. */
+async function proveTip(
+  client: Client,
+  folder: string,
+  { project, branch }: GoalPlace,
+  { tip, goals, onBranch }: { tip: string; goals: GoalFile[]; onBranch: boolean },
+): Promise<Proved[]> {
+  if (goals.length === 0) return [];
+  const subject = { branch, ...(await commitFacts(folder, tip)) };
+  const prove = (cwd: string): Promise<Proved[]> => proveGoals(client, project, goals, subject, cwd);
+  return onBranch && !(await hasUncommittedChanges(folder))
+    ? prove(folder)
+    : inWorkTree({ folder, commit: tip, run: randomUUID() }, prove);
+}

@@ -1,0 +1,161 @@
+import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { Command } from "commander";
+import { z } from "zod";
+import { baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
+import { type Checkout, findCheckout } from "@/cli/agent/checkout";
+import {
+  type AttemptInput,
+  askAdmission,
+  type Cohort,
+  type CohortOptions,
+  cohortOf,
+  explainAdmission,
+  likelyCohort,
+  noteModel,
+} from "@/cli/agent/cohort";
+import { cohortOptions } from "@/cli/agent/options";
+import { flushSpool, spool } from "@/cli/agent/spool";
+import { runAgent } from "@/cli/agent/wrap";
+import { Failure } from "@/cli/failure";
+import { goalsToCheck, runGoals } from "@/cli/goals/check";
+import { interruptible } from "@/cli/interrupt";
+import {
+  checkedBy,
+  examples,
+  findProject,
+  type JsonOption,
+  jsonOption,
+  type ProjectOption,
+  projectOption,
+  requireProject,
+} from "@/cli/options";
+import { plain, printJson, warn } from "@/cli/output";
+import { connect } from "@/cli/settings";
+import type { Client } from "@/client";
+import { Level, Name, Ordinal } from "@/server/evidence/fields";
+import { ids } from "@/server/evidence/ids";
+import type { EvidenceInput } from "@/server/evidence/record";
+import { criterionOf, goalsVerification } from "@/server/runner/verification";
+import { Notes } from "@/server/sources/reading";
+
+type Options = ProjectOption &
+  JsonOption &
+  CohortOptions & { level?: number; strict?: boolean; workItem?: string; try?: number };
+
+const REQUEST_TIMEOUT_MS = 30_000;
+
+export const command = new Command("run")
+  .description("Ask admission, run an agent, record the attempt, and verify it with the goals")
+  .argument("<command...>", "the agent's command, after --")
+  .passThroughOptions()
+  .addOption(projectOption())
+  .option(
+    "--level <0-5>",
+    "the level to ask for (default: 2, or 1 when that is the ceiling)",
+    checkedBy(z.string().regex(/^\d$/, "must be a digit").transform(Number).pipe(Level)),
+  )
+  .option("--strict", "without a terminal, refuse where a person would be asked")
+  .option("--work-item <name>", "joins several tries into one outcome", checkedBy(Name))
+  .option(
+    "--try <number>",
+    "which try at that work item this is",
+    checkedBy(z.string().transform(Number).pipe(Ordinal)),
+  )
+  .addOption(jsonOption())
+  .addHelpText(
+    "after",
+    examples('ewb run --agent claude-code -- claude -p "Fix the cart" --output-format json'),
+  )
+  .action(run);
+for (const option of cohortOptions("the command's name")) command.addOption(option);
+
+async function run(agentCommand: string[], options: Options): Promise<void> {
+  const project = requireProject(await findProject(options));
+  const checkout = await findCheckout(".");
+  const root = checkout?.root ?? process.cwd();
+  const client = connect({ timeoutMs: REQUEST_TIMEOUT_MS });
+  const agent = basename(agentCommand[0] ?? "");
+  const asked = cohortOf(options, { agent }, checkout);
+
+  // What waits may be the very evidence that admission turns on.
+  if (checkout) await flushSpool(checkout, () => client);
+  const goals = await goalsToCheck(client, project, root, asked.capability);
+  await requireAdmission(client, project, await likelyCohort(asked, checkout), options);
+
+  const baseline = checkout && (await baselineOf(root));
+  const { model, toolVersion, ...ended } = await interruptible((signal) =>
+    runAgent(agentCommand, signal, Boolean(options.json)),
+  );
+  const changes = baseline ? await changesSince(root, baseline) : { commits: [], files: [] };
+  const fit = (name: string | undefined): string | undefined =>
+    name ? new Notes().name(name, "a name") : undefined;
+  const attempt: AttemptInput = {
+    type: "attempt",
+    project,
+    id: `run-${randomUUID()}`,
+    occurredAt: new Date().toISOString(),
+    cohort: cohortOf(options, { agent, model: fit(model) }, checkout),
+    toolVersion: fit(toolVersion),
+    workItem: options.workItem,
+    try: options.try,
+    ...ended,
+    ...changeFields(changes),
+  };
+  await record(client, checkout, attempt);
+
+  const ran = ended.stopReason !== "provider_transport_failure" && ended.result !== "cancelled";
+  if (ran) await noteModel(attempt.cohort, checkout);
+  const checked = ran ? await runGoals(goals, root) : [];
+  if (checked.length > 0) {
+    const about = {
+      project,
+      id: attempt.id,
+      attempt: attempt.id,
+      round: 1,
+      occurredAt: new Date().toISOString(),
+    };
+    await record(client, checkout, goalsVerification(about, checked, changes.files));
+  } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
+
+  const criteria = checked.map((each) => criterionOf(each, changes.files));
+  const url = `${client.url}/verification/${ids.attempt(project, attempt.id)}`;
+  const { id, result, stopReason = null, cohort } = attempt;
+  if (options.json) printJson({ attempt: id, result, stopReason, cohort, criteria, url });
+  else
+    warn(
+      ...criteria.map(({ state, text }) => `${state}: ${text}`),
+      `Attempt ${result}${stopReason ? ` (${stopReason})` : ""}: ${url}`,
+    );
+  if (result !== "completed" || criteria.some(({ state }) => state === "failed")) process.exitCode = 1;
+}
+
+async function requireAdmission(
+  client: Client,
+  project: string,
+  cohort: Cohort,
+  { level, strict }: Options,
+): Promise<void> {
+  const admission = await askAdmission(client, project, cohort, level);
+  const why = explainAdmission(admission);
+  if (admission.decision === "deny") throw new Failure(`Admission is denied. ${why}`);
+  if (admission.decision === "allow") return;
+  if (process.stdin.isTTY && process.stderr.isTTY) {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr });
+    const answer = await terminal.question(`${plain(why)}\nRun it? [y/N] `).catch(() => "");
+    terminal.close();
+    if (!/^y(?:es)?$/i.test(answer.trim())) throw new Failure("It was not approved, so nothing ran.");
+  } else if (strict)
+    throw new Failure(`A person must approve this, and there is no terminal to ask on. ${why}`);
+  else warn(`warning: a person should approve this. It runs all the same, without --strict. ${why}`);
+}
+
+/** The agent's work is done by now, so its record waits on disk if the workbench is away. */
+async function record(client: Client, checkout: Checkout | null, evidence: EvidenceInput): Promise<void> {
+  if (!checkout) return void (await client.sendEvidence([evidence]));
+  await spool(checkout, [evidence]);
+  await flushSpool(checkout, () => client).catch((error: Error) =>
+    warn(`warning: ${error.message} The ${evidence.type} is kept, and goes with the next run.`),
+  );
+}

@@ -1,0 +1,28 @@
+import { Command } from "commander";
+import { openConfiguredDatabase } from "@/cli/database";
+import { badUsage } from "@/cli/failure";
+import { examples } from "@/cli/options";
+import { print } from "@/cli/output";
+import { stopSignal } from "@/cli/serve/stop";
+import { startWorker } from "@/server/jobs/worker";
+
+export const command = new Command("worker")
+  .description("Run goals, send notifications and sweep, beside a workbench on a PostgreSQL server")
+  .addHelpText("after", examples("DATABASE_URL=postgres://ewb@db/ewb ewb worker"))
+  .action(work);
+
+async function work(): Promise<void> {
+  if (!process.env.DATABASE_URL?.trim()) {
+    throw badUsage(
+      "Set DATABASE_URL. The embedded database serves one process, and `ewb serve` has a worker of its own.",
+    );
+  }
+  const database = await openConfiguredDatabase();
+  const worker = startWorker(database);
+  const stopped = stopSignal();
+  print("The worker is running. Ctrl-C stops it.");
+  await stopped;
+  await worker.stop();
+  await database.close();
+  process.exit(0);
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import { interruptible } from "@/cli/interrupt";
+import { warn } from "@/cli/output";
+import { ApiError, type Client } from "@/client";
+import { ids } from "@/server/evidence/ids";
+import type { GoalFile } from "@/server/evidence/jobs";
+import { type GoalRun, runGoal } from "@/server/runner/prove";
+import { goalsOnDisk } from "@/server/runner/repository";
+import { type Checked, goalsFor } from "@/server/runner/verification";
+
+type KnownGoal = { status: string; firstFailing: object | null; resource: string | null };
+type Unchecked = Omit<Checked, "run">;
+
+/** Null when the workbench has no such goal, or the caller may not read it. */
+export async function knownGoal(client: Client, project: string, key: string): Promise<KnownGoal | null> {
+  try {
+    return (await client.request<{ item: KnownGoal }>("GET", `/proofs/${ids.goal(project, key)}`)).item;
+  } catch (error) {
+    if (error instanceof ApiError && (error.code === "not_found" || error.code === "forbidden")) return null;
+    throw error;
+  }
+}
+
+/** Read before the agent starts, so that it cannot rewrite what it is judged by. */
+export async function goalsToCheck(
+  client: Client,
+  project: string,
+  root: string,
+  capability: string,
+): Promise<Unchecked[]> {
+  const goals = [];
+  for (const goal of goalsFor(capability, await goalsOnDisk(root))) {
+    const known = await knownGoal(client, project, goal.key);
+    if (!known || known.status === "enabled")
+      goals.push({ goal, alreadyFailing: Boolean(known?.firstFailing) });
+  }
+  return goals;
+}
+
+export function runGoals(goals: Unchecked[], cwd: string): Promise<Checked[]> {
+  return interruptible(async (signal) => {
+    const checked = [];
+    for (const each of goals) checked.push({ ...each, run: await runHere(each.goal, cwd, signal) });
+    return checked;
+  });
+}
+
+const LINES_SHOWN = 20;
+
+export async function runHere(goal: GoalFile, cwd: string, signal: AbortSignal): Promise<GoalRun> {
+  warn(`Running ${goal.key}: ${goal.command.join(" ")}`);
+  const run = await runGoal(goal, { cwd, run: randomUUID(), signal });
+  if (run.result !== "passed" && run.payload) {
+    const lines = stripVTControlCharacters(run.payload).trimEnd().split(/\r?\n/);
+    warn(...lines.slice(-LINES_SHOWN).map((line) => `  ${line.slice(0, 300)}`));
+  }
+  return run;
+}

@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { defaultBranch, tipOf } from "@/cli/agent/checkout";
+import { badUsage } from "@/cli/failure";
+import { requireCheckout, requireProject } from "@/cli/options";
+import { plural } from "@/cli/output";
+import type { Client } from "@/client";
+import { REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
+import { gitOrNull } from "@/server/runner/git";
+import { firstParentLine } from "@/server/runner/repository";
+import { readHistory } from "@/server/sources/git/history";
+import { markedAgent, OwnAgents } from "@/server/sources/git/markers";
+import { readJson } from "@/server/sources/json";
+import { loadFile } from "./files";
+import type { Imported, ImportFormat } from "./format";
+
+const AGENTS_FILE = ".evidence/agents.json";
+
+/** Only on request: a repository's folder may be named for the reports in it. */
+export const git: ImportFormat = {
+  async read({ paths, options, client, ...request }): Promise<Imported> {
+    const [path = "", other] = paths;
+    if (other) throw badUsage("Import one repository at a time.");
+    const checkout = await requireCheckout(path);
+    const { root } = checkout;
+    const project = requireProject(request.project ?? checkout.project ?? undefined);
+    const resource = options.resource ?? checkout.resource;
+    const branch = options.branch ?? (await defaultBranch(root));
+    const tip = await tipOf(root, branch);
+    if (!tip && options.branch) throw badUsage(`${root} has no branch ${branch}.`);
+
+    const commits = tip ? await firstParentLine(root, tip) : [];
+    const agents = await ownAgents(root);
+    const owners = await ownersOf(
+      client,
+      project,
+      commits.map(({ hash }) => hash),
+    );
+    const { records, notes } = readHistory(commits, {
+      project,
+      resource,
+      agents,
+      owners,
+      now: Date.now() * 1000,
+    });
+    if ((await gitOrNull(root, "rev-parse", "--is-shallow-repository")) === "true") {
+      notes.push("The clone is shallow, so older commits were not read. `git fetch --unshallow` gets them.");
+    }
+    const marked = commits.filter((commit) => markedAgent(commit, agents)).length;
+    const reverts = records.filter(
+      (record) => record.type === "judgement" && record.verdict === "rolled_back",
+    ).length;
+    const summary = `Read ${plural(commits.length, "commit")} on ${branch}: ${marked} by agents, with ${plural(reverts, "rollback")}.`;
+    return { records, notes, source: `git:${resource}`, summary: async () => [summary] };
+  },
+};
+
+export async function ownAgents(root: string): Promise<OwnAgents> {
+  const path = join(root, AGENTS_FILE);
+  return existsSync(path) ? readJson(OwnAgents, { ...(await loadFile(path)), path: AGENTS_FILE }) : {};
+}
+
+/** By commit, the attempt that the workbench knows to have made it. */
+export async function ownersOf(
+  client: Client | undefined,
+  project: string,
+  all: string[],
+): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  for (let start = 0; client && start < all.length; start += REQUEST_RECORDS_MAX) {
+    const { items } = await client.lookUpCommits({
+      project,
+      commits: all.slice(start, start + REQUEST_RECORDS_MAX),
+    });
+    for (const { commit, attempt } of items) found.set(commit, attempt);
+  }
+  return found;
+}

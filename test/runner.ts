@@ -1,0 +1,52 @@
+import { onTestFinished } from "vitest";
+import { SECOND } from "@/server/evidence/time";
+import { registerRepository, removeRepository } from "@/server/jobs/repositories";
+import { runNext } from "@/server/jobs/runner";
+import { queueProofs } from "@/server/jobs/schedule";
+import { drain, readRepositories } from "@/server/jobs/worker";
+import type { TestProject } from "./project";
+import { createRepository, type Files } from "./repository";
+
+/** A goal that passes while the file `state` says ok. */
+export function goalFile(fields: object = {}, key = "works"): Files {
+  return { [`.evidence/goals/${key}.json`]: { key, command: ["grep", "-q", "ok", "state"], ...fields } };
+}
+
+/** A registered repository whose commits follow the project's clock, and a worker that is stepped by hand. */
+export async function withRunner(project: TestProject, files: Files) {
+  const { db, key, callers } = project;
+  const repository = createRepository();
+  const commit = (changed: Files = {}) => repository.commit("Change", changed, project.pass(10 * SECOND));
+  const first = commit({ state: "ok", ...files });
+  const place = { project: key, resource: "api", path: repository.path, branch: "main", fetch: false };
+  const { id } = await registerRepository(db, callers.admin, place);
+  onTestFinished(() => removeRepository(db, callers.admin, id).catch(() => undefined));
+
+  const queue = async (after = 10 * SECOND) => {
+    project.pass(after);
+    await readRepositories(db);
+    await queueProofs(db);
+  };
+  const work = async (after?: number) => {
+    await queue(after);
+    await drain(() => {
+      project.pass(SECOND);
+      return runNext(db);
+    });
+  };
+  await queue();
+  return {
+    ...repository,
+    id,
+    place,
+    first,
+    commit,
+    queue,
+    work,
+    async request(fields: object = {}, goal = "works") {
+      await project.act("proof.request", await project.goal(goal), fields);
+      await work();
+    },
+    proofs: async () => (await project.entries("proof")).map(({ body }) => body),
+  };
+}
