@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { payloads } from "@/db/schema/ledger";
 import { formatTime, HOUR, MINUTE } from "@/server/evidence/time";
 import { act } from "@/server/intake/act";
+import { goalItem } from "@/server/reporting/lists/goal-item";
 import { GOALS_VERIFIER } from "@/server/runner/verification";
 import { useProjects } from "@/test/project";
 import { attempt, goal, verification } from "@/test/records";
@@ -44,7 +45,7 @@ test("a run has a fresh work tree at the tip, as the branch defines the goal, an
   const tip = runner.commit({ "a.txt": "a" });
   runner.git("switch", "--quiet", "--create", "other");
   runner.commit(goalFile({ command: ["false"] }));
-  runner.write({ state: "broken" });
+  runner.write({ state: "bad" });
   await runner.request();
 
   expect(await runner.proofs()).toMatchObject([
@@ -77,7 +78,7 @@ test("the same request twice, also at the same moment, is one run, and running a
 test("a chosen commit is history, and one that is not there is blocked", async () => {
   const shop = await newProject();
   const runner = await withRunner(shop, goalFile());
-  runner.commit({ state: "broken" });
+  runner.commit({ state: "bad" });
   await runner.request({ commit: runner.first.slice(0, 8) });
   await runner.request({ commit: "--help" });
   expect(await runner.proofs()).toMatchObject([
@@ -90,12 +91,14 @@ test("a chosen commit is history, and one that is not there is blocked", async (
 test("a schedule fires once whatever the number of workers, and after downtime says what it missed", async () => {
   const shop = await newProject();
   const runner = await withRunner(shop, goalFile(HOURLY));
-  shop.pass(HOUR);
+  shop.pass(HOUR + 5 * MINUTE - (shop.now() % HOUR));
   await Promise.all([1, 2, 3].map(() => queueProofs(shop.db)));
   await runner.work();
   expect(await results(runner)).toEqual(["passed"]);
 
-  await runner.work(5 * HOUR);
+  const stateAfter = async (span) => goalItem(await shop.goal("works"), shop.pass(span)).schedule.state;
+  expect([await stateAfter(0), await stateAfter(5 * HOUR)]).toEqual(["on_schedule", "overdue"]);
+  await runner.work();
   const occurrence = shop.now() - (shop.now() % HOUR);
   expect((await shop.goal("works")).schedule).toMatchObject({ last: { occurrence, missed: 4 }, missed: 4 });
   expect(await runner.proofs()).toMatchObject([
@@ -119,7 +122,7 @@ test("a critical break among several commits is bisected, confirmed, and revokes
   const shop = await newProject();
   const runner = await withRunner(shop, goalFile({ severity: "critical", ...HOURLY }));
   await runner.work(HOUR);
-  const commits = [{}, { state: "broken" }, {}, {}].map((files) => runner.commit(files));
+  const commits = [{}, { state: "bad" }, {}, {}].map((files) => runner.commit(files));
   await shop.send(
     commits.map((commit, index) => attempt(`a${index}`, { commit, cohort: { agent: `agent${index}` } })),
   );
@@ -217,7 +220,7 @@ test("a re-verification runs when the attempt's commit is at hand, and otherwise
     verification("here", "inconclusive", wrapped),
     attempt("away", { commit: "abcdef0" }),
   );
-  runner.commit({ state: "broken" });
+  runner.commit({ state: "bad" });
   for (const id of ["here", "away"]) await shop.act("verification.request", await shop.attempt(id));
   await runner.work();
   await runner.work();

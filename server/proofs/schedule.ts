@@ -1,10 +1,12 @@
 import { Cron } from "croner";
 import type { Goal, Schedule } from "@/db/schema/proofs";
-import type { Micros } from "@/server/evidence/time";
+import { MINUTE, type Micros } from "@/server/evidence/time";
 import type { Entry } from "@/server/ledger/entry";
 
 // Counting takes a step for each occurrence, and a cadence can be as short as a second.
-export const MISSED_COUNTED_MAX = 1_000;
+const MISSED_COUNTED_MAX = 1_000;
+// A worker looks every second, so this much delay means that none is running, or that a run is stuck.
+const OVERDUE_AFTER = MINUTE;
 
 export type Due = { occurrence: Micros; missed: number };
 
@@ -23,8 +25,19 @@ export function evolveSchedule(schedule: Schedule | null, entry: Entry): Schedul
     : schedule;
 }
 
+export function scheduleState(
+  goal: Goal,
+  now: Micros,
+): "on_schedule" | "overdue" | "paused" | "on_request" | "external" {
+  if (!goal.schedule) return "external";
+  if (goal.status !== "enabled") return "paused";
+  const next = nextOccurrence(goal);
+  if (next === null) return "on_request";
+  return now - next > OVERDUE_AFTER ? "overdue" : "on_schedule";
+}
+
 /** Null when the runner does not run this goal on a schedule. In the past when the schedule is behind. */
-export function nextOccurrence({ definition, status, schedule }: Goal): Micros | null {
+function nextOccurrence({ definition, status, schedule }: Goal): Micros | null {
   return definition?.cadence && schedule && status === "enabled"
     ? after(cronOf(definition.cadence), schedule.since)
     : null;

@@ -52,6 +52,24 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     result,
   }),
   source: ({ name, state, notes }) => ({ title: `Source ${name} read`, detail: notes?.[0], result: state }),
+  scan: ({ tool, resource, commit, complete, results }) => ({
+    title: `Scan${resource ? ` of ${resource}` : ""} by ${tool}${on(commit)}`,
+    detail: line(plural(results.length, "open result"), !complete && "incomplete"),
+    result: results.length > 0 ? "issues" : complete ? "passed" : "inconclusive",
+  }),
+  "runner.assigned": ({ goal, assigned }) => ({
+    title: `The runner ${assigned ? "runs" : "no longer runs"} ${goal}`,
+  }),
+  "schedule.fired": ({ goal, missed }) => ({
+    title: `Scheduled run of ${goal} queued`,
+    detail: line(missed > 0 && `${plural(missed, "earlier occurrence")} missed`),
+    result: "requested",
+  }),
+  "notification.tried": ({ host, title, state, detail }) => ({
+    title: `Notification to ${host}: ${title}`,
+    detail,
+    result: state,
+  }),
   "access.changed": ({ summary }) => ({ title: summary }),
   "evidence.retracted": ({ entries, reason }) => ({
     title: `${plural(entries.length, "record")} retracted`,

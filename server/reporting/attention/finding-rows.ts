@@ -15,6 +15,7 @@ const STATUS: Record<string, string> = {
   proof_stale: "stale",
   proof_flaky: "flaky",
   source_unavailable: "unavailable",
+  undelivered_notification: "uncertain",
 };
 
 /** Quieting never hides what is critical, or what affects authority. */

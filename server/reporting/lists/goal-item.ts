@@ -4,6 +4,7 @@ import { distinct } from "@/server/evidence/collections";
 import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { allAt } from "@/server/ledger/state";
+import { scheduleState } from "@/server/proofs/schedule";
 import { isStale, reasonsOf, staleAt, stateOf } from "@/server/proofs/standing";
 import { instant } from "@/server/reporting/item";
 import type { GoalItem, ProofRun } from "@/server/reporting/replies/proofs";
@@ -34,6 +35,12 @@ export function goalItem(goal: Goal, asOf: Micros): GoalItem {
     branch: definition?.branch ?? null,
     cadence: definition?.cadence ?? null,
     nextRun: nextRunOf(goal, asOf),
+    schedule: {
+      state: scheduleState(goal, asOf),
+      lastOccurrence: instant(goal.schedule?.last?.occurrence ?? null),
+      missed: goal.schedule?.missed ?? 0,
+      lastMissed: goal.schedule?.last?.missed ?? 0,
+    },
     state: stateOf(goal),
     stale: isStale(goal, asOf),
     freshUntil: instant(staleAt(goal)),

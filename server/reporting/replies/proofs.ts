@@ -36,6 +36,14 @@ export const GoalItem = z
     branch: Words,
     cadence: Words,
     nextRun: Instant.nullable(),
+    schedule: z.object({
+      state: z
+        .enum(["on_schedule", "overdue", "paused", "on_request", "external"])
+        .describe("`external`: no registered repository has the goal, so the workbench never runs it"),
+      lastOccurrence: Instant.nullable(),
+      missed: Whole.describe("Occurrences that went by without a run, in all"),
+      lastMissed: Whole.describe("Those just before the last occurrence"),
+    }),
     state: z.enum(GOAL_STATES),
     stale: z.boolean(),
     freshUntil: Instant.nullable(),

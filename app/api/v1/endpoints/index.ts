@@ -4,5 +4,13 @@ import { AUTHORITY } from "./authority";
 import { EVIDENCE } from "./evidence";
 import { INQUIRIES } from "./inquiries";
 import { READING } from "./reading";
+import { SOURCES } from "./sources";
 
-export const ENDPOINTS: Endpoint[] = [...EVIDENCE, ...READING, ...INQUIRIES, ...AUTHORITY, ...ACCESS];
+export const ENDPOINTS: Endpoint[] = [
+  ...EVIDENCE,
+  ...READING,
+  ...INQUIRIES,
+  ...AUTHORITY,
+  ...ACCESS,
+  ...SOURCES,
+];

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
+import { originOf } from "@/app/auth/address";
+import { CommitLookup, NewRepository, NewWebhook, RepositoryView, WebhookView } from "@/server/evidence/jobs";
+import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/repositories";
+import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/webhooks";
+import { attemptsOfCommits } from "@/server/reporting/commits";
+import { read } from "@/server/reporting/snapshot";
+
+export const SOURCES = [
+  endpoint({
+    method: "POST",
+    path: "/commits/lookup",
+    summary: "The attempts that made some commits",
+    body: CommitLookup,
+    reply: itemsOf(z.object({ commit: z.string(), attempt: z.string() })),
+    handle: async ({ db, caller, body }) => ({
+      items: await read(db, caller, {}, (snapshot) => attemptsOfCommits(snapshot, body)),
+    }),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/repositories",
+    summary: "List the repositories whose goals the runner may execute",
+    reply: itemsOf(RepositoryView),
+    handle: async ({ db, caller }) => ({ items: await listRepositories(db, caller) }),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/repositories",
+    summary: "Register a resource's repository, or change its path or branch",
+    body: NewRepository,
+    reply: RepositoryView,
+    status: 201,
+    handle: ({ db, caller, body }) => registerRepository(db, caller, body),
+  }),
+  endpoint({
+    method: "DELETE",
+    path: "/repositories/{id}",
+    summary: "Stop running a repository's goals",
+    status: 204,
+    handle: ({ db, caller, id }) => removeRepository(db, caller, id),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/webhooks",
+    summary: "List webhooks, with their latest deliveries",
+    reply: itemsOf(WebhookView),
+    handle: async ({ db, caller }) => ({ items: await listWebhooks(db, caller) }),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/webhooks",
+    summary: "Send a project's notifications to an address",
+    body: NewWebhook,
+    reply: z.object({ id: z.string(), secret: z.string().describe("Shown only now") }),
+    status: 201,
+    handle: ({ db, caller, body, request }) => addWebhook(db, caller, body, originOf(request.headers).origin),
+  }),
+  endpoint({
+    method: "DELETE",
+    path: "/webhooks/{id}",
+    summary: "Stop sending to an address",
+    status: 204,
+    handle: ({ db, caller, id }) => removeWebhook(db, caller, id),
+  }),
+];
