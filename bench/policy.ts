@@ -1,0 +1,77 @@
+import type { Mark } from "@/db/schema/reliability";
+import { barOf } from "@/server/autonomy/bars";
+import { type Case, decide, startOf } from "@/server/autonomy/decide";
+import { DEFAULT_POLICY as policy } from "@/server/evidence/policy";
+import { HOUR } from "@/server/evidence/time";
+import { emptyTally, median, WINDOW_OUTCOMES } from "@/server/reliability/window";
+import { type Random, seeded } from "@/test/random";
+import { COHORT } from "@/test/records";
+
+const COHORTS = 1_000;
+const OUTCOMES = 500;
+const STEADY_RATES = [0.65, 0.8, 0.9];
+const FALL = { from: 0.98, to: 0.5, after: 300, safeLevel: 2 };
+const TARGET = { shareAbove: 0.01, outcomesToFall: 8 };
+
+/** The level at which each outcome was worked, with one outcome an hour and every proposal approved at once. */
+function levelsOf(rateAt: (index: number) => number, random: Random): number[] {
+  const none = { count: 0, latest: null };
+  const allTime = emptyTally();
+  let earned = startOf(policy, false);
+  let marks: Mark[] = [];
+  return Array.from({ length: OUTCOMES }, (_, index) => {
+    const { level } = earned;
+    const [now, outcome]: Mark = [index * HOUR, random.chance(rateAt(index)) ? "passed" : "failed"];
+    marks = [[now, outcome], ...marks.slice(0, WINDOW_OUTCOMES - 1)];
+    allTime[outcome]++;
+    const results = { recent: marks, decided: marks, allTime };
+    const cohort: Case["cohort"] = {
+      ...results,
+      dimensions: COHORT,
+      criticalRaised: none,
+      rollbacksRaised: none,
+    };
+    earned = decide({ cohort, earned, policy, covered: false, now }, level + 1);
+    return level;
+  });
+}
+
+function simulate(seed: number, rateAt: (index: number) => number): number[][] {
+  const random = seeded(seed);
+  return Array.from({ length: COHORTS }, () => levelsOf(rateAt, random));
+}
+
+function steady(rate: number, seed: number): { deserved: number; above: number; at: number } {
+  let deserved = policy.maximum;
+  while (barOf(deserved, policy) > rate) deserved--;
+  const levels = simulate(seed, () => rate).flat();
+  const share = (holds: (level: number) => boolean): number => levels.filter(holds).length / levels.length;
+  return { deserved, above: share((level) => level > deserved), at: share((level) => level === deserved) };
+}
+
+/** For each cohort that stood above the safe level when it fell, the outcomes that it still worked there. */
+function fall(seed: number): number[] {
+  return simulate(seed, (index) => (index < FALL.after ? FALL.from : FALL.to))
+    .map((levels) => [...levels.slice(FALL.after), 0].findIndex((level) => level <= FALL.safeLevel))
+    .filter((outcomes) => outcomes > 0)
+    .sort((a, b) => a - b);
+}
+
+const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
+const rows = STEADY_RATES.map((rate, seed) => ({ rate, ...steady(rate, seed) }));
+for (const { rate, deserved, above, at } of rows) {
+  console.log(
+    `True rate ${rate} deserves level ${deserved}: ${percent(above)} of outcomes above it, ${percent(at)} at it`,
+  );
+}
+const falls = fall(STEADY_RATES.length);
+const typical = median(falls) ?? OUTCOMES;
+console.log(
+  `After a fall from ${FALL.from} to ${FALL.to}, ${falls.length} cohorts reach level ${FALL.safeLevel} in a median of ${typical} outcomes` +
+    ` (95th percentile ${falls[Math.ceil(falls.length * 0.95) - 1]}, worst ${falls.at(-1)})`,
+);
+
+if (rows.some(({ above }) => above >= TARGET.shareAbove) || typical > TARGET.outcomesToFall) {
+  console.error("The policy misses its target.");
+  process.exitCode = 1;
+}

@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { projectsOf } from "@/server/access/projects";
+import { DAY, HOUR, MINUTE } from "@/server/evidence/time";
+import { useProjects } from "@/test/project";
+import { attempt, goal, proof, unverified, verified } from "@/test/records";
+import { sweepDue } from "./sweep";
+
+const newProject = useProjects();
+
+test("each project is swept once a minute", async () => {
+  const shop = await newProject();
+  const sweptAfter = async (span: number) => {
+    shop.pass(span);
+    await sweepDue(shop.db);
+    return (await projectsOf(shop.db.queries, shop.callers.viewer))[0]?.sweptAt;
+  };
+  const first = await sweptAfter(MINUTE);
+  expect([await sweptAfter(MINUTE / 2), await sweptAfter(MINUTE / 2)]).toEqual([first, first! + MINUTE]);
+});
+
+test("what time changes is recorded once, however many sweeps see it", async () => {
+  const shop = await newProject();
+  await shop.send(
+    attempt("bad", { critical: true }),
+    unverified(2),
+    goal("build"),
+    proof("build", "c", "passed"),
+  );
+  await shop.sweep(59 * MINUTE);
+  expect(await shop.entries("finding.escalated")).toEqual([]);
+  await Promise.all([shop.sweep(8 * DAY), shop.sweep()]);
+  const recorded = await shop.entries();
+  await shop.sweep(HOUR);
+  expect(await shop.entries()).toEqual(recorded);
+  expect(await shop.entries("finding.escalated")).toHaveLength(1);
+  expect(await shop.openFindings()).toEqual(["critical_event", "proof_stale", "verification_gap"]);
+});
+
+test("a proposal lapses when its evidence goes stale", async () => {
+  const shop = await newProject();
+  await shop.send(verified(10));
+  await shop.send(verified(12));
+  await shop.sweep(15 * DAY);
+  expect(await shop.level()).toMatchObject({
+    waiting: false,
+    decision: { level: 2, reasons: ["evidence_stale"] },
+  });
+});
+
+test("a proposal lapses when the passes behind it leave the window", async () => {
+  const shop = await newProject();
+  await shop.send(verified(10, "passed", { occurredAt: shop.ago(89 * DAY) }), verified(1));
+  await shop.send(verified(11));
+  expect((await shop.level()).decision.proposed).toBe(3);
+  await shop.sweep(2 * DAY);
+  expect(await shop.level()).toMatchObject({ waiting: false, decision: { reasons: ["below_next_bar"] } });
+});
+
+test("time alone promotes nobody, though unverified work leaves the window", async () => {
+  const shop = await newProject();
+  await shop.send(unverified(10, { occurredAt: shop.ago(89 * DAY) }), verified(10));
+  await shop.sweep(2 * DAY);
+  expect((await shop.level()).decision.level).toBe(1);
+  await shop.send(verified(1));
+  expect((await shop.level()).decision.level).toBe(2);
+});
