@@ -50,6 +50,4 @@ export function table(rows: Record<string, string | number>[]): string[] {
   );
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
+export { plural } from "@/server/evidence/wording";

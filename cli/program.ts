@@ -7,6 +7,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   serve: () => import("./commands/serve"),
   init: () => import("./commands/init"),
   import: () => import("./commands/import"),
+  status: () => import("./commands/status"),
   prove: () => import("./commands/prove"),
   run: () => import("./commands/run"),
   hook: () => import("./commands/hook"),
@@ -14,6 +15,10 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   repository: () => import("./commands/repository"),
   webhook: () => import("./commands/webhook"),
   worker: () => import("./commands/worker"),
+  project: () => import("./commands/project"),
+  user: () => import("./commands/user"),
+  token: () => import("./commands/token"),
+  policy: () => import("./commands/policy"),
 };
 
 export async function loadProgram(name = ""): Promise<Command> {

@@ -1,3 +1,6 @@
+import type { z } from "zod";
+import type { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/evidence/access";
+import type { ActionInput, AdmissionRequest } from "@/server/evidence/action";
 import type {
   CommitLookup,
   NewWebhook,
@@ -5,15 +8,110 @@ import type {
   RepositoryView,
   WebhookView,
 } from "@/server/evidence/jobs";
+import type { ListQuery, Moment } from "@/server/evidence/query";
 import type { EvidenceInput } from "@/server/evidence/record";
+import type {
+  ActionReply,
+  AdmissionReply,
+  NewTokenReply,
+  ProjectReply,
+  ReceiptReply,
+  TokenReply,
+  UserReply,
+} from "@/server/reporting/replies/answers";
+import type { ItemReply } from "@/server/reporting/replies/common";
+import type { ListName, Lists, Page } from "./lists";
 import { Transport } from "./transport";
 
-export type Receipt = { accepted: number; duplicates: number; watermark: string };
-
+/** A method for each endpoint. A refusal is thrown as an `ApiError`. */
 export class Client extends Transport {
   /** All of the records are committed, or none. `import` groups the requests of one import. */
-  sendEvidence(records: EvidenceInput[], query?: { import?: string; source?: string }): Promise<Receipt> {
+  sendEvidence(
+    records: EvidenceInput[],
+    query?: { import?: string; source?: string },
+  ): Promise<ReceiptReply> {
     return this.request("POST", "/evidence", { query, body: records });
+  }
+
+  list<Name extends ListName>(name: Name, query: ListQuery = {}): Promise<Page<Name>> {
+    return this.request("GET", `/${name}`, { query });
+  }
+
+  /** Every item of a list, page by page, all from the first page's snapshot. */
+  async *each<Name extends ListName>(name: Name, query: ListQuery = {}): AsyncGenerator<Lists[Name]["item"]> {
+    let cursor = query.cursor;
+    do {
+      const page = await this.list(name, { ...query, cursor });
+      yield* page.items;
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor);
+  }
+
+  get<Name extends ListName>(
+    name: Name,
+    id: string,
+    query: Moment = {},
+  ): Promise<ItemReply<Lists[Name]["detail"]>> {
+    return this.request("GET", `/${name}/${encodeURIComponent(id)}`, { query });
+  }
+
+  async payload(entryId: string): Promise<string> {
+    return (await this.send("GET", `/activity/${encodeURIComponent(entryId)}/payload`)).text;
+  }
+
+  admission(body: z.input<typeof AdmissionRequest>): Promise<AdmissionReply> {
+    return this.request("POST", "/admission", { body });
+  }
+
+  /** A denial or a conflict is returned, not thrown: look at `state`. */
+  act(body: ActionInput): Promise<ActionReply> {
+    return this.request("POST", "/actions", { body });
+  }
+
+  lookUpAction(requestId: string): Promise<ActionReply> {
+    return this.request("GET", `/actions/${encodeURIComponent(requestId)}`);
+  }
+
+  listProjects(): Promise<ProjectReply[]> {
+    return this.items("/projects");
+  }
+
+  createProject(body: z.input<typeof NewProject>): Promise<ProjectReply> {
+    return this.request("POST", "/projects", { body });
+  }
+
+  changeProject(key: string, body: z.input<typeof ProjectChange>): Promise<ProjectReply> {
+    return this.request("PATCH", `/projects/${encodeURIComponent(key)}`, { body });
+  }
+
+  listTokens(): Promise<TokenReply[]> {
+    return this.items("/tokens");
+  }
+
+  createToken(body: z.input<typeof NewToken>): Promise<NewTokenReply> {
+    return this.request("POST", "/tokens", { body });
+  }
+
+  revokeToken(id: string): Promise<void> {
+    return this.request("DELETE", `/tokens/${encodeURIComponent(id)}`);
+  }
+
+  listUsers(): Promise<UserReply[]> {
+    return this.items("/users");
+  }
+
+  createUser(body: z.input<typeof NewUser>): Promise<UserReply> {
+    return this.request("POST", "/users", { body });
+  }
+
+  changeUser(login: string, body: z.input<typeof UserChange>): Promise<UserReply> {
+    return this.request("PATCH", `/users/${encodeURIComponent(login)}`, { body });
+  }
+
+  /** A link that signs this person in once. */
+  async createSignInLink(login: string): Promise<string> {
+    const { path } = await this.request<{ path: string }>("POST", `/users/${encodeURIComponent(login)}/link`);
+    return this.url + path;
   }
 
   /** The attempts that made these commits, where one is known. */
@@ -43,5 +141,9 @@ export class Client extends Transport {
 
   removeWebhook(id: string): Promise<void> {
     return this.request("DELETE", `/webhooks/${encodeURIComponent(id)}`);
+  }
+
+  private async items<Item>(path: string): Promise<Item[]> {
+    return (await this.request<{ items: Item[] }>("GET", path)).items;
   }
 }

@@ -3,16 +3,18 @@ import { z } from "zod";
 import { badUsage } from "@/cli/failure";
 import { checkedBy, requireProject } from "@/cli/options";
 import { plural } from "@/cli/output";
-import { ApiError, type Client } from "@/client";
 import { Name, SEVERITIES, Severity, Text, Time } from "@/server/evidence/fields";
 import { idOf, ids } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { micros } from "@/server/evidence/time";
+import { shortCommit, words } from "@/server/evidence/wording";
+import type { GoalItem } from "@/server/reporting/replies/proofs";
 import { type ProofInput, readJunit } from "@/server/sources/junit/proof";
 import { parseReport } from "@/server/sources/junit/report";
 import { lastWritten, loadFiles } from "./files";
 import type { Imported, ImportFormat } from "./format";
 import { findRevision } from "./revision";
+import { unlessUnseen } from "./source-state";
 
 type JunitOptions = {
   goal?: string;
@@ -88,7 +90,10 @@ export const junit: ImportFormat<JunitOptions> = {
       resource: options.resource,
       branch: options.goalBranch ?? defaultBranch ?? revision.branch,
     };
-    const exists = client && (await goalExists(client, project, goal));
+    const stored = async (): Promise<GoalItem | undefined> =>
+      (await unlessUnseen(client?.get("proofs", ids.goal(project, goal))))?.item;
+    // A goal has no version while proofs wait for it.
+    const exists = Boolean((await stored())?.version);
 
     return {
       ...reading,
@@ -96,24 +101,22 @@ export const junit: ImportFormat<JunitOptions> = {
       source: `junit:${goal}`,
       // The same reports come with another file time, and two CI jobs may both find the goal new.
       yields: () => true,
-      summary: async () => [describe(proof)],
+      summary: async () => [describe(proof), ...whyNotCurrent(proof, await stored())],
     };
   },
 };
 
-async function goalExists(client: Client, project: string, key: string): Promise<boolean> {
-  try {
-    await client.request("GET", `/proofs/${ids.goal(project, key)}`);
-    return true;
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return false;
-    throw error;
-  }
+/** Someone who imports a failure and finds the goal green is owed the reason. */
+function whyNotCurrent(proof: ProofInput, goal: GoalItem | undefined): string[] {
+  if (!goal || proof.run || goal.current?.id === proof.id) return [];
+  const elsewhere = goal.branch && proof.branch && goal.branch !== proof.branch;
+  const why = elsewhere ? `the goal follows ${goal.branch}` : "the goal has a proof of a later commit or run";
+  return [`It is kept as history: ${why}, and stays ${words(goal.state)}.`];
 }
 
 function describe({ goal, result, counts, commit, branch, detail }: ProofInput): string {
   const { tests = 0, ...parts } = counts ?? {};
   const tally = Object.entries(parts).flatMap(([name, count]) => (count ? [`${count} ${name}`] : []));
-  const where = [commit && ` at ${commit.slice(0, 7)}`, branch && ` on ${branch}`].filter(Boolean).join("");
+  const where = [commit && ` at ${shortCommit(commit)}`, branch && ` on ${branch}`].filter(Boolean).join("");
   return `${goal}: ${result}${where}. ${[plural(tests, "test"), ...tally].join(", ")}. ${detail ?? ""}`.trim();
 }

@@ -1,7 +1,10 @@
-import type { Client } from "@/client";
+import { isDeepStrictEqual } from "node:util";
+import { ApiError, type Client } from "@/client";
 import { distinct } from "@/server/evidence/collections";
+import { maskAll } from "@/server/evidence/mask";
 import type { EvidenceInput } from "@/server/evidence/record";
-import { sourceRecord } from "@/server/sources/reading";
+import type { SourceStatus } from "@/server/reporting/replies/common";
+import { type SourceInput, sourceRecord } from "@/server/sources/reading";
 import type { Imported } from "./format";
 
 /** The records that mark a reading as partial, or that take back such a mark once a reading is whole. */
@@ -12,8 +15,28 @@ export async function sourceRecords(
 ): Promise<EvidenceInput[]> {
   const { records, notes, source } = reading;
   if (records.some((record) => record.type === "source")) return [];
-  const projects = distinct([project, ...records.map((record) => record.project)]);
-  const at = records.at(-1)?.occurredAt ?? new Date().toISOString();
-  void client;
-  return notes.length > 0 ? projects.map((key) => sourceRecord(key, source, at, notes)) : [];
+  const shown = (await unlessUnseen(client?.list("policies", { limit: 1 })))?.snapshot.sources ?? [];
+  const at = (client ? undefined : records.at(-1)?.occurredAt) ?? new Date().toISOString();
+
+  return distinct([project, ...records.map((record) => record.project)]).flatMap((key) => {
+    const mark = sourceRecord(key, source, at, notes);
+    const known = shown.find((each) => each.project === key && each.name === mark.name);
+    return saysTheSame(known, mark) ? [] : [mark];
+  });
+}
+
+/** For a read that only informs an import: the thing may not exist yet, and an agent's token reads nothing. */
+export async function unlessUnseen<Reply>(reading: Promise<Reply> | undefined): Promise<Reply | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (error instanceof ApiError && ["not_found", "forbidden"].includes(error.code)) return undefined;
+    throw error;
+  }
+}
+
+function saysTheSame(known: SourceStatus | undefined, mark: SourceInput): boolean {
+  return (
+    (known?.state ?? "current") === mark.state && isDeepStrictEqual(known?.notes ?? [], maskAll(mark.notes))
+  );
 }

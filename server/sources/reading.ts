@@ -22,6 +22,8 @@ export type Reading = {
   placeOf?: (index: number) => string | undefined;
 };
 
+export type SourceInput = Extract<EvidenceInput, { type: "source" }>;
+
 const ELLIPSIS = "…";
 const CUT_MARK = "\n[cut]\n";
 const HASH_LENGTH = 12;
@@ -99,7 +101,7 @@ export function sourceRecord(
   name: string,
   occurredAt: string,
   notes: string[],
-): EvidenceInput {
+): SourceInput {
   const fit = new Notes();
   const kept = fit.list(notes, "notes").map((note) => fit.text(note, "a note"));
   return {

@@ -1,0 +1,188 @@
+import { readdirSync, truncateSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { ewb, folderWith } from "@/test/command";
+import { corpusPath, corpusTable, hasCorpus } from "@/test/corpus";
+import { useWorkbench } from "@/test/database";
+
+const workbench = useWorkbench();
+
+const attempt = (id, more = {}) => ({
+  type: "attempt",
+  id,
+  occurredAt: "2026-03-04T12:00:00Z",
+  cohort: { capability: "fix-bug", agent: "codex" },
+  result: "completed",
+  ...more,
+});
+const ndjson = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
+const PASSING = '<testsuite name="cart"><testcase name="adds"/></testsuite>';
+const FAILING =
+  '<testsuite name="pay"><testcase name="refunds"><failure message="off by one"/></testcase></testsuite>';
+
+async function imported(args, options?) {
+  const { status, stdout, stderr } = await workbench().ewb(["import", ...args, "--json"], options);
+  expect(status, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+const goals = async (project) => (await workbench().client.list("proofs", { project, limit: 200 })).items;
+const projects = async () => (await workbench().client.listProjects()).map(({ key }) => key);
+
+test("a dry run needs no server, and what it prints can be imported", async () => {
+  const cwd = folderWith({ "report.xml": PASSING });
+  const dry = await ewb(["import", "report.xml", "--project", "dry", "--goal", "unit", "--dry-run"], { cwd });
+  expect(
+    dry.stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).type),
+  ).toEqual(["goal", "proof"]);
+  expect(await imported(["-"], { input: dry.stdout })).toMatchObject({ accepted: 2 });
+});
+
+test("a folder's reports are one proof, which a second import does not add again", async () => {
+  const cwd = folderWith({
+    "out/a.xml": PASSING,
+    "out/deep/b.XML": FAILING,
+    "out/coverage.xml": "<coverage/>",
+  });
+  const args = [
+    "out",
+    "out/a.xml",
+    "--project",
+    "shop",
+    "--goal",
+    "unit",
+    "--commit",
+    "9f2c1e7",
+    "--branch",
+    "main",
+  ];
+  expect(await imported([...args, "--severity", "critical", "--title", "Unit tests"], { cwd })).toMatchObject(
+    { accepted: 2 },
+  );
+  utimesSync(join(cwd, "out/a.xml"), 1e9, 1e9);
+  utimesSync(join(cwd, "out/deep/b.XML"), 1e9, 1e9);
+  expect(await imported(args, { cwd })).toMatchObject({ accepted: 0, duplicates: 1 });
+  expect(await goals("shop")).toMatchObject([
+    {
+      key: "unit",
+      title: "Unit tests",
+      severity: "critical",
+      state: "failed",
+      current: { commit: "9f2c1e7", counts: { tests: 2, failed: 1 } },
+    },
+  ]);
+});
+
+test("jobs that all find the goal new all get their proof in", async () => {
+  const cwd = folderWith({ "a.xml": PASSING });
+  const results = await Promise.all(
+    ["1", "2", "3"].map((n) =>
+      imported(["a.xml", "-p", "race", "--goal", "unit", "--commit", `c${n}`, "--title", n], { cwd }),
+    ),
+  );
+  expect(results.map(({ accepted }) => accepted).sort()).toEqual([1, 1, 2]);
+});
+
+test("a proof that does not become the current one says so", async () => {
+  const cwd = folderWith({ "pass.xml": PASSING, "fail.xml": FAILING });
+  const run = (...args) => workbench().ewb(["import", ...args, "-p", "branches", "--goal", "unit"], { cwd });
+  expect((await run("pass.xml", "--branch", "main")).stdout).not.toContain("history");
+  expect((await run("fail.xml", "--branch", "idea")).stdout).toContain("history: the goal follows main");
+  expect((await run("fail.xml", "--branch", "main", "--ran-at", "2020-01-01T00:00:00Z")).stdout).toContain(
+    "a later commit or run",
+  );
+  expect(await goals("branches")).toMatchObject([{ state: "passed" }]);
+});
+
+test("an import that left something out is partial, until a whole one follows", async () => {
+  const many = `<testsuite>${'<testcase name="a"><failure/></testcase>'.repeat(1001)}</testsuite>`;
+  const cwd = folderWith({ "many.xml": many, "pass.xml": PASSING });
+  const partialAfter = async (file) => [
+    (await imported([file, "-p", "cut", "--goal", "unit"], { cwd })).partial,
+    (await workbench().client.list("proofs", { project: "cut" })).snapshot.partial,
+  ];
+  expect(await partialAfter("many.xml")).toEqual([true, true]);
+  expect(await imported(["many.xml", "-p", "cut", "--goal", "unit"], { cwd })).toMatchObject({ accepted: 0 });
+  expect(await partialAfter("pass.xml")).toEqual([false, false]);
+});
+
+test("bad input is refused with its place, and nothing is written", async () => {
+  const good = Array.from({ length: 5500 }, (_, n) => attempt(`a${n}`));
+  const cwd = folderWith({
+    "late.ndjson": ndjson(...good, attempt("z", { result: "\x1b[2J" })),
+    "good.ndjson": ndjson(good[0]),
+    "out/a.xml": PASSING,
+    "out/b.xml": "",
+    "huge.json": "",
+  });
+  truncateSync(join(cwd, "huge.json"), 2 ** 28 + 1);
+  for (const [args, message] of [
+    [["late.ndjson"], "late.ndjson:5501: result must be one of"],
+    [["good.ndjson", "out", "--goal", "unit"], "b.xml:1: the XML is malformed or cut off"],
+    [["out/a.xml"], "Name it with --goal"],
+    [["huge.json"], "over the limit of 256 MiB"],
+    [["absent\x1b[2J.xml"], "absent\\u001b[2J.xml: there is no such file"],
+    [["good.ndjson", "--format", "csv"], "Allowed choices are"],
+  ]) {
+    const result = await workbench().ewb(["import", ...args, "--project", "refused"], { cwd });
+    expect(result).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+    expect(result.stderr).not.toContain("\x1b");
+  }
+  expect(await projects()).not.toContain("refused");
+});
+
+test("an id that the workbench has with other content is refused by file and line", async () => {
+  await imported(["-", "-p", "twice"], { input: ndjson(attempt("a")) });
+  const cwd = folderWith({ "runs.ndjson": ndjson(attempt("b"), attempt("a", { result: "failed" })) });
+  const result = await workbench().ewb(["import", "runs.ndjson", "-p", "twice"], { cwd });
+  expect(result).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('runs.ndjson:2: the attempt "a" was sent before'),
+  });
+  expect((await workbench().client.list("verifications", { project: "twice" })).items).toHaveLength(1);
+});
+
+describe.skipIf(!hasCorpus)("real files", () => {
+  test.each(["terminal-bench.ndjson", "swe-bench.ndjson"])(
+    "%s gives each cohort's counts, once",
+    async (name) => {
+      const args = [corpusPath("attempts", name), "--project", name];
+      const { accepted } = await imported(args);
+      expect(await imported(args)).toMatchObject({ accepted: 0, duplicates: accepted });
+
+      const { items } = await workbench().client.list("cohorts", { project: name, limit: 200 });
+      const rows = corpusTable("attempts", "expected.tsv").filter(({ file }) => file === name);
+      expect(items).toHaveLength(rows.length);
+      for (const { file: _, resource, agent, model, low, high, excluded, ...counts } of rows) {
+        const { allTime } = items.find(
+          ({ cohort }) => cohort.resource === resource && cohort.agent === agent && cohort.model === model,
+        );
+        expect(allTime).toMatchObject({
+          ...counts,
+          interval: [expect.closeTo(low, 3.9), expect.closeTo(high, 3.9)],
+        });
+        expect(Object.values(allTime.excluded).reduce((a, b) => a + b, 0)).toBe(excluded);
+      }
+    },
+  );
+
+  test("each JUnit report gives its counts, and the invalid ones are refused", async () => {
+    const rows = corpusTable("junit", "expected.tsv");
+    for (const { file } of rows) await imported([corpusPath("junit", file), "-p", "junit", "--goal", file]);
+    for (const file of readdirSync(corpusPath("junit", "invalid"))) {
+      const result = await workbench().ewb([
+        "import",
+        corpusPath("junit", "invalid", file),
+        "-p",
+        "junit",
+        "--goal",
+        file,
+      ]);
+      expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining(file) });
+    }
+    const found = Object.fromEntries((await goals("junit")).map(({ key, current }) => [key, current.counts]));
+    expect(found).toEqual(Object.fromEntries(rows.map(({ file, ...counts }) => [file, counts])));
+  });
+});

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { Command } from "commander";
+import { badUsage, Failure } from "@/cli/failure";
+import {
+  checkedBy,
+  examples,
+  findProject,
+  type JsonOption,
+  jsonOption,
+  type ProjectOption,
+  projectOption,
+  requireProject,
+} from "@/cli/options";
+import { printResult, table } from "@/cli/output";
+import { connect } from "@/cli/settings";
+import { Text } from "@/server/evidence/fields";
+import { parseInput } from "@/server/evidence/parse";
+import { Policy } from "@/server/evidence/policy";
+import type { PolicyItem } from "@/server/reporting/replies/cohorts";
+
+type Options = JsonOption & ProjectOption;
+
+const EXAMPLE = 'ewb policy set maximum=3 bars.2=0.75 --project shop --reason "Trial period"';
+
+export const command = new Command("policy")
+  .description("Show or change what a project's agents must do to earn autonomy")
+  .addHelpText("after", examples("ewb policy show --project shop", EXAMPLE));
+
+command
+  .command("show", { isDefault: true })
+  .description("Show each setting, and what it means")
+  .addOption(projectOption())
+  .addOption(jsonOption())
+  .addHelpText("after", examples("ewb policy show --project shop"))
+  .action(async (options: Options) => {
+    const { item } = await connect().get("policies", requireProject(await findProject(options)));
+    printResult(options, item, ...describe(item));
+  });
+
+command
+  .command("set")
+  .description("Change settings, as one audited action")
+  .argument("<name=value...>", "each value is JSON: a number, true, false, null or a list")
+  .addOption(projectOption())
+  .option("--reason <text>", "why, for the record", checkedBy(Text))
+  .addOption(jsonOption())
+  .addHelpText("after", examples(EXAMPLE))
+  .action(async (assignments: string[], options: Options & { reason?: string }) => {
+    const client = connect();
+    const { item } = await client.get("policies", requireProject(await findProject(options)));
+    const answer = await client.act({
+      requestId: randomUUID(),
+      action: "policy.update",
+      subject: item.id,
+      expectedRevision: item.revision,
+      reason: options.reason,
+      policy: parseInput(Policy, assignments.reduce(assign, item.policy)),
+    });
+    // A script that sets what is set already has got what it asked for.
+    const unchanged = answer.reasons.some(({ code }) => code === "no_change");
+    if (answer.state !== "confirmed" && !unchanged) {
+      throw new Failure(
+        `The policy was not changed. ${answer.reasons.map(({ text, next }) => `${text} ${next}`).join(" ")}`,
+      );
+    }
+    const { item: after } = await client.get("policies", item.id);
+    printResult(options, after, ...describe(after));
+  });
+
+function assign(policy: Record<string, unknown>, assignment: string): Record<string, unknown> {
+  const [, name = "", key, json = ""] = /^(\w+)(?:\.(\w+))?=(.*)$/s.exec(assignment) ?? [];
+  if (!Object.hasOwn(Policy.shape, name)) {
+    throw badUsage(
+      `"${assignment}" must be NAME=VALUE, with one of these names: ${Object.keys(Policy.shape).join(", ")}.`,
+    );
+  }
+  let value: unknown;
+  try {
+    value = JSON.parse(json);
+  } catch {
+    throw badUsage(`The value of ${name} must be JSON, such as 3, 0.75, true or null, and not "${json}".`);
+  }
+  return { ...policy, [name]: key ? { ...(policy[name] as object), [key]: value } : value };
+}
+
+function describe({ project, revision, policy }: PolicyItem): string[] {
+  const rows = Object.entries(Policy.shape).map(([name, schema]) => ({
+    Setting: name,
+    Value: JSON.stringify(policy[name as keyof Policy]),
+    Meaning: schema.description ?? "",
+  }));
+  return [`The policy of ${project}, version ${revision}`, "", ...table(rows)];
+}

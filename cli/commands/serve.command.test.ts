@@ -1,0 +1,107 @@
+import { once } from "node:events";
+import { readFileSync, statSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import postgres from "postgres";
+import { expect, onTestFinished, test } from "vitest";
+import { packagePath } from "@/db/package";
+import { ewb, folderWith } from "@/test/command";
+import { createStore, isEmbedded } from "@/test/database";
+import { startWorkbench } from "@/test/workbench";
+
+const proof = (id) => ({
+  type: "proof",
+  project: "shop",
+  id,
+  occurredAt: "2026-03-04T12:00:00Z",
+  goal: "unit",
+  result: "passed",
+});
+
+function addressOf(url) {
+  const { host, port } = postgres(url).options;
+  return host[0].startsWith("/") ? `${host[0]}/.s.PGSQL.${port[0]}` : `${host[0]}:${port[0]}`;
+}
+
+async function newStore(options?) {
+  const store = await createStore(options);
+  onTestFinished(store.remove);
+  return store;
+}
+
+async function start(store, options?) {
+  const workbench = await startWorkbench(store, options);
+  onTestFinished(async () => void (await workbench.stop()));
+  return workbench;
+}
+
+test("what was acknowledged outlives kill -9, and the next start takes over with the same credential", async () => {
+  const store = await newStore();
+  const first = await start(store);
+  expect(statSync(join(store.dataDir, "credential.json")).mode & 0o777).toBe(0o600);
+  await first.client.sendEvidence([proof("before")]);
+  process.kill(first.pid, "SIGKILL");
+  await first.exited;
+
+  const second = await start(store);
+  expect(second.token).toBe(first.token);
+  expect(await second.client.sendEvidence([proof("before"), proof("after")])).toMatchObject({
+    accepted: 1,
+    duplicates: 1,
+  });
+  expect(await second.stop("SIGINT")).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("a refreshing, then idle workbench connects to nothing but its database", async () => {
+  const log = join(folderWith({ log: "" }), "log");
+  const NODE_OPTIONS = `--import=${pathToFileURL(packagePath("test", "log-connections.mjs"))}`;
+  const store = await newStore();
+  const workbench = await start(store, { env: { NODE_OPTIONS, TEST_CONNECTION_LOG: log } });
+  await workbench.client.sendEvidence([proof("p1")]);
+  for (const path of ["/", "/signin", "/api/health", "/api/v1/openapi.json", "/api/v1/attention"]) {
+    await fetch(workbench.url + path, { headers: { authorization: `Bearer ${workbench.token}` } });
+  }
+  // Long enough for the worker and the upkeep to come round again.
+  await setTimeout(6_000);
+  await workbench.stop();
+
+  const targets = new Set(readFileSync(log, "utf8").trim().split("\n"));
+  expect([...targets]).toEqual([
+    isEmbedded ? expect.stringMatching(/\/ewb-\w+\/socket$/) : addressOf(store.url),
+  ]);
+});
+
+if (isEmbedded) {
+  test("a second start on the same folder is refused, and told where the first one is", async () => {
+    const first = await start(await newStore());
+    const second = await first.ewb(["serve", "--port", "0"]);
+    expect(second.status).toBe(1);
+    expect(second.stderr).toContain(`Another workbench is using the data folder ${first.dataDir}`);
+    expect(second.stderr).toContain(first.url);
+    expect((await first.client.sendEvidence([proof("p1")])).accepted).toBe(1);
+  });
+
+  test("a port in use and a wrong setting each end the start with their fix", async () => {
+    const other = createServer().listen(0, "127.0.0.1");
+    await once(other, "listening");
+    onTestFinished(() => void other.close());
+    const { port } = other.address();
+    const { dataDir } = await newStore();
+    const serve = (env) => ewb(["serve"], { env: { EWB_DATA_DIR: dataDir, PORT: `${port}`, ...env } });
+    const ending = (status, text) => ({ status, stdout: "", stderr: expect.stringContaining(text) });
+
+    expect(await serve({})).toEqual(ending(1, `Port ${port} is in use`));
+    expect(await serve({ PORT: "http" })).toEqual(ending(2, "must be a number from 0 to 65535"));
+    expect(await serve({ EWB_ADMIN_TOKEN: "short" })).toEqual(ending(2, "32 characters or more"));
+    expect(await serve({ DATABASE_URL: "db:5432" })).toEqual(ending(2, "DATABASE_URL must look like"));
+  });
+} else {
+  test("two processes that start together on an empty server migrate it once, and share it", async () => {
+    const store = await newStore({ migrated: false });
+    const [a, b] = await Promise.all([start(store), start({ ...store, dataDir: folderWith() })]);
+    await a.client.sendEvidence([proof("p1")]);
+    expect(await b.client.sendEvidence([proof("p1")])).toMatchObject({ accepted: 0, duplicates: 1 });
+  });
+}

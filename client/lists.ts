@@ -1,0 +1,22 @@
+import type { ActivityDetail, ActivityItem } from "@/server/reporting/replies/activity";
+import type { CohortDetail, CohortItem, PolicyItem } from "@/server/reporting/replies/cohorts";
+import type { ListReply } from "@/server/reporting/replies/common";
+import type { AttentionItem, FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
+import type { GoalDetail, GoalItem } from "@/server/reporting/replies/proofs";
+import type { AttemptDetail, AttemptItem } from "@/server/reporting/replies/verifications";
+
+/** What each list holds, and what it gives for one item. */
+export type Lists = {
+  attention: { item: AttentionItem; detail: AttentionItem };
+  proofs: { item: GoalItem; detail: GoalDetail };
+  verifications: { item: AttemptItem; detail: AttemptDetail };
+  cohorts: { item: CohortItem; detail: CohortDetail };
+  findings: { item: FindingItem; detail: FindingDetail };
+  activity: { item: ActivityItem; detail: ActivityDetail };
+  policies: { item: PolicyItem; detail: PolicyItem };
+};
+
+export type ListName = keyof Lists;
+
+export type Page<Name extends ListName> = ListReply<Lists[Name]["item"]> &
+  (Name extends "attention" ? { hiddenCritical: number } : unknown);
