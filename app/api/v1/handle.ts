@@ -1,10 +1,11 @@
+import type { z } from "zod";
 import type { Database } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import { callerOfToken } from "@/server/access/tokens";
 import { Name } from "@/server/evidence/fields";
-import { parseInput, parseJson } from "@/server/evidence/parse";
+import { invalid, parseInput, parseJson } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
-import { givenParameters } from "@/server/evidence/query";
+import { givenParameters, ListQuery } from "@/server/evidence/query";
 import { readText } from "./body";
 import type { Endpoint } from "./endpoint";
 import { ENDPOINTS } from "./endpoints";
@@ -25,7 +26,7 @@ export async function handle(db: Database, request: Request): Promise<Response> 
     if (url.pathname === `${BASE}/openapi.json`) return Response.json(openApiDocument(ENDPOINTS));
     const caller = await authenticate(db, request);
     const { endpoint, id } = route(request.method, url.pathname);
-    const query = endpoint.query && parseInput(endpoint.query, givenParameters(url.searchParams));
+    const query = endpoint.query && queryOf(endpoint.query, url.searchParams);
     const body = endpoint.body && parseInput(endpoint.body, parseJson(await readText(request)));
     const result = await endpoint.handle({ db, caller, request, id, query, body });
     if (result instanceof Response) return result;
@@ -56,6 +57,19 @@ function route(method: string, pathname: string): { endpoint: Endpoint; id: stri
     "method_not_allowed",
     `This route takes ${fitting.map(({ endpoint }) => endpoint.method).join(" or ")}.`,
   );
+}
+
+/** A misspelt `at` or a second `state` would be dropped, and the reply would answer another question. */
+function queryOf(schema: z.ZodType, parameters: URLSearchParams): unknown {
+  const given = givenParameters(parameters);
+  const query = parseInput(schema, given) as object;
+  for (const name of Object.keys(given)) {
+    if (!Object.hasOwn(query, name) && !Object.hasOwn(ListQuery.shape, name))
+      throw invalid(`${name} is not a known parameter; check its spelling, or remove it`, name);
+    if (new Set(parameters.getAll(name)).size > 1)
+      throw invalid(`${name} is given twice; give it once`, name);
+  }
+  return query;
 }
 
 function decoded(segment: string | undefined): string {

@@ -1,6 +1,7 @@
 import type { Goal } from "@/db/schema/proofs";
 import type { SortKey } from "@/server/evidence/collections";
 import { severityRank } from "@/server/evidence/fields";
+import { NAME_LENGTH_MAX } from "@/server/evidence/limits";
 import { GOAL_STATES, GOAL_STATUSES, type GoalState } from "@/server/evidence/proof";
 import type { Micros } from "@/server/evidence/time";
 import { isStale, stateOf } from "@/server/proofs/standing";
@@ -28,7 +29,8 @@ const ORDERS: Record<string, (goal: Goal, asOf: Micros) => SortKey> = {
     severityRank(goal.definition?.severity ?? "low"),
     goal.key,
   ],
-  name: ({ definition, key }) => [(definition?.title ?? key).toLowerCase()],
+  // A cursor carries this, and a title may be longer than a cursor.
+  name: ({ definition, key }) => [(definition?.title ?? key).slice(0, NAME_LENGTH_MAX).toLowerCase()],
   time: (goal) => [-timeOf(goal)],
 };
 
