@@ -8,6 +8,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   init: () => import("./commands/init"),
   import: () => import("./commands/import"),
   status: () => import("./commands/status"),
+  report: () => import("./commands/report"),
   prove: () => import("./commands/prove"),
   run: () => import("./commands/run"),
   hook: () => import("./commands/hook"),

@@ -34,6 +34,8 @@ export const ActionRequest = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("goal.enable"), ...FIELDS }),
   z.strictObject({ action: z.literal("goal.disable"), ...FIELDS }),
   z.strictObject({ action: z.literal("goal.archive"), ...FIELDS }),
+  z.strictObject({ action: z.literal("proposal.accept"), ...FIELDS }),
+  z.strictObject({ action: z.literal("proposal.decline"), ...FIELDS }),
   z.strictObject({ action: z.literal("policy.update"), ...FIELDS, policy: Policy.partial() }),
 ]);
 

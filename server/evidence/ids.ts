@@ -22,5 +22,7 @@ export const ids = {
     idOf("coh", project, ...DIMENSIONS.map((name) => cohort[name])),
   outcome: (cohortId: string, workItem: string): string => idOf("out", cohortId, workItem),
   goal: (project: string, key: string): string => idOf("gol", project, key),
+  mission: (project: string, key: string): string => idOf("mis", project, key),
+  series: (project: string, name: string | null): string => idOf("ser", project, name),
   source: (project: string, name: string): string => idOf("src", project, name),
 };

@@ -13,3 +13,5 @@ export const LIST_LENGTH_MAX = 1_000;
 // Leaves room for a sender's wrong clock or zone, and no more.
 export const FUTURE_HOURS_MAX = 24;
 export const PAGE_ROWS_MAX = 200;
+// A mission is folded whole whenever one of its parts changes.
+export const MISSION_PARTS_MAX = 10_000;

@@ -55,6 +55,13 @@ export const ListQuery = z.object({
 });
 export type ListQuery = z.output<typeof ListQuery>;
 
+export const ReportQuery = z.object({
+  ...Moment.shape,
+  since: Time.optional().describe("Where a summary starts, and a briefing's decisions"),
+  until: Time.optional().describe("Where a summary ends"),
+  format: z.enum(["json", "markdown"]).default("json"),
+});
+
 /** A form sends its empty fields too, and an unescaped + in a time's offset arrives as a space. */
 export function givenParameters(
   parameters: Iterable<[string, string | string[] | undefined]>,

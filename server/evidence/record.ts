@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AttemptRecord, JudgementRecord, VerificationRecord } from "./attempt";
+import { MISSION_RECORDS } from "./mission";
 import { GoalRecord, ProofRecord } from "./proof";
 import { ScanRecord } from "./scan";
 import { SourceRecord } from "./source";
@@ -12,6 +13,7 @@ export const EvidenceRecord = z.discriminatedUnion("type", [
   ProofRecord,
   ScanRecord,
   SourceRecord,
+  ...MISSION_RECORDS,
 ]);
 
 export type EvidenceRecord = z.output<typeof EvidenceRecord>;

@@ -10,7 +10,10 @@ export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
 type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;
 
 /** Gives a record its subject. */
-export function draftOf({ sent, masked }: Prepared, { policy, goalVersions }: Arrival): Draft {
+export function draftOf(
+  { sent, masked }: Pick<Prepared, "sent" | "masked">,
+  { policy, goalVersions }: Arrival,
+): Draft {
   const { project } = sent;
   switch (masked.type) {
     case "attempt": {
@@ -51,5 +54,7 @@ export function draftOf({ sent, masked }: Prepared, { policy, goalVersions }: Ar
     }
     case "source":
       return { type: "source", subject: ids.source(project, masked.name), body: masked };
+    default:
+      return { type: masked.type, subject: ids.mission(project, sent.mission ?? ""), body: masked } as Draft;
   }
 }

@@ -31,6 +31,22 @@ const RIGHT_TO_SEND: Record<EvidenceRecord["type"], Right> = {
   proof: "verify",
   scan: "verify",
   source: "verify",
+  task: "report",
+  handoff: "report",
+  review: "report",
+  log: "report",
+  mission: "verify",
+  artifact: "verify",
+  manifest: "verify",
+  phase: "verify",
+  concern: "verify",
+  mission_decision: "verify",
+  debt: "verify",
+  gaps: "verify",
+  memory: "verify",
+  reflection: "verify",
+  proposal: "verify",
+  claim: "verify",
 };
 
 export function prepare(caller: Caller, inputs: unknown[]): Prepared[] {
@@ -66,13 +82,21 @@ function authorize(caller: Caller, record: Body, index: number): void {
       { index, field: "type" },
     );
   }
-  if (record.type === "attempt" && caller.agent !== null && record.cohort.agent !== caller.agent) {
+  const [field, speaker] = speakerOf(record) ?? [];
+  if (field && caller.agent !== null && speaker !== caller.agent) {
     throw new Problem(
       "forbidden",
       `Record ${index}: this token speaks only for the agent "${caller.agent}".`,
-      { index, field: "cohort.agent" },
+      { index, field },
     );
   }
+}
+
+/** Whose work a record reports, and in which field. */
+function speakerOf(record: Body): [field: string, agent: string | null] | null {
+  if (record.type === "attempt") return ["cohort.agent", record.cohort.agent];
+  if (record.type === "task") return ["owner", record.owner];
+  return record.type === "handoff" || record.type === "review" ? ["by", record.by] : null;
 }
 
 /** A field that is null and one that is left out say the same. */

@@ -15,6 +15,7 @@ import { storePayloads } from "@/server/ledger/payloads";
 import { among } from "@/server/ledger/sql";
 import { draftOf } from "./drafts";
 import { checkGoals, currentVersions } from "./goals";
+import { restateReadings } from "./missions";
 import { type Prepared, prepare } from "./prepare";
 import { settle } from "./settle";
 
@@ -44,7 +45,7 @@ export async function receiveIn(
 ): Promise<Receipt> {
   for (const record of records) refuseFuture(record, open.watermark);
   const known = (await projectsOf(open.tx, caller)).map(({ key }) => key);
-  const fresh = await withoutDuplicates(open, records);
+  const fresh = await withoutDuplicates(open, await restateReadings(open, records));
   for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
     if (!known.includes(project)) {
       if (!caller.admin) throw noSuchProject(project, own[0]?.index);

@@ -8,6 +8,7 @@ import { foldDeliveries } from "@/server/ledger/deliveries";
 import type { Draft, Entry } from "@/server/ledger/entry";
 import { foldSources } from "@/server/ledger/sources";
 import { afters, type Change, mergeChanges, type Scope } from "@/server/ledger/state";
+import { foldMissions } from "@/server/missions/fold";
 import { checkAttempts, commitsToCheck } from "@/server/proofs/checks";
 import { foldProofs, type ProofChanges } from "@/server/proofs/fold";
 import { foldReliability } from "@/server/reliability/fold";
@@ -16,6 +17,7 @@ import { foldFindings } from "@/server/sentinel/fold";
 import { reviewChanges, reviewTime } from "@/server/sentinel/review";
 import { makersOf } from "@/server/verification/claims";
 import { foldAttempts } from "@/server/verification/fold";
+import { appendAttempts } from "./missions";
 
 /**
  * Appends entries, and with them every decision that follows: the one place that runs the domains in order.
@@ -34,7 +36,11 @@ export async function settle(
   await foldPolicy(scope, given);
   const sources = await foldSources(scope, given);
   const proofs = await foldProofs(scope, given);
-  const reported = await foldAttempts(scope, given);
+  const { standings, ...missions } = await foldMissions(scope, given);
+  const reported = await foldAttempts(scope, [
+    ...given,
+    ...(await appendAttempts(commit, project, standings)),
+  ]);
   const checks = await decided(await checkCommits(scope, given, proofs, reported));
   const attempts = mergeChanges(reported, await foldAttempts(scope, checks));
   const { outcomes, cohorts } = await foldReliability(scope, attempts);
@@ -48,6 +54,7 @@ export async function settle(
     sources: afters(sources),
     scans: afters(await foldScans(scope, given)),
     deliveries: afters(await foldDeliveries(scope, given)),
+    ...missions,
   });
   const findings = mergeChanges(actedOn, await foldFindings(scope, await decided(sightings)));
 
@@ -78,6 +85,7 @@ export async function replay(scope: Scope, entries: Entry[]): Promise<void> {
   await foldScans(scope, entries);
   await foldDeliveries(scope, entries);
   await foldProofs(scope, entries);
+  await foldMissions(scope, entries);
   await foldReliability(scope, await foldAttempts(scope, entries));
   await foldFindings(scope, entries);
   await foldLevels(scope, entries);

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { projects } from "@/db/schema/access";
 import { levels } from "@/db/schema/autonomy";
+import { proposals } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
 import { findings } from "@/db/schema/sentinel";
@@ -12,6 +13,7 @@ import { policyAt, surroundingsOf } from "@/server/autonomy/queries";
 import type { ActionRequest } from "@/server/evidence/action";
 import type { Effect } from "@/server/ledger/effect";
 import { rowAt, type View } from "@/server/ledger/state";
+import { decideProposal } from "@/server/missions/commands";
 import { requestProof, setGoalStatus } from "@/server/proofs/commands";
 import { actOnFinding } from "@/server/sentinel/commands";
 import { requestVerification } from "@/server/verification/commands";
@@ -59,6 +61,9 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
       );
     case "verification.request":
       return target(await rowAt(view, attempts, subject), (attempt) => requestVerification(attempt, request));
+    case "proposal.accept":
+    case "proposal.decline":
+      return target(await rowAt(view, proposals, subject), (proposal) => decideProposal(proposal, request));
     case "policy.update": {
       if ((await view.tx.$count(projects, eq(projects.key, subject))) === 0) return undefined;
       const policy = await policyAt(view, subject);

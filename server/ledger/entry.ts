@@ -68,6 +68,7 @@ export type Bodies = RecordBodies & {
   "autonomy.decided": Decision & Why;
   "autonomy.capped": Why & Pick<Cap, "match" | "level">;
   "autonomy.uncapped": Why & Pick<Cap, "match">;
+  "proposal.decided": Why & { title: string; state: "accepted" | "declined" };
   "policy.updated": Why & { policy: Policy; changed: string[] };
   admission: {
     cohort: Dimensions;

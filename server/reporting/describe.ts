@@ -3,6 +3,7 @@ import { explain, type ReasonCode } from "@/server/evidence/reasons";
 import { formatTime } from "@/server/evidence/time";
 import { cohortName, plural, shortCommit, words } from "@/server/evidence/wording";
 import type { Bodies, Entry, EntryType } from "@/server/ledger/entry";
+import { DESCRIBE_MISSIONS } from "./missions/describe";
 
 /** An entry in a line. The result is a status word. */
 export type Description = { title: string; detail?: string | null; result?: string; reasons?: ReasonCode[] };
@@ -70,6 +71,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     detail,
     result: state,
   }),
+  ...DESCRIBE_MISSIONS,
   "access.changed": ({ summary }) => ({ title: summary }),
   "evidence.retracted": ({ entries, reason }) => ({
     title: `${plural(entries.length, "record")} retracted`,
@@ -175,7 +177,7 @@ export const ENTRY_TYPES = Object.keys(DESCRIBE) as EntryType[];
 export function describe<Type extends EntryType>(entry: Entry<Type>): Description {
   const description = DESCRIBE[entry.type](entry.body as Bodies[Type]);
   // An agent's own pass must not look like one that counts.
-  return entry.type === "verification" && entry.sender.role === "agent"
+  return (entry.type === "verification" || entry.type === "review") && entry.sender.role === "agent"
     ? { ...description, result: "self_reported" }
     : description;
 }

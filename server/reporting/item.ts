@@ -10,6 +10,8 @@ const KINDS: Record<string, string> = {
   fnd: "finding",
   ent: "entry",
   src: "source",
+  mis: "mission",
+  prp: "proposal",
 };
 
 export function instant(time: Micros | null | undefined): string | null {

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { deliveries } from "@/db/schema/jobs";
 import { sources } from "@/db/schema/ledger";
+import { missionSeries, missions } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { type Cohort, cohorts, outcomes } from "@/db/schema/reliability";
 import { scanResults } from "@/db/schema/scans";
@@ -10,6 +11,7 @@ import { textArray } from "@/server/ledger/sql";
 import { rowsAt, type Scope, stateRows } from "@/server/ledger/state";
 import { isTry } from "@/server/reliability/outcome";
 import { GAP_HORIZON, GAP_PATIENCE } from "./detectors/verification-gap";
+import { loadSignals, withCohortIds } from "./mission-subjects";
 import type { SubjectKind, Subjects } from "./subjects";
 
 const GAP_EXAMPLES = 5;
@@ -25,6 +27,9 @@ export const LOADERS: { [Kind in SubjectKind]: (scope: Scope, ids: string[]) => 
     source: (scope, ids) => rowsAt(scope, sources, ids),
     scan: (scope, ids) => rowsAt(scope, scanResults, ids),
     delivery: (scope, ids) => rowsAt(scope, deliveries, ids),
+    mission: async (scope, ids) => withCohortIds(scope, await rowsAt(scope, missions, ids)),
+    series: (scope, ids) => rowsAt(scope, missionSeries, ids),
+    signal: loadSignals,
   };
 
 export function modelId({ project, dimensions }: Cohort): string {

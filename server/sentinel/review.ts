@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Delivery } from "@/db/schema/jobs";
 import type { Source } from "@/db/schema/ledger";
+import type { MissionRow, SeriesRow } from "@/db/schema/missions";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { type Cohort, cohorts, type Outcome } from "@/db/schema/reliability";
 import type { Scanned } from "@/db/schema/scans";
@@ -16,6 +17,7 @@ import { isRetired } from "@/server/reliability/window";
 import { DETECTORS } from "./detectors";
 import { findingId, isEscalated, reconcile, type Sighting } from "./finding";
 import { LOADERS, modelId, withCohorts, withUndecided } from "./loaders";
+import { signalsIn, waitingMissions, withCohortIds } from "./mission-subjects";
 import { openFindings } from "./queries";
 import type { SubjectKind, Subjects } from "./subjects";
 
@@ -28,6 +30,8 @@ export type Touched = {
   sources: Source[];
   scans: Scanned[];
   deliveries: Delivery[];
+  missions: MissionRow[];
+  series: SeriesRow[];
 };
 
 type Watched = { [Kind in SubjectKind]?: Subjects[Kind][] };
@@ -55,6 +59,9 @@ export async function reviewChanges(scope: Scope, touched: Touched): Promise<Dra
     source: touched.sources,
     scan: touched.scans,
     delivery: touched.deliveries,
+    mission: await withCohortIds(scope, touched.missions),
+    series: touched.series,
+    signal: touched.series.flatMap(signalsIn),
   });
 }
 
@@ -63,9 +70,13 @@ export async function reviewTime(scope: Scope): Promise<Draft[]> {
   const own = sql`project = ${scope.project}`;
   const open = await openFindings(scope, [scope.project]);
   const waiting = await currentRows(scope, attempts, sql`${own} and requested_at is not null`);
+  const due: Partial<Record<SubjectKind, string[]>> = {
+    attempt: waiting.map(({ id }) => id),
+    mission: await waitingMissions(scope),
+  };
   const watched: Watched = {};
   for (const kind of KINDS) {
-    const ids = [...subjectIds(open, kind), ...(kind === "attempt" ? waiting.map(({ id }) => id) : [])];
+    const ids = [...subjectIds(open, kind), ...(due[kind] ?? [])];
     Object.assign(watched, { [kind]: await load(scope, kind, ids) });
   }
   const drafts = await review(scope, {

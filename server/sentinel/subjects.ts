@@ -1,8 +1,10 @@
 import type { Delivery } from "@/db/schema/jobs";
 import type { Source } from "@/db/schema/ledger";
+import type { MissionRow, SeriesRow } from "@/db/schema/missions";
 import type { Goal } from "@/db/schema/proofs";
 import type { Cohort, Outcome } from "@/db/schema/reliability";
 import type { Scanned } from "@/db/schema/scans";
+import type { Signal } from "@/server/evidence/mission/state";
 import type { Try } from "@/server/reliability/outcome";
 
 /** What each kind of detector is given to look at. */
@@ -16,6 +18,9 @@ export type Subjects = {
   source: Source;
   scan: Scanned;
   delivery: Delivery;
+  mission: MissionRow & { cohortIds: string[] };
+  series: SeriesRow;
+  signal: { id: string; series: SeriesRow; signal: Signal };
 };
 
 export type SubjectKind = keyof Subjects;

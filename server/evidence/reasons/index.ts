@@ -1,6 +1,7 @@
 import { ACTION_REASONS } from "./actions";
 import { AUTONOMY_REASONS } from "./autonomy";
 import { COMPARISON_REASONS } from "./comparison";
+import { MISSION_REASONS } from "./missions";
 import { PROOF_REASONS } from "./proofs";
 import { SENTINEL_REASONS } from "./sentinel";
 import { VERIFICATION_REASONS } from "./verification";
@@ -11,6 +12,7 @@ const REASONS = {
   ...PROOF_REASONS,
   ...AUTONOMY_REASONS,
   ...SENTINEL_REASONS,
+  ...MISSION_REASONS,
   ...ACTION_REASONS,
   ...COMPARISON_REASONS,
 } satisfies Record<string, readonly [sentence: string, nextStep: string]>;

@@ -17,6 +17,7 @@ import { openFindings } from "@/server/sentinel/queries";
 import { cohortRow } from "./cohort-rows";
 import { findingRow, needsAttention } from "./finding-rows";
 import { goalRow } from "./goal-rows";
+import { proposalRows } from "./proposal-rows";
 import { type AttentionRow, orderOf } from "./row";
 
 // The gravest come first, and the findings list has the rest.
@@ -54,6 +55,7 @@ export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
   return [
     ...waiting.map((level) => cohortRow(level, causes.get(level.id) ?? [], asOf)),
     ...own.map((finding) => findingRow(finding, asOf)),
+    ...(await proposalRows(snapshot, projects)),
     ...goals.flatMap((goal) => goalRow(goal, asOf)),
   ];
 });

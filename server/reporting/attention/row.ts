@@ -9,6 +9,6 @@ export type AttentionRow = { item: AttentionItem; traits: Traits };
 
 /** The fixed order: section; revocations, findings, approvals; severity; oldest first; id. */
 export function orderOf({ item, traits }: AttentionRow): SortKey {
-  const band = item.status === "revoked" ? 0 : item.status === "approval" ? 2 : 1;
+  const band = item.status === "revoked" ? 0 : ["approval", "proposal"].includes(item.status) ? 2 : 1;
   return [ATTENTION_SECTIONS.indexOf(item.section), band, severityRank(item.severity), traits.time, item.id];
 }

@@ -5,6 +5,7 @@ import type { Dimensions } from "@/server/evidence/attempt";
 import { distinct } from "@/server/evidence/collections";
 import { SEVERITIES } from "@/server/evidence/fields";
 import { FINDING_STATES } from "@/server/evidence/finding";
+import { ids } from "@/server/evidence/ids";
 import type { Filters } from "@/server/evidence/query";
 import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
@@ -96,7 +97,14 @@ export function findingItem(finding: Finding, asOf: Micros): FindingItem {
     title: observation.title,
     detail: observation.detail,
     subject: { kind: finding.subjectKind, id: finding.subjectId },
-    related: distinct([finding.subjectId, attemptId, cohortId]).flatMap((each) => refOf(each) ?? []),
+    related: distinct([
+      finding.subjectId,
+      attemptId,
+      cohortId,
+      finding.subjectKind === "signal" || finding.subjectKind === "series"
+        ? ids.mission(project, mission ?? "")
+        : null,
+    ]).flatMap((each) => refOf(each) ?? []),
     resource,
     mission,
     affectsAuthority: affectsAuthority(finding),

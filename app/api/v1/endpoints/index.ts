@@ -3,12 +3,14 @@ import { ACCESS } from "./access";
 import { AUTHORITY } from "./authority";
 import { EVIDENCE } from "./evidence";
 import { INQUIRIES } from "./inquiries";
+import { MISSIONS } from "./missions";
 import { READING } from "./reading";
 import { SOURCES } from "./sources";
 
 export const ENDPOINTS: Endpoint[] = [
   ...EVIDENCE,
   ...READING,
+  ...MISSIONS,
   ...INQUIRIES,
   ...AUTHORITY,
   ...ACCESS,

@@ -1,0 +1,31 @@
+import { endpoint } from "@/app/api/v1/endpoint";
+import { download } from "@/app/download";
+import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
+import { ReportQuery } from "@/server/evidence/query";
+import { selectDraft } from "@/server/reporting/lists/proposals";
+import { reportFile, selectReport } from "@/server/reporting/missions/report";
+import { ReportValues } from "@/server/reporting/replies/missions";
+import { read } from "@/server/reporting/snapshot";
+
+export const MISSIONS = [
+  ...REPORT_KINDS.map((kind) =>
+    endpoint({
+      method: "GET",
+      path: `/missions/{id}/reports/${kind}`,
+      summary: `The ${kind} report of a mission, by its id or key`,
+      query: ReportQuery,
+      reply: ReportValues,
+      async handle({ db, caller, id, query }): Promise<Response> {
+        const report = await read(db, caller, query, (snapshot) => selectReport(snapshot, id, kind, query));
+        return download(reportFile(kind, report, query.format));
+      },
+    }),
+  ),
+  endpoint({
+    method: "GET",
+    path: "/proposals/{id}/draft",
+    summary: "The sanitized issue draft of accepted feedback, as Markdown",
+    handle: async ({ db, caller, id }) =>
+      download(await read(db, caller, {}, (snapshot) => selectDraft(snapshot, id))),
+  }),
+];

@@ -1,0 +1,35 @@
+import { Option } from "commander";
+import { requireProject } from "@/cli/options";
+import { type MissionFormat, missionFormats, readMissions } from "@/server/sources/missions";
+import type { CollectOptions } from "@/server/sources/missions/collect";
+import { joinReadings } from "@/server/sources/reading";
+import type { Imported, ImportFormat } from "./format";
+
+const COLLECT_OPTIONS = [
+  new Option("--phase <id>", "collect: read only the tasks of this phase"),
+  new Option("--from-git", "collect: add the repository's last commits"),
+  new Option("--from-session", "collect: add the saved agent state"),
+  new Option("--all", "collect: use every source"),
+];
+
+export function missionFolder(format: MissionFormat): ImportFormat<CollectOptions & { format?: string }> {
+  return {
+    options: format === "collect" ? COLLECT_OPTIONS : [],
+    claimsFolder: (path) => missionFormats(path).includes(format),
+    async read({ paths, project, options }): Promise<Imported> {
+      const reading = { ...options, project: requireProject(project), now: Date.now() * 1000 };
+      // A project may use several frameworks, and only the first of them claims its folder.
+      const readings = paths.flatMap((path) =>
+        (options.format ? [format] : missionFormats(path)).map((each) => readMissions(path, each, reading)),
+      );
+      const joined = joinReadings(readings);
+      const keys = joined.records.flatMap((record) => (record.type === "mission" ? record.mission : []));
+      return {
+        ...joined,
+        summary: async () => [
+          `Missions read: ${keys.length}. For the last one's reports: ewb report ${keys.at(-1)} --project ${project}`,
+        ],
+      };
+    },
+  };
+}

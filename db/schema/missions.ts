@@ -1,0 +1,89 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
+import type { Severity } from "@/server/evidence/fields";
+import type { Overview, ProposalState, Signal, Suggestion, Tally } from "@/server/evidence/mission/state";
+import type { MissionStatus } from "@/server/evidence/mission/work";
+import type { ReasonCode } from "@/server/evidence/reasons";
+import type { Micros } from "@/server/evidence/time";
+
+/** One thing in a mission that a detector may act on, with the entry that says so. */
+export type Cause = { key: string; text: string; entry: string | null };
+
+export type Watch = {
+  blockers: (Cause & { waiting: boolean })[];
+  underWay: (Cause & { movedAt: Micros })[];
+  awaitedReviews: (Cause & { askedAt: Micros })[];
+  graveDebt: (Cause & { severity: Severity })[];
+  mismatches: Cause[];
+};
+
+/** A mission's parts are not kept here: they are read from its own entries. */
+export const missions = pgTable(
+  "missions",
+  {
+    ...VERSIONED,
+    key: key().notNull(),
+    revision: integer().notNull(),
+    seriesId: key().notNull(),
+    series: text(),
+    title: text().notNull(),
+    tool: text(),
+    resource: text(),
+    status: text().$type<MissionStatus>().notNull(),
+    retracted: boolean().notNull(),
+    updatedAt: instant().notNull(),
+    reasons: jsonb().$type<ReasonCode[]>().notNull(),
+    overview: jsonb().$type<Overview>().notNull(),
+    tally: jsonb().$type<Tally>().notNull(),
+    watch: jsonb().$type<Watch>().notNull(),
+    /** The last reading of its whole source: the record's id, and its entry. */
+    reading: jsonb().$type<{ id: string; entry: string }>(),
+    /** Its latest entry. */
+    entry: text().notNull(),
+  },
+  (t) => [
+    ...subjectIndexes("missions", t),
+    index("missions_order").on(t.project, t.updatedAt, t.id, t.validFrom),
+    index("missions_series").on(t.seriesId),
+  ],
+);
+export type MissionRow = Row<typeof missions>;
+
+export const missionSeries = pgTable(
+  "mission_series",
+  {
+    ...VERSIONED,
+    name: text(),
+    /** Its newest mission. Null once it has none. */
+    newest: jsonb().$type<{ id: string; key: string; entry: string }>(),
+    signals: jsonb().$type<Signal[]>().notNull(),
+    skipStreak: jsonb().$type<string[]>().notNull(),
+  },
+  (t) => [versionIndex("mission_series", t)],
+);
+export type SeriesRow = Row<typeof missionSeries>;
+
+export const proposals = pgTable(
+  "proposals",
+  {
+    ...VERSIONED,
+    /** The mission or the series whose evidence suggests it. */
+    ownerId: key().notNull(),
+    /** The mission that it is shown with first. */
+    missionId: key().notNull(),
+    revision: integer().notNull(),
+    state: text().$type<ProposalState>().notNull(),
+    suggestion: jsonb().$type<Suggestion>().notNull(),
+    proposedAt: instant().notNull(),
+    /** The latest entry of its mission when it was proposed. */
+    entry: text().notNull(),
+    decision: jsonb().$type<{ by: string; at: Micros; reason: string | null; entry: string }>(),
+  },
+  (t) => [
+    versionIndex("proposals", t),
+    index("proposals_owner").on(t.ownerId),
+    index("proposals_pending").on(t.project).where(sql`state = 'pending'`),
+  ],
+);
+export type Proposal = Row<typeof proposals>;

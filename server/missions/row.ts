@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import type { MissionRow, Watch } from "@/db/schema/missions";
+import { distinct } from "@/server/evidence/collections";
+import { ids } from "@/server/evidence/ids";
+import type { PartType } from "@/server/evidence/mission";
+import type { Overview } from "@/server/evidence/mission/state";
+import { reasonsWhere } from "@/server/evidence/reasons";
+import { micros } from "@/server/evidence/time";
+import type { Entry } from "@/server/ledger/entry";
+import { debtOf, gapsOf, gravestFirst } from "./debt";
+import { describeMismatch, integrityOf } from "./integrity";
+import { countBy, lastActivity, type Mission } from "./mission";
+import type { Standing } from "./standing";
+import { tallyOf } from "./tally";
+import { blockersOf, conflictsOf, describeBlocker, lastMoves, statusOf, tasksInOrder } from "./tasks";
+
+export function rowOf(history: Entry[], standing: Standing): MissionRow {
+  const last = history.at(-1);
+  assert(last, "a mission without an entry");
+  const { mission, reading } = standing;
+  const { key, head } = mission;
+  const status = statusOf(mission);
+  const overview = overviewOf(mission);
+  const active = lastActivity(mission) ?? mission.claim.at(-1)?.occurredAt;
+  return {
+    id: last.subject,
+    project: last.project,
+    key,
+    revision: distinct(history.map(({ position }) => position)).length,
+    seriesId: ids.series(last.project, head?.series ?? null),
+    series: head?.series ?? null,
+    title: head?.title || key,
+    tool: head?.tool ?? null,
+    resource: head?.resource ?? null,
+    status,
+    retracted: !active,
+    updatedAt: Math.min(active ? micros(active) : Infinity, last.position),
+    reasons: reasonsWhere({
+      integrity_mismatch: !["verified", "unverified"].includes(overview.integrity),
+      [`mission_${status}` as const]: true,
+      mission_partial: overview.partial,
+      sources_conflict: conflictsOf(mission).length > 0,
+    }),
+    overview,
+    tally: tallyOf(mission),
+    watch: watchOf(standing),
+    reading: reading ? { id: reading.body.id, entry: reading.id } : null,
+    entry: last.id,
+  };
+}
+
+function overviewOf(mission: Mission): Overview {
+  const gaps = gapsOf(mission);
+  return {
+    tasks: {
+      total: mission.task.length,
+      byStatus: countBy(mission.task, ({ status }) => status),
+      blocked: blockersOf(mission).length,
+    },
+    debt: debtOf(mission),
+    gaps: gaps && {
+      delivered: gaps.delivered.length,
+      partial: gaps.partial.length,
+      missing: gaps.missing.length,
+      closureRatio: gaps.closureRatio,
+    },
+    integrity: integrityOf(mission).state,
+    partial: Boolean(mission.head?.unread.length),
+  };
+}
+
+function watchOf({ mission, entryOf }: Standing): Watch {
+  const entry = (type: PartType, key: string): string | null => entryOf(type, key)?.id ?? null;
+  const moves = lastMoves(mission);
+  const running = mission.head?.status !== "complete";
+  const tasks = running ? tasksInOrder(mission) : [];
+  const movedAt = (key: string): number => micros(moves.get(key) ?? "");
+  const asked = running ? mission.review.filter(({ verdict }) => verdict === "pending") : [];
+  return {
+    blockers: blockersOf(mission).map((blocker) => ({
+      key: blocker.task,
+      text: describeBlocker(blocker),
+      entry: entry("task", blocker.task),
+      waiting: blocker.kind === "waiting",
+    })),
+    underWay: tasks
+      .filter(({ status }) => status === "in_progress")
+      .map(({ key }) => ({ key, text: key, entry: entry("task", key), movedAt: movedAt(key) })),
+    awaitedReviews: [
+      ...tasks
+        .filter(({ key, status }) => status === "in_review" && !asked.some(({ task }) => task === key))
+        .map(({ key }) => ({ key, text: key, entry: entry("task", key), askedAt: movedAt(key) })),
+      ...asked.map(({ key, task, occurredAt }) => ({
+        key,
+        text: task ?? key,
+        entry: entry("review", key),
+        askedAt: micros(occurredAt),
+      })),
+    ],
+    graveDebt: gravestFirst(mission.debt).flatMap(({ key, title, severity, status }) =>
+      status === "open" && (severity === "critical" || severity === "high")
+        ? { key, text: `${key}: ${title}`, entry: entry("debt", key), severity }
+        : [],
+    ),
+    mismatches: integrityOf(mission).mismatches.map((mismatch) => ({
+      key: mismatch.file,
+      text: describeMismatch(mismatch),
+      entry: entry("artifact", mismatch.file) ?? entry("manifest", mismatch.manifest),
+    })),
+  };
+}

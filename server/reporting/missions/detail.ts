@@ -1,0 +1,187 @@
+import { sql } from "drizzle-orm";
+import { type MissionRow, proposals } from "@/db/schema/missions";
+import { findings } from "@/db/schema/sentinel";
+import { attempts } from "@/db/schema/verification";
+import { byId } from "@/server/evidence/collections";
+import { ids } from "@/server/evidence/ids";
+import type { PartType } from "@/server/evidence/mission";
+import { SIGNAL_NAMES } from "@/server/evidence/mission/state";
+import { explain } from "@/server/evidence/reasons";
+import { among } from "@/server/ledger/sql";
+import { rowsAt } from "@/server/ledger/state";
+import { attemptKey } from "@/server/missions/attempts";
+import { compareClaims } from "@/server/missions/claims";
+import { collect } from "@/server/missions/collection";
+import { gapsOf, gravestFirst } from "@/server/missions/debt";
+import { finalReview } from "@/server/missions/final-review";
+import { membersOf, standingAt } from "@/server/missions/queries";
+import { checkName, currentReviews, inRounds } from "@/server/missions/reviews";
+import type { Standing } from "@/server/missions/standing";
+import { blockersOf, conflictsOf, tasksInOrder } from "@/server/missions/tasks";
+import { findingItem } from "@/server/reporting/lists/findings";
+import { fromMission, proposalItem, proposalsWhere } from "@/server/reporting/lists/proposals";
+import type { MissionDetail } from "@/server/reporting/replies/missions";
+import type { Snapshot } from "@/server/reporting/snapshot";
+import { timelineOf } from "@/server/reporting/timeline";
+import { openFindings } from "@/server/sentinel/queries";
+import { findMission, missionItems } from "./item";
+
+export async function missionDetail(snapshot: Snapshot, name: string): Promise<MissionDetail | undefined> {
+  const row = await findMission(snapshot, name);
+  const [item] = row ? await missionItems(snapshot, [row]) : [];
+  if (!row || !item) return undefined;
+  const standing = await standingAt(snapshot, row.id);
+  const { mission } = standing;
+  const {
+    goal = null,
+    phase = null,
+    stated = null,
+    layout = null,
+    startedAt = null,
+    finishedAt = null,
+    unread = [],
+  } = mission.head ?? {};
+  const claims = compareClaims(mission, item.signals);
+  return {
+    ...item,
+    reasons: [
+      ...item.reasons,
+      ...(claims.some(({ agrees }) => agrees === false) ? [explain("claim_differs")] : []),
+    ],
+    goal,
+    phase,
+    stated,
+    layout,
+    startedAt,
+    finishedAt,
+    links: (mission.head?.links ?? []).map(({ kind, ref = null, url = null }) => ({ kind, ref, url })),
+    seriesSize: (await membersOf(snapshot, [row.seriesId])).length,
+    unread,
+    conflicts: conflictsOf(mission),
+    taskList: await taskList(snapshot, row, standing),
+    ...partsOf(standing),
+    claims,
+    ...(await concerning(snapshot, row)),
+    timeline: await timelineOf(snapshot, row.project, [row.id]),
+  };
+}
+
+async function taskList(
+  snapshot: Snapshot,
+  { project }: MissionRow,
+  standing: Standing,
+): Promise<MissionDetail["taskList"]> {
+  const tasks = tasksInOrder(standing.mission);
+  const attemptId = (task: string): string => ids.attempt(project, attemptKey(standing, task));
+  const tried = byId(
+    await rowsAt(
+      snapshot,
+      attempts,
+      tasks.map(({ key }) => attemptId(key)),
+    ),
+  );
+  const blockers = new Map(blockersOf(standing.mission).map(({ task, ...blocker }) => [task, blocker]));
+  return tasks.map(({ key, title, status, stated, owner, risk, dependsOn }) => {
+    const attempt = tried.get(attemptId(key));
+    return {
+      key,
+      title,
+      status,
+      stated,
+      owner,
+      risk,
+      dependsOn,
+      blocker: blockers.get(key) ?? null,
+      attempt: attempt ? { id: attempt.id, gate: attempt.gate } : null,
+      entry: standing.entryOf("task", key)?.id ?? null,
+    };
+  });
+}
+
+type Parts = Pick<
+  MissionDetail,
+  "debtList" | "undelivered" | "outputGaps" | "reviews" | "signOff" | "handoffs" | "checksums"
+>;
+
+function partsOf({ mission, entryOf }: Standing): Parts {
+  const entry = (type: PartType, key: string): string | null => entryOf(type, key)?.id ?? null;
+  const { partial = [], missing = [] } = gapsOf(mission) ?? {};
+  const { integrity, gaps } = collect(mission);
+  const current = new Set(currentReviews(mission));
+  return {
+    debtList: gravestFirst(mission.debt).map(({ key, title, severity, kind, status }) => ({
+      key,
+      title,
+      severity,
+      kind,
+      status,
+      entry: entry("debt", key),
+    })),
+    undelivered: [
+      ...missing.map((what) => ({ what, state: "missing" as const })),
+      ...partial.map((what) => ({ what, state: "partial" as const })),
+    ],
+    outputGaps: gaps,
+    reviews: inRounds(mission.review)
+      .filter(({ kind }) => kind !== "disposition")
+      .map((review) => {
+        const { key, kind, task, round, verdict, stated, findings } = review;
+        return {
+          key,
+          name: checkName(review),
+          kind,
+          task,
+          round,
+          current: current.has(review),
+          verdict,
+          stated,
+          findings: findings.length,
+          entry: entry("review", key),
+        };
+      }),
+    signOff: finalReview(mission)?.signOff ?? null,
+    handoffs: mission.handoff.map(
+      ({ key, task, by, status, summary, defects, issues, followups, assumptions }) => ({
+        key,
+        task,
+        by,
+        status,
+        summary,
+        defects,
+        issues,
+        followups,
+        assumptions,
+        entry: entry("handoff", key),
+      }),
+    ),
+    checksums: {
+      verified: integrity.verified,
+      total: integrity.total,
+      manifests: mission.manifest.length,
+      mismatches: integrity.mismatches.map(({ state, file, task, expected, actual }) => ({
+        state,
+        file,
+        task,
+        expected,
+        actual,
+      })),
+    },
+  };
+}
+
+async function concerning(
+  snapshot: Snapshot,
+  { id, key, project, seriesId }: MissionRow,
+): Promise<Pick<MissionDetail, "findings" | "proposals">> {
+  const subjects = [id, seriesId, ...SIGNAL_NAMES.map((name) => `${seriesId}/${name}`)];
+  const open = await openFindings(
+    snapshot,
+    [project],
+    sql`(${among(findings.subjectId, subjects)} or observation->'context'->>'mission' = ${key})`,
+  );
+  const own = sql`${among(proposals.ownerId, [id, seriesId])} and ${fromMission(key)} and state <> 'withdrawn'`;
+  return {
+    findings: open.map((finding) => findingItem(finding, snapshot.asOf)),
+    proposals: (await proposalsWhere(snapshot, [project], own)).map(proposalItem),
+  };
+}

@@ -1,0 +1,28 @@
+import type { Cause, MissionRow } from "@/db/schema/missions";
+import type { Observation } from "@/db/schema/sentinel";
+import { distinct } from "@/server/evidence/collections";
+import { DAY, type Micros } from "@/server/evidence/time";
+
+const CAUSES_SHOWN = 5;
+// Work that has lain this long was abandoned, and Attention must be able to empty.
+const ABANDONED_AFTER = 30 * DAY;
+
+/** One finding a mission, with each of its causes. */
+export function aboutMission(
+  { key, resource }: MissionRow,
+  causes: Cause[],
+): Omit<Observation, "severity" | "title" | "reason"> {
+  const shown = causes.slice(0, CAUSES_SHOWN);
+  const more = causes.length - shown.length;
+  return {
+    detail: shown.map(({ text }) => text).join("; ") + (more > 0 ? `; and ${more} more` : ""),
+    causes: distinct(causes.map((cause) => cause.key)),
+    evidence: distinct(shown.map(({ entry }) => entry)),
+    context: { mission: key, resource },
+    covers: null,
+  };
+}
+
+export function isOverdue(since: Micros, patience: Micros, now: Micros): boolean {
+  return now - since > patience && now - since <= ABANDONED_AFTER;
+}

@@ -1,0 +1,213 @@
+import { parse as parseYaml } from "yaml";
+import type { z } from "zod";
+import { digest } from "@/server/evidence/ids";
+import { FUTURE_HOURS_MAX, MISSION_PARTS_MAX } from "@/server/evidence/limits";
+import type { PartInput } from "@/server/evidence/mission";
+import type { LogRecord, MissionRecord } from "@/server/evidence/mission/work";
+import { parseInput, parseJson } from "@/server/evidence/parse";
+import type { EvidenceInput } from "@/server/evidence/record";
+import { formatTime, HOUR, type Micros } from "@/server/evidence/time";
+import { Notes, type Reading, textOf, unreadable } from "@/server/sources/reading";
+import { fit } from "./fit";
+import type { Folder } from "./folder";
+import { type Markdown, parseMarkdown } from "./markdown";
+import { timeIn } from "./values";
+
+// A growing log then replaces only its last record.
+const EVENTS_PER_RECORD = 200;
+// These are parsed whole, and no tool writes one near this size.
+const DOCUMENT_BYTES_MAX = 4 * 2 ** 20;
+
+type Envelope = "project" | "id" | "occurredAt" | "mission";
+type Undated<Input> = Input extends unknown ? Omit<Input, Envelope> & { at?: string | null } : never;
+
+/** A part as a reader finds it. Without a time of its own it takes the mission's. */
+export type Found<Type extends PartInput["type"] = PartInput["type"]> = Undated<
+  Extract<PartInput, { type: Type }>
+>;
+export type FoundEvent = NonNullable<z.input<typeof LogRecord>["events"]>[number];
+export type FoundHead = Omit<z.input<typeof MissionRecord>, Envelope | "type" | "reading">;
+
+/** Reads files, and keeps a note of each that it cannot, so that one bad file stops nothing. */
+export class Files {
+  readonly unread: { file: string; problem: string }[] = [];
+
+  constructor(readonly folder: Folder) {}
+
+  attempt<Value>(file: string, read: () => Value): Value | null {
+    try {
+      return read();
+    } catch (error) {
+      const [problem = ""] = (error as Error).message.replace(`${file}: `, "").split("\n");
+      this.unread.push({ file, problem: problem.replace(/[.:]?$/, ".") });
+      return null;
+    }
+  }
+
+  /** Null for a file that is absent, or unreadable. */
+  text<Value>(file: string, read: (text: string) => Value, limit?: number): Value | null {
+    if (!this.folder.has(file) && !this.folder.lists(file)) return null;
+    return this.attempt(file, () => read(textOf({ path: file, bytes: this.folder.bytes(file, limit) })));
+  }
+
+  json<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | null {
+    return this.text(file, (text) => parseInput(schema, parseJson(text)));
+  }
+
+  yaml<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | null {
+    return this.text(
+      file,
+      (text) => parseInput(schema, parseYaml(text, { logLevel: "error" })),
+      DOCUMENT_BYTES_MAX,
+    );
+  }
+
+  markdown<Value = Markdown>(
+    file: string,
+    read: (page: Markdown) => Value = (page) => page as Value,
+  ): Value | null {
+    return this.text(file, (text) => read(parseMarkdown(text)), DOCUMENT_BYTES_MAX);
+  }
+
+  /** One JSON value a line. A bad line is named, and the others are read. */
+  lines<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema>[] | null {
+    return this.text(file, (text) => {
+      const faults: string[] = [];
+      const values = text.split(/\r\n?|\n/).flatMap((line, index) => {
+        try {
+          return line.trim() ? [parseInput(schema, parseJson(line))] : [];
+        } catch (error) {
+          faults.push(`line ${index + 1}: ${(error as Error).message}`);
+          return [];
+        }
+      });
+      const [first, ...more] = faults;
+      if (first)
+        this.unread.push({
+          file,
+          problem: first + (more.length > 0 ? ` Further bad lines: ${more.length}.` : ""),
+        });
+      return values;
+    });
+  }
+}
+
+/** One mission, as it is being read. */
+export class Draft extends Files {
+  head: FoundHead = {};
+  private narrowedTo: string | null = null;
+  private readonly found = new Map<string, Found>();
+
+  constructor(
+    folder: Folder,
+    readonly key: string,
+    /** The folder or file that it was first seen in. */
+    readonly path: string,
+  ) {
+    super(folder);
+  }
+
+  /** Two parts with one key are both kept, and told apart by a number. */
+  add(part: Found): void {
+    let key = part.key;
+    for (let copy = 2; this.found.has(`${part.type} ${key}`); copy++) key = `${part.key} (${copy})`;
+    this.found.set(`${part.type} ${key}`, { ...part, key });
+  }
+
+  get<Type extends Found["type"]>(type: Type, key: string): Found<Type> | undefined {
+    return this.found.get(`${type} ${key}`) as Found<Type> | undefined;
+  }
+
+  all<Type extends Found["type"]>(type: Type): Found<Type>[] {
+    return [...this.found.values()].filter((part) => part.type === type) as Found<Type>[];
+  }
+
+  /** Several files speak of one task. What a later one says replaces what an earlier one did. */
+  task(key: string, fields: Partial<Found<"task">> = {}): Found<"task"> {
+    const said = Object.entries(fields).filter(([, value]) =>
+      Array.isArray(value) ? value.length > 0 : value,
+    );
+    const task: Found<"task"> = {
+      type: "task",
+      key,
+      status: "unknown",
+      ...this.get("task", key),
+      ...Object.fromEntries(said),
+    };
+    this.found.set(`task ${key}`, task);
+    return task;
+  }
+
+  log(file: string, events: FoundEvent[]): void {
+    for (let from = 0; from < events.length; from += EVENTS_PER_RECORD) {
+      const chunk = events.slice(from, from + EVENTS_PER_RECORD);
+      this.add({ type: "log", key: `${file}#${from}`, file, at: chunk[0]?.at, events: chunk });
+    }
+  }
+
+  /** Keeps the tasks of one phase and what belongs to them. Says whether there were any. */
+  narrow(phase: string): boolean {
+    const tasks = new Set(this.all("task").flatMap((task) => (task.phase === phase ? task.key : [])));
+    for (const [name, part] of this.found) {
+      const task = part.type === "task" ? part.key : "task" in part ? part.task : null;
+      if (!tasks.has(task ?? "")) this.found.delete(name);
+    }
+    this.narrowedTo = phase;
+    return tasks.size > 0;
+  }
+
+  /** Its parts, and last the record that lists them. An id is a digest of the content, so a changed part is a new record. */
+  finish(project: string, now: Micros): Reading {
+    const parts = [...this.found.values()];
+    if (parts.length > MISSION_PARTS_MAX) {
+      throw unreadable(
+        this.path,
+        `the mission has over ${MISSION_PARTS_MAX} parts, which is the limit. Split it.`,
+      );
+    }
+    const horizon = formatTime(now + FUTURE_HOURS_MAX * HOUR);
+    const believed = (time: string | null | undefined): string | null =>
+      time && time <= horizon ? time : null;
+    const earliest = parts.flatMap(({ at }) => at ?? []).sort()[0];
+    const start =
+      [this.head.startedAt, timeIn(this.key), earliest, this.oldestFile()].map(believed).find(Boolean) ??
+      formatTime(0);
+    const notes = new Notes();
+    const seal = (fields: object, occurredAt: string): EvidenceInput => {
+      const record = fit({ project, id: "-", occurredAt, mission: this.key, ...fields }, notes);
+      return { ...record, id: digest({ ...record, project: null }).slice(0, 32) };
+    };
+    const records = parts.flatMap(({ at, ...part }) => {
+      const file = part.file ?? this.path;
+      if (at && !believed(at))
+        this.unread.push({ file, problem: `its time, ${at}, lies in the future, and was left out.` });
+      // Only its file can say when an undated task last moved.
+      const moving = part.type === "task" && part.status === "in_progress";
+      const time = believed(at ?? (moving ? this.folder.modifiedAt(file) : null)) ?? start;
+      return this.attempt(file, () => seal(part, time)) ?? [];
+    });
+    const unread = [...this.unread, ...notes.all().map((problem) => ({ file: this.path, problem }))];
+    const reading = { records: records.map(({ id }) => id), unread, narrowedTo: this.narrowedTo };
+    return {
+      records: [...records, seal({ type: "mission", ...this.head, reading }, start)],
+      notes: unread.map(({ file, problem }) => `${file}: ${problem}`),
+    };
+  }
+
+  private oldestFile(): string | undefined {
+    return [this.path, ...this.folder.walk(this.path)]
+      .flatMap((file) => this.folder.modifiedAt(file) ?? [])
+      .sort()[0];
+  }
+}
+
+/** The missions of one folder, and the files that they share. */
+export class Series extends Files {
+  readonly missions = new Map<string, Draft>();
+
+  mission(key: string, path: string): Draft {
+    const draft = this.missions.get(key) ?? new Draft(this.folder, key, path);
+    this.missions.set(key, draft);
+    return draft;
+  }
+}
