@@ -168,6 +168,55 @@ CREATE TABLE "sources" (
 	"entry" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "mission_series" (
+	"id" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"valid_from" bigint NOT NULL,
+	"valid_to" bigint,
+	"name" text,
+	"newest" jsonb,
+	"signals" jsonb NOT NULL,
+	"skip_streak" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "missions" (
+	"id" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"valid_from" bigint NOT NULL,
+	"valid_to" bigint,
+	"key" text COLLATE "C" NOT NULL,
+	"revision" integer NOT NULL,
+	"series_id" text COLLATE "C" NOT NULL,
+	"series" text,
+	"title" text NOT NULL,
+	"tool" text,
+	"resource" text,
+	"status" text NOT NULL,
+	"retracted" boolean NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"reasons" jsonb NOT NULL,
+	"overview" jsonb NOT NULL,
+	"tally" jsonb NOT NULL,
+	"watch" jsonb NOT NULL,
+	"reading" jsonb,
+	"entry" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "proposals" (
+	"id" text COLLATE "C" NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"valid_from" bigint NOT NULL,
+	"valid_to" bigint,
+	"owner_id" text COLLATE "C" NOT NULL,
+	"mission_id" text COLLATE "C" NOT NULL,
+	"revision" integer NOT NULL,
+	"state" text NOT NULL,
+	"suggestion" jsonb NOT NULL,
+	"proposed_at" bigint NOT NULL,
+	"entry" text NOT NULL,
+	"decision" jsonb
+);
+--> statement-breakpoint
 CREATE TABLE "goals" (
 	"id" text COLLATE "C" NOT NULL,
 	"project" text COLLATE "C" NOT NULL,
@@ -345,6 +394,14 @@ CREATE INDEX "entries_origin" ON "entries" USING btree ((origin->>'id')) WHERE o
 CREATE INDEX "entries_links" ON "entries" USING gin ((body->'links') jsonb_path_ops) WHERE body->'links' is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "sources_version" ON "sources" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "sources_current" ON "sources" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "mission_series_version" ON "mission_series" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE UNIQUE INDEX "missions_version" ON "missions" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE INDEX "missions_current" ON "missions" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "missions_order" ON "missions" USING btree ("project","updated_at","id","valid_from");--> statement-breakpoint
+CREATE INDEX "missions_series" ON "missions" USING btree ("series_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "proposals_version" ON "proposals" USING btree ("id","valid_from");--> statement-breakpoint
+CREATE INDEX "proposals_owner" ON "proposals" USING btree ("owner_id");--> statement-breakpoint
+CREATE INDEX "proposals_pending" ON "proposals" USING btree ("project") WHERE state = 'pending';--> statement-breakpoint
 CREATE UNIQUE INDEX "goals_version" ON "goals" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "goals_current" ON "goals" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "proofs_version" ON "proofs" USING btree ("id","valid_from");--> statement-breakpoint
