@@ -1,5 +1,6 @@
 import { Option } from "commander";
 import { z } from "zod";
+import { findCheckout } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
 import { checkedBy, requireProject } from "@/cli/options";
 import { plural } from "@/cli/output";
@@ -87,7 +88,7 @@ export const junit: ImportFormat<JunitOptions> = {
       key: goal,
       title: options.title,
       severity: options.severity,
-      resource: options.resource,
+      resource: options.resource ?? (await registeredResource(project)),
       branch: options.goalBranch ?? defaultBranch ?? revision.branch,
     };
     const stored = async (): Promise<GoalItem | undefined> =>
@@ -105,6 +106,12 @@ export const junit: ImportFormat<JunitOptions> = {
     };
   },
 };
+
+/** In the project's own repository, a failing goal covers the agents that work there. */
+async function registeredResource(project: string): Promise<string | undefined> {
+  const checkout = await findCheckout(".");
+  return checkout?.project === project ? checkout.resource : undefined;
+}
 
 /** Someone who imports a failure and finds the goal green is owed the reason. */
 function whyNotCurrent(proof: ProofInput, goal: GoalItem | undefined): string[] {

@@ -91,6 +91,8 @@ function ciBranch(env: Variables): string | undefined {
 }
 
 function gitDefaultBranch(git: Git): string | undefined {
+  const registered = git("config", "ewb.branch");
+  if (registered) return registered;
   const remote = git("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
   return (
     remote?.replace(/^origin\//, "") ?? ["main", "master"].find((name) => git("show-ref", "--heads", name))
