@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { systemCaller } from "@/server/access/caller";
+import { attentionList } from "@/server/reporting/attention/list";
+import { readAt, selectList } from "@/server/reporting/list";
+import { activityList } from "@/server/reporting/lists/activity";
+import { cohortList } from "@/server/reporting/lists/cohorts";
+import { useDatabase } from "@/test/database";
+import { seedSample } from ".";
+
+const db = useDatabase();
+
+async function items(list, query = {}) {
+  const reply = await readAt(db(), systemCaller("Test"), list, query, (snapshot, place) => selectList(snapshot, list, place));
+  return reply.items;
+}
+
+test("the sample tells its story, has a past, and is made once", async () => {
+  await seedSample(db());
+
+  const attention = (await items(attentionList)).map(({ status, title }) => `${status}: ${title}`);
+  expect(attention[0]).toBe("revoked: api-agent · atlas-2 lost its autonomy");
+  expect(attention).toEqual(
+    expect.arrayContaining([
+      "critical: Checkout works is failing",
+      "approval: web-agent · atlas-2 has earned level 3",
+      "runner_failure: The docs build could not be run",
+      "blocked: docs-agent · atlas-2 is blocked on refund-policy",
+      "not_tested: 7 attempts by editor-assistant · model unknown have no verdict",
+      "stale: Pages meet contrast rules has no fresh proof",
+      "flaky: The cart keeps its items is flaky",
+    ]),
+  );
+  expect(await items(cohortList, { model: "atlas-3" })).toMatchObject([{ autonomy: { earned: 2, probation: true } }]);
+  expect(await items(cohortList, { model: "birch-1" })).toMatchObject([{ autonomy: { earned: 1, previous: 2 } }]);
+  const at = new Date(Date.now() - 86_400_000).toISOString();
+  expect(await items(cohortList, { agent: "api-agent", at })).toMatchObject([{ autonomy: { ceiling: 3 } }]);
+
+  const before = await items(activityList);
+  await seedSample(db());
+  expect(await items(activityList)).toEqual(before);
+});
