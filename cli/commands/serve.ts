@@ -14,6 +14,7 @@ import { createSignInLink, ensureOwner, localToken } from "@/server/access/boots
 import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
 import { Name } from "@/server/evidence/fields";
+import { seedSample } from "@/server/jobs/sample";
 import { startWorker } from "@/server/jobs/worker";
 
 type Options = WebOptions & JsonOption & { demo?: boolean; worker: boolean };
@@ -32,6 +33,7 @@ export const command = new Command("serve")
   )
   .option("--host <address>", "the address to listen on", checkedBy(Name), "127.0.0.1")
   .option("--no-worker", "leave goals, notifications and the sweep to `ewb worker`")
+  .option("--demo", "add a sample project to explore")
   .addOption(jsonOption())
   .addOption(new Option("--dev").hideHelp())
   .addHelpText(
@@ -59,6 +61,8 @@ async function serve(options: Options): Promise<void> {
     const web = await reserveWeb(options);
     started.push(web.stop);
 
+    // First, while the ledger is empty and the sample can have a past.
+    if (options.demo) await seedSample(database);
     const owner = await ensureOwner(database);
     writeCredential({ url: web.url, token: await localToken(database, readCredential()?.token) });
     await web.open();

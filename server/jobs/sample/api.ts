@@ -12,12 +12,30 @@ const idOf = (serial: number): string => `api-${100 + serial}`;
 
 /** A trusted agent climbs to level 3, then breaks a critical goal and is revoked. */
 export function apiStory(): Beat[] {
-  const goal = { type: "goal", resource: "shop/api", branch: "main", cadence: "0 */6 * * *", freshFor: "P7D" } as const;
+  const goal = {
+    type: "goal",
+    resource: "shop/api",
+    branch: "main",
+    cadence: "0 */6 * * *",
+    freshFor: "P7D",
+  } as const;
   const goals: SampleRecord[] = [
-    { ...goal, id: "checkout@1", key: "checkout", title: "Checkout works", severity: "critical", protect: ["tests/checkout/**"] },
+    {
+      ...goal,
+      id: "checkout@1",
+      key: "checkout",
+      title: "Checkout works",
+      severity: "critical",
+      protect: ["tests/checkout/**"],
+    },
     { ...goal, id: "search@1", key: "search", title: "Search returns results", severity: "high" },
   ];
-  const approval = { action: "autonomy.approve", subject: ids.cohort(SAMPLE, COHORT), level: 3, reason: "Reviewed its last 20 changes." } as const;
+  const approval = {
+    action: "autonomy.approve",
+    subject: ids.cohort(SAMPLE, COHORT),
+    level: 3,
+    reason: "Reviewed its last 20 changes.",
+  } as const;
   return [
     { ago: 28 * DAY, records: goals },
     ...Array.from({ length: CHANGES }, (_, serial) => change(serial)),
@@ -29,7 +47,16 @@ export function apiStory(): Beat[] {
 function change(serial: number): Beat {
   const id = idOf(serial);
   const on = { commit: commitOf(id), parent: commitOf(idOf(serial - 1)) };
-  const outage = serial % 19 === 7 ? [attempt(`${id}-x`, COHORT, serial, { result: "failed", stopReason: "provider_transport_failure", commit: null })] : [];
+  const outage =
+    serial % 19 === 7
+      ? [
+          attempt(`${id}-x`, COHORT, serial, {
+            result: "failed",
+            stopReason: "provider_transport_failure",
+            commit: null,
+          }),
+        ]
+      : [];
   return {
     ago: (CHANGES - serial) * 8 * HOUR,
     records: [
@@ -47,13 +74,26 @@ function theBreak(): Beat[] {
   const on = { commit: commitOf(id), parent: commitOf(idOf(CHANGES - 1)) };
   const message = "expected the total to be 4500, got 4050";
   const cases = [{ suite: "checkout", name: "applies a coupon once", status: "failed", message } as const];
-  const failure = { ...on, payload: `Sample log\n\nFAIL checkout > applies a coupon once\n  ${message}\n  at tests/checkout/coupon.test.ts:41\n` };
+  const failure = {
+    ...on,
+    payload: `Sample log\n\nFAIL checkout > applies a coupon once\n  ${message}\n  at tests/checkout/coupon.test.ts:41\n`,
+  };
   const links = [{ kind: "pull_request", ref: "#482", url: "https://example.com/shop/api/pull/482" }];
   const ownWord = { ...checks(id, "passed"), id: `${id}/own`, verifier: { id: COHORT.agent, kind: "model" } };
   return [
-    { ago: 135 * MINUTE, from: AGENT, records: [attempt(id, COHORT, CHANGES, { title: "Let coupons stack", links }), ownWord] },
-    { ago: 128 * MINUTE, records: [{ type: "judgement", id, attempt: id, verdict: "accepted", by: "sample-reviewer" }] },
-    { ago: 122 * MINUTE, records: [proof("checkout", id, "failed", failure, cases), proof("search", id, "passed", on)] },
+    {
+      ago: 135 * MINUTE,
+      from: AGENT,
+      records: [attempt(id, COHORT, CHANGES, { title: "Let coupons stack", links }), ownWord],
+    },
+    {
+      ago: 128 * MINUTE,
+      records: [{ type: "judgement", id, attempt: id, verdict: "accepted", by: "sample-reviewer" }],
+    },
+    {
+      ago: 122 * MINUTE,
+      records: [proof("checkout", id, "failed", failure, cases), proof("search", id, "passed", on)],
+    },
     { ago: 120 * MINUTE, records: [proof("checkout", `${id}-again`, "failed", failure, cases)] },
     { ago: 95 * MINUTE, run: (db) => askAdmission(db, AGENT, { project: SAMPLE, cohort: COHORT, level: 3 }) },
   ];

@@ -23,7 +23,11 @@ export async function seedSample(db: Database): Promise<void> {
   try {
     await db.queries.transaction(async (queries) => {
       const at = (ago: Micros): Database => ({ ...db, queries, clock: () => now - ago });
-      await createProject(at(beats[0]?.ago ?? 0), systemCaller("Setup"), { key: SAMPLE, classification: "internal", sample: true });
+      await createProject(at(beats[0]?.ago ?? 0), systemCaller("Setup"), {
+        key: SAMPLE,
+        classification: "internal",
+        sample: true,
+      });
       await play(beats, now, at);
     });
   } catch (error) {
@@ -38,7 +42,13 @@ async function play(beats: Beat[], now: Micros, at: (ago: Micros) => Database): 
       await beat.run(at(beat.ago));
       continue;
     }
-    waiting.push(...beat.records.map((record) => ({ project: SAMPLE, occurredAt: formatTime(now - beat.ago), ...record })));
+    waiting.push(
+      ...beat.records.map((record) => ({
+        project: SAMPLE,
+        occurredAt: formatTime(now - beat.ago),
+        ...record,
+      })),
+    );
     if (travelsWith(beat, beats[index + 1])) continue;
     await receive(at(beat.ago), beat.from ?? CI, waiting);
     waiting = [];

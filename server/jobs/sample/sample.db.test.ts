@@ -10,7 +10,9 @@ import { seedSample } from ".";
 const db = useDatabase();
 
 async function items(list, query = {}) {
-  const reply = await readAt(db(), systemCaller("Test"), list, query, (snapshot, place) => selectList(snapshot, list, place));
+  const reply = await readAt(db(), systemCaller("Test"), list, query, (snapshot, place) =>
+    selectList(snapshot, list, place),
+  );
   return reply.items;
 }
 
@@ -30,8 +32,12 @@ test("the sample tells its story, has a past, and is made once", async () => {
       "flaky: The cart keeps its items is flaky",
     ]),
   );
-  expect(await items(cohortList, { model: "atlas-3" })).toMatchObject([{ autonomy: { earned: 2, probation: true } }]);
-  expect(await items(cohortList, { model: "birch-1" })).toMatchObject([{ autonomy: { earned: 1, previous: 2 } }]);
+  expect(await items(cohortList, { model: "atlas-3" })).toMatchObject([
+    { autonomy: { earned: 2, probation: true } },
+  ]);
+  expect(await items(cohortList, { model: "birch-1" })).toMatchObject([
+    { autonomy: { earned: 1, previous: 2 } },
+  ]);
   const at = new Date(Date.now() - 86_400_000).toISOString();
   expect(await items(cohortList, { agent: "api-agent", at })).toMatchObject([{ autonomy: { ceiling: 3 } }]);
 

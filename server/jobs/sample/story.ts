@@ -2,13 +2,13 @@ import type { Database } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import type { Role } from "@/server/evidence/access";
 import type { ActionInput } from "@/server/evidence/action";
+import { ActionRequest } from "@/server/evidence/action";
 import { sha256 } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
 import type { Micros } from "@/server/evidence/time";
 import { act } from "@/server/intake/act";
 import { targetOf } from "@/server/intake/targets";
 import { presentTime } from "@/server/ledger/clock";
-import { ActionRequest } from "@/server/evidence/action";
 
 export const SAMPLE = "sample";
 
@@ -18,7 +18,10 @@ type Without<Each, Keys extends string> = Each extends unknown ? Omit<Each, Keys
 export type SampleRecord = Without<EvidenceInput, "project" | "occurredAt">;
 
 /** Something that happened, so long before the sample was made. */
-export type Beat = { ago: Micros } & ({ records: SampleRecord[]; from?: Caller } | { run(db: Database): Promise<unknown> });
+export type Beat = { ago: Micros } & (
+  | { records: SampleRecord[]; from?: Caller }
+  | { run(db: Database): Promise<unknown> }
+);
 
 export function sampleCaller(name: string, role: Role, agent: string | null = null): Caller {
   return { kind: "token", id: `sample:${name}`, name, admin: false, roles: new Map([[SAMPLE, role]]), agent };
@@ -32,8 +35,15 @@ export function commitOf(name: string): string {
 }
 
 /** Acts as an operator who has just looked at the subject. */
-export async function operate(db: Database, action: Without<ActionInput, "requestId" | "expectedRevision">): Promise<void> {
-  const request = ActionRequest.parse({ ...action, requestId: `${action.action}:${action.subject}`, expectedRevision: 0 });
+export async function operate(
+  db: Database,
+  action: Without<ActionInput, "requestId" | "expectedRevision">,
+): Promise<void> {
+  const request = ActionRequest.parse({
+    ...action,
+    requestId: `${action.action}:${action.subject}`,
+    expectedRevision: 0,
+  });
   const target = await targetOf({ tx: db.queries, watermark: await presentTime(db) }, request);
   if (target) await act(db, OPERATOR, { ...request, expectedRevision: target.revision });
 }

@@ -15,9 +15,21 @@ export function webStory(): Beat[] {
   const goals: SampleRecord[] = [
     { ...goal, id: "sign-in@1", key: "sign-in", title: "Sign-in and sign-out", severity: "critical" },
     { ...goal, id: "cart@1", key: "cart", title: "The cart keeps its items", severity: "medium" },
-    { ...goal, id: "contrast@1", key: "contrast", title: "Pages meet contrast rules", severity: "low", freshFor: "P3D" },
+    {
+      ...goal,
+      id: "contrast@1",
+      key: "contrast",
+      title: "Pages meet contrast rules",
+      severity: "low",
+      freshFor: "P3D",
+    },
   ];
-  const flake = { suite: "cart", name: "restores the cart after a reload", status: "failed", message: "Timed out after 5000 ms" } as const;
+  const flake = {
+    suite: "cart",
+    name: "restores the cart after a reload",
+    status: "failed",
+    message: "Timed out after 5000 ms",
+  } as const;
   const head = { commit: commitOf("web-main-59") };
   return [
     { ago: 28 * DAY, records: goals },
@@ -53,11 +65,35 @@ function change(serial: number): Beat {
 
 /** A model's review in two rounds, beside the tests. */
 function reviewed(): Beat[] {
-  const review = { type: "verification", attempt: "web-259", verifier: { id: "review-model", kind: "model" } } as const;
+  const review = {
+    type: "verification",
+    attempt: "web-259",
+    verifier: { id: "review-model", kind: "model" },
+  } as const;
   const criterion = { key: "meets-request", text: "Does what the request asked" };
-  const issue = { key: "empty-state", severity: "high", summary: "An empty order history shows a blank page" };
+  const issue = {
+    key: "empty-state",
+    severity: "high",
+    summary: "An empty order history shows a blank page",
+  };
   return [
-    { ago: 9.5 * HOUR, records: [{ ...review, id: "web-259/review/1", criteria: [{ ...criterion, state: "failed" }], issues: [issue] }] },
-    { ago: 9 * HOUR, records: [{ ...review, id: "web-259/review/2", round: 2, criteria: [{ ...criterion, state: "passed" }], issues: [{ ...issue, status: "resolved" }] }] },
+    {
+      ago: 9.5 * HOUR,
+      records: [
+        { ...review, id: "web-259/review/1", criteria: [{ ...criterion, state: "failed" }], issues: [issue] },
+      ],
+    },
+    {
+      ago: 9 * HOUR,
+      records: [
+        {
+          ...review,
+          id: "web-259/review/2",
+          round: 2,
+          criteria: [{ ...criterion, state: "passed" }],
+          issues: [{ ...issue, status: "resolved" }],
+        },
+      ],
+    },
   ];
 }

@@ -15,7 +15,12 @@ export function setUp(resource: string, agent: string, model: string | null): Di
   return { resource, capability: "code-change", agent, harness: "2", model, config: null };
 }
 
-export function attempt(id: string, cohort: Dimensions, serial: number, fields: Of<"attempt"> = {}): SampleRecord {
+export function attempt(
+  id: string,
+  cohort: Dimensions,
+  serial: number,
+  fields: Of<"attempt"> = {},
+): SampleRecord {
   const things = THINGS[cohort.resource ?? ""] ?? [];
   return {
     type: "attempt",
@@ -45,9 +50,16 @@ export function checks(attemptId: string, tests: CriterionState, round = 1): Sam
   };
 }
 
-export function proof(goal: string, id: string, result: ProofResult, fields: Of<"proof"> = {}, cases: TestCase[] = []): SampleRecord {
+export function proof(
+  goal: string,
+  id: string,
+  result: ProofResult,
+  fields: Of<"proof"> = {},
+  cases: TestCase[] = [],
+): SampleRecord {
   const tests = 8 + goal.length;
   const failed = result === "failed" ? Math.max(1, cases.length) : 0;
-  const counts = result === "passed" || result === "failed" ? { tests, passed: tests - failed, failed } : null;
+  const counts =
+    result === "passed" || result === "failed" ? { tests, passed: tests - failed, failed } : null;
   return { type: "proof", id: `${goal}/${id}`, goal, branch: "main", result, counts, cases, ...fields };
 }
