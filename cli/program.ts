@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   hook: () => import("./commands/hook"),
   sync: () => import("./commands/sync"),
   repository: () => import("./commands/repository"),
+  folder: () => import("./commands/folder"),
   webhook: () => import("./commands/webhook"),
   worker: () => import("./commands/worker"),
   project: () => import("./commands/project"),

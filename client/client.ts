@@ -8,7 +8,9 @@ import type {
   RepositoryView,
   WebhookView,
 } from "@/server/evidence/jobs";
-import type { ListQuery, Moment } from "@/server/evidence/query";
+import type { FolderView, NewFolder } from "@/server/evidence/mission/folder";
+import type { ReportKind } from "@/server/evidence/mission/lessons";
+import type { ListQuery, Moment, ReportQuery } from "@/server/evidence/query";
 import type { EvidenceInput } from "@/server/evidence/record";
 import type {
   ActionReply,
@@ -129,6 +131,24 @@ export class Client extends Transport {
 
   removeRepository(id: string): Promise<void> {
     return this.request("DELETE", `/repositories/${encodeURIComponent(id)}`);
+  }
+
+  folders(): Promise<{ items: FolderView[] }> {
+    return this.request("GET", "/folders");
+  }
+
+  addFolder(body: z.input<typeof NewFolder>): Promise<FolderView> {
+    return this.request("POST", "/folders", { body });
+  }
+
+  removeFolder(id: string): Promise<void> {
+    return this.request("DELETE", `/folders/${encodeURIComponent(id)}`);
+  }
+
+  /** A report of a mission, by its id or key, as the text of a JSON or Markdown file. */
+  async report(mission: string, kind: ReportKind, query: z.input<typeof ReportQuery> = {}): Promise<string> {
+    return (await this.send("GET", `/missions/${encodeURIComponent(mission)}/reports/${kind}`, { query }))
+      .text;
   }
 
   webhooks(): Promise<{ items: WebhookView[] }> {

@@ -2,12 +2,20 @@ import type { ActivityDetail, ActivityItem } from "@/server/reporting/replies/ac
 import type { CohortDetail, CohortItem, PolicyItem } from "@/server/reporting/replies/cohorts";
 import type { ListReply } from "@/server/reporting/replies/common";
 import type { AttentionItem, FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
+import type {
+  MissionDetail,
+  MissionItem,
+  ProposalDetail,
+  ProposalItem,
+} from "@/server/reporting/replies/missions";
 import type { GoalDetail, GoalItem } from "@/server/reporting/replies/proofs";
 import type { AttemptDetail, AttemptItem } from "@/server/reporting/replies/verifications";
 
 /** What each list holds, and what it gives for one item. */
 export type Lists = {
   attention: { item: AttentionItem; detail: AttentionItem };
+  missions: { item: MissionItem; detail: MissionDetail };
+  proposals: { item: ProposalItem; detail: ProposalDetail };
   proofs: { item: GoalItem; detail: GoalDetail };
   verifications: { item: AttemptItem; detail: AttemptDetail };
   cohorts: { item: CohortItem; detail: CohortDetail };

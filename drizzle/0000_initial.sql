@@ -87,6 +87,18 @@ CREATE TABLE "deliveries" (
 	"entry" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "folders" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"project" text COLLATE "C" NOT NULL,
+	"path" text NOT NULL,
+	"format" text,
+	"resource" text,
+	"cadence" text NOT NULL,
+	"due_at" bigint NOT NULL,
+	"read_at" bigint,
+	"problem" text
+);
+--> statement-breakpoint
 CREATE TABLE "jobs" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"project" text COLLATE "C" NOT NULL,
@@ -376,6 +388,7 @@ CREATE TABLE "attempts" (
 );
 --> statement-breakpoint
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "folders" ADD CONSTRAINT "folders_project_projects_key_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "repositories" ADD CONSTRAINT "repositories_project_projects_key_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "webhooks" ADD CONSTRAINT "webhooks_project_projects_key_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "sign_in_tries_login" ON "sign_in_tries" USING btree ("login");--> statement-breakpoint

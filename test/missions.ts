@@ -1,4 +1,5 @@
 import { groupBy } from "@/server/evidence/collections";
+import type { MissionFormat } from "@/server/evidence/mission/folder";
 import type { ReportKind } from "@/server/evidence/mission/lessons";
 import { DAY, formatTime, MINUTE, micros } from "@/server/evidence/time";
 import type { Entry } from "@/server/ledger/entry";
@@ -7,7 +8,7 @@ import { reportOf } from "@/server/missions/reports";
 import { toMarkdown } from "@/server/missions/reports/markdown";
 import { standingOf } from "@/server/missions/standing";
 import { tallyOf } from "@/server/missions/tally";
-import { type FolderOptions, type MissionFormat, readMissions } from "@/server/sources/missions";
+import { type FolderOptions, readMissionFolder } from "@/server/sources/missions";
 import { folderWith } from "./command";
 import { NOW, sent } from "./history";
 import { freshId, type Sendable } from "./records";
@@ -79,7 +80,7 @@ export function readingOf(
   folder: string | Record<string, unknown>,
   options: Partial<FolderOptions> = {},
 ) {
-  return readMissions(typeof folder === "string" ? folder : folderOf(folder), format, {
+  return readMissionFolder(typeof folder === "string" ? folder : folderOf(folder), format, {
     project: "shop",
     now: READ_AT,
     ...options,

@@ -37,24 +37,18 @@ export const command = new Command("report")
 async function report(mission: string, options: Options): Promise<void> {
   const { kind, json, since, until } = options;
   const client = connect();
-  const path = `/missions/${encodeURIComponent(mission)}`;
   const project = await findProject(options);
-  // Six requests, pinned to one snapshot.
-  const { snapshot } = await client.request<{ snapshot: { watermark: string; asOf: string } }>("GET", path, {
-    query: { project, at: options.at },
-  });
+  // Several requests, pinned to one snapshot.
+  const { snapshot, item } = await client.get("missions", mission, { project, at: options.at });
   const query = {
-    project,
     since,
     until,
     at: snapshot.watermark,
     asOf: snapshot.asOf,
     format: json ? "json" : "markdown",
-  };
+  } as const;
   const texts = new Map<ReportKind, string>();
-  for (const each of kind ? [kind] : REPORT_KINDS) {
-    texts.set(each, (await client.send("GET", `${path}/reports/${each}`, { query })).text);
-  }
+  for (const each of kind ? [kind] : REPORT_KINDS) texts.set(each, await client.report(item.id, each, query));
   if (!json) {
     for (const line of [...texts.values()].join("\n").trimEnd().split("\n")) print(line);
     return;

@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { requireProject } from "@/cli/options";
-import { type MissionFormat, missionFormats, readMissions } from "@/server/sources/missions";
+import type { MissionFormat } from "@/server/evidence/mission/folder";
+import { missionFormats, readMissionFolder } from "@/server/sources/missions";
 import type { CollectOptions } from "@/server/sources/missions/collect";
 import { joinReadings } from "@/server/sources/reading";
 import type { Imported, ImportFormat } from "./format";
@@ -18,11 +19,9 @@ export function missionFolder(format: MissionFormat): ImportFormat<CollectOption
     claimsFolder: (path) => missionFormats(path).includes(format),
     async read({ paths, project, options }): Promise<Imported> {
       const reading = { ...options, project: requireProject(project), now: Date.now() * 1000 };
-      // A project may use several frameworks, and only the first of them claims its folder.
-      const readings = paths.flatMap((path) =>
-        (options.format ? [format] : missionFormats(path)).map((each) => readMissions(path, each, reading)),
+      const joined = joinReadings(
+        paths.map((path) => readMissionFolder(path, options.format ? format : null, reading)),
       );
-      const joined = joinReadings(readings);
       const keys = joined.records.flatMap((record) => (record.type === "mission" ? record.mission : []));
       return {
         ...joined,

@@ -3,6 +3,7 @@ import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-co
 import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
 import type { Link } from "@/server/evidence/fields";
 import type { DeliveryState, GoalFile, Notice } from "@/server/evidence/jobs";
+import type { MissionFormat } from "@/server/evidence/mission/folder";
 import { projects } from "./access";
 
 /** Where an admin lets the runner execute. */
@@ -23,6 +24,22 @@ export const repositories = pgTable("repositories", {
   checkedAt: instant(),
 });
 export type Repository = typeof repositories.$inferSelect;
+
+/** Where an admin has the worker read missions from. */
+export const folders = pgTable("folders", {
+  id: key().primaryKey(),
+  project: key()
+    .notNull()
+    .references(() => projects.key),
+  path: text().notNull(),
+  format: text().$type<MissionFormat>(),
+  resource: text(),
+  cadence: text().notNull(),
+  dueAt: instant().notNull(),
+  readAt: instant(),
+  problem: text(),
+});
+export type FolderSource = typeof folders.$inferSelect;
 
 export const webhooks = pgTable("webhooks", {
   id: key().primaryKey(),

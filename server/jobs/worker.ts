@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Database } from "@/db/database";
+import { readDueFolders } from "./folders";
 import { syncRepositories } from "./goal-sync";
 import { deliverNext, doubtAbandoned, queueNotifications } from "./notify";
 import { forgetDone } from "./queue";
@@ -20,6 +21,7 @@ export function startWorker(db: Database): Worker {
     repeat(() => sweepDue(db), SWEEP_POLL_MS, signal),
     repeat(() => tidyJobs(db), SWEEP_POLL_MS, signal),
     repeat(() => readRepositories(db), QUEUE_POLL_MS, signal),
+    repeat(() => readDueFolders(db), QUEUE_POLL_MS, signal),
     repeat(() => queueProofs(db), QUEUE_POLL_MS, signal),
     repeat(() => queueNotifications(db), QUEUE_POLL_MS, signal),
     repeat(() => drain(() => runNext(db, signal), signal), QUEUE_POLL_MS, signal),

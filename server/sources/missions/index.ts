@@ -1,6 +1,7 @@
 import { distinct } from "@/server/evidence/collections";
+import { MISSION_FORMATS, type MissionFormat } from "@/server/evidence/mission/folder";
 import type { Micros } from "@/server/evidence/time";
-import { type Reading, unreadable } from "@/server/sources/reading";
+import { joinReadings, type Reading, unreadable } from "@/server/sources/reading";
 import { type CollectOptions, collectMount, readCollect } from "./collect";
 import { Series } from "./draft";
 import { Folder } from "./folder";
@@ -20,12 +21,9 @@ const FRAMEWORKS = {
   guild: { home: ".guild", mount: guildMount, read: readGuild },
   wazir: { home: ".wazir", mount: wazirMount, read: readWazir },
   collect: { home: ".agent", mount: collectMount, read: readCollect },
-} satisfies Record<string, Framework>;
+} satisfies Record<MissionFormat, Framework>;
 
-export type MissionFormat = keyof typeof FRAMEWORKS;
-export const MISSION_FORMATS = Object.keys(FRAMEWORKS) as MissionFormat[];
-
-export type FolderOptions = CollectOptions & { project: string; now: Micros; resource?: string };
+export type FolderOptions = CollectOptions & { project: string; now: Micros; resource?: string | null };
 
 function homeMount(folder: Folder, home: string): string | null {
   return folder.find(home) === "folder" ? "" : folder.name === home ? home : null;
@@ -50,8 +48,22 @@ export function missionFormats(path: string): MissionFormat[] {
     : MISSION_FORMATS.filter((format) => FRAMEWORKS[format].mount(folder) !== null).slice(0, 1);
 }
 
-/** Reads a project's folder, a framework's folder in it, or the folder of one mission. */
-export function readMissions(path: string, format: MissionFormat, options: FolderOptions): Reading {
+/**
+ * Reads a project's folder, a framework's folder in it, or the folder of one mission.
+ * Without a format, it reads every framework that the project uses.
+ */
+export function readMissionFolder(
+  path: string,
+  format: MissionFormat | null,
+  options: FolderOptions,
+): Reading {
+  const formats = format ? [format] : missionFormats(path);
+  if (formats.length === 0)
+    throw unreadable(path, `it holds no mission in a known layout of ${MISSION_FORMATS.join(", ")}.`);
+  return joinReadings(formats.map((each) => readMissions(path, each, options)));
+}
+
+function readMissions(path: string, format: MissionFormat, options: FolderOptions): Reading {
   const { home, mount, read }: Framework = FRAMEWORKS[format];
   const given = new Folder(path);
   const folder = new Folder(path, homeMount(given, home) ?? mount(given) ?? "");

@@ -1,7 +1,9 @@
-import { endpoint } from "@/app/api/v1/endpoint";
+import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
 import { download } from "@/app/download";
+import { FolderView, NewFolder } from "@/server/evidence/mission/folder";
 import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
 import { ReportQuery } from "@/server/evidence/query";
+import { listFolders, registerFolder, removeFolder } from "@/server/jobs/folders";
 import { selectDraft } from "@/server/reporting/lists/proposals";
 import { reportFile, selectReport } from "@/server/reporting/missions/report";
 import { ReportValues } from "@/server/reporting/replies/missions";
@@ -27,5 +29,28 @@ export const MISSIONS = [
     summary: "The sanitized issue draft of accepted feedback, as Markdown",
     handle: async ({ db, caller, id }) =>
       download(await read(db, caller, {}, (snapshot) => selectDraft(snapshot, id))),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/folders",
+    summary: "List the mission folders that are read on a schedule",
+    reply: itemsOf(FolderView),
+    handle: async ({ db, caller }) => ({ items: await listFolders(db, caller) }),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/folders",
+    summary: "Register a mission folder, or change how it is read",
+    body: NewFolder,
+    reply: FolderView,
+    status: 201,
+    handle: ({ db, caller, body }) => registerFolder(db, caller, body),
+  }),
+  endpoint({
+    method: "DELETE",
+    path: "/folders/{id}",
+    summary: "Stop reading a folder",
+    status: 204,
+    handle: ({ db, caller, id }) => removeFolder(db, caller, id),
   }),
 ];
