@@ -24,5 +24,6 @@ export const ids = {
   goal: (project: string, key: string): string => idOf("gol", project, key),
   mission: (project: string, key: string): string => idOf("mis", project, key),
   series: (project: string, name: string | null): string => idOf("ser", project, name),
+  audit: (callerId: string, requestId: string): string => idOf("ent", "action", callerId, requestId),
   source: (project: string, name: string): string => idOf("src", project, name),
 };

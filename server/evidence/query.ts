@@ -75,3 +75,8 @@ export function givenParameters(
   });
   return Object.fromEntries(given);
 }
+
+export const UpdatesQuery = z.object({
+  project: Moment.shape.project,
+  since: Time.describe("A reply's watermark"),
+});

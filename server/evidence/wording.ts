@@ -22,3 +22,22 @@ export function percent(share: number): string {
 export function words(code: string): string {
   return code.replace(/[_.]|(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** The parts that are there, on one line. */
+export function line(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** What an agent may do at each level. */
+export const LEVEL_MEANINGS = [
+  "read and plan",
+  "edit and run commands, each after approval",
+  "edit and run commands in its work tree",
+  "push a branch and open a draft pull request",
+  "open a pull request ready for review",
+  "do narrow, reversible operations such as a merge",
+];

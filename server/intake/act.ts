@@ -1,7 +1,7 @@
 import type { Database, Queries } from "@/db/database";
 import { type Caller, may, senderIn } from "@/server/access/caller";
 import { ActionRequest, type ActionState } from "@/server/evidence/action";
-import { digest, idOf } from "@/server/evidence/ids";
+import { digest, ids } from "@/server/evidence/ids";
 import { maskAll } from "@/server/evidence/mask";
 import { parseInput } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
@@ -69,7 +69,7 @@ async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Pr
     reason: masked.reason || null,
   };
   await open.append(target.project, senderIn(caller, target.project), [
-    { type: "action", id: auditId(caller, requestId), subject, fingerprint, body },
+    { type: "action", id: ids.audit(caller.id, requestId), subject, fingerprint, body },
   ]);
   return answerOf({ subject, body }, requestId);
 }
@@ -117,12 +117,8 @@ async function afterFault(
   );
 }
 
-function auditId(caller: Caller, requestId: string): string {
-  return idOf("ent", "action", caller.id, requestId);
-}
-
 async function auditOf(tx: Queries, caller: Caller, requestId: string): Promise<Entry<"action"> | undefined> {
-  const audits = ofType(await entriesById(tx, [auditId(caller, requestId)]), "action");
+  const audits = ofType(await entriesById(tx, [ids.audit(caller.id, requestId)]), "action");
   return audits.find(({ project }) => may(caller, "read", project));
 }
 

@@ -1,7 +1,7 @@
 import type { Dimensions } from "@/server/evidence/attempt";
 import { explain, type ReasonCode } from "@/server/evidence/reasons";
 import { formatTime } from "@/server/evidence/time";
-import { cohortName, plural, shortCommit, words } from "@/server/evidence/wording";
+import { cohortName, line, plural, shortCommit, words } from "@/server/evidence/wording";
 import type { Bodies, Entry, EntryType } from "@/server/ledger/entry";
 import { DESCRIBE_MISSIONS } from "./missions/describe";
 
@@ -183,13 +183,9 @@ export function describe<Type extends EntryType>(entry: Entry<Type>): Descriptio
 }
 
 function capScope(match: Partial<Dimensions>): string {
-  return line(...Object.values(match)) ?? "the whole project";
+  return line(...Object.values(match)) || "the whole project";
 }
 
 function on(commit: string | null | undefined): string {
   return commit ? ` on ${shortCommit(commit)}` : "";
-}
-
-function line(...parts: (string | false | null | undefined)[]): string | null {
-  return parts.filter(Boolean).join(" · ") || null;
 }

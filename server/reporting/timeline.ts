@@ -31,7 +31,7 @@ export function activityItem(entry: Entry): ActivityItem {
     import: entry.origin,
     subject: refOf(entry.type === "proof" ? ids.goal(project, entry.body.goal) : entry.subject),
     title,
-    detail: detail ?? null,
+    detail: detail || null,
     result: result ?? null,
   };
 }

@@ -8,6 +8,7 @@ import type { List, Page } from "@/server/reporting/list";
 import { allGoals } from "@/server/reporting/lists/goal-item";
 import type { Facets } from "@/server/reporting/replies/common";
 import { AttentionItem } from "@/server/reporting/replies/findings";
+import type { AttentionCounts } from "@/server/reporting/replies/page";
 import { facetsOf, pageOf, passes } from "@/server/reporting/sieve";
 import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
 import { criticalEvent } from "@/server/sentinel/detectors/critical-event";
@@ -96,8 +97,6 @@ export const attentionList: List<AttentionItem> = {
     );
   },
 };
-
-export type AttentionCounts = { total: number; critical: number; hiddenCritical: number };
 
 /** Over the authorized scope, so that no filter hides a critical item unsaid. */
 export async function countAttention(snapshot: Snapshot, filters: Filters): Promise<AttentionCounts> {

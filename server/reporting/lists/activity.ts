@@ -4,8 +4,10 @@ import { proofs } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { Problem } from "@/server/evidence/problem";
 import type { Filters } from "@/server/evidence/query";
+import { EvidenceRecord } from "@/server/evidence/record";
 import type { Entry } from "@/server/ledger/entry";
 import { entriesById, selectEntries } from "@/server/ledger/history";
+import { among } from "@/server/ledger/sql";
 import { ENTRY_TYPES } from "@/server/reporting/describe";
 import { linksOf, refOf } from "@/server/reporting/item";
 import { between, choicesOf, contains, equals, keysetQuery, onDimensions } from "@/server/reporting/keyset";
@@ -15,10 +17,13 @@ import { cutPage } from "@/server/reporting/sieve";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import { activityItem } from "@/server/reporting/timeline";
 
+const RECORD_TYPES = EvidenceRecord.options.map((record) => record.shape.type.value);
+const STATES = ["evidence", ...ENTRY_TYPES];
+
 export const activityList: List<ActivityItem, ActivityDetail> = {
   name: "activity",
   filters: ["state", "resource", "capability", "agent", "model", "mission", "since", "until", "q", "subject"],
-  states: ENTRY_TYPES,
+  states: STATES,
   sorts: ["time"],
   schemas: { item: ActivityItem, detail: ActivityDetail },
 
@@ -56,7 +61,7 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
     };
   },
 
-  facets: (snapshot) => choicesOf(snapshot, { state: ENTRY_TYPES }),
+  facets: (snapshot) => choicesOf(snapshot, { state: STATES }),
 };
 
 /** A payload's text. Only an operator may open one, and redaction is always today's. */
@@ -93,7 +98,7 @@ function conditionsOf(filters: Filters): (SQL | undefined)[] {
   const named = sql`concat_ws(' ', id, body->>'id', body->>'attempt', body->>'goal', body->>'commit', body->>'title',
     body->>'summary', body->'observation'->>'title', sender->>'name', origin->>'id', origin->>'label')`;
   return [
-    equals(entries.type, state),
+    state === "evidence" ? among(entries.type, RECORD_TYPES) : equals(entries.type, state),
     equals(sql`body->>'mission'`, mission),
     onDimensions(sql`coalesce(body->'cohort', body->'observation'->'context', body)`, filters),
     between(entries.position, filters),

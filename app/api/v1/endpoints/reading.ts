@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Endpoint, endpoint } from "@/app/api/v1/endpoint";
-import { Time } from "@/server/evidence/fields";
-import { ListQuery, Moment } from "@/server/evidence/query";
+import { ListQuery, Moment, UpdatesQuery } from "@/server/evidence/query";
 import { micros } from "@/server/evidence/time";
 import { attentionList, countAttention } from "@/server/reporting/attention/list";
 import { type List, readAt, selectItem, selectList, sliceOf } from "@/server/reporting/list";
@@ -26,7 +25,7 @@ export const READING = [
     method: "GET",
     path: "/updates",
     summary: "Whether anything has come since a watermark",
-    query: z.object({ project: Moment.shape.project, since: Time }),
+    query: UpdatesQuery,
     reply: Updates,
     handle: ({ db, caller, query }) =>
       read(db, caller, query, (snapshot) => selectUpdates(snapshot, micros(query.since))),

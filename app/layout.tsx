@@ -1,0 +1,29 @@
+import type { Viewport } from "next";
+import type { ReactNode } from "react";
+import { ActionProvider } from "@/components/actions/action-form";
+import { PlaceKeeper, ZoneKeeper } from "@/components/frame/keeper";
+import { ZONE_COOKIE } from "@/components/zone";
+import { submitAction } from "./workbench/actions";
+import { readerZone } from "./workbench/request";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/frame.css";
+import "./styles/table.css";
+import "./styles/pane.css";
+
+// Each reply has its own nonce, and its own snapshot.
+export const dynamic = "force-dynamic";
+
+export const viewport: Viewport = { colorScheme: "light dark" };
+
+export default async function Layout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  return (
+    <html lang="en">
+      <body>
+        <ActionProvider submit={submitAction}>{children}</ActionProvider>
+        <PlaceKeeper />
+        <ZoneKeeper cookie={ZONE_COOKIE} known={await readerZone()} />
+      </body>
+    </html>
+  );
+}

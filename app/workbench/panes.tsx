@@ -1,0 +1,79 @@
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { EntryPane } from "@/components/activity/entry-pane";
+import { CohortPane } from "@/components/autonomy/cohort-pane";
+import { FindingPane } from "@/components/findings/finding-pane";
+import { Pane, type PaneProps } from "@/components/pane/pane";
+import { GoalPane } from "@/components/proofs/goal-pane";
+import { Status } from "@/components/status";
+import { AttemptPane } from "@/components/verification/attempt-pane";
+import { may } from "@/server/access/caller";
+import { cohortName } from "@/server/evidence/wording";
+import { refOf } from "@/server/reporting/item";
+import { activityList, selectPayload } from "@/server/reporting/lists/activity";
+import { cohortDetail, selectAdmission } from "@/server/reporting/lists/cohort-detail";
+import { findingList } from "@/server/reporting/lists/findings";
+import { goalDetail } from "@/server/reporting/lists/goal-detail";
+import { verificationList } from "@/server/reporting/lists/verifications";
+import { selectSince } from "@/server/reporting/since";
+import type { Snapshot } from "@/server/reporting/snapshot";
+import type { Drawing } from "./render";
+
+type DrawnPane = { title: string; node: ReactNode };
+
+/** The detail of each kind of item. Any view can open any of them, as Attention does. */
+const PANES: Record<
+  string,
+  (snapshot: Snapshot, id: string, props: PaneProps) => Promise<DrawnPane | undefined>
+> = {
+  async cohort(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const cohort = await cohortDetail(snapshot, id);
+    const admission = await selectAdmission(snapshot, id);
+    return (
+      cohort && {
+        title: cohortName(cohort.cohort),
+        node: <CohortPane {...props} cohort={cohort} admission={admission} />,
+      }
+    );
+  },
+  async goal(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const goal = await goalDetail(snapshot, id);
+    return goal && { title: goal.title, node: <GoalPane {...props} goal={goal} /> };
+  },
+  async attempt(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const attempt = await verificationList.detail(snapshot, id);
+    return attempt && { title: attempt.attempt, node: <AttemptPane {...props} attempt={attempt} /> };
+  },
+  async finding(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const finding = await findingList.detail(snapshot, id);
+    const goal =
+      finding?.subject.kind === "goal" ? await goalDetail(snapshot, finding.subject.id) : undefined;
+    return (
+      finding && { title: finding.title, node: <FindingPane {...props} finding={finding} goal={goal} /> }
+    );
+  },
+  async entry(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const entry = await activityList.detail(snapshot, id);
+    if (!entry) return undefined;
+    const opens = may(snapshot.caller, "act", entry.project);
+    const open = opens && entry.payload?.state === "kept" && props.scene.params.payload === id;
+    const text = open ? await selectPayload(snapshot, id) : null;
+    return { title: entry.title, node: <EntryPane {...props} entry={entry} payload={{ opens, text }} /> };
+  },
+};
+
+export async function drawPane({ snapshot, scene, outcomes }: Drawing): Promise<DrawnPane | undefined> {
+  const id = scene.selected;
+  if (!id) return undefined;
+  const props = { scene, outcomes, since: await selectSince(snapshot, id) };
+  const pane = await PANES[refOf(id)?.kind ?? ""]?.(snapshot, id, props);
+  if (pane) return pane;
+  if (!snapshot.historical) notFound();
+  const title = "Not known at this time";
+  const node = (
+    <Pane {...props} status={<Status status="unknown" />} title={title} scope={<code>{id}</code>}>
+      <p>The workbench had nothing under this id then, in the projects that you can see.</p>
+    </Pane>
+  );
+  return { title, node };
+}

@@ -1,0 +1,51 @@
+import { cookies } from "next/headers";
+import { notFound, redirect } from "next/navigation";
+import { REQUEST_PARAM } from "@/components/actions/reply";
+import { fromWallClock, knownZone, ZONE_COOKIE } from "@/components/zone";
+import { PAGE_ROWS_MAX } from "@/server/evidence/limits";
+import { givenParameters } from "@/server/evidence/query";
+
+export type PageProps = {
+  params: Promise<{ id?: string[] }>;
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+};
+
+export type PageRequest = {
+  path: string;
+  selected: string | null;
+  params: Record<string, string>;
+  requestIds: string[];
+  zone: string;
+};
+
+const WALL_CLOCK = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/;
+
+export async function readerZone(): Promise<string> {
+  return knownZone((await cookies()).get(ZONE_COOKIE)?.value);
+}
+
+/** Reads the URL. A form's fields are first sent on to the clean link that means the same to every reader. */
+export async function pageRequest(view: string, props: PageProps): Promise<PageRequest> {
+  const [selected = null, ...deeper] = (await props.params).id ?? [];
+  if (deeper.length > 0 || (selected && !/^[\w.-]{1,256}$/.test(selected))) notFound();
+  const path = `/${view}${selected ? `/${selected}` : ""}`;
+  const zone = await readerZone();
+  const sent = await props.searchParams;
+  const { [REQUEST_PARAM]: requests, when, ...params } = givenParameters(Object.entries(sent));
+
+  const local = Object.entries({ at: when, since: params.since, until: params.until }).flatMap(
+    ([name, wall]) => {
+      const instant = wall && WALL_CLOCK.test(wall) && fromWallClock(wall, zone);
+      return instant ? [[name, instant]] : [];
+    },
+  );
+  if (local.length > 0 || Object.values(sent).includes("")) {
+    redirect(withQuery(path, { ...params, ...Object.fromEntries(local) }));
+  }
+  return { path, selected, params, zone, requestIds: requests?.split(",").slice(0, PAGE_ROWS_MAX) ?? [] };
+}
+
+export function withQuery(path: string, params: Record<string, string>): string {
+  const query = new URLSearchParams(params).toString();
+  return query ? `${path}?${query}` : path;
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from "react";
+import { Field } from "@/components/field";
+import { paths, type Scene } from "@/components/scene";
+import type { ActionName } from "@/server/evidence/action";
+import { ActionForm, type ActionFormProps } from "./action-form";
+
+export type Subject = { id: string; project: string; revision: number };
+
+type Props = Pick<ActionFormProps, "label" | "look" | "submit" | "children"> & {
+  scene: Scene;
+  action: ActionName;
+  subject: Subject;
+  consequence: string;
+  /** Further fixed fields of the request. */
+  fixed?: object;
+  reason?: "required" | "optional";
+};
+
+/** One action, beside its subject, naming the revision that the reader sees and the consequence. */
+export function Action({
+  scene,
+  action,
+  subject,
+  consequence,
+  fixed,
+  reason,
+  children,
+  ...form
+}: Props): ReactNode {
+  if (!scene.operates.includes(subject.project)) return null;
+  const requestId = crypto.randomUUID();
+  return (
+    <ActionForm
+      {...form}
+      key={requestId}
+      requestId={requestId}
+      request={{ ...fixed, action, subject: subject.id, expectedRevision: subject.revision }}
+      back={paths.here(scene, { cursor: null })}
+      consequence={`${consequence} On revision ${subject.revision}.`}
+      folded={Boolean(reason || children)}
+    >
+      {children}
+      {reason && (
+        <Field label={reason === "required" ? "Reason" : "Reason (optional)"}>
+          <textarea name="reason" rows={2} required={reason === "required"} maxLength={4000} />
+        </Field>
+      )}
+    </ActionForm>
+  );
+}
+
+export function Actions({ scene, children }: { scene: Scene; children: ReactNode }): ReactNode {
+  return !scene.snapshot.historical && <div className="actions">{children}</div>;
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import type { Scene } from "@/components/scene";
+import { Status } from "@/components/status";
+import { Subject } from "@/components/table/cells";
+import { type Column, Table } from "@/components/table/table";
+import { Clock } from "@/components/time";
+import { dayName, zoneName } from "@/components/zone";
+import { groupBy } from "@/server/evidence/collections";
+import type { ActivityItem } from "@/server/reporting/replies/activity";
+
+export function EntryTable({ scene, items }: { scene: Scene; items: ActivityItem[] }): ReactNode {
+  const columns: Column<ActivityItem>[] = [
+    { header: "Result", kind: "state", cell: ({ result }) => <Status status={result ?? "recorded"} quiet /> },
+    {
+      header: "What",
+      kind: "subject",
+      cell: ({ id, title, detail }) => (
+        <Subject scene={scene} id={id} title={title}>
+          {detail}
+        </Subject>
+      ),
+    },
+    { header: "Who", kind: "aside", cell: ({ sender }) => <span className="clip">{sender.name}</span> },
+    {
+      header: "Project",
+      kind: "aside",
+      extra: true,
+      cell: ({ project }) => <span className="clip">{project}</span>,
+    },
+    {
+      header: "When",
+      kind: "time",
+      sort: "time",
+      descending: true,
+      cell: ({ position }) => <Clock scene={scene} at={position} />,
+    },
+  ];
+  const sections = [...groupBy(items, ({ position }) => dayName(position, scene.zone))].map(
+    ([title, rows]) => ({
+      title,
+      note: zoneName(rows[0]?.position ?? scene.snapshot.asOf, scene.zone),
+      rows,
+    }),
+  );
+  return <Table scene={scene} caption="Activity" columns={columns} sections={sections} defaultSort="time" />;
+}

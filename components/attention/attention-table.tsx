@@ -1,0 +1,166 @@
+import type { ReactNode } from "react";
+import { Ceiling } from "@/components/autonomy/ceiling";
+import { FindingNotes } from "@/components/findings/finding-notes";
+import { Link } from "@/components/link";
+import { RateWithBar } from "@/components/pictures/interval-bar";
+import { ResultStrip } from "@/components/pictures/result-strip";
+import { streakWords } from "@/components/proofs/goal-status";
+import { paths, type Scene } from "@/components/scene";
+import { Status } from "@/components/status";
+import { Subject, Where } from "@/components/table/cells";
+import { activeFilters, ClearFilters } from "@/components/table/filters";
+import { type Column, type Section, Table } from "@/components/table/table";
+import { Ago } from "@/components/time";
+import { groupBy } from "@/server/evidence/collections";
+import type { AttentionSection } from "@/server/evidence/finding";
+import { cohortName, plural } from "@/server/evidence/wording";
+import type { AttentionItem } from "@/server/reporting/replies/findings";
+import type { Overview } from "@/server/reporting/replies/page";
+
+const SECTIONS: Record<AttentionSection, string> = {
+  decision: "Needs your decision",
+  blocked: "Blocked or uncertain",
+  verification: "Verification gaps",
+  stale: "Stale or unknown",
+  regression: "Regressions and other findings",
+};
+
+/** Rows of every kind share the one table. */
+type Line = {
+  id: string;
+  project: string;
+  status: ReactNode;
+  title: string;
+  detail?: ReactNode;
+  picture?: ReactNode;
+  resource: string | null;
+  time: string;
+};
+
+type Props = { scene: Scene; items: AttentionItem[]; overview: Overview };
+
+export function AttentionTable({ scene, items, overview }: Props): ReactNode {
+  const columns: Column<Line>[] = [
+    { header: "State", kind: "state", cell: ({ status }) => status },
+    {
+      header: "Subject and reason",
+      kind: "subject",
+      cell: (line) => <LineSubject scene={scene} line={line} />,
+    },
+    { header: "Resource", kind: "aside", cell: (line) => <Where scene={scene} {...line} /> },
+    { header: "Since", kind: "time", cell: ({ time }) => <Ago scene={scene} at={time} /> },
+  ];
+  const sections = [
+    ...needs(scene, items),
+    ...(scene.params.cursor ? [] : below(scene, overview, new Set(items.map(({ id }) => id)))),
+  ];
+  return <Table scene={scene} caption="Attention" columns={columns} sections={sections} />;
+}
+
+function LineSubject({
+  scene,
+  line: { id, title, detail, picture },
+}: {
+  scene: Scene;
+  line: Line;
+}): ReactNode {
+  const subject = (
+    <Subject scene={scene} id={id} title={title}>
+      {detail}
+    </Subject>
+  );
+  if (!picture) return subject;
+  return (
+    <span className="beside">
+      <span>{subject}</span>
+      {picture}
+    </span>
+  );
+}
+
+function needs(scene: Scene, items: AttentionItem[]): Section<Line>[] {
+  if (items.length === 0) {
+    const empty =
+      activeFilters(scene).length > 0 ? (
+        <p>
+          Nothing matches these filters, which says nothing about the rest. <ClearFilters scene={scene} />
+        </p>
+      ) : (
+        `Nothing ${scene.snapshot.historical ? "needed" : "needs"} attention${scene.snapshot.partial ? " in the part that could be read" : ""}.`
+      );
+    return [{ title: "Needs attention", rows: [], empty }];
+  }
+  return [...groupBy(items, ({ section }) => section)].map(([section, own]) => ({
+    title: SECTIONS[section],
+    note: own.length,
+    rows: own.map((item) => ({
+      ...item,
+      status: <Status status={item.status} />,
+      detail: (
+        <>
+          {item.detail} {item.finding && <FindingNotes scene={scene} finding={item.finding} />}
+        </>
+      ),
+      time: item.since,
+    })),
+  }));
+}
+
+function below(
+  scene: Scene,
+  { working, workingCount, goalCount, earned, recent }: Overview,
+  above: Set<string>,
+): Section<Line>[] {
+  const more = (view: string, text: string, state?: string): ReactNode => (
+    <Link href={paths.view(scene, view, { state })}>{text}</Link>
+  );
+  const cohorts = earned.filter(({ id }) => !above.has(id));
+  return [
+    {
+      title: "What still works",
+      note: more("proofs", `${workingCount} of ${plural(goalCount, "goal")}`),
+      empty: (
+        <span className="muted">
+          {goalCount > 0 ? "No goal has a fresh pass." : "No goal is defined, so nothing is known to work."}
+        </span>
+      ),
+      rows: working.map((goal) => ({
+        ...goal,
+        status: <Status status="passed" />,
+        picture: <ResultStrip results={goal.strip}>{streakWords(goal)}</ResultStrip>,
+        time: goal.current?.occurredAt ?? scene.snapshot.asOf,
+      })),
+    },
+    {
+      title: "Earned autonomy",
+      note: more("autonomy", "ceilings, not permission"),
+      empty: (
+        <span className="muted">
+          {earned.length > 0 || above.size > 0 ? "No other cohort." : "No agent has reported an attempt."}
+        </span>
+      ),
+      rows: cohorts.map((cohort) => ({
+        ...cohort,
+        status: <Ceiling cohort={cohort} />,
+        title: cohortName(cohort.cohort),
+        picture: (
+          <RateWithBar rate={cohort.window} minDecided={cohort.minDecided} bar={cohort.autonomy.nextBar} />
+        ),
+        resource: cohort.cohort.resource,
+        time: cohort.activeAt,
+      })),
+    },
+    {
+      title: "Recent evidence",
+      note: more("activity", "all of it", "evidence"),
+      empty: <span className="muted">None.</span>,
+      rows: recent.map((entry) => ({
+        ...entry,
+        status: entry.result && <Status status={entry.result} />,
+        detail: null,
+        resource: null,
+        time: entry.position,
+      })),
+    },
+  ];
+}

@@ -1,0 +1,94 @@
+import type { ReactNode } from "react";
+import { ItemLink } from "@/components/item-link";
+import { Facts, Part } from "@/components/pane/pane";
+import type { Scene } from "@/components/scene";
+import { Status } from "@/components/status";
+import type { AdmissionDecision } from "@/server/evidence/action";
+import { groupBy } from "@/server/evidence/collections";
+import { LEVEL_MEANINGS, line, percent, plural } from "@/server/evidence/wording";
+import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+import { capReach } from "./cohort-actions";
+
+type Props = { scene: Scene; cohort: CohortDetail; admission: AdmissionDecision[] | null };
+
+/** Maximum, earned level, restrictions and admission, each on its own. */
+export function Authority({ scene, cohort, admission }: Props): ReactNode {
+  const { maximum, caps, earned, previous, probation, restrictions, ceiling } = cohort.autonomy;
+  const cap = caps.find(({ level }) => level === maximum);
+  const { historical } = scene.snapshot;
+  return (
+    <Part title={historical ? "Authority then" : "Authority"}>
+      <Facts
+        of={{
+          Maximum: `Level ${maximum}, ${cap ? `capped by ${cap.by} for ${capReach(cap)}` : "the policy's"}`,
+          Earned: (
+            <>
+              <strong>Level {earned}</strong>
+              {line(
+                previous === null ? " " : `, was ${previous}`,
+                probation && "on probation",
+                `policy v${cohort.policy.version}`,
+              )}
+            </>
+          ),
+          Restrictions:
+            restrictions.length === 0
+              ? "None"
+              : restrictions.map(({ code, level, text, subject }) => (
+                  <div key={`${code}/${subject}`}>
+                    Level {level}:{" "}
+                    {subject ? (
+                      <ItemLink
+                        scene={scene}
+                        kind={subject.startsWith("coh_") ? "cohort" : "finding"}
+                        id={subject}
+                      >
+                        {text}
+                      </ItemLink>
+                    ) : (
+                      text
+                    )}
+                  </div>
+                )),
+          Ceiling: (
+            <>
+              <strong>Level {ceiling}</strong>: {LEVEL_MEANINGS[ceiling]}
+            </>
+          ),
+          "Admission now": admission && <Answers admission={admission} />,
+          "Next level": nextWords(cohort),
+        }}
+      />
+      <p className="muted">
+        {historical
+          ? "The past has no actions and no admission."
+          : "A ceiling is not permission. Each request is checked again when it is made."}
+      </p>
+    </Part>
+  );
+}
+
+function Answers({ admission }: { admission: AdmissionDecision[] }): ReactNode {
+  return [...groupBy(admission.entries(), ([, decision]) => decision)].map(([decision, levels]) => (
+    <div key={decision}>
+      <Status status={decision} quiet /> at {levels.length > 1 ? "levels" : "level"}{" "}
+      {levels.map(([level]) => level).join(", ")}
+    </div>
+  ));
+}
+
+function nextWords({ next, autonomy: { revoked, proposed }, reasons }: CohortDetail): string | null {
+  if (!next) return revoked ? "None until it is requalified" : null;
+  if (proposed) return `Level ${proposed} is earned, and awaits approval`;
+  const { level, bar, passesNeeded, needsApproval } = next;
+  const has = (code: string): boolean => reasons.some((reason) => reason.code === code);
+  const needs = [
+    passesNeeded === null
+      ? "more than its window can hold"
+      : passesNeeded > 0 && `${plural(passesNeeded, "more pass", "more passes")} in a row`,
+    has("model_unknown") && "a named model",
+    has("covered_by_finding") && "its findings resolved",
+    needsApproval && "an approval",
+  ].filter(Boolean);
+  return `Level ${level} needs ${new Intl.ListFormat("en").format(needs.map(String)) || "its next outcome"}. Its bar is a lower bound of ${percent(bar)}.`;
+}

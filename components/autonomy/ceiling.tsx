@@ -1,0 +1,24 @@
+import type { ReactNode } from "react";
+import { Status } from "@/components/status";
+import { line } from "@/server/evidence/wording";
+import type { CohortItem } from "@/server/reporting/replies/cohorts";
+
+export function Ceiling({ cohort: { autonomy } }: { cohort: CohortItem }): ReactNode {
+  return autonomy.revoked ? (
+    <Status status="revoked" />
+  ) : (
+    <span className="status">Level {autonomy.ceiling}</span>
+  );
+}
+
+/** The dimensions that a cohort's name leaves out. */
+export function setUpWords({
+  cohort: { capability, resource, harness, config },
+  project,
+}: CohortItem): string {
+  return line(
+    `${capability} in ${resource ?? project}`,
+    harness && `harness ${harness}`,
+    config && `config ${config}`,
+  );
+}

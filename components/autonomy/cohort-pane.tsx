@@ -1,0 +1,135 @@
+import type { ReactNode } from "react";
+import { Actions } from "@/components/actions/action";
+import { FindingList } from "@/components/findings/finding-list";
+import { FindingNotes } from "@/components/findings/finding-notes";
+import { CommitLink, ItemLink } from "@/components/item-link";
+import { Link } from "@/components/link";
+import { Facts, Next, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
+import { Timeline } from "@/components/pane/timeline";
+import { Trend } from "@/components/pictures/trend";
+import { paths, type Scene } from "@/components/scene";
+import { Status } from "@/components/status";
+import type { AdmissionDecision } from "@/server/evidence/action";
+import { cohortName, line, percent } from "@/server/evidence/wording";
+import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+import { Authority } from "./authority";
+import { Ceiling, setUpWords } from "./ceiling";
+import { CohortActions } from "./cohort-actions";
+import { Reliability } from "./reliability";
+
+type Props = { scene: Scene; cohort: CohortDetail };
+
+export function CohortPane({
+  cohort,
+  admission,
+  ...pane
+}: PaneProps & { cohort: CohortDetail; admission: AdmissionDecision[] | null }): ReactNode {
+  const { scene } = pane;
+  const { id, autonomy } = cohort;
+  const status = (
+    <>
+      <Ceiling cohort={cohort} />
+      {autonomy.proposed && <Status status="approval">Awaits approval</Status>}
+      {cohort.retired && (
+        <Status status="archived" quiet>
+          Retired
+        </Status>
+      )}
+    </>
+  );
+  return (
+    <Pane
+      {...pane}
+      status={status}
+      title={titleOf(scene, cohort)}
+      scope={line(setUpWords(cohort), `revision ${cohort.revision}`)}
+    >
+      {autonomy.revoked ? (
+        <Revocation scene={scene} cohort={cohort} />
+      ) : (
+        <Why scene={scene} reasons={cohort.reasons} />
+      )}
+      <Actions scene={scene}>
+        <CohortActions scene={scene} cohort={cohort} />
+      </Actions>
+      <Authority scene={scene} cohort={cohort} admission={admission} />
+      <FindingList scene={scene} findings={cohort.findings} />
+      <Reliability scene={scene} cohort={cohort} />
+      <Part title="Rate and level over time">
+        <Trend scene={scene} cohort={cohort} />
+        <p>
+          <Link href={paths.view(scene, "compare", { a: id })}>Compare with another cohort</Link>
+        </p>
+      </Part>
+      <Timeline scene={scene} subject={id} entries={cohort.timeline} />
+      <PolicySnapshot cohort={cohort} />
+    </Pane>
+  );
+}
+
+function titleOf({ snapshot: { historical } }: Scene, { cohort, autonomy }: CohortDetail): string {
+  const name = cohortName(cohort);
+  if (autonomy.revoked) return `${name} ${historical ? "had lost" : "lost"} its autonomy`;
+  return `${name} ${historical ? "was" : "is"} at level ${autonomy.ceiling}`;
+}
+
+function Revocation({ scene, cohort: { revokedFor, findings, policy } }: Props): ReactNode {
+  if (!revokedFor) return null;
+  const { reason, about, attempt, attemptId, commit, resolved } = revokedFor;
+  const cause = findings.find(({ detector }) => detector === "critical_event");
+  const restart = `requalify it from level ${policy.thresholds.startLevel}.`;
+  return (
+    <>
+      <p>
+        {attemptId && (
+          <>
+            Attempt{" "}
+            <ItemLink scene={scene} kind="attempt" id={attemptId}>
+              {attempt}
+            </ItemLink>
+            {commit ? (
+              <>
+                {" "}
+                made commit <CommitLink scene={scene} commit={commit} />.{" "}
+              </>
+            ) : (
+              " caused this. "
+            )}
+          </>
+        )}
+        {reason.code === "critical_break" ? (
+          <>
+            The critical goal{" "}
+            <Link href={paths.view(scene, "proofs", { q: about?.slice(0, 256) })}>{about}</Link> failed on it
+            twice, and passed on its parent.
+          </>
+        ) : (
+          `${reason.text}${about ? ` “${about}”` : ""}`
+        )}{" "}
+        {cause && <FindingNotes scene={scene} finding={cause} />}
+      </p>
+      <Next scene={scene}>
+        {resolved ? `When it may work again, ${restart}` : `${reason.next} After that, you can ${restart}`}
+      </Next>
+    </>
+  );
+}
+
+function PolicySnapshot({ cohort: { policy, models, cohort, id } }: Pick<Props, "cohort">): ReactNode {
+  const { bars, startLevel, approvalFrom, minDecided, staleDays } = policy.thresholds;
+  return (
+    <Part title={`Policy v${policy.version}, at the last decision`}>
+      <Facts
+        of={{
+          Bars: Object.entries(bars)
+            .map(([level, bar]) => `${percent(bar)} for level ${level}`)
+            .join(", "),
+          Levels: `Starts at ${startLevel}; from ${approvalFrom} up, an operator approves`,
+          Evidence: `${minDecided} decided outcomes, the newest within ${staleDays} days`,
+          "Models held": models.some((model) => model !== cohort.model) && models.join(", "),
+          "Cohort id": <code>{id}</code>,
+        }}
+      />
+    </Part>
+  );
+}

@@ -1,0 +1,111 @@
+import type { ReactNode } from "react";
+import { RateWithBar, rateWords } from "@/components/pictures/interval-bar";
+import type { Scene } from "@/components/scene";
+import { Status } from "@/components/status";
+import { Subject } from "@/components/table/cells";
+import { type Column, Table } from "@/components/table/table";
+import { Ago } from "@/components/time";
+import { capitalised, cohortName, line, plural } from "@/server/evidence/wording";
+import type { CohortItem } from "@/server/reporting/replies/cohorts";
+import { Ceiling, setUpWords } from "./ceiling";
+
+export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[] }): ReactNode {
+  const several = scene.snapshot.projects.length > 1;
+  const columns: Column<CohortItem>[] = [
+    {
+      header: "Ceiling",
+      kind: "state",
+      sort: "level",
+      descending: true,
+      cell: (cohort) => <Ceiling cohort={cohort} />,
+    },
+    {
+      header: "Cohort",
+      kind: "subject",
+      sort: "name",
+      cell: (cohort) => (
+        <Subject scene={scene} id={cohort.id} title={cohortName(cohort.cohort)}>
+          {line(several && cohort.cohort.resource && cohort.project, setUpWords(cohort))}{" "}
+          <Flags cohort={cohort} />
+        </Subject>
+      ),
+    },
+    {
+      header: "Verified passes",
+      kind: "fact",
+      sort: "rate",
+      descending: true,
+      cell: (cohort) => <Rates cohort={cohort} />,
+    },
+    {
+      header: "Last decision",
+      kind: "fact",
+      extra: true,
+      cell: ({ autonomy: { decision, decidedAt } }) => (
+        <span className="muted">
+          {capitalised(decision)}, <Ago scene={scene} at={decidedAt} />
+        </span>
+      ),
+    },
+    {
+      header: "Active",
+      kind: "time",
+      sort: "time",
+      descending: true,
+      cell: ({ activeAt }) => <Ago scene={scene} at={activeAt} />,
+    },
+  ];
+  return (
+    <Table
+      scene={scene}
+      caption="Cohorts"
+      columns={columns}
+      sections={[{ rows: items }]}
+      defaultSort="level"
+    />
+  );
+}
+
+/** The window, and all time under it where the two differ. */
+function Rates({ cohort: { window, allTime, minDecided, autonomy } }: { cohort: CohortItem }): ReactNode {
+  const ever = rateWords(allTime, minDecided);
+  return (
+    <>
+      {window.included === 0 && allTime.included > 0 ? (
+        <span className="muted">Nothing recent</span>
+      ) : (
+        <RateWithBar rate={window} minDecided={minDecided} bar={autonomy.nextBar} />
+      )}
+      {allTime.included > window.included && (
+        <span className="detail">All time: {ever.count + ever.rest}</span>
+      )}
+    </>
+  );
+}
+
+function Flags({ cohort: { autonomy, criticalEvents, state, reasons } }: { cohort: CohortItem }): ReactNode {
+  const { earned, ceiling, maximum, proposed, probation } = autonomy;
+  return (
+    <span className="flags">
+      {criticalEvents > 0 && (
+        <Status status="critical" quiet>
+          {plural(criticalEvents, "critical event")}
+        </Status>
+      )}
+      {proposed && <Status status="approval" quiet>{`Level ${proposed} awaits approval`}</Status>}
+      {ceiling < earned && (
+        <Status
+          status="capped"
+          quiet
+        >{`${ceiling === maximum ? "Capped" : "Restricted"}, earned ${earned}`}</Status>
+      )}
+      {state === "stale" && <Status status="stale" quiet />}
+      {probation && (
+        <Status status="pending" quiet>
+          On probation
+        </Status>
+      )}
+      {reasons.some(({ code }) => code === "merged_work_only") && <span>Merged work only</span>}
+    </span>
+  );
+}

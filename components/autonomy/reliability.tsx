@@ -1,0 +1,102 @@
+import type { ReactNode } from "react";
+import { costWords, durationWords } from "@/components/amounts";
+import { joined } from "@/components/item-link";
+import { Link } from "@/components/link";
+import { Facts, Part } from "@/components/pane/pane";
+import { RateWithBar } from "@/components/pictures/interval-bar";
+import { paths, type Scene } from "@/components/scene";
+import { MEASURES, type Measure, OUTCOME_CLASSES } from "@/server/evidence/outcome";
+import { words } from "@/server/evidence/wording";
+import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+
+const MEASURE_NAMES: Record<Measure, string> = {
+  passedInTheEnd: "passed in the end",
+  neededRetry: "needed a retry",
+  accepted: "accepted by a person",
+  rejected: "rejected",
+  rolledBack: "rolled back",
+  overridden: "overridden",
+  blockedByPolicy: "blocked by policy",
+};
+
+type Props = { scene: Scene; cohort: CohortDetail };
+
+/** Every number links to the attempts that it counts. */
+export function Reliability({ scene, cohort }: Props): ReactNode {
+  const { id, window, criticalEvents, costUsd, durationMs, windowDays } = cohort;
+  const median = (text: string, { median, unknown }: typeof costUsd): string | false =>
+    window.included > 0 &&
+    (median === null ? "Not reported" : `${text} median${unknown > 0 ? `; ${unknown} unknown` : ""}`);
+  return (
+    <>
+      <Part title={`Reliability: the latest 100 outcomes of ${windowDays} days`}>
+        <Facts
+          of={{
+            ...countsOf(scene, cohort, "window"),
+            Cost: median(costWords(costUsd.median), costUsd),
+            Duration: median(durationWords(durationMs.median), durationMs),
+          }}
+        />
+      </Part>
+      <Part title="All time">
+        <Facts
+          of={{
+            ...(JSON.stringify(window) === JSON.stringify(cohort.allTime)
+              ? { Outcomes: "The same as in the window" }
+              : countsOf(scene, cohort, "allTime")),
+            "Critical events":
+              criticalEvents === 0 ? (
+                "None"
+              ) : (
+                <Link
+                  className="bad"
+                  href={paths.view(scene, "verification", { cohort: id, severity: "critical" })}
+                >
+                  <strong>{criticalEvents}</strong>, whatever the rate
+                </Link>
+              ),
+          }}
+        />
+      </Part>
+    </>
+  );
+}
+
+function countsOf(scene: Scene, cohort: CohortDetail, span: "window" | "allTime"): Record<string, ReactNode> {
+  const rate = cohort[span];
+  const link = (outcome: string, text: string): ReactNode => (
+    <Link
+      key={text}
+      href={paths.view(scene, "verification", {
+        cohort: cohort.id,
+        outcome,
+        span: span === "window" ? span : null,
+      })}
+    >
+      {text}
+    </Link>
+  );
+  const measures = cohort.measures[span];
+  return {
+    "Verified passes": (
+      <RateWithBar
+        rate={rate}
+        minDecided={cohort.minDecided}
+        bar={span === "window" ? cohort.autonomy.nextBar : null}
+        link={(count) => link("included", count)}
+      />
+    ),
+    Classes: joined(
+      OUTCOME_CLASSES.map((name) => rate[name] > 0 && link(name, `${rate[name]} ${words(name)}`)),
+    ),
+    Excluded: joined(
+      Object.entries(rate.excluded).map(([reason, count]) => link("excluded", `${count} ${words(reason)}`)),
+    ),
+    "Beside it": joined(
+      MEASURES.map(
+        (name) =>
+          measures[name] > 0 && link(name, `${measures[name]} of ${rate.included} ${MEASURE_NAMES[name]}`),
+      ),
+    ),
+  };
+}

@@ -1,0 +1,82 @@
+import type { ReactNode } from "react";
+import { Actions } from "@/components/actions/action";
+import { ItemLink, joined } from "@/components/item-link";
+import { Facts, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
+import { Timeline } from "@/components/pane/timeline";
+import { RunAgain } from "@/components/proofs/goal-actions";
+import { Regression } from "@/components/proofs/regression";
+import { Status } from "@/components/status";
+import { Exact } from "@/components/time";
+import { line, plural, words } from "@/server/evidence/wording";
+import type { FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
+import type { GoalDetail } from "@/server/reporting/replies/proofs";
+import { FindingActions } from "./finding-actions";
+
+export function FindingPane({
+  finding,
+  goal,
+  ...pane
+}: PaneProps & { finding: FindingDetail; goal?: GoalDetail }): ReactNode {
+  const { scene } = pane;
+  const { id, state, severity, detail, related, covers, suppressedUntil, resolvedAt } = finding;
+  const open = state !== "resolved";
+  const status = (
+    <>
+      <Status status={open ? severity : state} />
+      {open && state !== "active" && <Status status={state} quiet />}
+    </>
+  );
+  const scope = line(
+    `${words(finding.detector)} in ${finding.resource ?? finding.project}`,
+    `revision ${finding.revision}`,
+  );
+  return (
+    <Pane {...pane} status={status} title={finding.title} scope={scope}>
+      {detail && open && <p>{detail}</p>}
+      <Why scene={scene} reasons={open ? finding.reasons : finding.reasons.slice(0, 1)} />
+      <Actions scene={scene}>
+        {goal && open && <RunAgain scene={scene} goal={goal} />}
+        <FindingActions scene={scene} finding={finding} />
+      </Actions>
+      {goal && open && <Regression scene={scene} goal={goal} />}
+      <Part title="Finding">
+        <Facts
+          of={{
+            About: joined(
+              related.map((ref) => (
+                <ItemLink key={ref.id} scene={scene} {...ref}>
+                  {ref.id === goal?.id ? goal.title : `The ${ref.kind}`}
+                </ItemLink>
+              )),
+            ),
+            Autonomy: effectOf(finding),
+            Covers: joined(
+              covers.map((cohort) => (
+                <ItemLink key={cohort.id} scene={scene} kind="cohort" id={cohort.id}>
+                  {cohort.name}
+                </ItemLink>
+              )),
+            ),
+            "First seen": <Exact scene={scene} at={finding.firstObserved} />,
+            "Last seen": (
+              <>
+                <Exact scene={scene} at={finding.lastObserved} />,{" "}
+                {plural(finding.observations, "observation")}
+              </>
+            ),
+            "Suppressed until": suppressedUntil && <Exact scene={scene} at={suppressedUntil} />,
+            Resolved: resolvedAt && <Exact scene={scene} at={resolvedAt} />,
+          }}
+        />
+      </Part>
+      <Timeline scene={scene} subject={id} entries={finding.timeline} />
+    </Pane>
+  );
+}
+
+function effectOf({ affectsAuthority, severity }: FindingItem): string {
+  if (!affectsAuthority) return "No effect";
+  return severity === "critical"
+    ? "Restricts the cohorts that it covers to level 1 at most"
+    : "Keeps the cohorts that it covers from rising";
+}

@@ -1,0 +1,99 @@
+import type { ActionState, AdmissionDecision } from "@/server/evidence/action";
+import type { AttemptResult, CriterionState, Verdict } from "@/server/evidence/attempt";
+import type { Severity } from "@/server/evidence/fields";
+import type { FindingState } from "@/server/evidence/finding";
+import type { CohortState, OutcomeClass } from "@/server/evidence/outcome";
+import type { GoalState, GoalStatus } from "@/server/evidence/proof";
+import type { SourceState } from "@/server/evidence/source";
+import { capitalised, words } from "@/server/evidence/wording";
+
+export type Shape =
+  "check" | "cross" | "octagon" | "diamond" | "triangle" | "half" | "ring" | "dot" | "dash" | "up" | "down";
+export type Tone = "good" | "bad" | "warn" | "accent" | "muted";
+type Look = readonly [Shape, Tone, label?: string];
+
+type Known =
+  | ActionState
+  | AdmissionDecision
+  | AttemptResult
+  | CohortState
+  | CriterionState
+  | FindingState
+  | GoalState
+  | GoalStatus
+  | OutcomeClass
+  | Severity
+  | SourceState
+  | Verdict;
+
+/** A status is a word and a shape, then a colour. A new state does not compile until it has a look. */
+const LOOKS: Record<Known, Look> & Record<string, Look> = {
+  passed: ["check", "good"],
+  failed: ["cross", "bad"],
+  inconclusive: ["half", "warn"],
+  not_tested: ["ring", "muted"],
+  notTested: ["ring", "muted"],
+  not_run: ["ring", "muted"],
+  unknown: ["ring", "muted"],
+  blocked: ["triangle", "warn"],
+  runner_failure: ["triangle", "warn"],
+  stale: ["triangle", "warn"],
+  passed_stale: ["triangle", "warn", "Passed, stale"],
+  flaky: ["half", "warn"],
+  waiting: ["half", "accent"],
+  pending: ["half", "accent"],
+  requested: ["half", "accent"],
+  self_reported: ["ring", "muted", "Self-reported"],
+  issues: ["triangle", "warn"],
+
+  critical: ["octagon", "bad"],
+  high: ["diamond", "bad"],
+  medium: ["triangle", "warn"],
+  low: ["dot", "muted"],
+  active: ["dot", "accent"],
+  acknowledged: ["half", "muted"],
+  suppressed: ["dash", "muted"],
+  resolved: ["check", "good"],
+  escalated: ["up", "bad"],
+
+  // An agent's word that it is done is no verdict, so it is not green.
+  completed: ["dot", "muted"],
+  partial: ["half", "warn"],
+  refused: ["cross", "bad"],
+  needs_attention: ["triangle", "warn"],
+  cancelled: ["dash", "muted"],
+  accepted: ["check", "good"],
+  relanded: ["check", "good"],
+  rejected: ["cross", "bad"],
+  rolled_back: ["down", "bad"],
+  overridden: ["triangle", "warn"],
+  retracted: ["dash", "muted"],
+
+  revoked: ["octagon", "bad"],
+  approval: ["half", "accent"],
+  promoted: ["up", "good"],
+  demoted: ["down", "warn"],
+  requalified: ["up", "accent"],
+  held: ["dash", "muted"],
+  capped: ["down", "warn"],
+  ready: ["check", "good"],
+  insufficient_evidence: ["ring", "muted", "Too little evidence"],
+  allow: ["check", "good", "Allowed"],
+  ask: ["half", "accent", "Asks a person"],
+  deny: ["cross", "bad", "Denied"],
+
+  confirmed: ["check", "good"],
+  conflicted: ["triangle", "warn"],
+  denied: ["cross", "bad"],
+  uncertain: ["half", "warn"],
+  enabled: ["dot", "accent"],
+  disabled: ["dash", "muted"],
+  archived: ["dash", "muted"],
+  current: ["check", "good"],
+  unavailable: ["cross", "bad"],
+};
+
+export function lookOf(status: string): { shape: Shape; tone: Tone; label: string } {
+  const [shape, tone, label] = (Object.hasOwn(LOOKS, status) && LOOKS[status]) || ["dot", "muted"];
+  return { shape, tone, label: label ?? capitalised(words(status)) };
+}

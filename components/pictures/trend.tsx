@@ -1,0 +1,97 @@
+import type { ReactNode } from "react";
+import type { Scene } from "@/components/scene";
+import { dayName } from "@/components/zone";
+import { percent } from "@/server/evidence/wording";
+import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+
+const WIDTH = 440;
+const LEFT = 48;
+const RIGHT = 6;
+const RATE = { top: 6, height: 52 };
+const LEVEL = { top: 78, height: 44 };
+const HOUR_MS = 3_600_000;
+
+const MOVES: Record<string, [word: string, tone: string, shape: string]> = {
+  promote: ["promoted to", "good", "m0-5l5 9h-10z"],
+  demote: ["demoted to", "warn", "m0 5l5-9h-10z"],
+  revoke: ["revoked to", "bad", "m-2-5h4l3 3v4l-3 3h-4l-3-3v-4z"],
+  requalification: ["requalified at", "accent", "m0-5l5 5l-5 5l-5-5z"],
+};
+
+/** The window's rate and the earned level as the workbench knew them over time, with each decision marked. */
+export function Trend({
+  scene,
+  cohort: { trend, moves },
+}: {
+  scene: Scene;
+  cohort: CohortDetail;
+}): ReactNode {
+  const [first, last] = [trend[0], trend.at(-1)];
+  if (!first || !last) return null;
+  const [start, end] = [Date.parse(first.at), Date.parse(last.at)];
+  if (end - start < HOUR_MS)
+    return (
+      <p className="muted">The workbench has known this cohort for under an hour, so it has no trend yet.</p>
+    );
+
+  const top = Math.max(4, ...moves.map(({ level }) => level));
+  const x = (at: string): string =>
+    (LEFT + ((Date.parse(at) - start) / (end - start)) * (WIDTH - LEFT - RIGHT)).toFixed(1);
+  const rateY = (rate: number): string => (RATE.top + (1 - rate) * RATE.height).toFixed(1);
+  const levelY = (level: number): string => (LEVEL.top + (1 - level / top) * LEVEL.height).toFixed(1);
+  // A gap in the line is a time with no rate.
+  const rates = trend.map(({ at, rate }, index) =>
+    rate === null ? "" : `${(trend[index - 1]?.rate ?? null) === null ? "M" : "L"}${x(at)} ${rateY(rate)}`,
+  );
+  const steps = `M${LEFT} ${levelY(first.level)}${moves.map(({ at, level }) => `H${x(at)}V${levelY(level)}`).join("")}H${x(last.at)}`;
+  const day = (at: string): string => dayName(at, scene.zone, "short");
+  const guides = [
+    ["100%", rateY(1)],
+    ["0%", rateY(0)],
+    [`Level ${top}`, levelY(top)],
+    ["Level 0", levelY(0)],
+  ];
+  return (
+    <figure className="stack">
+      <svg className="trend" viewBox={`0 0 ${WIDTH} 142`} aria-hidden="true" fill="none">
+        {guides.map(([label, y]) => (
+          <g key={label}>
+            <path className="rule" d={`M${LEFT} ${y}H${WIDTH - RIGHT}`} stroke="currentColor" />
+            <text x={LEFT - 8} y={y} dy="4" textAnchor="end">
+              {label}
+            </text>
+          </g>
+        ))}
+        <path d={rates.join("")} stroke="currentColor" strokeWidth="1.5" strokeLinejoin="round" />
+        <path className="accent" d={steps} stroke="currentColor" strokeWidth="1.5" />
+        {moves.map(({ at, level, decision }) => (
+          <path
+            key={at}
+            className={MOVES[decision]?.[1]}
+            d={`M${x(at)} ${levelY(level)}${MOVES[decision]?.[2]}`}
+            fill="currentColor"
+          />
+        ))}
+        <text x={LEFT} y="140">
+          {day(first.at)}
+        </text>
+        <text x={WIDTH - RIGHT} y="140" textAnchor="end">
+          {day(last.at)}
+        </text>
+      </svg>
+      <figcaption className="small muted">
+        {`Rate from ${rateWord(first.rate)} to ${rateWord(last.rate)}. `}
+        {moves.length === 0
+          ? `Level ${last.level} throughout.`
+          : `It was ${moves
+              .slice(-4)
+              .map(({ at, level, decision }) => `${MOVES[decision]?.[0]} level ${level} on ${day(at)}`)
+              .join(", ")}.`}
+      </figcaption>
+    </figure>
+  );
+}
+
+function rateWord(rate: number | null): string {
+  return rate === null ? "not measured" : percent(rate);
+}

@@ -1,0 +1,143 @@
+import type { ReactNode } from "react";
+import { Field, Hidden } from "@/components/field";
+import { Link } from "@/components/link";
+import { paths, type Scene } from "@/components/scene";
+import { wallClock, zoneName } from "@/components/zone";
+import { FILTER_NAMES } from "@/server/evidence/query";
+import { capitalised, words } from "@/server/evidence/wording";
+import type { Facets } from "@/server/reporting/replies/common";
+
+const CHOSEN = [
+  "project",
+  "state",
+  "severity",
+  "level",
+  "freshness",
+  "resource",
+  "capability",
+  "agent",
+  "model",
+  "mission",
+];
+const CODES = ["state", "severity", "freshness", "outcome"];
+const TIMES = ["since", "until"];
+
+export type FilterOptions = { facets: Facets; filters: string[]; sorts: readonly string[] };
+
+/** The filters in force, by name. */
+export function activeFilters({ params }: Scene): string[] {
+  return ["project", ...FILTER_NAMES].filter((name) => params[name] !== undefined);
+}
+
+export function filterLabel({ params, zone }: Scene, name: string): string {
+  const value = params[name] ?? "";
+  if (TIMES.includes(name)) return `${name} ${wallClock(value, zone).slice(0, 16)} ${zoneName(value, zone)}`;
+  const special: Record<string, string> = {
+    q: `“${value}”`,
+    cohort: "one cohort",
+    subject: "one subject",
+    span: "in its window",
+  };
+  return special[name] ?? `${name} ${CODES.includes(name) ? words(value) : value}`;
+}
+
+export function FilterMenu({ scene, facets, filters, sorts }: FilterOptions & { scene: Scene }): ReactNode {
+  const { params, zone, snapshot } = scene;
+  const offered = CHOSEN.filter((name) => name === "project" || filters.includes(name));
+  const selects = offered.filter((name) => facets[name]?.length || params[name]);
+  const typed = offered.filter((name) => name === "mission" && !facets[name] && !params[name]);
+  const times = TIMES.filter((name) => filters.includes(name));
+  const replaced = Object.fromEntries([...selects, ...times, "sort", "cursor"].map((name) => [name, null]));
+  return (
+    <details className="filters" key={JSON.stringify(params)}>
+      <summary className="button">Filter</summary>
+      <form action={`/${scene.view}`}>
+        <Hidden values={{ ...params, ...replaced }} />
+        {selects.map((name) => (
+          <Field key={name} label={capitalised(name)}>
+            <Choice name={name} value={params[name]} options={facets[name] ?? []} />
+          </Field>
+        ))}
+        {typed.map((name) => (
+          <Field key={name} label={capitalised(name)}>
+            <input name={name} maxLength={256} />
+          </Field>
+        ))}
+        {times.map((name) => (
+          <Field key={name} label={`${capitalised(name)} (${zoneName(snapshot.asOf, zone)})`}>
+            <input
+              type="datetime-local"
+              name={name}
+              step="1"
+              defaultValue={params[name] && wallClock(params[name], zone).replace(" ", "T")}
+            />
+          </Field>
+        ))}
+        {sorts[0] !== "priority" && (
+          <Field label="Order">
+            <select name="sort" defaultValue={params.sort ?? ""}>
+              {sorts.flatMap((sort, index) => [
+                <option key={sort} value={index === 0 ? "" : sort}>{`By ${sort}`}</option>,
+                <option key={`-${sort}`} value={`-${sort}`}>{`By ${sort}, reversed`}</option>,
+              ])}
+            </select>
+          </Field>
+        )}
+        <div>
+          <button type="submit" className="button primary">
+            Apply
+          </button>
+        </div>
+      </form>
+    </details>
+  );
+}
+
+function Choice({
+  name,
+  value,
+  options,
+}: {
+  name: string;
+  value?: string;
+  options: Facets[string];
+}): ReactNode {
+  const all =
+    value && !options.some((option) => option.value === value) ? [{ value, count: 0 }, ...options] : options;
+  return (
+    <select name={name} defaultValue={value ?? ""}>
+      <option value="">Any</option>
+      {all.map((option) => (
+        <option key={option.value} value={option.value}>
+          {`${CODES.includes(name) ? capitalised(words(option.value)) : option.value}${option.count === null ? "" : ` (${option.count})`}`}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function FilterChips({ scene, ignored }: { scene: Scene; ignored: string[] }): ReactNode {
+  const active = activeFilters(scene);
+  if (active.length === 0) return null;
+  // An outcome is counted inside a cohort, and means nothing without it.
+  const without = (name: string): Record<string, null> => ({
+    [name]: null,
+    ...(name === "cohort" && { outcome: null, span: null }),
+  });
+  return (
+    <div className="chips inset row">
+      {active.map((name) => (
+        <Link key={name} className="chip" href={paths.list(scene, without(name))}>
+          <span className="unseen">Remove the filter </span>
+          {filterLabel(scene, name)}
+          {ignored.includes(name) && " (has no effect here)"} <span aria-hidden="true">×</span>
+        </Link>
+      ))}
+      <ClearFilters scene={scene} />
+    </div>
+  );
+}
+
+export function ClearFilters({ scene }: { scene: Scene }): ReactNode {
+  return <Link href={paths.view(scene, scene.view, { project: null })}>Clear filters</Link>;
+}

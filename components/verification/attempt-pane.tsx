@@ -1,0 +1,135 @@
+import type { ReactNode } from "react";
+import { Action, Actions } from "@/components/actions/action";
+import { costWords, durationWords } from "@/components/amounts";
+import { CommitLink, ItemLink, joined, OutsideLinks } from "@/components/item-link";
+import { Link } from "@/components/link";
+import { Facts, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
+import { Timeline } from "@/components/pane/timeline";
+import { paths, type Scene } from "@/components/scene";
+import { Status } from "@/components/status";
+import { Exact } from "@/components/time";
+import { capitalised, cohortName, line, words } from "@/server/evidence/wording";
+import type { AttemptDetail } from "@/server/reporting/replies/verifications";
+import { Gate } from "./attempt-table";
+import { Rounds } from "./rounds";
+
+export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: AttemptDetail }): ReactNode {
+  const { scene } = pane;
+  const { id, rounds, waiting, retracted, cohort } = attempt;
+  const independent = rounds.filter((round) => round.independent);
+  const covered = new Set(
+    rounds.flatMap(({ current, criteria }) => (current ? criteria.map(({ key }) => key) : [])),
+  );
+  const untested = attempt.criteria.filter(({ key }) => !covered.has(key));
+  const status = (
+    <>
+      <Gate attempt={attempt} />
+      {attempt.criticalEvents.length > 0 && <Status status="critical" />}
+    </>
+  );
+  const scope = line(
+    `attempt ${attempt.attempt} in ${cohort?.resource ?? attempt.project}`,
+    `revision ${attempt.revision}`,
+  );
+  return (
+    <Pane {...pane} status={status} title={attempt.title ?? attempt.attempt} scope={scope}>
+      <Why scene={scene} reasons={attempt.reasons} />
+      <Actions scene={scene}>
+        {!waiting && !retracted && (
+          <Action
+            scene={scene}
+            subject={attempt}
+            action="verification.request"
+            label="Verify again"
+            consequence="This asks for a new round, and changes no verdict until one comes."
+          />
+        )}
+      </Actions>
+      {!waiting && <About scene={scene} attempt={attempt} />}
+      <Rounds
+        scene={scene}
+        title="Deterministic evidence"
+        rounds={independent.filter(({ verifier }) => verifier.kind === "deterministic")}
+      />
+      <Rounds
+        scene={scene}
+        title="Model evidence"
+        rounds={independent.filter(({ verifier }) => verifier.kind === "model")}
+      />
+      {untested.length > 0 && (
+        <Part title="Named, and not tested">
+          <ul className="lines">
+            {untested.map(({ key, required }) => (
+              <li key={key}>
+                <Status status="not_tested" quiet />
+                <span>{line(key, !required && "optional")}</span>
+              </li>
+            ))}
+          </ul>
+        </Part>
+      )}
+      <Rounds
+        scene={scene}
+        title="Self-reported, and counts for nothing"
+        rounds={rounds.filter((round) => !round.independent)}
+      />
+      <Timeline scene={scene} subject={id} entries={attempt.timeline} />
+    </Pane>
+  );
+}
+
+function About({ scene, attempt }: { scene: Scene; attempt: AttemptDetail }): ReactNode {
+  const {
+    cohort,
+    cohortId,
+    model,
+    result,
+    stopReason,
+    commits,
+    judgement,
+    tries,
+    mission,
+    costUsd,
+    durationMs,
+    links,
+  } = attempt;
+  return (
+    <Part title="The attempt">
+      <Facts
+        of={{
+          Cohort: cohort && cohortId && (
+            <ItemLink scene={scene} kind="cohort" id={cohortId}>
+              {cohortName(cohort)}
+            </ItemLink>
+          ),
+          Model: model !== cohort?.model && model,
+          "Its own word": result && line(capitalised(words(result)), stopReason && words(stopReason)),
+          "Counts as": attempt.class ? <Status status={attempt.class} quiet /> : "Excluded",
+          Judgement: judgement && (
+            <>
+              <Status status={judgement.verdict} quiet />
+              {judgement.by && ` by ${judgement.by}`}
+            </>
+          ),
+          Commits: joined(commits.map((commit) => <CommitLink key={commit} scene={scene} commit={commit} />)),
+          Tries:
+            tries.length > 1 &&
+            joined(
+              tries.map((each) => (
+                <ItemLink
+                  key={each.id}
+                  scene={scene}
+                  kind="attempt"
+                  id={each.id}
+                >{`${each.try}: ${words(each.class ?? "did not run")}`}</ItemLink>
+              )),
+            ),
+          Mission: mission && <Link href={paths.view(scene, "missions", { q: mission })}>{mission}</Link>,
+          Links: links.length > 0 && <OutsideLinks links={links} />,
+          When: <Exact scene={scene} at={attempt.occurredAt} />,
+          "Cost and time": `${costWords(costUsd)}, ${durationWords(durationMs)}`,
+        }}
+      />
+    </Part>
+  );
+}

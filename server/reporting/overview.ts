@@ -1,0 +1,29 @@
+import type { ListQuery } from "@/server/evidence/query";
+import { type List, sliceOf } from "./list";
+import { activityList } from "./lists/activity";
+import { cohortList } from "./lists/cohorts";
+import { goalList } from "./lists/proofs";
+import type { Overview } from "./replies/page";
+import type { Snapshot } from "./snapshot";
+
+const ROWS = 5;
+
+/** What still works, earned autonomy and recent evidence, under those of Attention's filters that name a scope. */
+export async function selectOverview(
+  snapshot: Snapshot,
+  { resource, capability, agent, model, mission }: ListQuery,
+): Promise<Overview> {
+  const scope = { resource, capability, agent, model, mission };
+  const first = async <Item>(list: List<Item, unknown>, state?: string): Promise<Item[]> =>
+    (await list.page(snapshot, { ...sliceOf(list, { ...scope, state }), after: null, limit: 2 * ROWS }))
+      .items;
+  const { state: states = [] } = await goalList.facets(snapshot, sliceOf(goalList, scope).filters);
+  const count = (state: string): number => states.find(({ value }) => value === state)?.count ?? 0;
+  return {
+    working: (await first(goalList, "working")).slice(0, ROWS),
+    workingCount: count("working"),
+    goalCount: count("enabled") + count("disabled"),
+    earned: (await first(cohortList)).filter(({ autonomy }) => !autonomy.revoked).slice(0, ROWS),
+    recent: (await first(activityList, "evidence")).slice(0, ROWS),
+  };
+}

@@ -1,0 +1,50 @@
+import { sql } from "drizzle-orm";
+import { levels } from "@/db/schema/autonomy";
+import { entries } from "@/db/schema/ledger";
+import { goals } from "@/db/schema/proofs";
+import { findings } from "@/db/schema/sentinel";
+import { attempts } from "@/db/schema/verification";
+import { selectEntries } from "@/server/ledger/history";
+import { rowAt, type View } from "@/server/ledger/state";
+import { stateOf } from "@/server/proofs/standing";
+import { instant, refOf } from "./item";
+import type { Since } from "./replies/page";
+import { type Snapshot, visible } from "./snapshot";
+
+type Gist = { project: string; state: string | number; revision: number; cohortId?: string | null };
+
+const GISTS: Record<string, (view: View, id: string) => Promise<Gist | undefined>> = {
+  cohort: async (view, id) => {
+    const level = await rowAt(view, levels, id);
+    return (
+      level && { ...level, state: level.decision.revoked ? "revoked" : level.decision.level, cohortId: id }
+    );
+  },
+  goal: async (view, id) => {
+    const goal = await rowAt(view, goals, id);
+    return goal && { ...goal, state: goal.status === "archived" ? goal.status : stateOf(goal) };
+  },
+  finding: (view, id) => rowAt(view, findings, id),
+  attempt: async (view, id) => {
+    const attempt = await rowAt(view, attempts, id);
+    return attempt && { ...attempt, state: attempt.retracted ? "retracted" : attempt.gate };
+  },
+};
+
+/** The one selector that looks past the watermark, so that a page of the past cannot pass for the present. */
+export async function selectSince(snapshot: Snapshot, id: string): Promise<Since | null> {
+  const gistOf = GISTS[refOf(id)?.kind ?? ""];
+  if (!gistOf || snapshot.asOf === snapshot.now) return null;
+  const then = visible(snapshot, await gistOf(snapshot, id));
+  const now = then && (await gistOf({ tx: snapshot.tx, watermark: snapshot.now }, id));
+  if (!then || !now) return null;
+  const [revoke] = await selectEntries(
+    snapshot.tx,
+    sql`select * from ${entries} where subject = ${now.cohortId ?? null} and position > ${snapshot.watermark}
+      and type = 'autonomy.decided' and body->>'kind' = 'revoke' order by position desc limit 1`,
+  );
+  const changed = then.state !== now.state || then.revision !== now.revision;
+  return changed || revoke
+    ? { revokedAt: instant(revoke?.position), present: changed ? now.state : null }
+    : null;
+}
