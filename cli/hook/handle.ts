@@ -20,7 +20,7 @@ export type HookOptions = CohortOptions & { project?: string; enforce?: boolean 
 
 type Objection = { decision: "ask" | "deny"; reason: string };
 
-const REQUEST_TIMEOUT_MS = 2_000;
+const REQUEST_TIMEOUT_MS = Math.max(0, Math.trunc(Number(process.env.EWB_HOOK_TIMEOUT_MS))) || 2_000;
 /** To Claude Code any other exit code lets the call through. */
 const BLOCK = 2;
 

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { isRunning } from "@/test/processes";
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { afterEach, expect, test, vi } from "vitest";
@@ -12,15 +12,6 @@ const fork = (detached) => `
   const child = require("child_process").spawn(process.execPath, ["-e", "${HANG}"], { detached: ${detached}, stdio: "inherit" });
   console.log(child.pid);
   child.unref();`;
-
-function isRunning(pid) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).startsWith("Z");
-  } catch (error) {
-    if (error.status === 1) return false;
-    throw error;
-  }
-}
 
 afterEach(() => vi.unstubAllEnvs());
 
