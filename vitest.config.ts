@@ -20,7 +20,7 @@ function project(name: string, include: string, ...setups: string[]): TestProjec
 const onServer = [
   project("server", DATABASE_TESTS, "database"),
   // The other commands speak HTTP, and cannot tell one database from the other.
-  project("command-server", "cli/commands/serve.command.test.ts", "build", "database"),
+  project("command-server", "cli/commands/{serve,worker}.command.test.ts", "build", "database"),
 ];
 
 export default defineConfig({

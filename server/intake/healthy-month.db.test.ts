@@ -43,7 +43,13 @@ test("a healthy month ends with nobody revoked, and at most five rows in Attenti
     const step = Math.floor(change / REPOSITORIES.length);
     const commit = hash(resource, step);
     const occurredAt = formatTime(team.pass(Math.round((DAYS * DAY) / CHANGES)));
-    const run = (result) => proof(resource, commit, result, { parent: hash(resource, step - 1), occurredAt, commitTime: occurredAt, requestedAt: formatTime(team.pass(MINUTE)) });
+    const run = (result) =>
+      proof(resource, commit, result, {
+        parent: hash(resource, step - 1),
+        occurredAt,
+        commitTime: occurredAt,
+        requestedAt: formatTime(team.pass(MINUTE)),
+      });
     const model = change < CHANGES / 2 ? "older" : "newer";
     unsent.push(attempt(`a${change}`, { commit, occurredAt, cohort: { resource, model } }));
     // One run in fifty fails for no reason, and stands alone until it is run again.

@@ -1,7 +1,7 @@
-import { isRunning } from "@/test/processes";
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { afterEach, expect, test, vi } from "vitest";
+import { isRunning } from "@/test/processes";
 import { runProcess } from "./process";
 
 const run = (command, options = {}) =>
