@@ -18,7 +18,7 @@ test("an agent earns level 2, breaks a critical goal in a hooked conversation, a
   const shop = createShop("shop", { ".evidence/goals/checkout.json": goal });
   const ewb = (args, input?) => workbench().ewb(args, { cwd: shop.path, input, env: PATIENT });
   const hook = (event) => ewb(["hook", "claude-code", "--enforce", ...COHORT], event);
-  const first = async (list) => (await client.request("GET", `/${list}`)).items[0];
+  const first = async (list) => (await client.list(list)).items[0];
 
   const notices = [];
   const receiver = await listen(({ body, headers }, response) => {

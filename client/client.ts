@@ -121,8 +121,8 @@ export class Client extends Transport {
     return this.request("POST", "/commits/lookup", { body });
   }
 
-  repositories(): Promise<{ items: RepositoryView[] }> {
-    return this.request("GET", "/repositories");
+  listRepositories(): Promise<RepositoryView[]> {
+    return this.items("/repositories");
   }
 
   addRepository(body: RepositoryInput): Promise<RepositoryView> {
@@ -151,8 +151,8 @@ export class Client extends Transport {
       .text;
   }
 
-  webhooks(): Promise<{ items: WebhookView[] }> {
-    return this.request("GET", "/webhooks");
+  listWebhooks(): Promise<WebhookView[]> {
+    return this.items("/webhooks");
   }
 
   addWebhook(body: NewWebhook): Promise<{ id: string; secret: string }> {

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
-import type { AdmissionDecision } from "@/server/evidence/action";
-import type { Reason } from "@/server/evidence/reasons";
 import type { EvidenceInput } from "@/server/evidence/record";
+import type { AdmissionReply } from "@/server/reporting/replies/answers";
 import { DEFAULT_CAPABILITY } from "@/server/sources/capability";
 import type { Checkout } from "./checkout";
 import { hashed, readState, writeState } from "./state";
@@ -15,7 +14,7 @@ export type Cohort = AttemptInput["cohort"];
 export const COHORT_OPTIONS = ["capability", "agent", "model", "harness", "config", "resource"] as const;
 export type CohortOptions = Partial<Record<(typeof COHORT_OPTIONS)[number], string>>;
 
-export type Admission = { decision: AdmissionDecision; ceiling: number; reasons: Reason[] };
+export type Admission = AdmissionReply & { level: number };
 
 export function cohortOf(
   options: CohortOptions,
@@ -53,11 +52,9 @@ export async function askAdmission(
   project: string,
   cohort: Cohort,
   asked?: number,
-): Promise<Admission & { level: number }> {
-  const ask = async (level: number): Promise<Admission> => {
-    const answer = await client.request<Admission>("POST", "/admission", {
-      body: { project, cohort, level },
-    });
+): Promise<Admission> {
+  const ask = async (level: number): Promise<AdmissionReply> => {
+    const answer = await client.admission({ project, cohort, level });
     if (["allow", "ask", "deny"].includes(answer?.decision) && Array.isArray(answer.reasons)) return answer;
     throw new ApiError(502, { detail: `${client.url} did not answer as a workbench does.` });
   };
@@ -66,7 +63,7 @@ export async function askAdmission(
   return { ...(await ask(level)), level };
 }
 
-export function explainAdmission({ level, ceiling, reasons }: Admission & { level: number }): string {
+export function explainAdmission({ level, ceiling, reasons }: Admission): string {
   const why = reasons.map(({ text }) => text).join(" ");
   return `This needs autonomy level ${level}, and the ceiling is ${ceiling}. ${why} ${reasons[0]?.next ?? ""}`.trim();
 }

@@ -8,8 +8,7 @@ const workbench = useWorkbench();
 const BY_AGENT = "\n\nCo-Authored-By: Claude Opus 4.5 <noreply@anthropic.com>";
 
 const ewb = ({ path }, ...args) => workbench().ewb(args, { cwd: path });
-const list = async (name, project) =>
-  (await workbench().client.request("GET", `/${name}`, { query: { project } })).items;
+const list = async (name, project) => (await workbench().client.list(name, { project })).items;
 
 test("a repository gets its project, history and a proved goal, and a second time adds no history", async () => {
   const shop = createShop("My Shop");

@@ -63,9 +63,7 @@ async function init(folder: string, options: Options): Promise<void> {
   const say: Say = options.json ? warn : print;
 
   const client = connect();
-  await client
-    .request("POST", "/projects", { body: { key: project } })
-    .catch(unless("already_exists", "forbidden"));
+  await client.createProject({ key: project }).catch(unless("already_exists", "forbidden"));
   const reading = await history.read({
     paths: [root],
     project,

@@ -44,7 +44,7 @@ command
   .addOption(jsonOption())
   .addHelpText("after", examples("ewb repository list"))
   .action(async (options: JsonOption) => {
-    const { items } = await connect().repositories();
+    const items = await connect().listRepositories();
     const rows = items.map(({ id, project, resource, branch, path, goals, problem }) => ({
       ...{ id, project, resource, branch, path },
       goals: problem ?? goals.join(", "),

@@ -8,10 +8,10 @@ const workbench = useWorkbench();
 async function wrapping(project) {
   const shop = createShop(project, { ".evidence/goals/checkout.json": CHECKOUT });
   const { client, url, token } = workbench();
-  await client.request("POST", "/projects", { body: { key: project } });
+  await client.createProject({ key: project });
   const ewb = (...args) =>
     workbench().ewb(args, { cwd: shop.path, env: { EWB_PROJECT: project, EWB_URL: url, EWB_TOKEN: token } });
-  const list = async (name) => (await client.request("GET", `/${name}`, { query: { project } })).items;
+  const list = async (name) => (await client.list(name, { project })).items;
   return {
     ...shop,
     ewb,
@@ -45,7 +45,7 @@ test("an agent that names its model only afterwards is still refused once that c
     subject: id,
     expectedRevision: revision,
   };
-  await workbench().client.request("POST", "/actions", { body });
+  await workbench().client.act(body);
   expect(await shop.run("echo ran")).toMatchObject({ status: 1, stdout: "" });
 });
 

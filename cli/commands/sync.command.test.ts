@@ -5,8 +5,7 @@ import { check, merged, pull, run, serveGitHub, sha } from "@/test/github";
 import { answer } from "@/test/loopback";
 
 const workbench = useWorkbench();
-const list = async (name, project) =>
-  (await workbench().client.request("GET", `/${name}`, { query: { project } })).items;
+const list = async (name, project) => (await workbench().client.list(name, { project })).items;
 
 test("a sync adds only what changed, and an outage at GitHub is a finding until the next one", async () => {
   let refusing = false;

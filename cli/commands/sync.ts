@@ -23,7 +23,6 @@ import { plural, printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Client } from "@/client";
 import { Duration, Name } from "@/server/evidence/fields";
-import type { EvidenceInput } from "@/server/evidence/record";
 import { DAY, MINUTE, parseDuration } from "@/server/evidence/time";
 import { sourceRecord } from "@/server/sources/reading";
 
@@ -111,7 +110,7 @@ async function syncOnce(
       {
         ...sourceRecord(project, source, new Date().toISOString(), [why]),
         state: "unavailable",
-      } as EvidenceInput,
+      },
     ]);
     throw new Failure(why);
   });

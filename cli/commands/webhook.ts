@@ -35,7 +35,7 @@ command
   .addOption(jsonOption())
   .addHelpText("after", examples("ewb webhook list"))
   .action(async (options: JsonOption) => {
-    const { items } = await connect().webhooks();
+    const items = await connect().listWebhooks();
     const rows = items.map(({ id, project, url, gone, deliveries: [last] }) => ({
       ...{ id, project, url },
       last: gone

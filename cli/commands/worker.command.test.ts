@@ -34,15 +34,13 @@ test.skipIf(isEmbedded).each([
     const note = join(folderWith(), "running");
     const command = ["sh", "-c", 'echo "$$ $PWD" > "$0.new"; mv "$0.new" "$0"; exec sleep 600', note];
     const { path } = createShop("shop", { ".evidence/goals/slow.json": { key: "slow", command } });
-    await client.request("POST", "/projects", { body: { key: "shop" } });
+    await client.createProject({ key: "shop" });
     await client.addRepository({ project: "shop", resource: "shop", path, branch: "main" });
-    const goal = async () => (await client.request("GET", "/proofs")).items[0];
+    const goal = async () => (await client.list("proofs")).items[0];
     startWorker();
     await expect.poll(goal, EVENTUALLY).toBeDefined();
     const { id: subject, revision: expectedRevision } = await goal();
-    await client.request("POST", "/actions", {
-      body: { requestId: randomUUID(), action: "proof.request", subject, expectedRevision },
-    });
+    await client.act({ requestId: randomUUID(), action: "proof.request", subject, expectedRevision });
     await expect.poll(() => existsSync(note), EVENTUALLY).toBe(true);
     const [pid, tree] = readFileSync(note, "utf8").trim().split(" ");
 

@@ -1,25 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
+import { unlessUnseen } from "@/cli/import/source-state";
 import { interruptible } from "@/cli/interrupt";
 import { warn } from "@/cli/output";
-import { ApiError, type Client } from "@/client";
+import type { Client } from "@/client";
 import { ids } from "@/server/evidence/ids";
 import type { GoalFile } from "@/server/evidence/jobs";
+import type { GoalItem } from "@/server/reporting/replies/proofs";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
 import { goalsOnDisk } from "@/server/runner/repository";
 import { type Checked, goalsFor } from "@/server/runner/verification";
 
-type KnownGoal = { status: string; firstFailing: object | null; resource: string | null };
+const LINES_SHOWN = 20;
+
 type Unchecked = Omit<Checked, "run">;
 
-/** Null when the workbench has no such goal, or the caller may not read it. */
-export async function knownGoal(client: Client, project: string, key: string): Promise<KnownGoal | null> {
-  try {
-    return (await client.request<{ item: KnownGoal }>("GET", `/proofs/${ids.goal(project, key)}`)).item;
-  } catch (error) {
-    if (error instanceof ApiError && (error.code === "not_found" || error.code === "forbidden")) return null;
-    throw error;
-  }
+export async function knownGoal(client: Client, project: string, key: string): Promise<GoalItem | undefined> {
+  return (await unlessUnseen(client.get("proofs", ids.goal(project, key))))?.item;
 }
 
 /** Read before the agent starts, so that it cannot rewrite what it is judged by. */
@@ -45,8 +42,6 @@ export function runGoals(goals: Unchecked[], cwd: string): Promise<Checked[]> {
     return checked;
   });
 }
-
-const LINES_SHOWN = 20;
 
 export async function runHere(goal: GoalFile, cwd: string, signal: AbortSignal): Promise<GoalRun> {
   warn(`Running ${goal.key}: ${goal.command.join(" ")}`);

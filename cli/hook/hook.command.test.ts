@@ -12,10 +12,10 @@ async function hooked(project) {
   const shop = createShop(project);
   shop.git("config", "ewb.project", project);
   const { client } = workbench();
-  await client.request("POST", "/projects", { body: { key: project } });
+  await client.createProject({ key: project });
   const hook = (input, args = [], env = {}) =>
     workbench().ewb(["hook", "claude-code", ...args], { cwd: shop.path, input, env: { ...PATIENT, ...env } });
-  const list = async (name) => (await client.request("GET", `/${name}`, { query: { project } })).items;
+  const list = async (name) => (await client.list(name, { project })).items;
   return { ...shop, hook, list, event: (name, fields?) => hook(hookEvent(shop.path, name, fields)) };
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { REQUEST_BYTES_MAX } from "@/server/evidence/limits";
 import { SCAN_RESULTS_MAX, ScanRecord } from "@/server/evidence/scan";
-import { corpusPath, hasCorpus } from "@/test/corpus";
+import { corpusPath, corpusTable, hasCorpus } from "@/test/corpus";
 import { readSarif } from "./read";
 
 const CONTEXT = {
@@ -137,15 +137,15 @@ test.each([
 
 describe.skipIf(!hasCorpus)("real files", () => {
   test("each gives its expected counts", () => {
-    const [header, ...rows] = readFileSync(corpusPath("sarif", "expected.tsv"), "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => line.split("\t"));
+    const rows = corpusTable("sarif", "expected.tsv");
     expect(rows.length).toBeGreaterThan(0);
     for (const row of rows) {
-      const { scans } = readBytes(readFileSync(corpusPath("sarif", row[0])));
-      const totals = header.slice(2).map((name) => scans.reduce((sum, { counts }) => sum + counts[name], 0));
-      expect([row[0], scans.length, ...totals].map(String)).toEqual(row);
+      const { scans } = readBytes(readFileSync(corpusPath("sarif", row.file)));
+      const totals = Object.keys(scans[0].counts).map((name) => [
+        name,
+        scans.reduce((sum, { counts }) => sum + counts[name], 0),
+      ]);
+      expect({ file: row.file, runs: scans.length, ...Object.fromEntries(totals) }).toEqual(row);
     }
   });
 });
