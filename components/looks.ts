@@ -91,6 +91,12 @@ const LOOKS: Record<Known, Look> & Record<string, Look> = {
   archived: ["dash", "muted"],
   current: ["check", "good"],
   unavailable: ["cross", "bad"],
+
+  on_schedule: ["check", "good"],
+  overdue: ["triangle", "warn"],
+  paused: ["dash", "muted"],
+  external: ["ring", "muted", "Run elsewhere"],
+  delivered: ["check", "good"],
 };
 
 export function lookOf(status: string): { shape: Shape; tone: Tone; label: string } {

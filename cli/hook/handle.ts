@@ -78,8 +78,8 @@ async function respond(
     };
   const admission = await askAdmission(client(), project, cohort, level === WORK ? undefined : level);
   if (admission.decision === "allow") return null;
-  const verdict = admission.decision === "deny" ? "Denied by policy." : "A person must approve this.";
-  return { decision: admission.decision, reason: `${verdict} ${explainAdmission(admission)}` };
+  const verdict = admission.decision === "deny" ? "Denied by policy. " : "";
+  return { decision: admission.decision, reason: `${verdict}${explainAdmission(admission)}` };
 }
 
 function eventIn(input: string): HookEvent | null {

@@ -33,6 +33,6 @@ function describe(record: EvidenceInput): string[] {
   if (record.type !== "scan") return [];
   const { tool, counts, results } = record;
   return [
-    `${tool}: ${plural(counts?.results ?? 0, "result")}, ${results.length} open, ${counts?.suppressed} suppressed.`,
+    `${tool}: ${plural(counts?.results ?? 0, "result")}, ${results.length.toLocaleString("en")} open, ${counts?.suppressed} suppressed.`,
   ];
 }

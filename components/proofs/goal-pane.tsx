@@ -14,13 +14,13 @@ import type { GoalDetail } from "@/server/reporting/replies/proofs";
 import { GoalActions } from "./goal-actions";
 import { GoalStatus, streakWords } from "./goal-status";
 import { Regression, Run } from "./regression";
+import { SchedulePart } from "./schedule";
 
 const RUNS_SHOWN = 6;
 
 export function GoalPane({ goal, ...pane }: PaneProps & { goal: GoalDetail }): ReactNode {
   const { scene } = pane;
-  const { id, key, version, severity, resource, branch, current, freshUntil, cadence, nextRun, requests } =
-    goal;
+  const { id, key, version, severity, resource, branch, current, freshUntil, requests } = goal;
   const scope = line(
     `${key}${version ? ` v${version}` : ""} in ${resource ?? goal.project}`,
     branch,
@@ -43,22 +43,11 @@ export function GoalPane({ goal, ...pane }: PaneProps & { goal: GoalDetail }): R
             [goal.stale ? "Stale since" : "Fresh until"]: freshUntil && (
               <Exact scene={scene} at={freshUntil} />
             ),
-            Cadence: cadence ? (
-              <>
-                <code>{cadence}</code> in UTC
-                {nextRun && (
-                  <>
-                    , next <Ago scene={scene} at={nextRun} />
-                  </>
-                )}
-              </>
-            ) : (
-              "On demand"
-            ),
             Links: goal.links.length > 0 && <OutsideLinks links={goal.links} />,
           }}
         />
       </Part>
+      <SchedulePart scene={scene} goal={goal} />
       {requests.length > 0 && (
         <Part title={`Pending requests (${requests.length})`}>
           <ul className="lines">

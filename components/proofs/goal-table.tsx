@@ -7,6 +7,7 @@ import { Ago } from "@/components/time";
 import { line } from "@/server/evidence/wording";
 import type { GoalItem } from "@/server/reporting/replies/proofs";
 import { GoalStatus, streakWords } from "./goal-status";
+import { ScheduleCell } from "./schedule";
 
 export function GoalTable({ scene, items }: { scene: Scene; items: GoalItem[] }): ReactNode {
   const columns: Column<GoalItem>[] = [
@@ -31,16 +32,7 @@ export function GoalTable({ scene, items }: { scene: Scene; items: GoalItem[] })
       header: "Cadence",
       kind: "fact",
       extra: true,
-      cell: ({ cadence, nextRun }) => (
-        <span className="muted">
-          {cadence ? <code>{cadence}</code> : "On demand"}
-          {nextRun && (
-            <span className="detail">
-              Next <Ago scene={scene} at={nextRun} />
-            </span>
-          )}
-        </span>
-      ),
+      cell: (goal) => <ScheduleCell scene={scene} goal={goal} />,
     },
     {
       header: "Last run",
@@ -64,6 +56,7 @@ function particulars({
   state,
   firstFailing,
   requests,
+  schedule,
 }: GoalItem): string {
   return line(
     version === null ? "The goal has not arrived" : `${key} v${version}`,
@@ -72,5 +65,6 @@ function particulars({
     flaky && "flaky",
     firstFailing && state !== "failed" && "regression still open",
     requests.length > 0 && "run requested",
+    schedule.state === "overdue" && "schedule overdue",
   );
 }

@@ -9,8 +9,8 @@ const Arguments = z
   .refine(([program]) => Boolean(program), "must begin with a program");
 
 export const GoalFile = z.strictObject({
+  key: z.string().trim().pipe(Name),
   ...GoalRecord.pick({
-    key: true,
     version: true,
     title: true,
     severity: true,

@@ -12,7 +12,9 @@ const read = (...goals) =>
   );
 
 test("a key and a command are enough", () => {
-  expect(read(GOAL)).toEqual([{ ...GOAL, version: 1, severity: "high", timeout: "PT10M" }]);
+  expect(read({ ...GOAL, key: " checkout " })).toEqual([
+    { ...GOAL, version: 1, severity: "high", timeout: "PT10M" },
+  ]);
 });
 
 test.each([

@@ -8,10 +8,11 @@ import { sweepProject } from "@/server/intake/sweep";
 import { presentTime } from "@/server/ledger/clock";
 import { apiStory } from "./api";
 import { docsStory } from "./docs";
+import { nightlyStory } from "./nightly";
 import { type Beat, CI, SAMPLE } from "./story";
 import { webStory } from "./web";
 
-const STORIES = [apiStory, webStory, docsStory];
+const STORIES = [apiStory, webStory, docsStory, nightlyStory];
 
 /**
  * Makes the sample project, once, through the ordinary intake. In an empty ledger the clock is set back, so

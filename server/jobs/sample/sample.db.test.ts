@@ -4,6 +4,7 @@ import { attentionList } from "@/server/reporting/attention/list";
 import { readAt, selectList } from "@/server/reporting/list";
 import { activityList } from "@/server/reporting/lists/activity";
 import { cohortList } from "@/server/reporting/lists/cohorts";
+import { goalList } from "@/server/reporting/lists/proofs";
 import { useDatabase } from "@/test/database";
 import { seedSample } from ".";
 
@@ -29,6 +30,7 @@ test("the sample tells its story, has a past, and is made once", async () => {
       "blocked: docs-agent · atlas-2 is blocked on refund-policy",
       "not_tested: 7 attempts by editor-assistant · model unknown have no verdict",
       "stale: Pages meet contrast rules has no fresh proof",
+      "medium: sample-scanner reports unvalidated-redirect in src/sign-in.ts",
       "flaky: The cart keeps its items is flaky",
     ]),
   );
@@ -37,6 +39,9 @@ test("the sample tells its story, has a past, and is made once", async () => {
   ]);
   expect(await items(cohortList, { model: "birch-1" })).toMatchObject([
     { autonomy: { earned: 1, previous: 2 } },
+  ]);
+  expect(await items(goalList, { q: "catalogue" })).toMatchObject([
+    { schedule: { state: "on_schedule", missed: 2 } },
   ]);
   const at = new Date(Date.now() - 86_400_000).toISOString();
   expect(await items(cohortList, { agent: "api-agent", at })).toMatchObject([{ autonomy: { ceiling: 3 } }]);
