@@ -16,7 +16,8 @@ export function goalFile(fields: object = {}, key = "works"): Files {
 export async function withRunner(project: TestProject, files: Files) {
   const { db, key, callers } = project;
   const repository = createRepository();
-  const commit = (changed: Files = {}) => repository.commit("Change", changed, project.pass(10 * SECOND));
+  const commit = (changed: Files = {}, at = project.pass(10 * SECOND)) =>
+    repository.commit("Change", changed, at);
   const first = commit({ state: "ok", ...files });
   const place = { project: key, resource: "api", path: repository.path, branch: "main", fetch: false };
   const { id } = await registerRepository(db, callers.admin, place);

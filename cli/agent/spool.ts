@@ -10,13 +10,15 @@ import { readState, stateFiles, writeState } from "./state";
 
 /** The workbench read these records and will never take them. */
 const REFUSED_FOR_GOOD = ["invalid_input", "id_conflict", "limit_exceeded"];
+/** A missing project or role can be put right, and must not hold up the other files. */
+const REFUSED_FOR_NOW = ["not_found", "forbidden"];
 
 export async function spool({ stateFolder }: Checkout, records: EvidenceInput[]): Promise<void> {
   await writeState(join(stateFolder, "spool", `${Date.now()}-${randomUUID()}.json`), records);
 }
 
 /**
- * Sends what waits, oldest first, and throws at the first failure. A file goes only once the workbench
+ * Sends what waits, oldest first, and throws if the workbench is away. A file goes only once the workbench
  * has acknowledged it; one that is sent twice counts once, by its records' ids.
  */
 export async function flushSpool(
@@ -36,15 +38,14 @@ export async function flushSpool(
       }
       await rm(path, { force: true });
     } catch (error) {
-      if (
-        !(
-          error instanceof SyntaxError ||
-          (error instanceof ApiError && REFUSED_FOR_GOOD.includes(error.code))
-        )
-      )
-        throw error;
-      await rename(path, `${path}.refused`);
-      warn(`warning: ${path}.refused was set aside: ${error.message}`);
+      const code =
+        error instanceof SyntaxError ? "invalid_input" : error instanceof ApiError ? error.code : "";
+      const hopeless = REFUSED_FOR_GOOD.includes(code);
+      if (!hopeless && !REFUSED_FOR_NOW.includes(code)) throw error;
+      if (hopeless) await rename(path, `${path}.refused`);
+      warn(
+        `warning: ${path} was refused, and is ${hopeless ? "set aside" : "kept"}. ${(error as Error).message}`,
+      );
     }
   }
 }

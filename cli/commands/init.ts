@@ -121,7 +121,8 @@ async function writeFirstGoal(
     );
     return [];
   }
-  const key = (await knownGoal(client, project, "tests")) ? `${basename(resource)}-tests` : "tests";
+  const taken = await knownGoal(client, project, "tests");
+  const key = taken && taken.resource !== resource ? `${basename(resource)}-tests` : "tests";
   const goal = {
     key,
     version: 1,

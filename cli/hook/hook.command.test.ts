@@ -70,6 +70,24 @@ test.each(["", "null", "{"])(
   },
 );
 
+test("an attempt that is refused holds up no other", async () => {
+  const shop = await hooked("queue");
+  const { url, client } = workbench();
+  const { token } = await client.createToken({
+    name: "hook",
+    role: "agent",
+    projects: ["queue"],
+    agent: "claude-code",
+  });
+  await shop.event("SessionStart");
+  for (const args of [["--agent", "another"], []]) {
+    shop.commit("Change");
+    await shop.hook(hookEvent(shop.path, "Stop"), args, { EWB_URL: url, EWB_TOKEN: token });
+  }
+  expect(await shop.list("verifications")).toHaveLength(1);
+  expect(readdirSync(join(shop.path, ".git/ewb/spool"))).toHaveLength(1);
+});
+
 test("a conversation is one outcome, with its own commits and not the person's", async () => {
   const shop = await hooked("turns");
   await shop.event("SessionStart", { model: "large" });

@@ -65,6 +65,8 @@ export type Tasks = {
     commit?: string;
     pinned?: boolean;
     request?: string;
+    /** Keeps a confirmation next to the run that it confirms. */
+    order?: { commitTime: string; requestedAt: string };
     cause: Link;
   };
   verification: { repository: string; commit: string; cause: Link };

@@ -7,7 +7,7 @@ import { act } from "@/server/intake/act";
 import { goalItem } from "@/server/reporting/lists/goal-item";
 import { GOALS_VERIFIER } from "@/server/runner/verification";
 import { useProjects } from "@/test/project";
-import { attempt, goal, verification } from "@/test/records";
+import { attempt, goal, proof, verification } from "@/test/records";
 import { goalFile, withRunner } from "@/test/runner";
 import { finish, LEASE, lease } from "./queue";
 import { registerRepository, removeRepository } from "./repositories";
@@ -136,6 +136,23 @@ test("a critical break among several commits is bisected, confirmed, and revokes
     lastGreen: { commit: commits[0] },
     firstFailing: { commit: commits[1] },
     current: { commit: commits[3] },
+  });
+});
+
+test("a tip with an older date, by a false clock or a reset, still becomes the current proof", async () => {
+  const shop = await newProject();
+  const runner = await withRunner(shop, goalFile({ severity: "critical" }));
+  await shop.send(proof("works", runner.first, "passed"));
+  const backdated = runner.commit({ state: "bad" }, shop.now() - 100 * HOUR);
+  await shop.send(attempt("a1", { commit: backdated }));
+  await runner.request();
+  expect((await shop.level()).decision.revoked).not.toBeNull();
+
+  runner.git("reset", "--quiet", "--hard", runner.first);
+  await runner.request();
+  expect((await shop.goal("works")).standing.current).toMatchObject({
+    commit: runner.first,
+    result: "passed",
   });
 });
 

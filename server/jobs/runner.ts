@@ -1,36 +1,25 @@
 import type { Database } from "@/db/database";
-import type { Job, Repository } from "@/db/schema/jobs";
+import type { Repository } from "@/db/schema/jobs";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { attempts } from "@/db/schema/verification";
-import { sameCommit } from "@/server/evidence/commits";
-import { idOf, ids } from "@/server/evidence/ids";
-import type { GoalFile } from "@/server/evidence/jobs";
-import type { EvidenceInput } from "@/server/evidence/record";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import type { Commit } from "@/server/ledger/commit";
+import { ids } from "@/server/evidence/ids";
+import { formatTime, micros } from "@/server/evidence/time";
 import { rowAt, rowsAt } from "@/server/ledger/state";
-import { resolveHash } from "@/server/runner/git";
+import { isAncestor, resolveHash } from "@/server/runner/git";
 import { killRun } from "@/server/runner/process";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
-import {
-  type CommitFacts,
-  commitBetween,
-  commitFacts,
-  inWorkTree,
-  removeWorkTree,
-} from "@/server/runner/repository";
-import { GOALS_VERIFIER, goalsFor, goalsVerification } from "@/server/runner/verification";
+import { type CommitFacts, commitFacts, inWorkTree, removeWorkTree } from "@/server/runner/repository";
+import { goalsFor } from "@/server/runner/verification";
 import { Notes } from "@/server/sources/reading";
-import { recordAsRunner, syncRepository } from "./goal-sync";
-import { abandoned, enqueue, finish, holding, lease } from "./queue";
+import { syncRepository } from "./goal-sync";
+import { abandoned, finish, holding, lease } from "./queue";
 import { findRepository } from "./repositories";
+import { narrowBreak, type Ran, RUN_PREFIX, type RunJob, recordRuns } from "./run-results";
 import { liveView } from "./schedule";
 
 const KINDS = ["proof", "verification"] as const;
-type RunJob = Job<(typeof KINDS)[number]>;
 
-type Planned = { goal: Goal; file: GoalFile };
-type Ran = Planned & { run: GoalRun; facts?: CommitFacts };
+type Planned = Pick<Ran, "goal" | "file">;
 
 /** Runs the next job, if there is one. */
 export async function runNext(db: Database, stopping?: AbortSignal): Promise<boolean> {
@@ -42,9 +31,9 @@ export async function runNext(db: Database, stopping?: AbortSignal): Promise<boo
     const { watermark: startedAt } = await liveView(db);
     const ran: Ran[] = [];
     for (const planned of await planOf(db, job, repository)) {
-      ran.push({ ...planned, ...(await runAtCommit(job, repository as Repository, planned.file, signal)) });
+      if (repository) ran.push({ ...planned, ...(await runAtCommit(job, repository, planned, signal)) });
     }
-    await finish(db, job, (open) => record(open, job, repository, ran, startedAt));
+    await finish(db, job, (open) => recordRuns(open, job, repository?.branch, ran, startedAt));
     if (repository && job.kind === "proof") await narrowBreak(db, job, repository);
   });
   return true;
@@ -63,7 +52,7 @@ export async function failAbandoned(db: Database): Promise<void> {
     const commit = repository && (await commitOf(job, repository));
     const facts = commit ? await commitFacts(repository.path, commit).catch(() => undefined) : undefined;
     const ran = (await planOf(db, job, repository)).map((planned) => ({ ...planned, run, facts }));
-    await finish(db, job, (open) => record(open, job, repository, ran, open.watermark));
+    await finish(db, job, (open) => recordRuns(open, job, repository?.branch, ran, open.watermark));
   }
 }
 
@@ -94,7 +83,7 @@ async function commitOf({ task }: RunJob, { path, commit: tip }: Repository): Pr
 async function runAtCommit(
   job: RunJob,
   repository: Repository,
-  file: GoalFile,
+  { goal, file }: Planned,
   signal: AbortSignal,
 ): Promise<Pick<Ran, "run" | "facts">> {
   const commit = await commitOf(job, repository);
@@ -106,7 +95,7 @@ async function runAtCommit(
   }
   let facts: CommitFacts | undefined;
   try {
-    facts = await commitFacts(repository.path, commit);
+    facts = await factsOf(job, repository, goal, commit);
     const place = { folder: repository.path, commit, run: job.id };
     return { facts, run: await inWorkTree(place, (cwd) => runGoal(file, { cwd, run: job.id, signal })) };
   } catch (error) {
@@ -117,82 +106,19 @@ async function runAtCommit(
   }
 }
 
-async function record(
-  open: Commit,
+/**
+ * Proofs are ordered by commit time, but a tip can be older than the one before: after a reset, or by a
+ * false date. It must still take over from the runner's last proof, and from any proof of an ancestor.
+ */
+async function factsOf(
   job: RunJob,
-  repository: Repository | undefined,
-  ran: Ran[],
-  startedAt: Micros,
-): Promise<null> {
-  const { project, task } = job;
-  const asked = job.kind === "proof" ? job.task : { pinned: true, request: undefined };
-  const proofs = ran.map(
-    ({ goal, file, run, facts }): EvidenceInput => ({
-      type: "proof",
-      project,
-      id: idOf("run", job.id, file.key, open.watermark),
-      occurredAt: formatTime(open.watermark),
-      goal: file.key,
-      goalVersion: file.version,
-      branch: repository?.branch,
-      // Without a commit it would be ordered by its own time, and outrank every later run of an older tip.
-      ...(facts ?? { commitTime: formatTime(goal.standing.current?.orderedAt ?? 0) }),
-      requestedAt: formatTime(startedAt),
-      pinned: asked.pinned,
-      request: asked.request,
-      links: [task.cause],
-      ...run,
-    }),
-  );
-  await recordAsRunner(open, [
-    ...proofs,
-    ...(job.kind === "verification" ? await nextRound(open, job, ran) : []),
-  ]);
-
-  const [{ file, run, facts } = {} as Partial<Ran>] = ran;
-  if (job.kind === "proof" && file?.severity === "critical" && run?.result === "failed" && facts) {
-    await enqueue(open.tx, followUp(job, file.version, facts.commit, "confirmation"), open.watermark);
-  }
-  return null;
-}
-
-/** Proofs answer for their goals. What `ewb run` verified has a lineage of its own, which needs a new round. */
-async function nextRound(open: Commit, job: RunJob, ran: Ran[]): Promise<EvidenceInput[]> {
-  const attempt = await rowAt(open, attempts, job.subject);
-  const earlier = attempt?.verifiers.find(({ id }) => id === GOALS_VERIFIER);
-  if (!attempt?.report || !earlier || ran.length === 0) return [];
-  const checked = ran.map(({ goal: { standing }, file, run }) => ({
-    goal: file,
-    run,
-    alreadyFailing:
-      standing.firstFailing !== null &&
-      standing.firstFailing.orderedAt < attempt.occurredAt &&
-      !attempt.commits.some((commit) => sameCommit(commit, standing.firstFailing?.commit)),
-  }));
-  const about = { project: job.project, id: idOf("round", job.id, open.watermark), attempt: attempt.key };
-  return [
-    goalsVerification(
-      { ...about, round: earlier.round + 1, occurredAt: formatTime(open.watermark) },
-      checked,
-      attempt.report.changedFiles,
-    ),
-  ];
-}
-
-/** A break is laid on an attempt only when its parent is last green, so the commits between are bisected. */
-async function narrowBreak(db: Database, job: Job<"proof">, { path }: Repository): Promise<void> {
-  const view = await liveView(db);
-  const { definition, standing } = (await rowAt(view, goals, job.subject)) ?? {};
-  const [green, failing] = [standing?.lastGreen?.commit, standing?.firstFailing?.commit];
-  if (definition?.severity !== "critical" || !green || !failing || job.task.pinned) return;
-  const middle = await commitBetween(path, green, failing);
-  if (middle)
-    await enqueue(db.queries, followUp(job, definition.version, middle, "bisection"), view.watermark);
-}
-
-/** Its id lets each commit have one run of each kind. */
-function followUp(job: Job<"proof">, version: number, commit: string, kind: string): Job<"proof"> {
-  const { repository, goal, pinned } = job.task;
-  const id = idOf("job", job.subject, version, commit, kind, Number(pinned ?? false));
-  return { ...job, id, tries: 0, task: { repository, goal, commit, pinned, cause: { kind, ref: commit } } };
+  { path }: Repository,
+  { standing: { current } }: Goal,
+  commit: string,
+): Promise<CommitFacts> {
+  const facts = await commitFacts(path, commit);
+  if (job.task.commit || !current || micros(facts.commitTime) >= current.orderedAt) return facts;
+  const follows =
+    current.key.startsWith(`${RUN_PREFIX}_`) || (await isAncestor(path, current.commit ?? "", commit));
+  return follows ? { ...facts, commitTime: formatTime(current.orderedAt) } : facts;
 }

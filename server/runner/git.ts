@@ -57,3 +57,8 @@ export function filesChangedBy(folder: string, commit: string): Promise<string[]
 export async function resolveHash(folder: string, hash: string): Promise<string | null> {
   return /^[0-9a-f]{7,64}$/.test(hash) ? resolveCommit(folder, hash) : null;
 }
+
+export async function isAncestor(folder: string, hash: string, of: string): Promise<boolean> {
+  const commit = await resolveHash(folder, hash);
+  return commit !== null && (await gitOrNull(folder, "merge-base", commit, of)) === commit;
+}

@@ -28,7 +28,9 @@ export async function commitFacts(folder: string, commit: string): Promise<Commi
   );
   const [seconds, parent = null] = line.split(" ");
   const changedFiles = (await filesChangedBy(folder, commit)).slice(0, LIST_LENGTH_MAX);
-  return { commit, parent, commitTime: formatTime(Number(seconds) * SECOND), changedFiles };
+  // Git takes any date, and a record does not.
+  const time = Math.min(Math.max(0, Number(seconds) * SECOND || 0), Date.now() * 1000);
+  return { commit, parent, commitTime: formatTime(time), changedFiles };
 }
 
 /** Oldest first. */

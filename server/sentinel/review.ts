@@ -75,7 +75,8 @@ export async function reviewTime(scope: Scope): Promise<Draft[]> {
     mission: await waitingMissions(scope),
   };
   const watched: Watched = {};
-  for (const kind of KINDS) {
+  // Only another scan changes a result, and there can be thousands.
+  for (const kind of KINDS.filter((each) => each !== "scan")) {
     const ids = [...subjectIds(open, kind), ...(due[kind] ?? [])];
     Object.assign(watched, { [kind]: await load(scope, kind, ids) });
   }
