@@ -61,7 +61,10 @@ export async function recordRuns(
   for (const { file, run, facts } of ran) {
     if (job.kind !== "proof" || file.severity !== "critical" || run.result !== "failed" || !facts) continue;
     const again = followUp(job, file.version, facts.commit, "confirmation");
-    const task = { ...again.task, order: { commitTime: facts.commitTime, requestedAt: now } };
+    const task = {
+      ...again.task,
+      order: { commitTime: facts.commitTime, requestedAt: formatTime(startedAt + 1) },
+    };
     await enqueue(open.tx, { ...again, task }, open.watermark);
   }
   return null;
