@@ -1,16 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { folderWith } from "./command";
 
 export type Files = Record<string, string | object>;
 
-/** A real git repository on `main`, removed when the test ends. */
+/** A real git repository on `main`, removed when the tests end. */
 export function createRepository(name = "shop") {
-  const parent = realpathSync(mkdtempSync(join(tmpdir(), "repository-")));
-  onTestFinished(() => rmSync(parent, { recursive: true, force: true }));
-  const path = join(parent, name);
+  const path = join(realpathSync(folderWith()), name);
   mkdirSync(path);
 
   const git = (...args: string[]) => execFileSync("git", args, { cwd: path, encoding: "utf8" }).trim();

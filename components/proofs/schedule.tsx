@@ -43,7 +43,8 @@ export function SchedulePart({ scene, goal: { cadence, nextRun, schedule } }: Pr
         of={{
           State: (
             <>
-              <Status status={state} quiet /> <span className="muted">{MEANINGS[state]}</span>
+              <Status status={state} quiet />
+              <div className="muted">{MEANINGS[state]}</div>
             </>
           ),
           Cadence: cadence && (
