@@ -1,15 +1,10 @@
 // Everything is printed through here, so that no text from outside can steer the terminal.
 
-// Control characters, and those that reorder or break a line unseen.
-const STEERING = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
-
-function spelledOut(char: string): string {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
+import { inert } from "@/server/evidence/wording";
 
 /** Outside text as one harmless line. */
 export function plain(text: string): string {
-  return text.replace(/\r?\n|\t/g, " ").replace(STEERING, spelledOut);
+  return inert(text.replace(/\r?\n|\t/g, " "));
 }
 
 export function plainLines(text: string): string {

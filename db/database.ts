@@ -9,6 +9,8 @@ export type Database = {
   /** The embedded database has one connection: inside a transaction, a query through this waits for ever. */
   queries: Queries;
   embedded: boolean;
+  /** The same connection, for work that stops when the signal aborts. */
+  until(signal: AbortSignal): Queries;
   /** Stands in for the database's clock. */
   clock?: () => Micros;
 };
@@ -25,6 +27,12 @@ export function sharedDatabase(): Database {
   const database = holder[SHARED];
   if (!database) throw new Error("No database is open. Start the workbench with `ewb serve`.");
   return database;
+}
+
+/** The message of an error's first cause. Drizzle's own repeats the query's parameters, which may be anything. */
+export function rootMessage(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.cause instanceof Error ? rootMessage(error.cause) : error.message;
 }
 
 // The driver's and the socket's codes, and the server's classes for a lost connection and a shutdown.

@@ -1,6 +1,7 @@
 import { drizzle } from "drizzle-orm/postgres-js";
 import postgres, { type Sql } from "postgres";
 import { Problem } from "@/server/evidence/problem";
+import { cancellable } from "./cancel";
 import type { Database, Queries } from "./database";
 import { startHost } from "./embedded";
 import { applyMigrations } from "./migrate";
@@ -47,7 +48,7 @@ async function openEmbedded(dataDir: string, onLost?: () => void): Promise<OpenD
   try {
     await applyMigrations(client);
     const upkeep = await startUpkeep(client);
-    return { queries: queriesOver(client), embedded: true, close: () => upkeep.stop().then(disconnect) };
+    return { ...databaseOver(client, true), close: () => upkeep.stop().then(disconnect) };
   } catch (error) {
     await disconnect();
     throw error;
@@ -72,11 +73,12 @@ async function openServer(url: string): Promise<OpenDatabase> {
     await migrator?.end(CLOSE);
   }
   const client = postgres(url, COMMON);
-  return { queries: queriesOver(client), embedded: false, close: () => client.end(CLOSE) };
+  return { ...databaseOver(client, false), close: () => client.end(CLOSE) };
 }
 
-function queriesOver(client: Sql): Queries {
-  return drizzle(client, { casing: "snake_case" });
+function databaseOver(client: Sql, embedded: boolean): Database {
+  const over = (each: Sql): Queries => drizzle(each, { casing: "snake_case" });
+  return { queries: over(client), embedded, until: (signal) => over(cancellable(client, signal, embedded)) };
 }
 
 async function refuseUnfitServer(client: Sql): Promise<void> {

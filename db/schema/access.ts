@@ -2,12 +2,23 @@ import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-co
 import { instant, key } from "@/db/columns";
 import { CLASSIFICATIONS, type PersonRole, ROLES } from "@/server/evidence/access";
 
+/** Raise it when the folds come to give other rows for the same entries. Older state is marked until it is rebuilt. */
+export const STATE_VERSION = 1;
+
 export const projects = pgTable("projects", {
   key: key().primaryKey(),
   classification: text({ enum: CLASSIFICATIONS }).notNull(),
   sample: boolean().notNull(),
   createdAt: instant().notNull(),
   sweptAt: instant(),
+  /** How long payloads are kept. Null is for ever. */
+  payloadDays: integer(),
+  stateVersion: integer()
+    .notNull()
+    .$default(() => STATE_VERSION),
+  rebuiltAt: instant(),
+  /** Why the last rebuild failed, until one succeeds. */
+  rebuildError: text(),
 });
 export type Project = typeof projects.$inferSelect;
 

@@ -42,6 +42,7 @@ export const entries = pgTable(
     // An index that starts with the position would lure the planner away from this one.
     uniqueIndex("entries_order").on(t.project, t.position, t.seq),
     index("entries_subject").on(t.subject, t.position),
+    index("entries_retractions").on(t.subject).where(sql`type = 'evidence.retracted'`),
     index("entries_origin").on(sql`(origin->>'id')`).where(sql`origin is not null`),
     index("entries_links")
       .using("gin", sql`(body->'links') jsonb_path_ops`)
@@ -68,7 +69,10 @@ export const payloads = pgTable(
     cut: boolean().notNull(),
     storedAt: instant().notNull(),
   },
-  (t) => [primaryKey({ columns: [t.project, t.digest] })],
+  (t) => [
+    primaryKey({ columns: [t.project, t.digest] }),
+    index("payloads_kept").on(t.project, t.storedAt).where(sql`state = 'kept'`),
+  ],
 );
 
 export const sources = pgTable(

@@ -36,7 +36,7 @@ export function foldLevels(scope: Scope, fresh: Entry[]): Promise<Change<Level>[
   });
 }
 
-function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {
+export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {
   if (entry.type === "policy.updated") {
     return { ...current, version: current.version + 1, policy: entry.body.policy, entry: entry.id };
   }
@@ -45,7 +45,7 @@ function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy
   return { ...current, caps: [...others, { ...entry.body, entry: entry.id, by: entry.sender.name }] };
 }
 
-function evolveLevel(before: Level | undefined, entry: Entry<"autonomy.decided">): Level {
+export function evolveLevel(before: Level | undefined, entry: Entry<"autonomy.decided">): Level {
   const { reason: _reason, ...decision } = entry.body;
   const gist = (each?: Level["decision"]): unknown => [each?.level, each?.proposed, each?.revoked];
   const changed = !before || !isDeepStrictEqual(gist(decision), gist(before.decision));

@@ -68,8 +68,6 @@ export async function startsOf(
   around: Surroundings,
   fresh: Dimensions[],
 ): Promise<(dimensions: Dimensions) => Earned> {
-  const family = ({ resource, capability, agent }: Dimensions): string =>
-    JSON.stringify([resource, capability, agent]);
   const where = sql`(decision->'level')::int >= ${PROBATION_LEVEL}
     and ${among(
       sql`decision->'cohort'->>'agent'`,
@@ -80,7 +78,12 @@ export async function startsOf(
   for (const cohort of await rowsAt(view, cohorts, [...high.keys()])) {
     const earned = high.get(cohort.id)?.decision;
     if (earned && authorityOf(cohort, earned, around).ceiling >= PROBATION_LEVEL)
-      trusted.add(family(cohort.dimensions));
+      trusted.add(familyOf(cohort.dimensions));
   }
-  return (dimensions) => startOf(around.policy, trusted.has(family(dimensions)));
+  return (dimensions) => startOf(around.policy, trusted.has(familyOf(dimensions)));
+}
+
+/** What cohorts that differ only in model, harness or config have in common. */
+export function familyOf({ resource, capability, agent }: Dimensions): string {
+  return JSON.stringify([resource, capability, agent]);
 }

@@ -18,6 +18,8 @@ const Across = z
   .nullish()
   .describe("The dimensions left open");
 
+const Previewed = Count.nullish().describe("How many records the preview showed. Another number is refused");
+
 export const ActionRequest = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("finding.acknowledge"), ...FIELDS }),
   z.strictObject({ action: z.literal("finding.suppress"), ...EXPLAINED, until: Time }),
@@ -36,6 +38,9 @@ export const ActionRequest = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("goal.archive"), ...FIELDS }),
   z.strictObject({ action: z.literal("proposal.accept"), ...FIELDS }),
   z.strictObject({ action: z.literal("proposal.decline"), ...FIELDS }),
+  z.strictObject({ action: z.literal("evidence.retract"), ...EXPLAINED }),
+  z.strictObject({ action: z.literal("import.retract"), ...EXPLAINED, records: Previewed }),
+  z.strictObject({ action: z.literal("payload.redact"), ...EXPLAINED }),
   z.strictObject({ action: z.literal("policy.update"), ...FIELDS, policy: Policy.partial() }),
 ]);
 

@@ -15,3 +15,5 @@ export const FUTURE_HOURS_MAX = 24;
 export const PAGE_ROWS_MAX = 200;
 // A mission is folded whole whenever one of its parts changes.
 export const MISSION_PARTS_MAX = 10_000;
+export const EXPORT_ROWS_MAX = 5_000;
+export const EXPORT_BYTES_MAX = 8 * MIB;

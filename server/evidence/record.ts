@@ -18,5 +18,7 @@ export const EvidenceRecord = z.discriminatedUnion("type", [
 
 export type EvidenceRecord = z.output<typeof EvidenceRecord>;
 
+export const RECORD_TYPES: string[] = EvidenceRecord.options.map(({ shape }) => shape.type.value);
+
 /** A record as a sender writes it. */
 export type EvidenceInput = z.input<typeof EvidenceRecord>;

@@ -41,3 +41,11 @@ export const LEVEL_MEANINGS = [
   "open a pull request ready for review",
   "do narrow, reversible operations such as a merge",
 ];
+
+// Control characters, and those that reorder or break a line unseen.
+const STEERING = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+/** Spells out, as JSON does, whatever could steer a terminal. */
+export function inert(text: string): string {
+  return text.replace(STEERING, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

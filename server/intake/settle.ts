@@ -6,6 +6,7 @@ import { byId, distinct } from "@/server/evidence/collections";
 import { type Commit, WORKBENCH } from "@/server/ledger/commit";
 import { foldDeliveries } from "@/server/ledger/deliveries";
 import type { Draft, Entry } from "@/server/ledger/entry";
+import { eraseRedacted } from "@/server/ledger/payloads";
 import { foldSources } from "@/server/ledger/sources";
 import { afters, type Change, mergeChanges, type Scope } from "@/server/ledger/state";
 import { foldMissions } from "@/server/missions/fold";
@@ -33,6 +34,7 @@ export async function settle(
   const decided = (made: Draft[]): Promise<Entry[]> => commit.append(project, WORKBENCH, made);
   const given = await commit.append(project, sender, drafts);
 
+  await eraseRedacted(scope, given);
   await foldPolicy(scope, given);
   const sources = await foldSources(scope, given);
   const proofs = await foldProofs(scope, given);

@@ -12,6 +12,9 @@ import { caseOf } from "@/server/autonomy/decision";
 import { policyAt, surroundingsOf } from "@/server/autonomy/queries";
 import type { ActionRequest } from "@/server/evidence/action";
 import type { Effect } from "@/server/ledger/effect";
+import { entriesById } from "@/server/ledger/history";
+import { redact } from "@/server/ledger/payloads";
+import { retract } from "@/server/ledger/retraction";
 import { rowAt, type View } from "@/server/ledger/state";
 import { decideProposal } from "@/server/missions/commands";
 import { requestProof, setGoalStatus } from "@/server/proofs/commands";
@@ -64,6 +67,15 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
     case "proposal.accept":
     case "proposal.decline":
       return target(await rowAt(view, proposals, subject), (proposal) => decideProposal(proposal, request));
+    case "evidence.retract":
+    case "import.retract":
+    case "payload.redact": {
+      const [entry] = await entriesById(view.tx, [subject]);
+      const effect =
+        entry && (await (request.action === "payload.redact" ? redact : retract)(view, entry, request));
+      // An entry never changes, so it has one revision.
+      return effect && target({ project: entry.project, revision: 1 }, () => effect);
+    }
     case "policy.update": {
       if ((await view.tx.$count(projects, eq(projects.key, subject))) === 0) return undefined;
       const policy = await policyAt(view, subject);

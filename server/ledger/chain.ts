@@ -1,5 +1,5 @@
 import { digest } from "@/server/evidence/ids";
-import type { Envelope } from "./entry";
+import { type Envelope, SCHEMA_VERSION } from "./entry";
 
 export const GENESIS = "0".repeat(64);
 
@@ -23,4 +23,25 @@ export function chainHash(previous: string, entry: Linked): string {
     bodyDigest: entry.bodyDigest,
     payloadDigest: entry.payloadDigest,
   });
+}
+
+/** The end of a chain so far. */
+export type Tip = Pick<Envelope, "seq" | "position" | "hash">;
+
+export const NO_ENTRIES: Tip = { seq: 0, position: 0, hash: GENESIS };
+
+/** What keeps this entry from following the tip, or null. */
+export function linkFault(tip: Tip, entry: Linked & { hash: string; body: unknown }): string | null {
+  const { seq } = entry;
+  if (seq !== tip.seq + 1) return `Entry ${seq} stands where entry ${tip.seq + 1} should.`;
+  if (digest(entry.body) !== entry.bodyDigest) return `The body of entry ${seq} does not match its digest.`;
+  if (chainHash(tip.hash, entry) !== entry.hash) return `Entry ${seq} does not match its hash.`;
+  return entry.position < tip.position ? `Entry ${seq} is dated before entry ${tip.seq}.` : null;
+}
+
+/** Why this release cannot read the entry, or null. */
+export function versionFault({ seq, schemaVersion }: Linked): string | null {
+  return schemaVersion > SCHEMA_VERSION
+    ? `Entry ${seq} has schema version ${schemaVersion}, and this release reads up to ${SCHEMA_VERSION}. Upgrade the workbench.`
+    : null;
 }

@@ -50,6 +50,9 @@ type Sighted = { detector: string; subjectKind: string; subjectId: string; obser
 export type Bodies = RecordBodies & {
   "access.changed": { summary: string };
   "evidence.retracted": Why & { entries: string[] };
+  "payload.redacted": Why & { digest: string };
+  "payloads.expired": { count: number; days: number };
+  "export.made": { what: string; format: string; at: Micros; filters: Record<string, unknown> };
   "verification.requested": Why & { attempt: string };
   "goal.checked": GoalCheck;
   "goal.status": Why & { goal: string; status: GoalStatus };

@@ -4,9 +4,12 @@ import type { Queries } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
 import { byId, groupBy } from "@/server/evidence/collections";
 import type { Micros } from "@/server/evidence/time";
+import { NO_ENTRIES, type Tip } from "./chain";
 import type { Entry, EntryType } from "./entry";
 import { among, selectRows, textArray } from "./sql";
 import { type Change, rowsAt, type Scope, type StateTable, saveChanges, type View } from "./state";
+
+const BATCH_ENTRIES = 500;
 
 export async function selectEntries(tx: Queries, query: SQL): Promise<Entry[]> {
   return (await selectRows(tx, entries, query)) as Entry[];
@@ -63,4 +66,22 @@ export async function watermarkOf({ tx, watermark }: View, projects: string[]): 
       select position from ${entries} where project = scope.key and position <= ${watermark}
       order by position desc limit 1) last`);
   return Number(row?.position ?? 0);
+}
+
+/** A project's next entries, up to the watermark. */
+export function entriesAfter({ tx, project, watermark }: Scope, { position, seq }: Tip): Promise<Entry[]> {
+  return selectEntries(
+    tx,
+    sql`select * from ${entries} where project = ${project} and (position, seq) > (${position}, ${seq})
+      and position <= ${watermark} order by position, seq limit ${BATCH_ENTRIES}`,
+  );
+}
+
+/** A project's ledger in order, read a batch at a time. */
+export async function* ledgerOf(scope: Scope, from: Tip = NO_ENTRIES): AsyncGenerator<Entry> {
+  for (let tip: Tip | undefined = from; tip; ) {
+    const batch = await entriesAfter(scope, tip);
+    yield* batch;
+    tip = batch.at(-1);
+  }
 }

@@ -1,10 +1,13 @@
-import { sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { payloads } from "@/db/schema/ledger";
+import type { ActionRequest } from "@/server/evidence/action";
 import { sha256 } from "@/server/evidence/ids";
 import { PAYLOAD_BYTES_MAX } from "@/server/evidence/limits";
 import { mask } from "@/server/evidence/mask";
+import { type Effect, refuse } from "./effect";
+import { type Entry, ofType } from "./entry";
 import { insertRows } from "./sql";
-import type { Scope } from "./state";
+import type { Scope, View } from "./state";
 
 export type Payload = { digest: string; text: string; bytes: number; cut: boolean };
 
@@ -33,4 +36,25 @@ export async function storePayloads({ tx, project, watermark }: Scope, sent: Pay
   }));
   await tx.execute(sql`${insertRows(payloads, rows)} on conflict (project, digest) do update
     set state = 'kept', text = excluded.text, stored_at = excluded.stored_at where payloads.state <> 'redacted'`);
+}
+
+export function isPayload(project: string, digest: string | null): SQL | undefined {
+  return and(eq(payloads.project, project), eq(payloads.digest, digest ?? ""));
+}
+
+/** An expired payload can be redacted too, so that it is not stored when it is sent again. */
+export async function redact({ tx }: View, entry: Entry, { reason = null }: ActionRequest): Promise<Effect> {
+  const { digest, state } = payloads;
+  const [found] = await tx
+    .select({ digest, state })
+    .from(payloads)
+    .where(isPayload(entry.project, entry.payloadDigest));
+  if (!found) return refuse("no_payload");
+  if (found.state === "redacted") return refuse("no_change");
+  return [{ type: "payload.redacted", subject: entry.id, body: { digest: found.digest, reason } }];
+}
+
+export async function eraseRedacted({ tx, project }: Scope, fresh: Entry[]): Promise<void> {
+  for (const { body } of ofType(fresh, "payload.redacted"))
+    await tx.update(payloads).set({ state: "redacted", text: null }).where(isPayload(project, body.digest));
 }

@@ -7,7 +7,7 @@ import { among, textArray } from "@/server/ledger/sql";
 import { type Change, currentRows, foldRows, rowsAt, type Scope, saveChanges } from "@/server/ledger/state";
 import { newCohort, withOutcome, withTry } from "./cohort";
 import { isTry, outcomeOf, type Try } from "./outcome";
-import { spendingId } from "./spending";
+import { costOf, spendingId } from "./spending";
 import { WINDOW_OUTCOMES } from "./window";
 
 export type ReliabilityChanges = { outcomes: Change<Outcome>[]; cohorts: Change<Cohort>[] };
@@ -76,15 +76,13 @@ async function latestMarks({ tx }: Scope, cohortIds: string[]): Promise<Map<stri
 }
 
 async function foldSpending(scope: Scope, tries: Change<Try>[]): Promise<void> {
-  const cost = (attempt: Try | undefined): number =>
-    (attempt && !attempt.retracted && attempt.report.costUsd) || 0;
   const days = groupBy(
-    tries.filter(({ before, after }) => cost(before) !== cost(after)),
+    tries.filter(({ before, after }) => costOf(before) !== costOf(after)),
     ({ after }) => spendingId(scope.project, after.occurredAt),
   );
   await foldRows(scope, spending, days.keys(), (id, day) => {
     const sum = (days.get(id) ?? []).reduce(
-      (usd, { before, after }) => usd + cost(after) - cost(before),
+      (usd, { before, after }) => usd + costOf(after) - costOf(before),
       day?.costUsd ?? 0,
     );
     // Ten costs of 0.1 must reach a budget of 1.

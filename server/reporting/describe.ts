@@ -78,6 +78,16 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     detail: reason,
     result: "retracted",
   }),
+  "payload.redacted": ({ reason }) => ({ title: "Payload redacted", detail: reason, result: "redacted" }),
+  "payloads.expired": ({ count, days }) => ({
+    title: `${plural(count, "payload")} expired`,
+    detail: `Kept for ${plural(days, "day")}`,
+    result: "expired",
+  }),
+  "export.made": ({ what, format, at, filters }) => ({
+    title: `Export of ${what}, in the ${format} format`,
+    detail: line(`As of ${formatTime(at)}`, ...Object.entries(filters).map((pair) => pair.join(": "))),
+  }),
   "verification.requested": ({ attempt, reason }) => ({
     title: `New verification of ${attempt} asked for`,
     detail: reason,

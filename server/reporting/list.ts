@@ -69,16 +69,22 @@ export async function selectList<Item>(
   { query, after }: Place,
 ): Promise<ListReply<Item>> {
   const { items, last } = await list.page(snapshot, { ...sliceOf(list, query), after });
-  const { caller, watermark, asOf } = snapshot;
-  const pinned = { watermark, asOf, projects: caller.admin ? null : authorizedKeys(snapshot) };
   return {
     snapshot: await describeSnapshot(snapshot),
     items,
-    nextCursor:
-      last &&
-      sealCursor(snapshot.cursorSecret, { caller: caller.id, list: list.name, query, pinned, after: last }),
-    ignoredFilters: FILTER_NAMES.filter((name) => query[name] !== undefined && !list.filters.includes(name)),
+    nextCursor: last && cursorAfter(snapshot, list.name, query, last),
+    ignoredFilters: ignoredBy(list, query),
   };
+}
+
+export function cursorAfter(snapshot: Snapshot, list: string, query: ListQuery, after: SortKey): string {
+  const { caller, watermark, asOf } = snapshot;
+  const pinned = { watermark, asOf, projects: caller.admin ? null : authorizedKeys(snapshot) };
+  return sealCursor(snapshot.cursorSecret, { caller: caller.id, list, query, pinned, after });
+}
+
+export function ignoredBy(list: List<unknown, unknown>, query: ListQuery): FilterName[] {
+  return FILTER_NAMES.filter((name) => query[name] !== undefined && !list.filters.includes(name));
 }
 
 export async function selectItem<Detail>(

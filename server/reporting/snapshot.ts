@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { whileWanted } from "@/db/cancel";
 import type { Database } from "@/db/database";
 import type { Project } from "@/db/schema/access";
 import { type Caller, may, noSuchProject } from "@/server/access/caller";
@@ -46,7 +47,7 @@ export async function read<Result>(
   const { pinned } = moment;
   const past = pinned ?? (await settledPast(db, moment));
   const cursorSecret = await secretOf(db, "cursor");
-  return db.queries.transaction(async (tx) => {
+  return whileWanted(db).transaction(async (tx) => {
     const [clock] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now,
       set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`);
     const now = Number(clock?.now);
@@ -76,6 +77,11 @@ export async function read<Result>(
 
 export function authorizedKeys({ authorized }: Snapshot): string[] {
   return authorized.map(({ key }) => key);
+}
+
+/** The projects that the filter leaves, of those that existed by then. */
+export function projectsShown({ authorized, projects, watermark }: Snapshot): Project[] {
+  return authorized.filter(({ key, createdAt }) => projects.includes(key) && createdAt <= watermark);
 }
 
 /** What the caller may not see answers exactly as what does not exist. */

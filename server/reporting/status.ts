@@ -1,12 +1,13 @@
+import { type Project, STATE_VERSION } from "@/db/schema/access";
 import { sources } from "@/db/schema/ledger";
 import { sortBy } from "@/server/evidence/collections";
 import { formatTime, MINUTE, type Micros } from "@/server/evidence/time";
 import { allAt } from "@/server/ledger/state";
 import { instant } from "./item";
 import type { SnapshotReply, SourceStatus } from "./replies/common";
-import type { Snapshot } from "./snapshot";
+import { projectsShown, type Snapshot } from "./snapshot";
 
-const SWEEP_OVERDUE = 10 * MINUTE;
+export const SWEEP_OVERDUE = 10 * MINUTE;
 
 /** When, and how completely, a reply knows what it says. */
 export async function describeSnapshot(snapshot: Snapshot): Promise<SnapshotReply> {
@@ -15,9 +16,7 @@ export async function describeSnapshot(snapshot: Snapshot): Promise<SnapshotRepl
     project,
     name,
   ]);
-  const existing = snapshot.authorized.filter(
-    ({ key, createdAt }) => snapshot.projects.includes(key) && createdAt <= snapshot.watermark,
-  );
+  const existing = projectsShown(snapshot);
   return {
     asOf: formatTime(snapshot.asOf),
     watermark,
@@ -26,6 +25,7 @@ export async function describeSnapshot(snapshot: Snapshot): Promise<SnapshotRepl
     partial: outside.some(({ state }) => state !== "current"),
     sources: [
       { name: "ledger", state: "current", watermark },
+      ...existing.flatMap(degradedState),
       ...overdueSweep(snapshot),
       ...outside.map(({ name, state, lastGoodAt, project, notes }) => ({
         name,
@@ -44,6 +44,30 @@ export function sweptAt({ authorized, projects }: Snapshot): Micros | null {
     .filter(({ key }) => projects.includes(key))
     .flatMap((project) => project.sweptAt ?? []);
   return times.length > 0 ? Math.min(...times) : null;
+}
+
+export function isOutdated({ stateVersion }: Project): boolean {
+  return stateVersion !== STATE_VERSION;
+}
+
+/** Why a project's state may not be what its ledger says. */
+export function stateFaults(project: Project): string[] {
+  const { rebuildError, stateVersion } = project;
+  return [
+    ...(rebuildError === null
+      ? []
+      : [`The last rebuild failed, so this is the state from before it. ${rebuildError}`]),
+    ...(isOutdated(project)
+      ? [`The state is of version ${stateVersion}, and this release needs ${STATE_VERSION}. Run ewb rebuild.`]
+      : []),
+  ];
+}
+
+function degradedState(project: Project): SourceStatus[] {
+  const notes = stateFaults(project);
+  return notes.length > 0
+    ? [{ name: "state", state: "stale", watermark: instant(project.rebuiltAt), project: project.key, notes }]
+    : [];
 }
 
 function overdueSweep(snapshot: Snapshot): SourceStatus[] {

@@ -6,6 +6,7 @@ import { formatTime } from "@/server/evidence/time";
 import type { Entry } from "@/server/ledger/entry";
 import { selectEntries } from "@/server/ledger/history";
 import { among, textArray } from "@/server/ledger/sql";
+import { annotated } from "./annotations";
 import { describe } from "./describe";
 import { refOf } from "./item";
 import type { ActivityItem } from "./replies/activity";
@@ -54,7 +55,7 @@ export async function timelineOf(
       union select * from ${entries} where ${among(entries.id, cited.slice(0, CITED_MAX))} and ${known}
       order by seq`,
   );
-  return found.map(activityItem);
+  return annotated(snapshot, found.map(activityItem));
 }
 
 function citedBy({ body }: Entry): string[] {

@@ -5,6 +5,8 @@ import type { Caller } from "@/server/access/caller";
 export type Call<Query, Body> = {
   db: Database;
   caller: Caller;
+  /** Reads the caller's rights again, for a reply that takes long. */
+  authenticate: () => Promise<Caller>;
   request: Request;
   /** The value of the path's one `{placeholder}`. */
   id: string;

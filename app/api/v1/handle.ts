@@ -6,6 +6,7 @@ import { Name } from "@/server/evidence/fields";
 import { invalid, parseInput, parseJson } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { givenParameters, ListQuery } from "@/server/evidence/query";
+import { exportSchema } from "@/server/exports/export";
 import { readText } from "./body";
 import type { Endpoint } from "./endpoint";
 import { ENDPOINTS } from "./endpoints";
@@ -24,11 +25,21 @@ export async function handle(db: Database, request: Request): Promise<Response> 
   try {
     const url = new URL(request.url);
     if (url.pathname === `${BASE}/openapi.json`) return Response.json(openApiDocument(ENDPOINTS));
+    if (url.pathname === `${BASE}/export/schema.json`)
+      return Response.json(exportSchema(givenParameters(url.searchParams).list));
     const caller = await authenticate(db, request);
     const { endpoint, id } = route(request.method, url.pathname);
     const query = endpoint.query && queryOf(endpoint.query, url.searchParams);
     const body = endpoint.body && parseInput(endpoint.body, parseJson(await readText(request)));
-    const result = await endpoint.handle({ db, caller, request, id, query, body });
+    const result = await endpoint.handle({
+      db,
+      caller,
+      authenticate: () => authenticate(db, request),
+      request,
+      id,
+      query,
+      body,
+    });
     if (result instanceof Response) return result;
     if (result === undefined) return new Response(null, { status: 204 });
     return Response.json(result, { status: endpoint.status ?? 200, headers: NO_STORE });

@@ -1,6 +1,7 @@
 import { ACTION_REASONS } from "./actions";
 import { AUTONOMY_REASONS } from "./autonomy";
 import { COMPARISON_REASONS } from "./comparison";
+import { LEDGER_REASONS } from "./ledger";
 import { MISSION_REASONS } from "./missions";
 import { PROOF_REASONS } from "./proofs";
 import { SENTINEL_REASONS } from "./sentinel";
@@ -15,6 +16,7 @@ const REASONS = {
   ...MISSION_REASONS,
   ...ACTION_REASONS,
   ...COMPARISON_REASONS,
+  ...LEDGER_REASONS,
 } satisfies Record<string, readonly [sentence: string, nextStep: string]>;
 
 export type ReasonCode = keyof typeof REASONS;

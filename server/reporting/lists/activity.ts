@@ -1,13 +1,15 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { entries, payloads } from "@/db/schema/ledger";
 import { proofs } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { Problem } from "@/server/evidence/problem";
 import type { Filters } from "@/server/evidence/query";
-import { EvidenceRecord } from "@/server/evidence/record";
 import type { Entry } from "@/server/ledger/entry";
 import { entriesById, selectEntries } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
+import { RECORD_TYPES } from "@/server/evidence/record";
+import { isPayload } from "@/server/ledger/payloads";
+import { annotated, annotatedOne } from "@/server/reporting/annotations";
 import { ENTRY_TYPES } from "@/server/reporting/describe";
 import { linksOf, refOf } from "@/server/reporting/item";
 import { between, choicesOf, contains, equals, keysetQuery, onDimensions } from "@/server/reporting/keyset";
@@ -17,7 +19,6 @@ import { cutPage } from "@/server/reporting/sieve";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import { activityItem } from "@/server/reporting/timeline";
 
-const RECORD_TYPES = EvidenceRecord.options.map((record) => record.shape.type.value);
 const STATES = ["evidence", ...ENTRY_TYPES];
 
 export const activityList: List<ActivityItem, ActivityDetail> = {
@@ -43,7 +44,7 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
       ({ position, seq, project }) => [position, seq, project],
       slice.limit,
     );
-    return { items: items.map(activityItem), last };
+    return { items: await annotated(snapshot, items.map(activityItem)), last };
   },
 
   async detail(snapshot, id): Promise<ActivityDetail | undefined> {
@@ -51,12 +52,13 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
     if (!entry) return undefined;
     const { schemaVersion, hash, bodyDigest, body } = entry;
     return {
-      ...activityItem(entry),
+      ...(await annotatedOne(snapshot, activityItem(entry))),
       schemaVersion,
       hash,
       bodyDigest,
       body,
       links: linksOf([entry]),
+      record: RECORD_TYPES.includes(entry.type),
       payload: await payloadState(snapshot, entry),
     };
   },
@@ -70,7 +72,7 @@ export async function selectPayload(snapshot: Snapshot, id: string): Promise<str
   if (entry && !may(snapshot.caller, "act", entry.project))
     throw new Problem("forbidden", "Only an operator may open a payload.");
   const [found] = entry?.payloadDigest
-    ? await snapshot.tx.select({ text: payloads.text }).from(payloads).where(payloadOf(entry))
+    ? await snapshot.tx.select({ text: payloads.text }).from(payloads).where(isPayload(entry.project, entry.payloadDigest))
     : [];
   if (!found?.text)
     throw new Problem("not_found", "There is no such payload, or it has expired or been redacted.");
@@ -85,12 +87,8 @@ async function entryOf(snapshot: Snapshot, id: string): Promise<Entry | undefine
 async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadState | null> {
   if (!entry.payloadDigest) return null;
   const { state, digest, bytes, cut } = payloads;
-  const [found] = await tx.select({ state, digest, bytes, cut }).from(payloads).where(payloadOf(entry));
+  const [found] = await tx.select({ state, digest, bytes, cut }).from(payloads).where(isPayload(entry.project, entry.payloadDigest));
   return found ?? null;
-}
-
-function payloadOf({ project, payloadDigest }: Entry): SQL | undefined {
-  return and(eq(payloads.project, project), eq(payloads.digest, payloadDigest ?? ""));
 }
 
 function conditionsOf(filters: Filters): (SQL | undefined)[] {

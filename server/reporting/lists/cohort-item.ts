@@ -14,6 +14,7 @@ import { wilson } from "@/server/reliability/wilson";
 import { included, isRetired, stateOf, tallyOf, windowOf } from "@/server/reliability/window";
 import type { CapReply, CohortItem, Rate } from "@/server/reporting/replies/cohorts";
 import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
+import { isOutdated } from "@/server/reporting/status";
 import { windowStart } from "./outcomes";
 
 /** A cohort with all that the time of the snapshot makes of it. */
@@ -87,11 +88,12 @@ export function capReply({ level, match, by, reason, entry }: Cap): CapReply {
 }
 
 function cohortItem(
-  { asOf }: Snapshot,
+  { asOf, authorized }: Snapshot,
   { cohort, level, around, authority, window, state }: Assessed,
 ): CohortItem {
   const { decision } = level;
   const { policy } = around;
+  const outdated = authorized.some((project) => project.key === cohort.project && isOutdated(project));
   const now = reasonsWhere({
     insufficient_evidence: state === "insufficient_evidence",
     evidence_stale: state === "stale",
@@ -101,13 +103,17 @@ function cohortItem(
     id: cohort.id,
     project: cohort.project,
     revision: level.revision,
-    reasons: distinct([...decision.reasons, ...authority.restrictions.map(({ code }) => code), ...now]).map(
-      explain,
-    ),
+    reasons: distinct([
+      ...reasonsWhere({ state_outdated: outdated }),
+      ...decision.reasons,
+      ...authority.restrictions.map(({ code }) => code),
+      ...now,
+    ]).map(explain),
     evidence: distinct([level.entry, ...decision.evidence]),
     cohort: cohort.dimensions,
     models: cohort.models,
     state,
+    outdated,
     retired: isRetired(cohort, asOf),
     activeAt: formatTime(cohort.activeAt),
     window: rateOf(window),

@@ -8,6 +8,7 @@ import { entriesById } from "@/server/ledger/history";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { isOnLine } from "@/server/proofs/definition";
 import { isTry } from "@/server/reliability/outcome";
+import { annotatedOne } from "@/server/reporting/annotations";
 import { linksOf } from "@/server/reporting/item";
 import type { GoalDetail } from "@/server/reporting/replies/proofs";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
@@ -32,7 +33,7 @@ export async function goalDetail(snapshot: Snapshot, id: string): Promise<GoalDe
   const findings = await openFindings(snapshot, [project], sql`subject_id = ${id}`);
   const runs = await latestProofs(snapshot, goal, sql`true`);
   return {
-    ...goalItem(goal, snapshot.asOf),
+    ...(await annotatedOne(snapshot, goalItem(goal, snapshot.asOf))),
     cases: cases.map(({ name, suite, status, message }) => ({
       name,
       suite: suite ?? null,

@@ -2,7 +2,7 @@ import type { ProjectPolicy } from "@/db/schema/autonomy";
 import type { List, Page } from "@/server/reporting/list";
 import { PolicyItem } from "@/server/reporting/replies/cohorts";
 import { pageOf } from "@/server/reporting/sieve";
-import { visible } from "@/server/reporting/snapshot";
+import { projectsShown, visible } from "@/server/reporting/snapshot";
 import { capReply, surroundings } from "./cohort-item";
 
 /** One item for each project, under the project's key. Its revision is the policy's version. */
@@ -14,10 +14,7 @@ export const policyList: List<PolicyItem> = {
   schemas: { item: PolicyItem, detail: PolicyItem },
 
   async page(snapshot, slice): Promise<Page<PolicyItem>> {
-    const existing = snapshot.authorized.filter(
-      ({ key, createdAt }) => snapshot.projects.includes(key) && createdAt <= snapshot.watermark,
-    );
-    const { items, last } = pageOf(existing, ({ key }) => [key], slice);
+    const { items, last } = pageOf(projectsShown(snapshot), ({ key }) => [key], slice);
     const aroundOf = await surroundings(snapshot);
     return { items: items.map(({ key }) => policyItem(aroundOf(key))), last };
   },

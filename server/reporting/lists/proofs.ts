@@ -5,6 +5,7 @@ import { NAME_LENGTH_MAX } from "@/server/evidence/limits";
 import { GOAL_STATES, GOAL_STATUSES, type GoalState } from "@/server/evidence/proof";
 import type { Micros } from "@/server/evidence/time";
 import { isStale, stateOf } from "@/server/proofs/standing";
+import { annotated } from "@/server/reporting/annotations";
 import type { List, Page } from "@/server/reporting/list";
 import { GoalDetail, GoalItem } from "@/server/reporting/replies/proofs";
 import { facetsOf, pageOf, passes, type Traits } from "@/server/reporting/sieve";
@@ -49,7 +50,13 @@ export const goalList: List<GoalItem, GoalDetail> = {
       (goal) => [...(ORDERS[slice.sort]?.(goal, asOf) ?? []), goal.id],
       slice,
     );
-    return { items: items.map((goal) => goalItem(goal, asOf)), last };
+    return {
+      items: await annotated(
+        snapshot,
+        items.map((goal) => goalItem(goal, asOf)),
+      ),
+      last,
+    };
   },
 
   detail: goalDetail,

@@ -12,6 +12,7 @@ import { type Entry, unretracted } from "@/server/ledger/entry";
 import { historiesOf } from "@/server/ledger/history";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { classOf, isTry } from "@/server/reliability/outcome";
+import { annotated, annotatedOne } from "@/server/reporting/annotations";
 import { instant, linksOf } from "@/server/reporting/item";
 import {
   between,
@@ -80,7 +81,7 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
     };
     const rows = await stateRows(snapshot, attempts, keysetQuery(keyset, slice));
     const { items, last } = cutPage(rows, ({ occurredAt, id }) => [occurredAt, id], slice.limit);
-    return { items: items.map(attemptItem), last };
+    return { items: await annotated(snapshot, items.map(attemptItem)), last };
   },
 
   async detail(snapshot, id): Promise<AttemptDetail | undefined> {
@@ -90,7 +91,7 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
     const history = unretracted((await historiesOf(snapshot, [id])).get(id) ?? []);
     const cited = history.flatMap((entry) => (entry.type === "goal.checked" ? entry.body.evidence : []));
     return {
-      ...attemptItem(attempt),
+      ...(await annotatedOne(snapshot, attemptItem(attempt))),
       model,
       costUsd,
       durationMs,

@@ -34,6 +34,7 @@ export const ActivityDetail = z.object({
   bodyDigest: z.string(),
   body: z.record(z.string(), z.unknown()),
   links: z.array(OutsideLink),
+  record: z.boolean().describe("It was sent in as evidence, and so can be retracted"),
   payload: PayloadState.nullable(),
 });
 export type ActivityDetail = z.infer<typeof ActivityDetail>;

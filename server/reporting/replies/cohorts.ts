@@ -50,6 +50,7 @@ export const CohortItem = z
     cohort: CohortDimensions,
     models: z.array(z.string()).describe("The model names that it holds"),
     state: z.enum(COHORT_STATES),
+    outdated: z.boolean().describe("Its state was stored by an incompatible version, and awaits a rebuild"),
     retired: z.boolean(),
     activeAt: Instant,
     window: Rate,

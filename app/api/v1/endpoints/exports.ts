@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { endpoint } from "@/app/api/v1/endpoint";
+import { ExportQuery } from "@/server/evidence/maintenance";
+import { asPem, publicKeyText, signingKey } from "@/server/exports/audit/key";
+import { exportResponse } from "@/server/exports/export";
+import { exportReply } from "@/server/reporting/replies/maintenance";
+
+export const EXPORTS = [
+  endpoint({
+    method: "GET",
+    path: "/export",
+    summary:
+      "Export a list as JSON or CSV, or a project's signed ledger. /export/schema.json?list=NAME has the JSON Schema, and needs no token",
+    query: ExportQuery,
+    reply: exportReply(z.looseObject({})),
+    handle: ({ db, authenticate, query }) => exportResponse(db, authenticate, query),
+  }),
+  endpoint({
+    method: "GET",
+    path: "/export/key",
+    summary: "The Ed25519 public key that this workbench's audit exports are signed with",
+    reply: z.object({ publicKey: z.string(), pem: z.string() }),
+    handle: async ({ db }) => {
+      const publicKey = publicKeyText(await signingKey(db));
+      return { publicKey, pem: asPem(publicKey) };
+    },
+  }),
+];

@@ -1,0 +1,40 @@
+import type { Database } from "@/db/database";
+import { type Caller, may, senderIn } from "@/server/access/caller";
+import type { Classification } from "@/server/evidence/access";
+import { maskAll } from "@/server/evidence/mask";
+import { Problem } from "@/server/evidence/problem";
+import { commit } from "@/server/ledger/commit";
+import type { Bodies } from "@/server/ledger/entry";
+import { projectsShown, type Snapshot } from "@/server/reporting/snapshot";
+
+/** Gives the caller with the rights that they have now, or throws. An export asks before every page. */
+export type Authenticate = () => Promise<Caller>;
+
+/** Refuses the whole export rather than leave a project out of it unsaid. */
+export function classificationOf(snapshot: Snapshot): Classification {
+  const restricted = projectsShown(snapshot).filter(({ classification }) => classification === "restricted");
+  const barred = restricted.find(({ key }) => !may(snapshot.caller, "act", key));
+  if (barred) {
+    throw new Problem(
+      "forbidden",
+      `The project "${barred.key}" is restricted, so only an operator may export it. Ask for that role, or name another project.`,
+      { field: "project" },
+    );
+  }
+  return restricted.length > 0 ? "restricted" : "internal";
+}
+
+/** Written before the first byte leaves, so no export goes unrecorded. */
+export async function recordExport(
+  db: Database,
+  caller: Caller,
+  projects: string[],
+  made: Bodies["export.made"],
+): Promise<void> {
+  // A filter could tell one project's readers of a name in another.
+  const body = { ...made, filters: projects.length === 1 ? maskAll(made.filters) : {} };
+  await commit(db, async ({ append }) => {
+    for (const project of projects)
+      await append(project, senderIn(caller, project), [{ type: "export.made", subject: project, body }]);
+  });
+}

@@ -1,0 +1,40 @@
+import { rootMessage } from "@/db/database";
+
+export type Download = { name: string; type: string; headers?: Record<string, string> };
+
+/**
+ * Makes each piece only when the client has taken the last, so one that is slow or gone costs nothing.
+ * A failure breaks the connection off: the file must not look whole.
+ */
+export function streamOf(pieces: AsyncGenerator<string>): ReadableStream<Uint8Array<ArrayBuffer>> {
+  return new ReadableStream(
+    {
+      async pull(controller): Promise<void> {
+        const { done, value } = await pieces.next().catch((error) => {
+          throw new Error(`A download was broken off: ${rootMessage(error)}`);
+        });
+        if (done) controller.close();
+        else controller.enqueue(Buffer.from(value));
+      },
+      cancel: async () => void (await pieces.return(undefined)),
+    },
+    { highWaterMark: 0 },
+  );
+}
+
+export function download(body: ReadableStream, { name, type, headers }: Download): Response {
+  const disposition = `attachment; filename="${name}"`;
+  return new Response(body, {
+    headers: {
+      "content-type": type,
+      "content-disposition": disposition,
+      "cache-control": "no-store",
+      ...headers,
+    },
+  });
+}
+
+/** An instant as part of a file's name. */
+export function stampOf(instant: string): string {
+  return `${instant.slice(0, 19).replace(/[-:]/g, "")}Z`;
+}

@@ -1,0 +1,97 @@
+import { sql } from "drizzle-orm";
+import { type Database, type Queries, rootMessage } from "@/db/database";
+import type { Project } from "@/db/schema/access";
+import { entries, payloads } from "@/db/schema/ledger";
+import { type Caller, requireAdmin } from "@/server/access/caller";
+import { projectsOf, requireProjects } from "@/server/access/projects";
+import { mask } from "@/server/evidence/mask";
+import { formatTime } from "@/server/evidence/time";
+import { plural } from "@/server/evidence/wording";
+import { linkFault, NO_ENTRIES } from "@/server/ledger/chain";
+import { INSTANCE } from "@/server/ledger/entry";
+import { ledgerOf } from "@/server/ledger/history";
+import type { Check } from "@/server/reporting/replies/maintenance";
+import { stateFaults } from "@/server/reporting/status";
+import { EVERYTHING, refold, shadowState } from "./refold";
+import { checkSettings, failed, ok, type Verdict } from "./settings";
+
+/** Checks the settings, each chain, the payloads, and each project's state against a fresh fold. It changes nothing. */
+export async function examine(db: Database, caller: Caller, only?: string): Promise<Check[]> {
+  requireAdmin(caller);
+  if (only) await requireProjects(db.queries, caller, [only]);
+  const checks = await checkSettings(db);
+  if (!only) checks.push({ name: "chain", project: INSTANCE, ...(await checkChain(db.queries, INSTANCE)) });
+  for (const project of await projectsOf(db.queries, caller)) {
+    const { key } = project;
+    if (only && key !== only) continue;
+    checks.push(
+      { name: "chain", project: key, ...(await checkChain(db.queries, key)) },
+      { name: "payloads", project: key, ...(await checkPayloads(db.queries, key)) },
+      { name: "state", project: key, ...(await checkState(db, project)) },
+    );
+  }
+  return checks;
+}
+
+async function checkChain(tx: Queries, project: string): Promise<Verdict> {
+  let tip = NO_ENTRIES;
+  for await (const entry of ledgerOf({ tx, project, watermark: EVERYTHING })) {
+    const fault = linkFault(tip, entry);
+    if (fault)
+      return failed(
+        `${fault} It is ${entry.id}. The ledger was changed behind its trigger: restore a backup.`,
+      );
+    tip = entry;
+  }
+  return ok(`${plural(tip.seq, "entry", "entries")}, ending in ${tip.hash.slice(0, 16)}`);
+}
+
+async function checkPayloads(tx: Queries, project: string): Promise<Verdict> {
+  const [wrong] = await tx.execute<{ seq: string; fault: string }>(sql`
+    select seq, fault from (
+      select seq, case
+        when own.digest is null then 'is missing'
+        when type = 'payload.redacted' then case when own.state <> 'redacted' then 'is back after its redaction' end
+        when own.state <> 'kept' then case when own.text is not null then 'is ' || own.state || ', and still stored' end
+        when encode(sha256(convert_to(own.text, 'UTF8')), 'hex') is distinct from own.digest then 'does not match its digest'
+      end as fault
+      from ${entries} left join ${payloads} own
+        on own.project = entries.project and own.digest = coalesce(payload_digest, body->>'digest')
+      where entries.project = ${project} and (payload_digest is not null or type = 'payload.redacted')
+    ) checked where fault is not null order by seq limit 1`);
+  return wrong
+    ? failed(`The payload of entry ${wrong.seq} ${wrong.fault}.`)
+    : ok("Each kept payload matches its digest");
+}
+
+async function checkState(db: Database, project: Project): Promise<Verdict> {
+  const fault = await db.queries
+    .transaction((tx) => firstDifference(tx, project.key), { isolationLevel: "repeatable read" })
+    .catch((error) => `The ledger cannot be folded. ${mask(rootMessage(error))}`);
+  const faults = fault ? [fault] : stateFaults(project);
+  return faults.length > 0
+    ? failed(faults.join(" "))
+    : ok("A fresh fold gives the same rows at every position");
+}
+
+async function firstDifference(tx: Queries, project: string): Promise<string | null> {
+  const tables = await shadowState(tx);
+  // Temporary tables stay writable.
+  await tx.execute(sql`set transaction read only`);
+  await refold({ tx, project, watermark: EVERYTHING });
+  for (const { name, stored, fresh } of tables) {
+    const [row] = await tx.execute<{ id: string; valid_from: string; fields: string | null }>(sql`
+      select id, valid_from,
+        case when kept.whole is not null and folded.whole is not null then (
+          select string_agg(key, ', ') from jsonb_each(kept.whole) where value <> folded.whole->key) end as fields
+      from (select id, valid_from, to_jsonb(own) as whole from ${stored} own where project = ${project}) kept
+        full join (select id, valid_from, to_jsonb(own) as whole from ${fresh} own) folded using (id, valid_from)
+      where kept.whole is distinct from folded.whole order by valid_from, id limit 1`);
+    if (!row) continue;
+    const how = row.fields
+      ? `differs from a fresh fold in ${row.fields}`
+      : "is in only one of the table and a fresh fold";
+    return `In ${name}, the row ${row.id} of ${formatTime(Number(row.valid_from))} ${how}. If the ledger is whole, \`ewb rebuild --project ${project}\` mends it.`;
+  }
+  return null;
+}

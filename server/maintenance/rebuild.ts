@@ -1,0 +1,43 @@
+import { eq, sql } from "drizzle-orm";
+import { type Database, type Queries, rootMessage } from "@/db/database";
+import { projects, STATE_VERSION } from "@/db/schema/access";
+import { type Caller, requireAdmin } from "@/server/access/caller";
+import { requireProjects } from "@/server/access/projects";
+import { mask } from "@/server/evidence/mask";
+import { presentTime, WRITE_LOCK } from "@/server/ledger/clock";
+import type { RebuildReply } from "@/server/reporting/replies/maintenance";
+import { EVERYTHING, refold, shadowState } from "./refold";
+
+/** Replays a project's ledger through the folds. It adds no entry, and a failure leaves the state as it was, marked. */
+export async function rebuildProject(db: Database, caller: Caller, project: string): Promise<RebuildReply> {
+  requireAdmin(caller);
+  await requireProjects(db.queries, caller, [project]);
+  try {
+    return {
+      project,
+      entries: await db.queries.transaction((tx) => replaceState(db, tx, project)),
+      error: null,
+    };
+  } catch (fault) {
+    const error = mask(rootMessage(fault));
+    await db.queries.update(projects).set({ rebuildError: error }).where(eq(projects.key, project));
+    return { project, entries: 0, error };
+  }
+}
+
+async function replaceState(db: Database, tx: Queries, project: string): Promise<number> {
+  const tables = await shadowState(tx);
+  const scope = { tx, project, watermark: EVERYTHING };
+  // The long part holds no lock, so that on a database server a revoke does not wait for it.
+  const reached = await refold(scope);
+  await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
+  const { seq } = await refold(scope, reached);
+  for (const { stored, fresh, columns } of tables) {
+    const names = sql.join(columns.map(sql.identifier), sql`, `);
+    await tx.execute(sql`delete from ${stored} where project = ${project}`);
+    await tx.execute(sql`insert into ${stored} (${names}) select ${names} from ${fresh}`);
+  }
+  const rebuilt = { stateVersion: STATE_VERSION, rebuiltAt: await presentTime(db, tx), rebuildError: null };
+  await tx.update(projects).set(rebuilt).where(eq(projects.key, project));
+  return seq;
+}
