@@ -13,6 +13,10 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import("./commands/run"),
   hook: () => import("./commands/hook"),
   sync: () => import("./commands/sync"),
+  export: () => import("./commands/export"),
+  verify: () => import("./commands/verify"),
+  retract: () => import("./commands/retract"),
+  redact: () => import("./commands/redact"),
   repository: () => import("./commands/repository"),
   folder: () => import("./commands/folder"),
   webhook: () => import("./commands/webhook"),
@@ -21,6 +25,11 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   user: () => import("./commands/user"),
   token: () => import("./commands/token"),
   policy: () => import("./commands/policy"),
+  retention: () => import("./commands/retention"),
+  backup: () => import("./commands/backup"),
+  restore: () => import("./commands/restore"),
+  rebuild: () => import("./commands/rebuild"),
+  doctor: () => import("./commands/doctor"),
 };
 
 export async function loadProgram(name = ""): Promise<Command> {

@@ -52,7 +52,7 @@ export function connect({ timeoutMs }: { timeoutMs?: number } = {}): Client {
   return new Client({ url: url.replace(/\/api\/v1\/?$/, ""), token, timeoutMs });
 }
 
-function credentialPath(): string {
+export function credentialPath(): string {
   return join(dataDir(), "credential.json");
 }
 

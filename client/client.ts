@@ -22,8 +22,10 @@ import type {
   UserReply,
 } from "@/server/reporting/replies/answers";
 import type { ItemReply } from "@/server/reporting/replies/common";
+import type { ExportQuery, Retention, Retraction } from "@/server/evidence/maintenance";
+import type { Check, PartStatus, RebuildReply, RetentionReply, RetractionPreview } from "@/server/reporting/replies/maintenance";
 import type { ListName, Lists, Page } from "./lists";
-import { Transport } from "./transport";
+import { type Query, Transport } from "./transport";
 
 /** A method for each endpoint. A refusal is thrown as an `ApiError`. */
 export class Client extends Transport {
@@ -163,7 +165,44 @@ export class Client extends Transport {
     return this.request("DELETE", `/webhooks/${encodeURIComponent(id)}`);
   }
 
-  private async items<Item>(path: string): Promise<Item[]> {
-    return (await this.request<{ items: Item[] }>("GET", path)).items;
+  /** The file, as a response to read as a stream or whole. */
+  export(query: ExportQuery): Promise<Response> {
+    return this.download("GET", "/export", { query });
+  }
+
+  publicKey(): Promise<{ publicKey: string; pem: string }> {
+    return this.request("GET", "/export/key");
+  }
+
+  previewRetraction(entryId: string, action: Retraction): Promise<RetractionPreview> {
+    return this.request("GET", `/activity/${encodeURIComponent(entryId)}/retraction`, { query: { action } });
+  }
+
+  status(): Promise<PartStatus[]> {
+    return this.items("/status");
+  }
+
+  retention(project?: string): Promise<RetentionReply[]> {
+    return this.items("/retention", { project });
+  }
+
+  setRetention(key: string, body: Retention): Promise<void> {
+    return this.request("PUT", `/projects/${encodeURIComponent(key)}/retention`, { body });
+  }
+
+  rebuild(key: string): Promise<RebuildReply> {
+    return this.request("POST", `/projects/${encodeURIComponent(key)}/rebuild`);
+  }
+
+  async doctor(project?: string): Promise<Check[]> {
+    return (await this.request<{ items: Check[] }>("POST", "/doctor", { query: { project } })).items;
+  }
+
+  backup(): Promise<Response> {
+    return this.download("POST", "/backup");
+  }
+
+  private async items<Item>(path: string, query?: Query): Promise<Item[]> {
+    return (await this.request<{ items: Item[] }>("GET", path, { query })).items;
   }
 }

@@ -36,27 +36,41 @@ export class Transport {
   async send(
     method: Method,
     path: string,
-    { query = {}, body }: RequestOptions = {},
+    options?: RequestOptions,
   ): Promise<{ status: number; headers: Headers; text: string }> {
+    return this.answer(await this.open(method, path, options, AbortSignal.timeout(this.#timeoutMs)));
+  }
+
+  /** A reply to read as a stream. It may take any time, as long as it keeps coming. */
+  async download(method: Method, path: string, options?: RequestOptions): Promise<Response> {
+    const response = await this.open(method, path, options);
+    if (response.ok && response.headers.has("content-disposition")) return response;
+    return this.refuseStranger((await this.answer(response)).status);
+  }
+
+  private open(
+    method: Method,
+    path: string,
+    { query = {}, body }: RequestOptions = {},
+    signal?: AbortSignal,
+  ): Promise<Response> {
     const url = new URL(`${this.url}/api/v1${path}`);
     for (const [name, value] of Object.entries(query)) {
       for (const each of [value ?? []].flat()) url.searchParams.append(name, String(each));
     }
-    const { status, headers, text } = await fetch(url, {
+    return fetch(url, {
       method,
       headers: { authorization: `Bearer ${this.#token}`, "content-type": "application/json" },
       body: body === undefined ? undefined : JSON.stringify(body),
       // Following one would turn a POST into a GET, and report a success that never was.
       redirect: "manual",
-      signal: AbortSignal.timeout(this.#timeoutMs),
-    })
-      .then(async (response) => ({
-        status: response.status,
-        headers: response.headers,
-        text: await response.text(),
-      }))
-      .catch((error: Error) => Promise.reject(new ConnectionError(this.url, error)));
+      signal,
+    }).catch((error: Error) => Promise.reject(new ConnectionError(this.url, error)));
+  }
 
+  private async answer(response: Response): Promise<{ status: number; headers: Headers; text: string }> {
+    const { status, headers } = response;
+    const text = await response.text().catch((error: Error) => Promise.reject(new ConnectionError(this.url, error)));
     if (status >= 300) {
       const reply: (ProblemDocument & { state?: string }) | undefined = objectIn(text);
       if (reply?.code) throw new ApiError(status, reply);

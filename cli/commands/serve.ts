@@ -7,6 +7,7 @@ import { badUsage } from "@/cli/failure";
 import { checkedBy, examples, type JsonOption, jsonOption } from "@/cli/options";
 import { print, printJson, warn } from "@/cli/output";
 import { stopSignal } from "@/cli/serve/stop";
+import { startLog } from "@/cli/serve/log";
 import { reserveWeb, type WebOptions } from "@/cli/serve/web";
 import { DEFAULT_PORT, dataDir, readCredential, writeCredential } from "@/cli/settings";
 import { shareDatabase } from "@/db/database";
@@ -51,6 +52,8 @@ async function serve(options: Options): Promise<void> {
   }
   // Refuses half a set-up now, and not at the first sign-in.
   oidcSettings();
+  // The developer's own terminal reads better without it.
+  if (!options.dev) startLog();
   if (!DATABASE_URL && !existsSync(join(dataDir(), "database"))) warn(`Creating a database in ${dataDir()}…`);
 
   const started: (() => unknown)[] = [];

@@ -3,6 +3,7 @@ import { openConfiguredDatabase } from "@/cli/database";
 import { badUsage } from "@/cli/failure";
 import { examples } from "@/cli/options";
 import { print } from "@/cli/output";
+import { startLog } from "@/cli/serve/log";
 import { stopSignal } from "@/cli/serve/stop";
 import { startWorker } from "@/server/jobs/worker";
 
@@ -17,6 +18,7 @@ async function work(): Promise<void> {
       "Set DATABASE_URL. The embedded database serves one process, and `ewb serve` has a worker of its own.",
     );
   }
+  startLog();
   const database = await openConfiguredDatabase();
   const worker = startWorker(database);
   const stopped = stopSignal();

@@ -1,4 +1,6 @@
 import { createServer, type RequestListener } from "node:http";
+import { forRequest } from "@/db/cancel";
+import { observe } from "./observe";
 import { packagePath } from "@/db/package";
 import { type Listening, listen, stopListening } from "./listen";
 
@@ -19,7 +21,7 @@ export async function reserveWeb({ host, port, dev = false }: WebOptions): Promi
       }),
     );
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-    handle(request, response),
+    forRequest(observe(request, response), () => handle(request, response)),
   );
   const listening = await listen(server, host, port);
 

@@ -31,7 +31,7 @@ export async function exportResponse(
 
   const caller = await authenticate();
   const first = await exportPage(db, caller, list, { ...query, limit }, writer.row);
-  const { snapshot, filters, classification } = first.head;
+  const { snapshot, filters, ignoredFilters, classification } = first.head;
   if (!query.cursor) {
     const { project: _project, ...others } = filters;
     const made = { what: list.name, format, at: micros(query.at ?? snapshot.asOf), filters: others };
@@ -46,6 +46,7 @@ export async function exportResponse(
     type: writer.type,
     headers: {
       "x-classification": classification,
+      ...(ignoredFilters.length > 0 && { "x-ignored-filters": ignoredFilters.join(", ") }),
       ...(cursor && { "x-next-cursor": cursor, link: `<?${onward}>; rel="next"` }),
     },
   });

@@ -1,0 +1,28 @@
+import { statSync } from "node:fs";
+import { Command } from "commander";
+import { badUsage } from "@/cli/failure";
+import { checkOutput, save } from "@/cli/files";
+import { maintain } from "@/cli/maintain";
+import { examples, type JsonOption, jsonOption } from "@/cli/options";
+import { plural, printResult } from "@/cli/output";
+import { stampOf } from "@/server/exports/download";
+
+export const command = new Command("backup")
+  .description("Save the whole workbench in one file, while it runs. The file restores into either database")
+  .argument("[file]", "- is standard output (default: workbench-TIME.ndjson.gz)")
+  .option("-o, --output <file>", "the same as the argument")
+  .addOption(jsonOption())
+  .addHelpText("after", examples("ewb backup workbench.ndjson.gz"))
+  .action(async (given: string | undefined, options: JsonOption & { output?: string }) => {
+    const file = given ?? options.output ?? `workbench-${stampOf(new Date().toISOString())}.ndjson.gz`;
+    if (file === "-" && process.stdout.isTTY) throw badUsage("A backup is binary. Name a file, or redirect the output.");
+    checkOutput(file);
+    await maintain(async (workbench) => save(await workbench.backup(), file));
+    if (file === "-") return;
+    const bytes = statSync(file).size;
+    printResult(
+      options,
+      { file, bytes },
+      `Saved ${file} (${plural(bytes, "byte")}). It holds the workbench's secrets and payloads, so keep it private.`,
+    );
+  });
