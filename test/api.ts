@@ -17,13 +17,14 @@ export async function call(db: Database, token: string, path: string, init: Requ
   const request = new Request(`http://localhost/api/v1${path}`, { ...init, headers });
   const response = await handle(db, request);
   const type = response.headers.get("content-type") ?? "";
-  const body: Json = type.includes("json") ? await response.json() : await response.text();
+  const isJson = /[/+]json/.test(type);
+  const body: Json = isJson ? await response.json() : await response.text();
   const endpoint = ENDPOINTS.find(
     (each) =>
       each.method === request.method &&
       new RegExp(`^${each.path.replace(/\{\w+\}/, "[^/?]+")}(\\?|$)`).test(path),
   );
-  const schema = type.includes("problem") ? ProblemReply : type.includes("json") && endpoint?.reply;
+  const schema = type.includes("problem") ? ProblemReply : isJson && endpoint?.reply;
   if (schema) expect(schema.parse(body), path).toEqual(body);
   return { status: response.status, body };
 }

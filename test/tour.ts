@@ -48,7 +48,9 @@ export async function idsIn(shop: TestProject) {
  * A required parameter takes the first of its values.
  */
 export function tour(ids: string[], values: Record<string, string[]>) {
-  return ENDPOINTS.filter(({ method }) => method === "GET").flatMap(({ path, query }) => {
+  // An export adds an entry, and so has tests of its own.
+  const reads = ENDPOINTS.filter(({ method, path }) => method === "GET" && path !== "/export");
+  return reads.flatMap(({ path, query }) => {
     const { properties = {}, required = [] } = query
       ? z.toJSONSchema(query, { io: "input", unrepresentable: "any" })
       : {};

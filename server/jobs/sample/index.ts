@@ -10,9 +10,10 @@ import { apiStory } from "./api";
 import { docsStory } from "./docs";
 import { nightlyStory } from "./nightly";
 import { type Beat, CI, SAMPLE } from "./story";
+import { upkeepStory } from "./upkeep";
 import { webStory } from "./web";
 
-const STORIES = [apiStory, webStory, docsStory, nightlyStory];
+const STORIES = [apiStory, webStory, docsStory, nightlyStory, upkeepStory];
 
 /**
  * Makes the sample project, once, through the ordinary intake. In an empty ledger the clock is set back, so
