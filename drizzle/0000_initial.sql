@@ -3,7 +3,11 @@ CREATE TABLE "projects" (
 	"classification" text NOT NULL,
 	"sample" boolean NOT NULL,
 	"created_at" bigint NOT NULL,
-	"swept_at" bigint
+	"swept_at" bigint,
+	"payload_days" integer,
+	"state_version" integer NOT NULL,
+	"rebuilt_at" bigint,
+	"rebuild_error" text
 );
 --> statement-breakpoint
 CREATE TABLE "secrets" (
@@ -403,8 +407,10 @@ CREATE INDEX "jobs_due" ON "jobs" USING btree ("state","due_at");--> statement-b
 CREATE UNIQUE INDEX "entries_id" ON "entries" USING btree ("id");--> statement-breakpoint
 CREATE UNIQUE INDEX "entries_order" ON "entries" USING btree ("project","position","seq");--> statement-breakpoint
 CREATE INDEX "entries_subject" ON "entries" USING btree ("subject","position");--> statement-breakpoint
+CREATE INDEX "entries_retractions" ON "entries" USING btree ("subject") WHERE type = 'evidence.retracted';--> statement-breakpoint
 CREATE INDEX "entries_origin" ON "entries" USING btree ((origin->>'id')) WHERE origin is not null;--> statement-breakpoint
 CREATE INDEX "entries_links" ON "entries" USING gin ((body->'links') jsonb_path_ops) WHERE body->'links' is not null;--> statement-breakpoint
+CREATE INDEX "payloads_kept" ON "payloads" USING btree ("project","stored_at") WHERE state = 'kept';--> statement-breakpoint
 CREATE UNIQUE INDEX "sources_version" ON "sources" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "sources_current" ON "sources" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "mission_series_version" ON "mission_series" USING btree ("id","valid_from");--> statement-breakpoint
