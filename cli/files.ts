@@ -23,7 +23,8 @@ export async function* linesOf(input: Readable): AsyncGenerator<string> {
 export function checkOutput(path: string | undefined): void {
   if (!path || path === "-") return;
   if (!existsSync(dirname(path))) throw badUsage(`There is no folder ${dirname(path)}.`);
-  if (existsSync(path) && !statSync(path).isFile()) throw badUsage(`${path} is not a file; name one, or give - for standard output.`);
+  if (existsSync(path) && !statSync(path).isFile())
+    throw badUsage(`${path} is not a file; name one, or give - for standard output.`);
 }
 
 /** A file appears only once it is whole, and only its owner can read it. Without a path, or with `-`, to standard output. */

@@ -8,6 +8,7 @@ import type {
   RepositoryView,
   WebhookView,
 } from "@/server/evidence/jobs";
+import type { ExportQuery, Retention, Retraction } from "@/server/evidence/maintenance";
 import type { FolderView, NewFolder } from "@/server/evidence/mission/folder";
 import type { ReportKind } from "@/server/evidence/mission/lessons";
 import type { ListQuery, Moment, ReportQuery } from "@/server/evidence/query";
@@ -22,8 +23,13 @@ import type {
   UserReply,
 } from "@/server/reporting/replies/answers";
 import type { ItemReply } from "@/server/reporting/replies/common";
-import type { ExportQuery, Retention, Retraction } from "@/server/evidence/maintenance";
-import type { Check, PartStatus, RebuildReply, RetentionReply, RetractionPreview } from "@/server/reporting/replies/maintenance";
+import type {
+  Check,
+  PartStatus,
+  RebuildReply,
+  RetentionReply,
+  RetractionPreview,
+} from "@/server/reporting/replies/maintenance";
 import type { ListName, Lists, Page } from "./lists";
 import { type Query, Transport } from "./transport";
 

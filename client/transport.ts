@@ -70,7 +70,9 @@ export class Transport {
 
   private async answer(response: Response): Promise<{ status: number; headers: Headers; text: string }> {
     const { status, headers } = response;
-    const text = await response.text().catch((error: Error) => Promise.reject(new ConnectionError(this.url, error)));
+    const text = await response
+      .text()
+      .catch((error: Error) => Promise.reject(new ConnectionError(this.url, error)));
     if (status >= 300) {
       const reply: (ProblemDocument & { state?: string }) | undefined = objectIn(text);
       if (reply?.code) throw new ApiError(status, reply);

@@ -24,7 +24,11 @@ test.skipIf(isEmbedded)("on a server, the query that is running is cancelled", a
   const gone = new AbortController();
   const failure = reading(gone, ({ tx }) => tx.execute(sql`select pg_sleep(100)`)).catch((error) => error);
   const sleepers = async () =>
-    (await db().queries.execute(sql`select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`)).length;
+    (
+      await db().queries.execute(
+        sql`select from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`,
+      )
+    ).length;
   await expect.poll(sleepers, { timeout: 60_000 }).toBe(1);
   gone.abort();
   expect((await failure).cause.message).toMatch(/due to user request/);

@@ -15,7 +15,8 @@ export const command = new Command("backup")
   .addHelpText("after", examples("ewb backup workbench.ndjson.gz"))
   .action(async (given: string | undefined, options: JsonOption & { output?: string }) => {
     const file = given ?? options.output ?? `workbench-${stampOf(new Date().toISOString())}.ndjson.gz`;
-    if (file === "-" && process.stdout.isTTY) throw badUsage("A backup is binary. Name a file, or redirect the output.");
+    if (file === "-" && process.stdout.isTTY)
+      throw badUsage("A backup is binary. Name a file, or redirect the output.");
     checkOutput(file);
     await maintain(async (workbench) => save(await workbench.backup(), file));
     if (file === "-") return;

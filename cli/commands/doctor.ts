@@ -8,7 +8,9 @@ import { ok, warning } from "@/server/maintenance/settings";
 import type { Check } from "@/server/reporting/replies/maintenance";
 
 export const command = new Command("doctor")
-  .description("Check the settings, each ledger's chain, and the state against a fresh fold. It changes nothing")
+  .description(
+    "Check the settings, each ledger's chain, and the state against a fresh fold. It changes nothing",
+  )
   .addOption(projectOption("only this project (default: all)"))
   .addOption(jsonOption())
   .addHelpText("after", examples("ewb doctor"))
@@ -20,7 +22,14 @@ async function doctor(options: ProjectOption & JsonOption): Promise<void> {
   printResult(
     options,
     { ok: failures === 0, items },
-    ...table(items.map(({ state, name, project, detail }) => ({ Result: state, Check: name, Project: project ?? "", Detail: detail }))),
+    ...table(
+      items.map(({ state, name, project, detail }) => ({
+        Result: state,
+        Check: name,
+        Project: project ?? "",
+        Detail: detail,
+      })),
+    ),
     "",
     failures === 0 ? "No check failed." : `${plural(failures, "check")} failed.`,
   );

@@ -8,11 +8,20 @@ import { EXPORT_FORMATS, ExportQuery } from "@/server/evidence/maintenance";
 import { parseInput } from "@/server/evidence/parse";
 import { FILTER_NAMES, Filters } from "@/server/evidence/query";
 
-type Options = JsonOption & { project?: string; output?: string; publicKey?: boolean; list?: string; format?: string };
+type Options = JsonOption & {
+  project?: string;
+  output?: string;
+  publicKey?: boolean;
+  list?: string;
+  format?: string;
+};
 
 export const command = new Command("export")
   .description("Export a list as JSON or CSV, or a project's signed ledger for an auditor")
-  .argument("[list]", "attention, missions, proofs, verifications, cohorts (the default), findings, activity, …")
+  .argument(
+    "[list]",
+    "attention, missions, proofs, verifications, cohorts (the default), findings, activity, …",
+  )
   .addOption(new Option("--list <name>").hideHelp())
   .addOption(projectOption("only this project (default: all that you can read)"))
   .addOption(new Option("--format <name>", "(default: json)").choices(EXPORT_FORMATS))
@@ -36,7 +45,10 @@ export const command = new Command("export")
 for (const name of FILTER_NAMES)
   command.addOption(new Option(`--${name} <value>`, Filters.shape[name].description).helpGroup("Filters:"));
 
-async function exportList(list: string | undefined, { output, publicKey, json, ...options }: Options): Promise<void> {
+async function exportList(
+  list: string | undefined,
+  { output, publicKey, json, ...options }: Options,
+): Promise<void> {
   if (publicKey) {
     const key = await connect().publicKey();
     return json ? printJson(key) : print(...key.pem.trim().split("\n"));

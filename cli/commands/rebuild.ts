@@ -18,7 +18,8 @@ async function rebuild({ project: only, json }: ProjectOption & JsonOption): Pro
     for (const key of only ? [only] : (await workbench.listProjects()).map((project) => project.key)) {
       const result = await workbench.rebuild(key);
       items.push(result);
-      if (result.error) warn(`error: ${key} was not rebuilt, and keeps its earlier state, marked as stale. ${result.error}`);
+      if (result.error)
+        warn(`error: ${key} was not rebuilt, and keeps its earlier state, marked as stale. ${result.error}`);
       else if (!json) print(`Rebuilt ${key} from ${plural(result.entries, "entry", "entries")}.`);
     }
   });

@@ -9,7 +9,10 @@ export const command = new Command("redact")
   .argument("<entry>", "the entry's id in Activity")
   .requiredOption("--reason <text>", "why")
   .addOption(jsonOption())
-  .addHelpText("after", examples('ewb redact ent_0123456789abcdef01234567 --reason "A customer\'s address in the log"'))
+  .addHelpText(
+    "after",
+    examples('ewb redact ent_0123456789abcdef01234567 --reason "A customer\'s address in the log"'),
+  )
   .action(async (subject: string, options: JsonOption & { reason: string }) => {
     const reply = await actOnEntry(connect(), { action: "payload.redact", subject, reason: options.reason });
     printResult(options, reply, "The payload is redacted. Earlier backups still hold it.");

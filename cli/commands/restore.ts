@@ -11,7 +11,9 @@ import { plural } from "@/server/evidence/wording";
 import { NotEmpty, restore } from "@/server/maintenance/restore";
 
 export const command = new Command("restore")
-  .description("Fill an empty database from a backup: the one that DATABASE_URL names, or else the embedded one")
+  .description(
+    "Fill an empty database from a backup: the one that DATABASE_URL names, or else the embedded one",
+  )
   .argument("<file>", "from `ewb backup`; - is standard input")
   .addOption(jsonOption())
   .addHelpText("after", examples("DATABASE_URL=postgres://ewb@db/ewb ewb restore workbench.ndjson.gz"))
@@ -23,7 +25,9 @@ async function restoreFile(path: string, options: JsonOption): Promise<void> {
   const restored = await restore(database, gunzippedLines(input, path))
     .catch((error) => {
       if (!(error instanceof NotEmpty)) throw error;
-      throw new Failure(`${error.message} Set EWB_DATA_DIR to a new folder, or DATABASE_URL to a new database.`);
+      throw new Failure(
+        `${error.message} Set EWB_DATA_DIR to a new folder, or DATABASE_URL to a new database.`,
+      );
     })
     .finally(database.close);
   const { projects = 0, entries = 0 } = restored.rows;
@@ -40,6 +44,8 @@ async function* gunzippedLines(input: Readable, path: string): AsyncGenerator<st
   try {
     yield* linesOf(pipeline(input, createGunzip(), () => {}));
   } catch (error) {
-    throw badUsage(`${path} is damaged, or is not the gzip file that \`ewb backup\` wrote (${(error as Error).message}). Nothing was restored.`);
+    throw badUsage(
+      `${path} is damaged, or is not the gzip file that \`ewb backup\` wrote (${(error as Error).message}). Nothing was restored.`,
+    );
   }
 }

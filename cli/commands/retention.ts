@@ -23,7 +23,10 @@ export const command = new Command("retention")
   .addHelpText("after", examples("ewb retention", "ewb retention 90 --project shop"))
   .action(async (days: string | undefined, options: ProjectOption & JsonOption) => {
     const [client, project] = [connect(), await findProject(options)];
-    if (days) await client.setRetention(requireProject(project), { payloadDays: days === "forever" ? null : Number(days) });
+    if (days)
+      await client.setRetention(requireProject(project), {
+        payloadDays: days === "forever" ? null : Number(days),
+      });
     const items = await client.retention(project);
     const rows = items.map(({ project, payloadDays, kept, expired, redacted }) => ({
       Project: project,

@@ -13,7 +13,10 @@ export const command = new Command("retract")
   .option("--import", "all that the record's import brought into its project")
   .option("--reason <text>", "why; it cannot be undone")
   .addOption(jsonOption())
-  .addHelpText("after", examples('ewb retract ent_0123456789abcdef01234567 --import --reason "Wrong project"'))
+  .addHelpText(
+    "after",
+    examples('ewb retract ent_0123456789abcdef01234567 --import --reason "Wrong project"'),
+  )
   .action(retract);
 
 async function retract(subject: string, options: Options): Promise<void> {
@@ -31,7 +34,14 @@ async function retract(subject: string, options: Options): Promise<void> {
     { retracted, ...preview },
     `${retracted ? "Retracted" : "This would retract"} ${kinds.join(", ")}.`,
     ...(changes.length > 0
-      ? table(changes.map(({ subject, name, before, after }) => ({ Kind: subject.kind, Name: name, Before: before, After: after })))
+      ? table(
+          changes.map(({ subject, name, before, after }) => ({
+            Kind: subject.kind,
+            Name: name,
+            Before: before,
+            After: after,
+          })),
+        )
       : ["No rate, level, goal state or finding changes."]),
     ...(moreChanges > 0 ? [`And ${moreChanges} more.`] : []),
     ...(retracted ? [] : ["Nothing was changed. Add --reason to do it."]),

@@ -13,13 +13,18 @@ import { type Expected, type Verified, verifyAudit } from "@/server/exports/audi
 type Options = JsonOption & { publicKey?: string; key?: string; extends?: string };
 
 export const command = new Command("verify")
-  .description("Check an audit export without a server: its chain, its signature, every count and every decision")
+  .description(
+    "Check an audit export without a server: its chain, its signature, every count and every decision",
+  )
   .argument("<file>", "from `ewb export --format audit`; - is standard input")
   .option("--public-key <file or key>", "the key that it must be signed with")
   .addOption(new Option("--key <file or key>").hideHelp())
   .option("--extends <older>", "an earlier export, whose history it must continue unchanged")
   .addOption(jsonOption())
-  .addHelpText("after", examples("ewb verify march.ndjson --public-key workbench.pem --extends february.ndjson"))
+  .addHelpText(
+    "after",
+    examples("ewb verify march.ndjson --public-key workbench.pem --extends february.ndjson"),
+  )
   .action(verifyFile);
 
 async function verifyFile(path: string, options: Options): Promise<void> {
@@ -42,13 +47,18 @@ async function verifyFile(path: string, options: Options): Promise<void> {
     `  Counts     ${plural(cohorts, "cohort")}, as the entries give`,
     `  Decisions  ${plural(decisions, "autonomy decision")}, as the rules give`,
     `  Signed by  ${key ? "the key given, " : ""}${publicKey}`,
-    ...(older ? [`  Extends    the ${plural(older.entries, "entry", "entries")} up to ${older.watermark}, unchanged`] : []),
+    ...(older
+      ? [`  Extends    the ${plural(older.entries, "entry", "entries")} up to ${older.watermark}, unchanged`]
+      : []),
   );
-  if (!key) warn("warning: anyone can sign with a key of their own. Give --public-key to check whose this is.");
+  if (!key)
+    warn("warning: anyone can sign with a key of their own. Give --public-key to check whose this is.");
 }
 
 function keyFrom(given: string): KeyObject {
   const key = parsePublicKey(existsSync(given) ? readFileSync(given, "utf8") : given);
   if (key) return key;
-  throw badUsage("--public-key is neither an Ed25519 public key nor a file with one. `ewb export --public-key` prints the workbench's.");
+  throw badUsage(
+    "--public-key is neither an Ed25519 public key nor a file with one. `ewb export --public-key` prints the workbench's.",
+  );
 }

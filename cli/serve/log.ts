@@ -27,7 +27,9 @@ type Fields = { message: string } & Record<string, unknown>;
 
 export function logLine(level: Level, fields: Fields): string {
   const line = { time: new Date().toISOString(), level, ...fields };
-  return inert(JSON.stringify(line, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value)));
+  return inert(
+    JSON.stringify(line, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value)),
+  );
 }
 
 /** Of an error, only its first cause and where it was thrown: its other fields may hold a query's values. */

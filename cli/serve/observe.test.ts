@@ -12,7 +12,10 @@ test("a request's signal aborts when its client goes away, and not when it is an
   await once(server, "listening");
   const aborted: boolean[] = [];
   for (const leaves of [true, false]) {
-    const client = get({ host: "127.0.0.1", port: (server.address() as AddressInfo).port, agent: false }).on("error", () => {});
+    const client = get({ host: "127.0.0.1", port: (server.address() as AddressInfo).port, agent: false }).on(
+      "error",
+      () => {},
+    );
     const [request, response] = await once(server, "request");
     const signal = observe(request, response);
     if (leaves) client.destroy();
@@ -22,11 +25,18 @@ test("a request's signal aborts when its client goes away, and not when it is an
   }
   server.close();
   expect(aborted).toEqual([true, false]);
-  expect([...requestCounts().values()].map(({ labels, count }) => [labels.status, count])).toEqual([[499, 1], [200, 1]]);
+  expect([...requestCounts().values()].map(({ labels, count }) => [labels.status, count])).toEqual([
+    [499, 1],
+    [200, 1],
+  ]);
 });
 
 test("a line of the log is JSON, with neither a secret nor a failed query's values", () => {
-  const error = new DrizzleQueryError("insert into secrets values ($1)", ["SIGNING\n    at KEY"], new Error("disk full"));
+  const error = new DrizzleQueryError(
+    "insert into secrets values ($1)",
+    ["SIGNING\n    at KEY"],
+    new Error("disk full"),
+  );
   const said = `postgres://ewb:hunter22@db/ewb\n\u009b ewb_${"x".repeat(43)}`;
   const lines = [[said, error], [error.stack]].map((parts) => logLine("error", fieldsOf(parts)));
   expect(lines.join()).not.toMatch(/hunter22|ewb_x|SIGNING|KEY|\p{Cc}/u);

@@ -16,7 +16,13 @@ export function observe({ method = "", url = "" }: IncomingMessage, response: Se
     const status = response.writableFinished ? response.statusCode : CLIENT_GONE;
     const durationMs = performance.now() - start;
     countRequest({ area: path.startsWith("/api/") ? "api" : "page", method, status }, durationMs / 1000);
-    log(status >= 500 ? "warn" : "info", { message: "request", method, path, status, durationMs: Math.round(durationMs) });
+    log(status >= 500 ? "warn" : "info", {
+      message: "request",
+      method,
+      path,
+      status,
+      durationMs: Math.round(durationMs),
+    });
   });
   return gone.signal;
 }

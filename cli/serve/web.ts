@@ -1,8 +1,8 @@
 import { createServer, type RequestListener } from "node:http";
 import { forRequest } from "@/db/cancel";
-import { observe } from "./observe";
 import { packagePath } from "@/db/package";
 import { type Listening, listen, stopListening } from "./listen";
+import { observe } from "./observe";
 
 export type WebOptions = { host: string; port?: number; dev?: boolean };
 export type Web = Listening & { open(): Promise<void>; stop(): Promise<void> };

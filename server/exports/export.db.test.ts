@@ -45,7 +45,13 @@ test("every list exports what it shows, as JSON that fits its published schema a
   for (const name of NAMES) {
     const { items, snapshot } = await api.read(`/${name}?${at}&limit=200`);
     const exported = await api.read(`/export?list=${name}&${at}`);
-    expect(exported).toMatchObject({ schemaVersion: 1, items, snapshot, nextCursor: null, classification: "internal" });
+    expect(exported).toMatchObject({
+      schemaVersion: 1,
+      items,
+      snapshot,
+      nextCursor: null,
+      classification: "internal",
+    });
     expect(exported).toMatchObject({ projectionVersions: { [shop.key]: 1 }, policies: [{ revision: 1 }] });
 
     const { body: schema } = await call(shop.db, "", `/export/schema.json?list=${name}`);
@@ -54,7 +60,9 @@ test("every list exports what it shows, as JSON that fits its published schema a
     expect(fits({ ...exported, items: [{ id: 7 }] })).toBe(false);
 
     const rows = rowsOf(await api.read(`/export?list=${name}&format=csv&${at}`));
-    expect(rows.map((row) => [row.id, row["snapshot.watermark"]])).toEqual(items.map(({ id }) => [id, snapshot.watermark]));
+    expect(rows.map((row) => [row.id, row["snapshot.watermark"]])).toEqual(
+      items.map(({ id }) => [id, snapshot.watermark]),
+    );
   }
   const [row] = rowsOf(await api.read("/export?format=csv&model=small"));
   expect(row).toMatchObject({ "cohort.config": "", "allTime.passed": "11", "allTime.rate": String(11 / 12) });
@@ -74,7 +82,11 @@ test("pages hold one snapshot while others write, and the export is in Activity 
   }
   expect(seen).toEqual(whole);
   expect(await api.items("/activity?state=export.made")).toMatchObject([
-    { title: "Export of verifications, in the json format", sender: { role: "viewer" }, detail: /agent: coder/ },
+    {
+      title: "Export of verifications, in the json format",
+      sender: { role: "viewer" },
+      detail: /agent: coder/,
+    },
   ]);
 
   const { nextCursor } = await api.read("/verifications?limit=1");
@@ -102,7 +114,9 @@ test("when access is lost between two pages, the next is refused and holds no da
   const api = apiOf(shop, "viewer");
   const { nextCursor: cursor } = await api.read("/export?list=verifications&limit=1");
   const withoutRole = async () => ({ ...shop.callers.viewer, roles: new Map() });
-  await expect(exportResponse(shop.db, withoutRole, { list: "verifications", cursor })).rejects.toThrow(/lost access/);
+  await expect(exportResponse(shop.db, withoutRole, { list: "verifications", cursor })).rejects.toThrow(
+    /lost access/,
+  );
 
   await changeProject(shop.db, ADMIN, shop.key, { classification: "restricted" });
   const refused = await api.get(`/export?list=verifications&cursor=${cursor}`);
@@ -126,7 +140,11 @@ test("a client that goes away ends its export", async () => {
   const shop = await newProject();
   await shop.send(unverified(9));
   const authenticate = vi.fn(async () => shop.callers.viewer);
-  const response = await exportResponse(shop.db, authenticate, { list: "verifications", all: true, limit: 1 });
+  const response = await exportResponse(shop.db, authenticate, {
+    list: "verifications",
+    all: true,
+    limit: 1,
+  });
   const reader = response.body!.getReader();
   await reader.read();
   await reader.read();
@@ -148,24 +166,40 @@ test("only an operator exports a restricted project, and an agent exports nothin
 
 test("formulas and terminal escapes stay text in CSV, and exact in JSON", async () => {
   const shop = await newProject();
-  const titles = ["=cmd|'/c calc'!A1", "+1", "-1", "@SUM(A1)", "\tx", "\rx", 'a,"b"\nc', "\u001b[2J\u009b\u202e<b>"];
+  const titles = [
+    "=cmd|'/c calc'!A1",
+    "+1",
+    "-1",
+    "@SUM(A1)",
+    "\tx",
+    "\rx",
+    'a,"b"\nc',
+    "\u001b[2J\u009b\u202e<b>",
+  ];
   await shop.send(titles.map((title, index) => attempt(`a${index}`, { title })));
   const files = await everyExport(shop);
-  const byAttempt = (rows: Json[]) => rows.toSorted((a, b) => a.attempt.localeCompare(b.attempt)).map(({ title }) => title);
+  const byAttempt = (rows: Json[]) =>
+    rows.toSorted((a, b) => a.attempt.localeCompare(b.attempt)).map(({ title }) => title);
   expect(byAttempt(rowsOf(files["list=verifications&format=csv"]!))).toEqual([
     ...titles.slice(0, 6).map((title) => `'${title}`),
     'a,"b"\nc',
     "\\u001b[2J\\u009b\\u202e<b>",
   ]);
   expect(byAttempt(JSON.parse(files["list=verifications"]!).items)).toEqual(titles);
-  for (const text of Object.values(files)) expect(text.replace(/[\t\r\n]/g, "")).not.toMatch(/[\p{Cc}\u202e]/u);
+  for (const text of Object.values(files))
+    expect(text.replace(/[\t\r\n]/g, "")).not.toMatch(/[\p{Cc}\u202e]/u);
 });
 
 test("no export holds a prompt, a log body, a secret or a local path", async () => {
   const shop = await newProject();
   const leak = `ghp_${"a1B2".repeat(9)} in /home/dana/shop/.env`;
   await shop.send(
-    attempt("a1", { title: leak, critical: true, payload: "PROMPT-TEXT", links: [{ kind: "log", url: "https://ci:hunter22@ci.test/1" }] }),
+    attempt("a1", {
+      title: leak,
+      critical: true,
+      payload: "PROMPT-TEXT",
+      links: [{ kind: "log", url: "https://ci:hunter22@ci.test/1" }],
+    }),
     verification("a1", "failed", { issues: [{ key: "k", severity: "critical", summary: leak }] }),
     goal("build", { title: leak }),
     proof("build", "c1", "failed", { detail: leak, payload: "LOG-BODY" }),
@@ -175,7 +209,15 @@ test("no export holds a prompt, a log body, a secret or a local path", async () 
   const all = Object.values(await everyExport(shop)).join();
   expect(all).toContain("[masked] in ~/shop/.env");
   const { fingerprint } = (await shop.entries("attempt"))[0]!;
-  for (const secret of ["PROMPT-TEXT", "LOG-BODY", "ghp_", "dana", "hunter22", shop.tokens.viewer, fingerprint])
+  for (const secret of [
+    "PROMPT-TEXT",
+    "LOG-BODY",
+    "ghp_",
+    "dana",
+    "hunter22",
+    shop.tokens.viewer,
+    fingerprint,
+  ])
     expect(all).not.toContain(secret);
 });
 

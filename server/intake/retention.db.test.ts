@@ -18,7 +18,8 @@ test("when an old failure's payload expires, every count is unchanged and its ro
   await shop.sweep(7 * DAY);
   await shop.send(attempt("new", { payload: "A new log" }));
   expect(await api.items("/retention")).toMatchObject([{ payloadDays: 7, kept: 3, expired: 0 }]);
-  const counts = async () => (await api.items("/cohorts")).map(({ window, allTime, autonomy }) => [window, allTime, autonomy.ceiling]);
+  const counts = async () =>
+    (await api.items("/cohorts")).map(({ window, allTime, autonomy }) => [window, allTime, autonomy.ceiling]);
   const before = await counts();
 
   await shop.sweep(DAY);
@@ -27,14 +28,19 @@ test("when an old failure's payload expires, every count is unchanged and its ro
   expect(await counts()).toEqual(before);
   expect(await api.items("/retention")).toMatchObject([{ kept: 1, keptBytes: 9, expired: 2 }]);
   expect(await apiOf(other).items("/retention")).toMatchObject([{ payloadDays: null, kept: 1 }]);
-  expect(await api.items("/activity?state=payloads.expired")).toMatchObject([{ title: "2 payloads expired" }]);
+  expect(await api.items("/activity?state=payloads.expired")).toMatchObject([
+    { title: "2 payloads expired" },
+  ]);
 
   const [entry] = await api.items("/activity?state=attempt&q=old");
   const [row] = await api.items(`/verifications?q=old&at=${then}`);
   const { item: detail } = await api.read(`/verifications/${row.id}`);
   for (const shown of [entry, row, detail, detail.timeline[0], (await api.items("/proofs"))[0]])
     expect(codes(shown)).toContain("payload_expired");
-  expect((await api.read(`/activity/${entry.id}`)).item.payload).toMatchObject({ state: "expired", bytes: 10 });
+  expect((await api.read(`/activity/${entry.id}`)).item.payload).toMatchObject({
+    state: "expired",
+    bytes: 10,
+  });
   expect((await api.get(`/activity/${entry.id}/payload`)).status).toBe(404);
 });
 
@@ -51,7 +57,8 @@ test("a redacted payload is gone from every entry and every instant, and stays g
   expect((await shop.cohort()).allTime).toEqual(counted);
   expect(codes((await api.read(`/activity/${entry!.id}?at=${then}`)).item)).toEqual(["payload_redacted"]);
   await shop.send(attempt("a2", { payload: "An address" }));
-  for (const { id } of await shop.entries("attempt")) expect((await api.get(`/activity/${id}/payload`)).status).toBe(404);
+  for (const { id } of await shop.entries("attempt"))
+    expect((await api.get(`/activity/${id}/payload`)).status).toBe(404);
   expect(codes(await shop.act("payload.redact", entry!))).toEqual(["no_change"]);
   expect(codes(await shop.act("payload.redact", bare!))).toEqual(["no_payload"]);
 });

@@ -4,7 +4,16 @@ import { examine } from "@/server/maintenance/doctor";
 import { apiOf, type Json } from "@/test/api";
 import { retractRecord, stateOf } from "@/test/ledger";
 import { type TestProject, useProjects } from "@/test/project";
-import { attempt, goal, judgement, proof, type Sendable, stamped, verification, verified } from "@/test/records";
+import {
+  attempt,
+  goal,
+  judgement,
+  proof,
+  type Sendable,
+  stamped,
+  verification,
+  verified,
+} from "@/test/records";
 import { receive } from "./receive";
 
 const newProject = useProjects();
@@ -12,7 +21,10 @@ const newProject = useProjects();
 const codes = ({ reasons }: Json) => reasons.map(({ code }: Json) => code);
 const item = ({ id }: { id: string }) => ({ id, revision: 1 });
 const importInto = (shop: TestProject, id: string, ...records: Sendable[]) =>
-  receive(shop.db, shop.callers.verifier, stamped(records, shop.key, shop.pass(SECOND)), { id, label: "a file" });
+  receive(shop.db, shop.callers.verifier, stamped(records, shop.key, shop.pass(SECOND)), {
+    id,
+    label: "a file",
+  });
 
 test("a retracted record is excluded from now on, and past views are unchanged", async () => {
   const shop = await newProject();
@@ -23,7 +35,9 @@ test("a retracted record is excluded from now on, and past views are unchanged",
   const before = await past();
 
   expect(await retractRecord(shop, "wrong")).toMatchObject({ state: "confirmed" });
-  expect(await api.items("/cohorts")).toMatchObject([{ allTime: { included: 3, failed: 0, excluded: { retracted: 1 } } }]);
+  expect(await api.items("/cohorts")).toMatchObject([
+    { allTime: { included: 3, failed: 0, excluded: { retracted: 1 } } },
+  ]);
   expect((await api.items("/activity?state=attempt&q=wrong")).map(codes)).toEqual([["record_retracted"]]);
   expect(await past()).toEqual(before);
   expect(codes(await retractRecord(shop, "wrong"))).toEqual(["no_change"]);
@@ -39,8 +53,17 @@ test("a retraction resolves a finding, and never lifts a revoke", async () => {
 
 test("a retracted verification, judgement or proof stops counting against its attempt", async () => {
   const shop = await newProject();
-  await shop.send(goal("build"), proof("build", "c0", "passed"), attempt("a1", { commit: "c1" }), verification("a1"));
-  const mistakes = [verification("a1", "failed", { round: 2 }), judgement("a1", "rejected"), proof("build", "c1", "failed", { parent: "c0" })];
+  await shop.send(
+    goal("build"),
+    proof("build", "c0", "passed"),
+    attempt("a1", { commit: "c1" }),
+    verification("a1"),
+  );
+  const mistakes = [
+    verification("a1", "failed", { round: 2 }),
+    judgement("a1", "rejected"),
+    proof("build", "c1", "failed", { parent: "c0" }),
+  ];
   for (const mistake of mistakes) {
     await shop.send(mistake);
     expect((await shop.cohort()).allTime).toMatchObject({ passed: 0, failed: 1 });
@@ -96,13 +119,18 @@ test("an import of every kind of subject leaves nothing in Attention once it is 
   await shop.act("import.retract", item((await shop.entries("goal"))[0]!));
   await shop.sweep(10 * DAY);
   expect(await api.items("/attention")).toEqual([]);
-  expect((await examine(shop.db, shop.callers.admin, shop.key)).filter(({ state }) => state === "failed")).toEqual([]);
+  expect(
+    (await examine(shop.db, shop.callers.admin, shop.key)).filter(({ state }) => state === "failed"),
+  ).toEqual([]);
 });
 
 test("only an operator retracts, and only a record", async () => {
   const [shop, other] = [await newProject(), await newProject()];
   await shop.send(verified(1));
-  const [record, decision] = [(await shop.entries("attempt"))[0]!, (await shop.entries("autonomy.decided"))[0]!];
+  const [record, decision] = [
+    (await shop.entries("attempt"))[0]!,
+    (await shop.entries("autonomy.decided"))[0]!,
+  ];
   expect(codes(await shop.as("verifier").act("evidence.retract", item(record)))).toEqual(["role_too_low"]);
   expect(codes(await shop.act("evidence.retract", item(decision)))).toEqual(["not_a_record"]);
   expect(codes(await shop.act("import.retract", item(record)))).toEqual(["not_imported"]);

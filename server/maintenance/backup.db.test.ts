@@ -23,7 +23,11 @@ let original: Awaited<ReturnType<typeof contentOf>>;
 async function contentOf({ queries }: Database) {
   const content: Record<string, unknown[]> = {};
   for (const { name } of await tablesOf(queries))
-    content[name] = [...(await queries.execute(sql`select * from ${sql.identifier(name)} own order by own::text collate "C"`))];
+    content[name] = [
+      ...(await queries.execute(
+        sql`select * from ${sql.identifier(name)} own order by own::text collate "C"`,
+      )),
+    ];
   return content;
 }
 
@@ -35,7 +39,10 @@ beforeAll(async () => {
   original = await contentOf(shop.db);
   // The large tables have not been read to their ends yet.
   await shop.send(verified(3, "failed"), attempt("later", { critical: true }));
-  lines = gunzipSync(await backup.arrayBuffer()).toString().trimEnd().split("\n");
+  lines = gunzipSync(await backup.arrayBuffer())
+    .toString()
+    .trimEnd()
+    .split("\n");
 });
 
 test.each<[string, () => string[], RegExp]>([
@@ -44,7 +51,11 @@ test.each<[string, () => string[], RegExp]>([
   ["goes on", () => [...lines, lines[1]!], /after its end/],
   ["has a row twice", () => lines.toSpliced(1, 0, lines[1]!), /refused the backup's/],
   ["is something else", () => ['{"type":"attempt"}'], /not a backup/],
-  ["has other tables", () => lines.with(0, lines[0]!.replace('"swept_at"', '"other"')), /another release \(its table projects/],
+  [
+    "has other tables",
+    () => lines.with(0, lines[0]!.replace('"swept_at"', '"other"')),
+    /another release \(its table projects/,
+  ],
 ])("a backup that %s is refused, and nothing is written", async (_, damaged, named) => {
   const empty = await contentOf(target());
   await expect(restore(target(), Readable.from(damaged()))).rejects.toThrow(named);

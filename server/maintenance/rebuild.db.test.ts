@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { DAY } from "@/server/evidence/time";
+import { verifyAudit } from "@/server/exports/audit/verify";
 import { seedSample } from "@/server/jobs/sample";
 import { chainHash } from "@/server/ledger/chain";
 import { apiOf, type Json } from "@/test/api";
@@ -8,25 +9,33 @@ import { behindTrigger, eventfulHistory, stateOf } from "@/test/ledger";
 import { type TestProject, useProjects } from "@/test/project";
 import { attempt, verified } from "@/test/records";
 import { furnish } from "@/test/tour";
-import { verifyAudit } from "@/server/exports/audit/verify";
 
 const newProject = useProjects();
 
-const rebuild = async (shop: TestProject) => (await apiOf(shop, "admin").post(`/projects/${shop.key}/rebuild`, {})).body;
+const rebuild = async (shop: TestProject) =>
+  (await apiOf(shop, "admin").post(`/projects/${shop.key}/rebuild`, {})).body;
 
 async function failures(shop: TestProject, project = shop.key) {
   const { items } = (await apiOf(shop, "admin").post(`/doctor?project=${project}`, {})).body;
-  return Object.fromEntries(items.flatMap(({ state, name, detail }: Json) => (state === "failed" ? [[name, detail]] : [])));
+  return Object.fromEntries(
+    items.flatMap(({ state, name, detail }: Json) => (state === "failed" ? [[name, detail]] : [])),
+  );
 }
 
 test("a rebuild gives the same rows at every position, adds no entry, and leaves other projects alone", async () => {
   const [shop, other] = [await newProject(), await newProject()];
   await furnish(other);
   await eventfulHistory(shop, 3);
-  const [state, others, ledger] = [await stateOf(shop.db, shop.key), await stateOf(shop.db, other.key), await shop.entries()];
+  const [state, others, ledger] = [
+    await stateOf(shop.db, shop.key),
+    await stateOf(shop.db, other.key),
+    await shop.entries(),
+  ];
   await shop.db.queries.execute(sql`update cohorts set critical_events = 99 where project = ${shop.key}`);
   await shop.db.queries.execute(sql`delete from findings where project = ${shop.key}`);
-  expect(await failures(shop)).toEqual({ state: expect.stringMatching(/In cohorts, .* differs from a fresh fold in critical_events/) });
+  expect(await failures(shop)).toEqual({
+    state: expect.stringMatching(/In cohorts, .* differs from a fresh fold in critical_events/),
+  });
 
   expect(await rebuild(shop)).toEqual({ project: shop.key, entries: ledger.length, error: null });
   expect(await stateOf(shop.db, shop.key)).toEqual(state);
@@ -51,14 +60,23 @@ test("a failed rebuild leaves the last good state, marked in replies, exports an
   const state = await stateOf(shop.db, shop.key);
   const { queries } = shop.db;
   // It strikes late, when other tables have already been replaced.
-  await queries.execute(sql`create trigger fault before insert on outcomes for each row execute function refuse_change()`);
+  await queries.execute(
+    sql`create trigger fault before insert on outcomes for each row execute function refuse_change()`,
+  );
   const { error } = await rebuild(shop).finally(() => queries.execute(sql`drop trigger fault on outcomes`));
   expect(error).toMatch(/INSERT is refused/);
   expect(await stateOf(shop.db, shop.key)).toEqual(state);
 
   const api = apiOf(shop, "viewer");
-  const mark = { name: "state", state: "stale", project: shop.key, watermark: null, notes: [expect.stringContaining(error)] };
-  for (const path of ["/cohorts", "/export"]) expect((await api.read(path)).snapshot.sources).toContainEqual(mark);
+  const mark = {
+    name: "state",
+    state: "stale",
+    project: shop.key,
+    watermark: null,
+    notes: [expect.stringContaining(error)],
+  };
+  for (const path of ["/cohorts", "/export"])
+    expect((await api.read(path)).snapshot.sources).toContainEqual(mark);
   expect(await api.read("/export?format=csv")).toContain(`${shop.key}/state: stale`);
   expect(await api.read("/export?format=audit")).toContain('"name":"state","state":"stale"');
   expect(await api.items("/status")).toMatchObject([
@@ -76,7 +94,9 @@ test("while the state is marked stale, a revoke still shows at once and nothing 
   const shop = await newProject();
   await shop.send(verified(10));
   expect(await shop.admit(2)).toMatchObject({ decision: "allow" });
-  await shop.db.queries.execute(sql`update projects set rebuild_error = 'The disk is full.' where key = ${shop.key}`);
+  await shop.db.queries.execute(
+    sql`update projects set rebuild_error = 'The disk is full.' where key = ${shop.key}`,
+  );
   await shop.send(attempt("bad", { critical: true }));
 
   const api = apiOf(shop);
@@ -103,7 +123,10 @@ test("a rebuild refuses an entry from a newer release", async () => {
   const shop = await newProject();
   const [before, last] = (await shop.entries()).slice(-2);
   const hash = chainHash(before!.hash, { ...last!, schemaVersion: 2 });
-  await behindTrigger(shop.db, sql`update entries set schema_version = 2, hash = ${hash} where id = ${last!.id}`);
+  await behindTrigger(
+    shop.db,
+    sql`update entries set schema_version = 2, hash = ${hash} where id = ${last!.id}`,
+  );
   expect((await rebuild(shop)).error).toMatch(/schema version 2, and this release reads up to 1/);
 });
 
@@ -148,7 +171,9 @@ test("only an admin rebuilds, examines, backs up, sets retention or reads metric
   const shop = await newProject();
   const api = apiOf(shop);
   const replies = [
-    ...(await Promise.all([`/projects/${shop.key}/rebuild`, "/doctor", "/backup"].map((path) => api.post(path, {})))),
+    ...(await Promise.all(
+      [`/projects/${shop.key}/rebuild`, "/doctor", "/backup"].map((path) => api.post(path, {})),
+    )),
     await api.request("PUT", `/projects/${shop.key}/retention`, { payloadDays: 1 }),
     await api.get("/metrics"),
   ];
@@ -157,7 +182,12 @@ test("only an admin rebuilds, examines, backs up, sets retention or reads metric
 
 test("metrics count what needs attention, and keep a source's name inside its label", async () => {
   const shop = await newProject();
-  await shop.send(attempt("bad", { critical: true }), { type: "source", id: "s", name: 'C"I\\\n', state: "unavailable" });
+  await shop.send(attempt("bad", { critical: true }), {
+    type: "source",
+    id: "s",
+    name: 'C"I\\\n',
+    state: "unavailable",
+  });
   const lines = (await apiOf(shop, "admin").read("/metrics")).split("\n");
   expect(lines).toEqual(
     expect.arrayContaining([

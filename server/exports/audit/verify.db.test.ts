@@ -16,21 +16,27 @@ import { signed } from "./write";
 const SEEDS = Array.from({ length: Number(process.env.SIMULATION_SEEDS ?? 1) }, (_, index) => index + 1);
 
 const newProject = useProjects();
-const exportOf = (shop: TestProject, query = ""): Promise<string> => apiOf(shop, "viewer").read(`/export?format=audit${query}`);
+const exportOf = (shop: TestProject, query = ""): Promise<string> =>
+  apiOf(shop, "viewer").read(`/export?format=audit${query}`);
 const verify = (text: string, expected?: Expected) => verifyAudit(text.split(/\r\n?|\n/), expected);
 
-test.each(SEEDS)("every count and decision of a random history is made again from its export, from seed %d", async (seed) => {
-  const shop = await newProject();
-  await eventfulHistory(shop, seed);
-  const [ledger, decisions] = [await shop.entries(), await shop.entries("autonomy.decided")];
-  const older = await verify(await exportOf(shop, `&at=${formatTime(decisions[5]!.position)}`));
-  expect(await verify(await exportOf(shop), { older })).toMatchObject({
-    entries: ledger.length + 1,
-    decisions: decisions.length,
-    cohorts: (await apiOf(shop).items("/cohorts")).length,
-  });
-  expect(decisions.map(({ body }) => body.kind)).toEqual(expect.arrayContaining(["promote", "revoke", "hold"]));
-});
+test.each(SEEDS)(
+  "every count and decision of a random history is made again from its export, from seed %d",
+  async (seed) => {
+    const shop = await newProject();
+    await eventfulHistory(shop, seed);
+    const [ledger, decisions] = [await shop.entries(), await shop.entries("autonomy.decided")];
+    const older = await verify(await exportOf(shop, `&at=${formatTime(decisions[5]!.position)}`));
+    expect(await verify(await exportOf(shop), { older })).toMatchObject({
+      entries: ledger.length + 1,
+      decisions: decisions.length,
+      cohorts: (await apiOf(shop).items("/cohorts")).length,
+    });
+    expect(decisions.map(({ body }) => body.kind)).toEqual(
+      expect.arrayContaining(["promote", "revoke", "hold"]),
+    );
+  },
+);
 
 describe("an export of a cohort that is promoted, then revoked", () => {
   let shop: TestProject;
@@ -49,7 +55,11 @@ describe("an export of a cohort that is promoted, then revoked", () => {
 
   /** What the holder of the key could do: edit the lines, then mend the chain and sign again. */
   async function forged(edit: (lines: Json[]) => unknown, by = key) {
-    const lines: Json[] = text.trim().split("\n").slice(0, -1).map((line) => JSON.parse(line));
+    const lines: Json[] = text
+      .trim()
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
     edit(lines);
     lines[0].publicKey = publicKeyText(by);
     let tip = { seq: 0, hash: GENESIS };
@@ -76,40 +86,77 @@ describe("an export of a cohort that is promoted, then revoked", () => {
     const lines = whole.split("\n");
     const line = fc.nat(lines.length - 1);
     // By line first, so that the short ones at either end are hit as often as the rest.
-    const place = fc.tuple(line, fc.nat()).map(([row, column]) => whole.indexOf(lines[row]!) + (column % lines[row]!.length));
+    const place = fc
+      .tuple(line, fc.nat())
+      .map(([row, column]) => whole.indexOf(lines[row]!) + (column % lines[row]!.length));
     const char = fc.constantFrom(...'0123456789abcdefAF"{}[],: \\é');
     const withLines = (changed: string[]) => changed.join("\n");
     const damage = fc.oneof(
       fc.tuple(place, char).map(([at, other]) => whole.slice(0, at) + other + whole.slice(at + 1)),
       fc.tuple(place, char).map(([at, extra]) => whole.slice(0, at) + extra + whole.slice(at)),
-      fc.tuple(place, fc.integer({ min: 1, max: 2000 })).map(([at, length]) => whole.slice(0, at) + whole.slice(at + length)),
+      fc
+        .tuple(place, fc.integer({ min: 1, max: 2000 }))
+        .map(([at, length]) => whole.slice(0, at) + whole.slice(at + length)),
       place.map((at) => whole.slice(0, at)),
       place.map((at) => whole.slice(at)),
       line.map((row) => withLines(lines.slice(0, row))),
-      fc.tuple(line, fc.integer({ min: 1, max: 5 })).map(([row, count]) => withLines(lines.toSpliced(row, count))),
+      fc
+        .tuple(line, fc.integer({ min: 1, max: 5 }))
+        .map(([row, count]) => withLines(lines.toSpliced(row, count))),
       fc.tuple(line, line).map(([from, to]) => withLines(lines.toSpliced(to + 1, 0, lines[from]!))),
       fc.tuple(line, line).map(([a, b]) => withLines(lines.with(a, lines[b]!).with(b, lines[a]!))),
     );
     await fc.assert(
-      fc.asyncProperty(damage.filter((each) => each !== whole), (each) => expect(verify(each)).rejects.toBeInstanceOf(Discrepancy)),
+      fc.asyncProperty(
+        damage.filter((each) => each !== whole),
+        (each) => expect(verify(each)).rejects.toBeInstanceOf(Discrepancy),
+      ),
       { seed: 7, numRuns: 600 },
     );
   });
 
   test.each<[string, (lines: Json[]) => unknown, RegExp]>([
-    ["a better count", (lines) => first(lines, "cohort").allTime.passed++, /has allTime.passed 11, but the entries give 10/],
+    [
+      "a better count",
+      (lines) => first(lines, "cohort").allTime.passed++,
+      /has allTime.passed 11, but the entries give 10/,
+    ],
     ["a better rate", (lines) => (first(lines, "cohort").window.rate = 1), /has window.rate 1, but/],
-    ["a higher ceiling", (lines) => (first(lines, "cohort").autonomy.ceiling = 2), /autonomy.ceiling 2, but the entries give 0/],
+    [
+      "a higher ceiling",
+      (lines) => (first(lines, "cohort").autonomy.ceiling = 2),
+      /autonomy.ceiling 2, but the entries give 0/,
+    ],
     ["a cohort left out", (lines) => lines.pop(), /is not reported/],
-    ["a level that was not earned", (lines) => (first(lines, "autonomy.decided").body.level = 3), /level 3, but the entries give 2/],
-    ["a lower bar than the policy's", (lines) => (first(lines, "autonomy.decided").body.thresholds.bars[2] = 0.1), /thresholds.bars.2/],
-    ["a failure behind a promotion", (lines) => (first(lines, "verification").body.criteria[0].state = "failed"), /The decision in entry/],
+    [
+      "a level that was not earned",
+      (lines) => (first(lines, "autonomy.decided").body.level = 3),
+      /level 3, but the entries give 2/,
+    ],
+    [
+      "a lower bar than the policy's",
+      (lines) => (first(lines, "autonomy.decided").body.thresholds.bars[2] = 0.1),
+      /thresholds.bars.2/,
+    ],
+    [
+      "a failure behind a promotion",
+      (lines) => (first(lines, "verification").body.criteria[0].state = "failed"),
+      /The decision in entry/,
+    ],
     [
       "a revoke left out",
-      (lines) => lines.splice(lines.findLastIndex(({ type }) => type === "autonomy.decided"), 1),
+      (lines) =>
+        lines.splice(
+          lines.findLastIndex(({ type }) => type === "autonomy.decided"),
+          1,
+        ),
       /call for a decision .*revoke, level 0/,
     ],
-    ["an entry from a newer release", (lines) => (first(lines, "attempt").schemaVersion = 2), /schema version 2.*Upgrade/],
+    [
+      "an entry from a newer release",
+      (lines) => (first(lines, "attempt").schemaVersion = 2),
+      /schema version 2.*Upgrade/,
+    ],
     ["a format from a newer release", (lines) => (lines[0].schemaVersion = 2), /schema version 2.*Upgrade/],
     ["an entry that makes no sense", (lines) => (first(lines, "attempt").body = null), /^Line \d+: /],
   ])("a valid chain and signature do not hide %s", async (_, edit, named) => {
@@ -130,6 +177,8 @@ describe("an export of a cohort that is promoted, then revoked", () => {
     await verify(text, { older: earlier });
     await expect(verify(rewritten, { older: earlier })).rejects.toThrow(/History was rewritten/);
     await expect(verify(older, { older: await verify(text) })).rejects.toThrow(/history was lost/);
-    await expect(verify(await exportOf(await newProject()), { older: earlier })).rejects.toThrow(/older one of/);
+    await expect(verify(await exportOf(await newProject()), { older: earlier })).rejects.toThrow(
+      /older one of/,
+    );
   });
 });

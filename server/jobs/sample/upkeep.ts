@@ -13,16 +13,26 @@ export function upkeepStory(): Beat[] {
   const failure = { commit: commitOf("docs-broken-link"), payload: log };
   const reason = "A dry run of the reporter, sent by mistake";
   return [
-    { ago: 27 * DAY, records: [proof("docs-build", "broken-link", "failed", failure, [{ name: "links", status: "failed" }])] },
+    {
+      ago: 27 * DAY,
+      records: [proof("docs-build", "broken-link", "failed", failure, [{ name: "links", status: "failed" }])],
+    },
     { ago: 26 * DAY, run: (db) => setRetention(db, systemCaller("Setup"), SAMPLE, { payloadDays: 21 }) },
     {
       ago: 4 * DAY + 2 * HOUR,
-      records: [attempt("docs-dry-run", LARGE, 0, { title: "Try the reporter", commit: null }), checks("docs-dry-run", "failed")],
+      records: [
+        attempt("docs-dry-run", LARGE, 0, { title: "Try the reporter", commit: null }),
+        checks("docs-dry-run", "failed"),
+      ],
     },
     {
       ago: 4 * DAY + HOUR,
       run: (db) =>
-        operate(db, { action: "evidence.retract", subject: idOf("ent", SAMPLE, "attempt", "docs-dry-run", null), reason }),
+        operate(db, {
+          action: "evidence.retract",
+          subject: idOf("ent", SAMPLE, "attempt", "docs-dry-run", null),
+          reason,
+        }),
     },
   ];
 }

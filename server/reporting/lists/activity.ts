@@ -4,11 +4,11 @@ import { proofs } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { Problem } from "@/server/evidence/problem";
 import type { Filters } from "@/server/evidence/query";
+import { RECORD_TYPES } from "@/server/evidence/record";
 import type { Entry } from "@/server/ledger/entry";
 import { entriesById, selectEntries } from "@/server/ledger/history";
-import { among } from "@/server/ledger/sql";
-import { RECORD_TYPES } from "@/server/evidence/record";
 import { isPayload } from "@/server/ledger/payloads";
+import { among } from "@/server/ledger/sql";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
 import { ENTRY_TYPES } from "@/server/reporting/describe";
 import { linksOf, refOf } from "@/server/reporting/item";
@@ -72,7 +72,10 @@ export async function selectPayload(snapshot: Snapshot, id: string): Promise<str
   if (entry && !may(snapshot.caller, "act", entry.project))
     throw new Problem("forbidden", "Only an operator may open a payload.");
   const [found] = entry?.payloadDigest
-    ? await snapshot.tx.select({ text: payloads.text }).from(payloads).where(isPayload(entry.project, entry.payloadDigest))
+    ? await snapshot.tx
+        .select({ text: payloads.text })
+        .from(payloads)
+        .where(isPayload(entry.project, entry.payloadDigest))
     : [];
   if (!found?.text)
     throw new Problem("not_found", "There is no such payload, or it has expired or been redacted.");
@@ -87,7 +90,10 @@ async function entryOf(snapshot: Snapshot, id: string): Promise<Entry | undefine
 async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadState | null> {
   if (!entry.payloadDigest) return null;
   const { state, digest, bytes, cut } = payloads;
-  const [found] = await tx.select({ state, digest, bytes, cut }).from(payloads).where(isPayload(entry.project, entry.payloadDigest));
+  const [found] = await tx
+    .select({ state, digest, bytes, cut })
+    .from(payloads)
+    .where(isPayload(entry.project, entry.payloadDigest));
   return found ?? null;
 }
 
