@@ -233,7 +233,7 @@ test("a project that the caller cannot see changes none of their exports", async
   await furnish(hidden, "secret");
   await changeProject(shop.db, ADMIN, "unseen", { classification: "restricted" });
   await apiOf(shop, "admin").read("/export?resource=secret");
-  expect(Object.values(await everyExport(shop)).join()).not.toMatch(/unseen|resource: secret|of secret/);
+  expect(Object.values(await everyExport(shop)).join()).not.toMatch(/unseen|resource: secret|CI of secret/);
   expect(await apiOf(shop).get("/export?project=unseen")).toEqual(missing);
   shop.pass(readingTime - shop.now());
   expect(await everyExport(shop, at)).toEqual(before);

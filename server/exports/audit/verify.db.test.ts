@@ -109,7 +109,9 @@ describe("an export of a cohort that is promoted, then revoked", () => {
     await fc.assert(
       fc.asyncProperty(
         damage.filter((each) => each !== whole),
-        (each) => expect(verify(each)).rejects.toBeInstanceOf(Discrepancy),
+        async (each) => {
+          await expect(verify(each)).rejects.toBeInstanceOf(Discrepancy);
+        },
       ),
       { seed: 7, numRuns: 600 },
     );

@@ -38,8 +38,7 @@ export function goalRow(goal: Goal, asOf: Micros): AttentionRow[] {
 }
 
 function doubtOf(goal: Goal, asOf: Micros): keyof typeof DOUBTS | null {
-  // A goal whose record and proofs were all retracted has nothing waiting.
-  if (!goal.definition) return goal.revision > 1 ? null : "waiting";
+  if (!goal.definition) return "waiting";
   const state = stateOf(goal);
   if (state === "not_run" || state === "inconclusive") return state;
   return isStale(goal, asOf) ? "stale" : null;

@@ -1,9 +1,10 @@
 import { Cron } from "croner";
-import { type Goal, goals, type ProofMark } from "@/db/schema/proofs";
+import { sql } from "drizzle-orm";
+import { type Goal, goals, type ProofMark, proofs } from "@/db/schema/proofs";
 import { distinct } from "@/server/evidence/collections";
 import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
-import { allAt } from "@/server/ledger/state";
+import { allAt, validAt } from "@/server/ledger/state";
 import { scheduleState } from "@/server/proofs/schedule";
 import { isStale, reasonsOf, staleAt, stateOf } from "@/server/proofs/standing";
 import { instant } from "@/server/reporting/item";
@@ -11,7 +12,16 @@ import type { GoalItem, ProofRun } from "@/server/reporting/replies/proofs";
 import { authorizedKeys, once } from "@/server/reporting/snapshot";
 
 /** Every goal that the caller may see, whatever the filter. */
-export const allGoals = once((snapshot) => allAt(snapshot, goals, authorizedKeys(snapshot)));
+// A goal whose record and proofs have all been retracted is no goal.
+export const allGoals = once((snapshot) =>
+  allAt(
+    snapshot,
+    goals,
+    authorizedKeys(snapshot),
+    sql`definition is not null or coalesce((select true from ${proofs}
+      where goal_id = goals.id and not retracted and ${validAt(proofs, snapshot)} limit 1), false)`,
+  ),
+);
 
 export function goalItem(goal: Goal, asOf: Micros): GoalItem {
   const { id, project, revision, key, status, definition, standing } = goal;
