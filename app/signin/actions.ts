@@ -3,24 +3,19 @@
 import { redirect } from "next/navigation";
 import { returnPath } from "@/app/auth/address";
 import { signInWith } from "@/app/auth/credentials";
-import type { FormError } from "@/components/error-summary";
-
-export type SignInState = { login: string; errors: FormError[] };
+import { type FormResult, refusal } from "@/components/forms/result";
 
 const REFUSALS = {
   refused: "The login or the password is not right.",
   throttled: "Too many tries for this login. Wait a minute, then try again.",
 };
 
-export async function signInAction(_: SignInState, form: FormData): Promise<SignInState> {
-  const login = String(form.get("login") ?? "");
-  const password = String(form.get("password") ?? "");
-  const errors = Object.entries({ login: login.trim(), password })
-    .filter(([, value]) => !value)
-    .map(([field]) => ({ field, text: `Enter your ${field}.` }));
-  if (errors.length > 0) return { login, errors };
+export async function signInAction(_: FormResult, form: FormData): Promise<FormResult> {
+  const given = { login: String(form.get("login") ?? "").trim(), password: String(form.get("password") ?? "") };
+  const missing = Object.entries(given).flatMap(([field, value]) => (value ? [] : { field, text: `Enter your ${field}.` }));
+  if (missing.length > 0) return refusal(form, missing);
 
-  const outcome = await signInWith({ login, password });
+  const outcome = await signInWith(given);
   if (outcome === "signed_in") redirect(returnPath(form.get("next")));
-  return { login, errors: [{ field: "password", text: REFUSALS[outcome] }] };
+  return refusal(form, [{ field: "password", text: REFUSALS[outcome] }]);
 }

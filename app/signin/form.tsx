@@ -1,26 +1,39 @@
 "use client";
 
 import { type ReactNode, useActionState } from "react";
-import { ErrorSummary, type FormError } from "@/components/error-summary";
+import { Command } from "@/components/copy";
+import { Input } from "@/components/forms/controls";
+import { FormView } from "@/components/forms/form";
+import type { FormResult } from "@/components/forms/result";
+import { Alone } from "@/components/frame/alone";
 import { signInAction } from "./actions";
 
-type Props = { next: string; errors: FormError[]; children: ReactNode };
+type Props = { next: string; provider: string | undefined; failure: FormResult };
 
-export function SignInForm({ next, errors: given, children }: Props): ReactNode {
-  const [{ login, errors }, action, pending] = useActionState(signInAction, { login: "", errors: given });
+export function SignIn({ next, provider, failure }: Props): ReactNode {
+  const [result, post, pending] = useActionState(signInAction, failure);
   return (
-    <form action={action}>
-      <title>{`${errors.length > 0 ? "Error: " : ""}Sign in · Evidence Workbench`}</title>
-      <ErrorSummary errors={errors} />
-      {children}
-      <input type="hidden" name="next" value={next} />
-      <label htmlFor="login">Login</label>
-      <input id="login" name="login" defaultValue={login} autoComplete="username" />
-      <label htmlFor="password">Password</label>
-      <input id="password" name="password" type="password" autoComplete="current-password" />
-      <button type="submit" disabled={pending}>
-        Sign in
-      </button>
-    </form>
+    <Alone title="Sign in" error={result !== null}>
+      <FormView name="sign-in" label="Sign in" look={provider ? undefined : "primary"} {...{ result, post, pending }}>
+        {provider && (
+          <>
+            <a className="button primary" href={`/signin/oidc?${new URLSearchParams({ next })}`}>
+              Continue with {provider}
+            </a>
+            <p className="or small muted">or with a password</p>
+          </>
+        )}
+        <input type="hidden" name="next" value={next} />
+        <Input name="login" label="Login" autoComplete="username" autoCapitalize="none" />
+        <Input name="password" label="Password" type="password" autoComplete="current-password" />
+      </FormView>
+      <div className="part">
+        <p>
+          <strong>No password?</strong> Ask an admin for a sign-in link, or make one for your login on the server’s machine:
+        </p>
+        <Command>ewb user link admin</Command>
+        <p className="small muted">In a checkout, “npm run -s ewb --” stands for “ewb”.</p>
+      </div>
+    </Alone>
   );
 }

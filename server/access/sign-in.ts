@@ -3,6 +3,7 @@ import type { Database } from "@/db/database";
 import { signInLinks, signInTries, type User, users } from "@/db/schema/access";
 import { Login } from "@/server/evidence/access";
 import { idOf, sha256 } from "@/server/evidence/ids";
+import { invalid } from "@/server/evidence/parse";
 import { DAY, MINUTE } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
@@ -42,6 +43,18 @@ export async function signInWithPassword(
   if (!(await passwordMatches(password, user?.passwordHash)) || !user) return null;
   await db.queries.delete(signInTries).where(eq(signInTries.login, login));
   return sessionOf(user);
+}
+
+export async function hasPassword(db: Database, caller: Caller): Promise<boolean> {
+  return Boolean((await activeUser(db, eq(users.id, caller.id)))?.passwordHash);
+}
+
+/** A browser that was left signed in must not be enough to replace the password. */
+export async function requireOwnPassword(db: Database, caller: Caller, password: string): Promise<void> {
+  if (!(await hasPassword(db, caller))) return;
+  const session = await signInWithPassword(db, caller.name, password);
+  if (session === "throttled") throw invalid("Too many tries. Wait a minute, then try again", "current");
+  if (!session) throw invalid("The current password is not right", "current");
 }
 
 /** For an address that the OIDC provider vouches for. An admin must have added the person. */

@@ -19,9 +19,9 @@ test("the last visit is the end of the one before, and stays so while this one l
 
   await openPage(HOUR);
   const left = await openPage(20 * MINUTE);
-  expect(await lastVisitOf(db, reader)).toBeNull();
+  expect(await lastVisitOf(db.queries, reader)).toBeNull();
   await openPage(5 * HOUR);
   await openPage(20 * MINUTE);
   await openPage(20 * MINUTE);
-  expect(await lastVisitOf(db, reader)).toBe(left);
+  expect(await lastVisitOf(db.queries, reader)).toBe(left);
 });

@@ -1,5 +1,5 @@
 import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import type { Database, Queries } from "@/db/database";
 import { users } from "@/db/schema/access";
 import { MINUTE, type Micros } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
@@ -20,7 +20,7 @@ export async function noteVisit(db: Database, caller: Caller): Promise<void> {
 }
 
 /** When the visit before this one ended. Null on a first visit, and for a token. */
-export async function lastVisitOf(db: Database, caller: Caller): Promise<Micros | null> {
-  const [user] = await db.queries.select().from(users).where(eq(users.id, caller.id));
+export async function lastVisitOf(tx: Queries, caller: Caller): Promise<Micros | null> {
+  const [user] = await tx.select().from(users).where(eq(users.id, caller.id));
   return user?.lastVisitAt ?? null;
 }

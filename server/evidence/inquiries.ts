@@ -22,6 +22,6 @@ export const ComparisonQuery = z.object({
   by: z.enum(["cohort", "model"]).default("cohort"),
   a: Name.describe("A cohort's id, or a model's name"),
   b: Name.describe("The other"),
-  span: z.enum(SPANS).optional().describe("Default: the window, or all time where only that has enough"),
+  over: z.enum(SPANS).optional().describe("Default: the window, or all time where only that has enough"),
 });
 export type ComparisonQuery = z.output<typeof ComparisonQuery>;

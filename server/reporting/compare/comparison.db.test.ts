@@ -78,7 +78,7 @@ test("work that has left the window is compared over all time, unless the window
   expect((await compare(shop, MODELS)).items).toMatchObject([
     { span: "allTime", ahead: "a", b: { cost: { perPassedUsd: 2.5 } } },
   ]);
-  expect((await compare(shop, { ...MODELS, span: "window" })).items).toMatchObject([
+  expect((await compare(shop, { ...MODELS, over: "window" })).items).toMatchObject([
     { span: "window", ahead: null, b: { rate: { rate: null }, cost: { known: 0 } } },
   ]);
 });

@@ -34,7 +34,7 @@ export async function selectComparison(snapshot: Snapshot, query: ComparisonQuer
     return { cohort, item };
   };
   const compared: Pair[] = [];
-  for (const [a, b] of pairs) compared.push(await pairOf(snapshot, entrant(a), entrant(b), query.span));
+  for (const [a, b] of pairs) compared.push(await pairOf(snapshot, entrant(a), entrant(b), query.over));
   return {
     snapshot: await describeSnapshot(snapshot),
     items: compared,

@@ -33,7 +33,7 @@ function latestFirst(cohorts: Cohort[]): Cohort[] {
   return sortBy(cohorts, ({ activeAt, id }) => [-activeAt, id]);
 }
 
-function workOf({ project, dimensions: { resource, capability } }: Cohort): string {
+export function workOf({ project, dimensions: { resource, capability } }: Cohort): string {
   return JSON.stringify([project, resource, capability]);
 }
 

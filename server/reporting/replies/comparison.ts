@@ -39,3 +39,6 @@ export const ComparisonReply = z.object({
   omitted: z.int().describe("Pairs and unpaired cohorts past the first 50 of each"),
 });
 export type ComparisonReply = z.infer<typeof ComparisonReply>;
+
+/** For the page's form, and no part of the API. */
+export type Choices = { options: { value: string; label: string }[]; a?: string; b?: string };

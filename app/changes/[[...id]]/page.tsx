@@ -1,0 +1,40 @@
+import type { ReactNode } from "react";
+import { drawPane } from "@/app/workbench/panes";
+import { renderPage } from "@/app/workbench/render";
+import type { PageProps } from "@/app/workbench/request";
+import { ChangeTable } from "@/components/changes/change-table";
+import { PeriodForm } from "@/components/changes/period-form";
+import { CopyLink } from "@/components/copy";
+import { Heading } from "@/components/frame/heading";
+import { paths } from "@/components/scene";
+import { lastVisitOf } from "@/server/access/visits";
+import { DAY, formatTime, micros } from "@/server/evidence/time";
+import { selectChanges } from "@/server/reporting/changes/changes";
+import { instant } from "@/server/reporting/item";
+
+export default function ChangesPage(props: PageProps): Promise<ReactNode> {
+  return renderPage({ view: "changes" }, props, async (drawing) => {
+    const { snapshot, scene, place } = drawing;
+    const visited = await lastVisitOf(snapshot.tx, snapshot.caller);
+    const lastVisit = visited && visited < snapshot.asOf ? visited : null;
+    const since = place.query.since ? micros(place.query.since) : (lastVisit ?? snapshot.asOf - DAY);
+    // A copied link names the instant, since its reader's last visit is another.
+    const fixed = { ...scene, params: { ...scene.params, since: formatTime(since) } };
+    const pane = await drawPane({ ...drawing, scene: fixed });
+    const children = (
+      <>
+        <Heading title="What changed" links={<CopyLink href={paths.exact(fixed)} />} />
+        <PeriodForm scene={scene} since={formatTime(since)} lastVisit={instant(lastVisit)} />
+        {since > snapshot.asOf ? (
+          <div className="empty stack">
+            <h2>The period ends before it starts</h2>
+            <p>Choose an earlier start, or a later end.</p>
+          </div>
+        ) : (
+          <ChangeTable scene={scene} reply={await selectChanges(snapshot, since)} />
+        )}
+      </>
+    );
+    return { title: pane ? `${pane.title} · What changed` : "What changed", children, pane: pane?.node };
+  });
+}

@@ -1,0 +1,50 @@
+import type { ReactNode } from "react";
+import { signOutAction } from "@/app/auth/actions";
+import { PASSWORD_HINT, setPassword } from "@/app/settings/password";
+import { type Section, submit } from "@/app/settings/section";
+import { Input } from "@/components/forms/controls";
+import { Form } from "@/components/forms/form";
+import type { FormResult } from "@/components/forms/result";
+import { Block } from "@/components/settings/block";
+import { accessWords } from "@/components/settings/roles";
+import { hasPassword, requireOwnPassword } from "@/server/access/sign-in";
+
+export const account: Section = {
+  slug: "account",
+  title: "Your account",
+  adminsOnly: false,
+  async draw({ db, snapshot: { caller } }): Promise<ReactNode> {
+    const has = await hasPassword(db, caller);
+    return (
+      <>
+        <Block title="Your account" about={`${accessWords({ ...caller, roles: Object.fromEntries(caller.roles) })}.`}>
+          <form className="form" action={signOutAction}>
+            <p>
+              Signed in as <strong>{caller.name}</strong>.
+            </p>
+            <button type="submit" className="button">
+              Sign out
+            </button>
+          </form>
+        </Block>
+        <Block title="Password" about={has ? "A new one ends your other sessions." : "You have none yet. With one, you can sign in without a link."}>
+          <Form name="own" submit={changePassword} label="Set password" look="primary">
+            <input hidden readOnly name="username" autoComplete="username" value={caller.name} />
+            {has && (
+              <Input name="current" label="Current password" type="password" autoComplete="current-password" hint="If you have forgotten it, an admin can set a new one under People." required />
+            )}
+            <Input name="password" label="New password" type="password" autoComplete="new-password" hint={PASSWORD_HINT} required />
+          </Form>
+        </Block>
+      </>
+    );
+  },
+};
+
+async function changePassword(_: FormResult, form: FormData): Promise<FormResult> {
+  "use server";
+  return submit(form, async (submission) => {
+    await requireOwnPassword(submission.db, submission.caller, String(form.get("current") ?? ""));
+    return setPassword(submission, submission.caller.name, form);
+  });
+}

@@ -1,0 +1,10 @@
+import type { Section } from "@/app/settings/section";
+import { account } from "./account";
+import { people } from "./people";
+import { policy } from "./policy";
+import { projects } from "./projects";
+import { sources } from "./sources";
+import { tokens } from "./tokens";
+
+/** In the order of their tabs. */
+export const SECTIONS: Section[] = [projects, people, tokens, sources, policy, account];

@@ -1,0 +1,31 @@
+import { type Cohort, cohorts } from "@/db/schema/reliability";
+import { distinct, groupBy, sortBy } from "@/server/evidence/collections";
+import type { ComparisonQuery } from "@/server/evidence/inquiries";
+import { cohortName, line } from "@/server/evidence/wording";
+import { allAt } from "@/server/ledger/state";
+import type { Choices } from "@/server/reporting/replies/comparison";
+import type { Snapshot } from "@/server/reporting/snapshot";
+import { workOf } from "./pairing";
+
+type Asked = Pick<ComparisonQuery, "by"> & { a?: string; b?: string };
+
+/** What can be compared. A side that was not given is filled with the best-tried rival at the same work. */
+export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked): Promise<Choices> {
+  const valueFor = (cohort: Cohort): string | null => (by === "model" ? cohort.dimensions.model : cohort.id);
+  const all = (await allAt(snapshot, cohorts, snapshot.projects)).filter(valueFor);
+  const tried = sortBy(all, ({ allTime, id }) => [-allTime.passed - allTime.failed, id]);
+  const rivalries = [...groupBy(tried, workOf).values()].map((same) => distinct(same.map(valueFor))).filter((same) => same.length > 1);
+  const values = distinct(tried.map(valueFor));
+  const rivalOf = (side: string | undefined): string | undefined =>
+    [...(rivalries.find((same) => !side || same.includes(side)) ?? []), ...values].find((value) => value !== side);
+  const a = asked.a ?? rivalOf(asked.b);
+  const options =
+    by === "model" ? values.map((value) => ({ value, label: value })) : all.map((cohort) => ({ value: cohort.id, label: labelOf(cohort) }));
+  return { options: sortBy(options, ({ label, value }) => [label, value]), a, b: asked.b ?? rivalOf(a) };
+}
+
+function labelOf({ project, dimensions }: Cohort): string {
+  const { resource, capability, harness, config } = dimensions;
+  const where = resource?.startsWith(`${project}/`) ? resource : line(project, resource);
+  return line(cohortName(dimensions), where, capability, harness && `harness ${harness}`, config && `config ${config}`);
+}
