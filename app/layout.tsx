@@ -10,6 +10,8 @@ import "./styles/controls.css";
 import "./styles/frame.css";
 import "./styles/table.css";
 import "./styles/pane.css";
+import "./styles/forms.css";
+import "./styles/settings.css";
 
 // Each reply has its own nonce, and its own snapshot.
 export const dynamic = "force-dynamic";

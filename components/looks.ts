@@ -78,6 +78,8 @@ const LOOKS: Record<Known, Look> & Record<string, Look> = {
   capped: ["down", "warn"],
   ready: ["check", "good"],
   insufficient_evidence: ["ring", "muted", "Too little evidence"],
+  ahead: ["up", "good"],
+  undecided: ["ring", "muted"],
   allow: ["check", "good", "Allowed"],
   ask: ["half", "accent", "Asks a person"],
   deny: ["cross", "bad", "Denied"],

@@ -23,7 +23,10 @@ export type Section = {
 export type Submission = { db: Database; caller: Caller; text: (name: string) => string | undefined };
 
 /** The body of a section's server action. What `work` calls must authorize the caller, as it does for the API. */
-export async function submit(form: FormData, work: (submission: Submission) => Promise<Done>): Promise<FormResult> {
+export async function submit(
+  form: FormData,
+  work: (submission: Submission) => Promise<Done>,
+): Promise<FormResult> {
   const caller = await requireCaller();
   const text = (name: string): string | undefined => form.get(name)?.toString().trim() || undefined;
   try {

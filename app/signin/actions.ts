@@ -11,8 +11,13 @@ const REFUSALS = {
 };
 
 export async function signInAction(_: FormResult, form: FormData): Promise<FormResult> {
-  const given = { login: String(form.get("login") ?? "").trim(), password: String(form.get("password") ?? "") };
-  const missing = Object.entries(given).flatMap(([field, value]) => (value ? [] : { field, text: `Enter your ${field}.` }));
+  const given = {
+    login: String(form.get("login") ?? "").trim(),
+    password: String(form.get("password") ?? ""),
+  };
+  const missing = Object.entries(given).flatMap(([field, value]) =>
+    value ? [] : { field, text: `Enter your ${field}.` },
+  );
   if (missing.length > 0) return refusal(form, missing);
 
   const outcome = await signInWith(given);

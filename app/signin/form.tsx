@@ -14,7 +14,12 @@ export function SignIn({ next, provider, failure }: Props): ReactNode {
   const [result, post, pending] = useActionState(signInAction, failure);
   return (
     <Alone title="Sign in" error={result !== null}>
-      <FormView name="sign-in" label="Sign in" look={provider ? undefined : "primary"} {...{ result, post, pending }}>
+      <FormView
+        name="sign-in"
+        label="Sign in"
+        look={provider ? undefined : "primary"}
+        {...{ result, post, pending }}
+      >
         {provider && (
           <>
             <a className="button primary" href={`/signin/oidc?${new URLSearchParams({ next })}`}>
@@ -29,7 +34,8 @@ export function SignIn({ next, provider, failure }: Props): ReactNode {
       </FormView>
       <div className="part">
         <p>
-          <strong>No password?</strong> Ask an admin for a sign-in link, or make one for your login on the server’s machine:
+          <strong>No password?</strong> Ask an admin for a sign-in link, or make one for your login on the
+          server’s machine:
         </p>
         <Command>ewb user link admin</Command>
         <p className="small muted">In a checkout, “npm run -s ewb --” stands for “ewb”.</p>

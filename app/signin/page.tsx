@@ -11,12 +11,17 @@ const FAILURES = new Map([
   ["unverified", "Your provider has not verified your e-mail address. Verify it there, then try again."],
   ["stranger", "Your e-mail address has no access here. Ask an admin to add it under Settings, People."],
 ]);
-const PROVIDER_FAILED = "Sign-in through your provider did not finish. Try again, or ask an admin to read the server's log.";
+const PROVIDER_FAILED =
+  "Sign-in through your provider did not finish. Try again, or ask an admin to read the server's log.";
 
-export default async function SignInPage({ searchParams }: Pick<PageProps, "searchParams">): Promise<ReactNode> {
+export default async function SignInPage({
+  searchParams,
+}: Pick<PageProps, "searchParams">): Promise<ReactNode> {
   const { next: wanted, error } = await searchParams;
   const next = returnPath(wanted);
   if (await currentCaller()) redirect(next);
-  const failure = error ? { id: "failure", errors: [{ text: FAILURES.get(String(error)) ?? PROVIDER_FAILED }] } : null;
+  const failure = error
+    ? { id: "failure", errors: [{ text: FAILURES.get(String(error)) ?? PROVIDER_FAILED }] }
+    : null;
   return <SignIn next={next} provider={oidcSettings()?.name} failure={failure} />;
 }

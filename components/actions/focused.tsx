@@ -25,7 +25,8 @@ export function Focused({
     };
   }, [alert]);
   return (
-    <div ref={notice} className={`notice ${tone}`} role={alert ? "alert" : "status"} tabIndex={-1}>
+    // biome-ignore lint/a11y/noAutofocus: without JavaScript, nothing else can move the focus here.
+    <div autoFocus ref={notice} className={`notice ${tone}`} role={alert ? "alert" : "status"} tabIndex={-1}>
       {children}
     </div>
   );

@@ -83,7 +83,11 @@ function Rates({ cohort: { window, allTime, minDecided, autonomy } }: { cohort: 
   );
 }
 
-function Flags({ cohort: { autonomy, criticalEvents, state, reasons } }: { cohort: CohortItem }): ReactNode {
+export function Flags({
+  cohort: { autonomy, criticalEvents, state, reasons },
+}: {
+  cohort: CohortItem;
+}): ReactNode {
   const { earned, ceiling, maximum, proposed, probation } = autonomy;
   return (
     <span className="flags">

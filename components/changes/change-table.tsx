@@ -7,7 +7,12 @@ import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Exact } from "@/components/time";
 import { capitalised, plural } from "@/server/evidence/wording";
-import { type Change, type ChangesReply, DIRECTIONS, type Direction } from "@/server/reporting/replies/changes";
+import {
+  type Change,
+  type ChangesReply,
+  DIRECTIONS,
+  type Direction,
+} from "@/server/reporting/replies/changes";
 
 const TITLES: Record<Direction, string> = {
   worse: "Got worse",
@@ -35,12 +40,23 @@ export function ChangeTable({ scene, reply }: Props): ReactNode {
     { header: "State", kind: "state", cell: ({ status }) => <Standing status={status} /> },
     { header: "Subject", kind: "subject", cell: (change) => <About scene={scene} change={change} /> },
     { header: "Change", kind: "fact", cell: (change) => <Move change={change} /> },
-    { header: "Project", kind: "aside", extra: true, cell: ({ project }) => <Where scene={scene} project={project} /> },
+    {
+      header: "Project",
+      kind: "aside",
+      extra: true,
+      cell: ({ project }) => <Where scene={scene} project={project} />,
+    },
   ];
   const sections = DIRECTIONS.filter((direction) => totals[direction] > 0).map((direction) => {
-    const rows = items.filter((item) => item.direction === direction).map((item) => ({ ...item, id: item.subject.id }));
+    const rows = items
+      .filter((item) => item.direction === direction)
+      .map((item) => ({ ...item, id: item.subject.id }));
     const total = totals[direction];
-    return { title: TITLES[direction], note: rows.length < total ? `the first ${rows.length} of ${total}` : total, rows };
+    return {
+      title: TITLES[direction],
+      note: rows.length < total ? `the first ${rows.length} of ${total}` : total,
+      rows,
+    };
   });
   return (
     <>
@@ -51,7 +67,8 @@ export function ChangeTable({ scene, reply }: Props): ReactNode {
         <div className="empty stack">
           <h2>No state changed</h2>
           <p>
-            What was wrong before is still wrong: <Link href={paths.view(scene, "attention")}>Attention</Link> has whatever is open.
+            What was wrong before is still wrong: <Link href={paths.view(scene, "attention")}>Attention</Link>{" "}
+            has whatever is open.
           </p>
         </div>
       )}
@@ -59,7 +76,13 @@ export function ChangeTable({ scene, reply }: Props): ReactNode {
   );
 }
 
-function About({ scene, change: { subject, project, title, detail } }: { scene: Scene; change: Change }): ReactNode {
+function About({
+  scene,
+  change: { subject, project, title, detail },
+}: {
+  scene: Scene;
+  change: Change;
+}): ReactNode {
   if (paths.item(scene, subject)) {
     return (
       <Subject scene={scene} id={subject.id} title={title}>
@@ -90,12 +113,17 @@ function Move({ change: { before, after } }: { change: Change }): ReactNode {
 }
 
 function Arrivals({ scene, reply: { since, arrived, arrivedCapped } }: Props): ReactNode {
-  const link = (text: string, state?: string): ReactNode => <Link href={paths.view(scene, "activity", { since, state })}>{text}</Link>;
+  const link = (text: string, state?: string): ReactNode => (
+    <Link href={paths.view(scene, "activity", { since, state })}>{text}</Link>
+  );
   const total = Object.values(arrived).reduce((sum, count) => sum + count, 0);
-  const kinds = Object.entries(NOUNS).map(([type, noun]) => arrived[type] && link(plural(arrived[type], ...noun), type));
+  const kinds = Object.entries(NOUNS).map(
+    ([type, noun]) => arrived[type] && link(plural(arrived[type], ...noun), type),
+  );
   return (
     <p className="inset">
-      Since <Exact scene={scene} at={since} />, {total === 0 ? "nothing has arrived" : "the ledger has gained "}
+      Since <Exact scene={scene} at={since} />,{" "}
+      {total === 0 ? "nothing has arrived" : "the ledger has gained "}
       {total > 0 && link(`${arrivedCapped ? "at least " : ""}${plural(total, "entry", "entries")}`)}
       {!arrivedCapped && kinds.some(Boolean) && <>, with {joined(kinds)}</>}.
     </p>

@@ -13,7 +13,8 @@ export function PeriodForm({ scene, since, lastVisit }: Props): ReactNode {
   const local = (instant: string): string => wallClock(instant, zone).replace(" ", "T");
   // Counted on the calendar, since a day in which the clocks change is not 24 hours long.
   const today = Date.parse(local(snapshot.asOf).slice(0, 10));
-  const startOfDay = (daysBack: number): string | null => fromWallClock(new Date(today - daysBack * DAY_MS).toISOString().slice(0, 16), zone);
+  const startOfDay = (daysBack: number): string | null =>
+    fromWallClock(new Date(today - daysBack * DAY_MS).toISOString().slice(0, 16), zone);
   const picks: [string, string | null][] = [
     [lastVisit ? "Since your last visit" : "Last 24 hours", null],
     [snapshot.historical ? "That day" : "Today", startOfDay(0)],
@@ -26,7 +27,11 @@ export function PeriodForm({ scene, since, lastVisit }: Props): ReactNode {
     <div className="inset stack">
       <nav className="picks" aria-label="Period">
         {picks.map(([label, start]) => (
-          <Link key={label} href={paths.list(scene, { since: start })} aria-current={start === (params.since ?? null) ? "page" : undefined}>
+          <Link
+            key={label}
+            href={paths.list(scene, { since: start })}
+            aria-current={start === (params.since ?? null) ? "page" : undefined}
+          >
             {label}
           </Link>
         ))}
@@ -37,7 +42,12 @@ export function PeriodForm({ scene, since, lastVisit }: Props): ReactNode {
           <input type="datetime-local" name="since" step="1" required defaultValue={local(since)} />
         </Field>
         <Field label={`To ${inZone}, or empty for now`}>
-          <input type="datetime-local" name="when" step="1" defaultValue={snapshot.historical ? local(snapshot.asOf) : ""} />
+          <input
+            type="datetime-local"
+            name="when"
+            step="1"
+            defaultValue={snapshot.historical ? local(snapshot.asOf) : ""}
+          />
         </Field>
         <button type="submit" className="button">
           Show changes

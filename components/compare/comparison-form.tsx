@@ -24,7 +24,11 @@ export function ComparisonForm({ scene, by, options }: Props): ReactNode {
     <div className="inset stack">
       <nav className="picks" aria-label="What to compare">
         {["model", "cohort"].map((kind) => (
-          <Link key={kind} href={paths.view(scene, "compare", { by: kind })} aria-current={kind === by ? "page" : undefined}>
+          <Link
+            key={kind}
+            href={paths.view(scene, "compare", { by: kind })}
+            aria-current={kind === by ? "page" : undefined}
+          >
             Two {kind}s
           </Link>
         ))}

@@ -31,12 +31,19 @@ export function ComparisonTable({ scene, by, reply: { items, unpaired, omitted }
     note: pair.span === "window" ? "over the window" : "over all time",
     rows: [verdictRow(pair), sideRow(scene, pair.a, pair.span), sideRow(scene, pair.b, pair.span)],
   }));
-  const alone = unpaired.map((cohort) => cohortRow(scene, cohort, cohort.window.included > 0 ? "window" : "allTime"));
+  const alone = unpaired.map((cohort) =>
+    cohortRow(scene, cohort, cohort.window.included > 0 ? "window" : "allTime"),
+  );
   const rest = { title: "Not compared", note: "the other model has no cohort like these", rows: alone };
   return (
     <>
       {by === "model" && <p className="inset">{summary(items)}</p>}
-      <Table scene={scene} caption="Comparison" columns={COLUMNS} sections={alone.length > 0 ? [...sections, rest] : sections} />
+      <Table
+        scene={scene}
+        caption="Comparison"
+        columns={COLUMNS}
+        sections={alone.length > 0 ? [...sections, rest] : sections}
+      />
       <p className="inset small muted">
         {omitted > 0 && `${omitted} more are left out; choose a project to see them. `}
         Intervals are 95%. No rate spans two cohorts. Cost per pass includes what the failures cost.
@@ -48,27 +55,40 @@ export function ComparisonTable({ scene, by, reply: { items, unpaired, omitted }
 /** Counts pairs, and never outcomes. */
 function summary(pairs: Pair[]): string {
   const [first] = pairs;
-  if (!first) return "These two models have not done the same kind of work on any resource, so they cannot be compared.";
+  if (!first)
+    return "These two models have not done the same kind of work on any resource, so they cannot be compared.";
   const count = (ahead: Pair["ahead"]): number => pairs.filter((pair) => pair.ahead === ahead).length;
   const parts = [
-    ...(["a", "b"] as const).map((side) => count(side) > 0 && `${first[side].cohort.cohort.model} is ahead in ${count(side)}`),
+    ...(["a", "b"] as const).map(
+      (side) => count(side) > 0 && `${first[side].cohort.cohort.model} is ahead in ${count(side)}`,
+    ),
     count(null) > 0 && `the evidence cannot tell yet in ${count(null)}`,
   ];
   return `Of ${plural(pairs.length, "pair")} at the same work, ${new Intl.ListFormat("en").format(parts.filter((part) => part !== false))}.`;
 }
 
 function workWords({ a, b }: Pair): string {
-  const [first, second] = [a, b].map(({ cohort: { cohort, project } }) => `${cohort.capability} in ${cohort.resource ?? project}`);
+  const [first, second] = [a, b].map(
+    ({ cohort: { cohort, project } }) => `${cohort.capability} in ${cohort.resource ?? project}`,
+  );
   return first === second ? `${first}` : `${first}, against ${second}`;
 }
 
 function verdictRow({ a, b, ahead, reason, difference, differsIn }: Pair): Row {
   const leader = ahead && { a, b }[ahead].cohort;
-  const name = leader && (cohortName(a.cohort.cohort) === cohortName(b.cohort.cohort) ? (ahead === "a" ? "The first" : "The second") : cohortName(leader.cohort));
+  const name =
+    leader &&
+    (cohortName(a.cohort.cohort) === cohortName(b.cohort.cohort)
+      ? ahead === "a"
+        ? "The first"
+        : "The second"
+      : cohortName(leader.cohort));
   const caveats = [
     leader && leader.criticalEvents > 0 && "It has had a critical event, which no rate makes up for.",
-    differsIn.length > 1 && `They differ in ${new Intl.ListFormat("en").format(differsIn)}, and any of these may be the cause.`,
-    [a, b].some(({ cohort }) => cohort.reasons.some(({ code }) => code === "merged_work_only")) && "Merged work alone does not show what was turned down.",
+    differsIn.length > 1 &&
+      `They differ in ${new Intl.ListFormat("en").format(differsIn)}, and any of these may be the cause.`,
+    [a, b].some(({ cohort }) => cohort.reasons.some(({ code }) => code === "merged_work_only")) &&
+      "Merged work alone does not show what was turned down.",
   ];
   return {
     id: `${a.cohort.id}/${b.cohort.id}`,
@@ -83,14 +103,24 @@ function verdictRow({ a, b, ahead, reason, difference, differsIn }: Pair): Row {
   };
 }
 
-function sideRow(scene: Scene, { cohort, rate, cost: { perPassedUsd, known, unknown } }: Side, span: Span): Row {
+function sideRow(
+  scene: Scene,
+  { cohort, rate, cost: { perPassedUsd, known, unknown } }: Side,
+  span: Span,
+): Row {
   const missing = known === 0 ? "Cost not reported" : "No pass of known cost";
   return {
     ...cohortRow(scene, cohort, span),
     cost: (
       <>
-        {perPassedUsd === null ? <span className="muted">{missing}</span> : `${costWords(perPassedUsd)} a pass`}
-        {known > 0 && unknown > 0 && <span className="detail">{`${unknown} of ${rate.included} unknown`}</span>}
+        {perPassedUsd === null ? (
+          <span className="muted">{missing}</span>
+        ) : (
+          `${costWords(perPassedUsd)} a pass`
+        )}
+        {known > 0 && unknown > 0 && (
+          <span className="detail">{`${unknown} of ${rate.included} unknown`}</span>
+        )}
       </>
     ),
   };
@@ -98,19 +128,32 @@ function sideRow(scene: Scene, { cohort, rate, cost: { perPassedUsd, known, unkn
 
 function cohortRow(scene: Scene, cohort: CohortItem, span: Span): Row {
   const rate = cohort[span];
-  const counted = paths.view(scene, "verification", { cohort: cohort.id, outcome: "included", span: span === "window" ? span : null });
+  const counted = paths.view(scene, "verification", {
+    cohort: cohort.id,
+    outcome: "included",
+    span: span === "window" ? span : null,
+  });
   const others = OUTCOME_CLASSES.filter((name) => name !== "passed" && rate[name] > 0);
   return {
     id: cohort.id,
     state: <Ceiling cohort={cohort} />,
     subject: (
       <Subject scene={scene} id={cohort.id} title={cohortName(cohort.cohort)}>
-        {line(scene.snapshot.projects.length > 1 && cohort.cohort.resource && cohort.project, setUpWords(cohort))} <Flags cohort={cohort} />
+        {line(
+          scene.snapshot.projects.length > 1 && cohort.cohort.resource && cohort.project,
+          setUpWords(cohort),
+        )}{" "}
+        <Flags cohort={cohort} />
       </Subject>
     ),
     passes: (
       <>
-        <RateWithBar rate={rate} minDecided={cohort.minDecided} bar={null} link={(count) => <Link className="counted" href={counted}>{count}</Link>} />
+        <RateWithBar
+          rate={rate}
+          minDecided={cohort.minDecided}
+          bar={null}
+          link={(count) => <Link href={counted}>{count}</Link>}
+        />
         <span className="detail">{others.map((name) => `${rate[name]} ${words(name)}`).join(", ")}</span>
       </>
     ),

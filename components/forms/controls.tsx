@@ -37,13 +37,24 @@ export function Input({ label, hint, ...input }: Labelled & ComponentProps<"inpu
   return (
     <div className="field">
       <label htmlFor={attributes.id}>{label}</label>
-      <input autoComplete="off" spellCheck={false} {...input} {...attributes} aria-invalid={invalid} defaultValue={typed?.[0] ?? input.defaultValue} />
+      <input
+        autoComplete="off"
+        spellCheck={false}
+        {...input}
+        {...attributes}
+        aria-invalid={invalid}
+        defaultValue={typed?.[0] ?? input.defaultValue}
+      />
       {notes}
     </div>
   );
 }
 
-export function Select({ options, value, ...labelled }: Labelled & { options: Option[]; value?: string }): ReactNode {
+export function Select({
+  options,
+  value,
+  ...labelled
+}: Labelled & { options: Option[]; value?: string }): ReactNode {
   const { typed, notes, attributes, invalid } = useControl(labelled);
   return (
     <div className="field">
@@ -60,7 +71,11 @@ export function Select({ options, value, ...labelled }: Labelled & { options: Op
   );
 }
 
-export function Checks({ options, values = [], ...labelled }: Labelled & { options: Option[]; values?: string[] }): ReactNode {
+export function Checks({
+  options,
+  values = [],
+  ...labelled
+}: Labelled & { options: Option[]; values?: string[] }): ReactNode {
   const { typed, notes, attributes } = useControl(labelled);
   return (
     <fieldset className="field" {...attributes}>
@@ -68,7 +83,12 @@ export function Checks({ options, values = [], ...labelled }: Labelled & { optio
       <div className="checks">
         {options.map(({ value, label }) => (
           <label key={value}>
-            <input type="checkbox" name={labelled.name} value={value} defaultChecked={(typed ?? values).includes(value)} />
+            <input
+              type="checkbox"
+              name={labelled.name}
+              value={value}
+              defaultChecked={(typed ?? values).includes(value)}
+            />
             {label}
           </label>
         ))}

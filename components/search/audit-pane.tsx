@@ -18,7 +18,12 @@ export function AuditPane({ audit, ...pane }: PaneProps & Props): ReactNode {
   const { attempt } = audit;
   const scope = `attempt ${attempt.attempt} in ${attempt.cohort?.resource ?? attempt.project}`;
   return (
-    <Pane {...pane} status={<Gate attempt={attempt} />} title={attempt.title ?? attempt.attempt} scope={scope}>
+    <Pane
+      {...pane}
+      status={<Gate attempt={attempt} />}
+      title={attempt.title ?? attempt.attempt}
+      scope={scope}
+    >
       {attempt.criticalEvents.map(({ reason, about }) => (
         <Notice key={reason.code + about} tone="bad">
           <p>
@@ -46,7 +51,13 @@ function Maker({ scene, audit: { attempt, report } }: Props): ReactNode {
               {cohortName({ ...cohort, model })}
             </ItemLink>
           ),
-          "Set-up": cohort && line(cohort.capability, cohort.harness && `harness ${cohort.harness}`, cohort.config && `config ${cohort.config}`),
+          "Set-up":
+            cohort &&
+            line(
+              cohort.capability,
+              cohort.harness && `harness ${cohort.harness}`,
+              cohort.config && `config ${cohort.config}`,
+            ),
           When: report && <Exact scene={scene} at={occurredAt} />,
           Commits: joined(commits.map((commit) => <CommitLink key={commit} scene={scene} commit={commit} />)),
           Links: links.length > 0 && <OutsideLinks links={links} />,
@@ -66,24 +77,33 @@ function Allowed({ scene, audit: { attempt, allowed, revokedSince } }: Props): R
           of={{
             Ceiling: (
               <>
-                {allowed.revoked ? <Status status="revoked" /> : <strong>Level {allowed.ceiling}</strong>}: {LEVEL_MEANINGS[allowed.ceiling]}
+                {allowed.revoked ? <Status status="revoked" /> : <strong>Level {allowed.ceiling}</strong>}:{" "}
+                {LEVEL_MEANINGS[allowed.ceiling]}
               </>
             ),
             Earned: line(`Level ${allowed.earned}`, allowed.newCohort && "as a new cohort"),
             Maximum: line(`Level ${allowed.maximum}`, `policy v${allowed.policyVersion}`),
-            Restrictions: allowed.restrictions.map(({ level, text }) => `Level ${level}: ${text}`).join(" ") || "None",
-            "Cohort asked": allowed.admissions.length === 0 ? "Nothing on record in the day before" : allowed.admissions.map((entry) => (
-              <div key={entry.id}>
-                <Status status={entry.result ?? ""} quiet />{" "}
-                <ItemLink scene={scene} kind="entry" id={entry.id}>{entry.title}</ItemLink>
-              </div>
-            )),
+            Restrictions:
+              allowed.restrictions.map(({ level, text }) => `Level ${level}: ${text}`).join(" ") || "None",
+            "Cohort asked":
+              allowed.admissions.length === 0
+                ? "Nothing on record in the day before"
+                : allowed.admissions.map((entry) => (
+                    <div key={entry.id}>
+                      <Status status={entry.result ?? ""} quiet />{" "}
+                      <ItemLink scene={scene} kind="entry" id={entry.id}>
+                        {entry.title}
+                      </ItemLink>
+                    </div>
+                  )),
           }}
         />
       ) : (
         <p>
           <Status status="unknown">Not on record.</Status>{" "}
-          {attempt.waiting ? "Its agent is not known yet." : "It was made before the workbench watched this project."}
+          {attempt.waiting
+            ? "Its agent is not known yet."
+            : "It was made before the workbench watched this project."}
         </p>
       )}
       {revokedSince && (
@@ -93,7 +113,8 @@ function Allowed({ scene, audit: { attempt, allowed, revokedSince } }: Props): R
       )}
       {then && (
         <p className="muted">
-          A ceiling is not permission. {!allowed.newCohort && <Link href={then}>See the cohort as it stood then</Link>}
+          A ceiling is not permission.{" "}
+          {!allowed.newCohort && <Link href={then}>See the cohort as it stood then</Link>}
         </p>
       )}
     </Part>
@@ -119,10 +140,17 @@ function Verified({ scene, audit: { attempt } }: Props): ReactNode {
               <li key={entry}>
                 <Status status={gate} quiet />
                 <span>
-                  <ItemLink scene={scene} kind="entry" id={entry}>{verifier.id.replace(/^goal:/, "Goal ")}</ItemLink>
+                  <ItemLink scene={scene} kind="entry" id={entry}>
+                    {verifier.id.replace(/^goal:/, "Goal ")}
+                  </ItemLink>
                   <span className="muted">
                     {" · "}
-                    {line(verifier.kind, `round ${round}`, `${passed} of ${criteria.length} passed`, open > 0 && plural(open, "open issue"))}
+                    {line(
+                      verifier.kind,
+                      `round ${round}`,
+                      `${passed} of ${criteria.length} passed`,
+                      open > 0 && plural(open, "open issue"),
+                    )}
                   </span>
                 </span>
               </li>
@@ -132,8 +160,11 @@ function Verified({ scene, audit: { attempt } }: Props): ReactNode {
       )}
       {untested.length > 0 && <p>Not tested: {untested.join(", ")}.</p>}
       <p className="muted">
-        {selfReported > 0 && `Left out, as counting for nothing: ${plural(selfReported, "self-reported check")}. `}
-        <ItemLink scene={scene} kind="attempt" id={attempt.id}>Every criterion and round</ItemLink>
+        {selfReported > 0 &&
+          `Left out, as counting for nothing: ${plural(selfReported, "self-reported check")}. `}
+        <ItemLink scene={scene} kind="attempt" id={attempt.id}>
+          Every criterion and round
+        </ItemLink>
       </p>
     </Part>
   );
@@ -152,7 +183,14 @@ function Accepted({ scene, audit: { judgements } }: Props): ReactNode {
             <li key={entry.id}>
               <Status status={verdict} quiet />
               <span>
-                {by ? <>by <strong>{by}</strong></> : "by somebody not named"}, <Exact scene={scene} at={entry.occurredAt} />
+                {by ? (
+                  <>
+                    by <strong>{by}</strong>
+                  </>
+                ) : (
+                  "by somebody not named"
+                )}
+                , <Exact scene={scene} at={entry.occurredAt} />
                 <br />
                 <span className="muted">
                   Reported by <Sender scene={scene} entry={entry} />
@@ -169,7 +207,10 @@ function Accepted({ scene, audit: { judgements } }: Props): ReactNode {
 function Sender({ scene, entry: { id, sender } }: { scene: Scene; entry: ActivityItem }): ReactNode {
   return (
     <>
-      <ItemLink scene={scene} kind="entry" id={id}>{sender.name}</ItemLink>, as {sender.role}
+      <ItemLink scene={scene} kind="entry" id={id}>
+        {sender.name}
+      </ItemLink>
+      , as {sender.role}
     </>
   );
 }

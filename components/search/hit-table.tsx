@@ -33,8 +33,14 @@ export function HitTable({ scene, reply: { items, more } }: { scene: Scene; repl
   ];
   const sections = [...groupBy(items, ({ subject }) => subject.kind)].map(([kind, hits]) => {
     const { title, view } = KINDS[kind] ?? { title: kind, view: "activity" };
-    const all = <Link href={paths.view(scene, view, { q: scene.params.q })}>The first {hits.length}; see them all</Link>;
-    return { title, note: more.includes(kind) ? all : hits.length, rows: hits.map((hit) => ({ ...hit, id: hit.subject.id })) };
+    const all = (
+      <Link href={paths.view(scene, view, { q: scene.params.q })}>The first {hits.length}; see them all</Link>
+    );
+    return {
+      title,
+      note: more.includes(kind) ? all : hits.length,
+      rows: hits.map((hit) => ({ ...hit, id: hit.subject.id })),
+    };
   });
   return <Table scene={scene} caption="Matches" columns={columns} sections={sections} />;
 }

@@ -4,7 +4,10 @@ import { Policy } from "@/server/evidence/policy";
 import { LEVEL_MEANINGS } from "@/server/evidence/wording";
 import { BAR_LEVELS, POLICY_LABELS } from "./policy-form";
 
-const LEVELS: Option[] = LEVEL_MEANINGS.map((meaning, level) => ({ value: String(level), label: `${level}: ${meaning}` }));
+const LEVELS: Option[] = LEVEL_MEANINGS.map((meaning, level) => ({
+  value: String(level),
+  label: `${level}: ${meaning}`,
+}));
 const SWITCH: Option[] = [
   { value: "on", label: "On" },
   { value: "off", label: "Off" },
@@ -27,17 +30,42 @@ export function PolicyFields({ fields }: { fields: Record<string, string> }): Re
       <Select {...labelled("probation")} options={SWITCH} value={fields.probation} />
       <div className="several">
         {BAR_LEVELS.map((level) => (
-          <Input key={level} name={`bar${level}`} label={`Level ${level} bar (%)`} type="number" min={0.1} max={99.9} step="any" defaultValue={fields[`bar${level}`]} required />
+          <Input
+            key={level}
+            name={`bar${level}`}
+            label={`Level ${level} bar (%)`}
+            type="number"
+            min={0.1}
+            max={99.9}
+            step="any"
+            defaultValue={fields[`bar${level}`]}
+            required
+          />
         ))}
-        <p className="small muted">A cohort earns a level when the lower bound of its verified pass rate reaches the bar.</p>
+        <p className="small muted">
+          A cohort earns a level when the lower bound of its verified pass rate reaches the bar.
+        </p>
       </div>
       {count("minDecided", 100)}
       {count("windowDays", 3650)}
       {count("staleDays", 3650)}
-      <Input {...labelled("dailyBudgetUsd")} type="number" min={0} step="any" placeholder="None" defaultValue={fields.dailyBudgetUsd} />
+      <Input
+        {...labelled("dailyBudgetUsd")}
+        type="number"
+        min={0}
+        step="any"
+        placeholder="None"
+        defaultValue={fields.dailyBudgetUsd}
+      />
       <div className="field whole">
         <label htmlFor="buckets">{POLICY_LABELS.modelBuckets}</label>
-        <textarea id="buckets" name="modelBuckets" rows={2} defaultValue={fields.modelBuckets} aria-describedby="buckets-notes" />
+        <textarea
+          id="buckets"
+          name="modelBuckets"
+          rows={2}
+          defaultValue={fields.modelBuckets}
+          aria-describedby="buckets-notes"
+        />
         <span id="buckets-notes" className="small muted">
           {Policy.shape.modelBuckets.description}. One bucket a line, as “name = model, model”.
         </span>

@@ -2,7 +2,11 @@ import { expect, test } from "vitest";
 import { DEFAULT_POLICY } from "@/server/evidence/policy";
 import { policyChange, policyFields } from "./policy-form";
 
-const shown = policyFields({ ...DEFAULT_POLICY, dailyBudgetUsd: 5, modelBuckets: [{ name: "a=b", models: ["c,d"] }] });
+const shown = policyFields({
+  ...DEFAULT_POLICY,
+  dailyBudgetUsd: 5,
+  modelBuckets: [{ name: "a=b", models: ["c,d"] }],
+});
 
 function change(typed: Record<string, string>) {
   const form = new FormData();
@@ -12,11 +16,17 @@ function change(typed: Record<string, string>) {
 
 test.each([
   [{}, {}],
-  [{ maximum: "3", probation: "off" }, { maximum: 3, probation: false }],
+  [
+    { maximum: "3", probation: "off" },
+    { maximum: 3, probation: false },
+  ],
   [{ bar2: "57.1" }, { bars: { ...DEFAULT_POLICY.bars, 2: 0.571 } }],
   [{ dailyBudgetUsd: " " }, { dailyBudgetUsd: null }],
   [{ dailyBudgetUsd: "0" }, { dailyBudgetUsd: 0 }],
-  [{ modelBuckets: "\r\n small=s:1,  s:2,\r\n" }, { modelBuckets: [{ name: "small", models: ["s:1", "s:2"] }] }],
+  [
+    { modelBuckets: "\r\n small=s:1,  s:2,\r\n" },
+    { modelBuckets: [{ name: "small", models: ["s:1", "s:2"] }] },
+  ],
 ])("typing %j changes %j, and nothing else", (typed, changed) => {
   expect(change(typed)).toEqual(changed);
 });

@@ -17,7 +17,13 @@ export const POLICY_LABELS: Record<keyof Policy, string> = {
 };
 
 /** The policy as the form's fields hold it. */
-export function policyFields({ bars, probation, dailyBudgetUsd, modelBuckets, ...numbers }: Policy): Record<string, string> {
+export function policyFields({
+  bars,
+  probation,
+  dailyBudgetUsd,
+  modelBuckets,
+  ...numbers
+}: Policy): Record<string, string> {
   return {
     ...Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, String(value)])),
     ...Object.fromEntries(BAR_LEVELS.map((level) => [`bar${level}`, String(tidy(bars[level] * 100))])),
@@ -29,7 +35,10 @@ export function policyFields({ bars, probation, dailyBudgetUsd, modelBuckets, ..
 
 /** What was changed from the fields as they were shown. What the form cannot spell exactly stays as it is. */
 export function policyChange(form: FormData, shown: Record<string, unknown>): Partial<Policy> {
-  const text = (name: string): string => String(form.get(name) ?? "").replaceAll("\r\n", "\n").trim();
+  const text = (name: string): string =>
+    String(form.get(name) ?? "")
+      .replaceAll("\r\n", "\n")
+      .trim();
   const number = (name: string): number => (text(name) ? Number(text(name)) : Number.NaN);
   const readers: Partial<Record<keyof Policy, () => unknown>> = {
     bars: () => Object.fromEntries(BAR_LEVELS.map((level) => [level, tidy(number(`bar${level}`) / 100)])),
@@ -38,13 +47,19 @@ export function policyChange(form: FormData, shown: Record<string, unknown>): Pa
     modelBuckets: () => bucketsOf(text("modelBuckets")),
   };
   const changed = (Object.keys(POLICY_LABELS) as (keyof Policy)[]).filter((name) =>
-    (name === "bars" ? BAR_LEVELS.map((level) => `bar${level}`) : [name]).some((field) => text(field) !== shown[field]),
+    (name === "bars" ? BAR_LEVELS.map((level) => `bar${level}`) : [name]).some(
+      (field) => text(field) !== shown[field],
+    ),
   );
   return Object.fromEntries(
     changed.map((name) => {
       const { data, error } = Policy.shape[name].safeParse((readers[name] ?? number)(name));
       const [issue] = error?.issues ?? [];
-      if (issue) throw invalid(`${POLICY_LABELS[name]} ${issue.code === "custom" ? issue.message : "is empty or out of range"}`, name);
+      if (issue)
+        throw invalid(
+          `${POLICY_LABELS[name]} ${issue.code === "custom" ? issue.message : "is empty or out of range"}`,
+          name,
+        );
       return [name, data];
     }),
   );

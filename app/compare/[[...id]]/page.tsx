@@ -18,18 +18,36 @@ export default function ComparePage(props: PageProps): Promise<ReactNode> {
   return renderPage({ view: "compare" }, props, async (drawing) => {
     const { snapshot } = drawing;
     const { params } = drawing.scene;
-    const asked = parseInput(ComparisonQuery.partial(), { by: refOf(params.a) ? "cohort" : "model", ...params });
+    const asked = parseInput(ComparisonQuery.partial(), {
+      by: refOf(params.a) ? "cohort" : "model",
+      ...params,
+    });
     const { by = "model" } = asked;
     const { options, a, b } = await selectChoices(snapshot, { ...asked, by });
     // Links from here keep the pair that is shown, even where it was only suggested.
     const scene = { ...drawing.scene, params: { ...params, by, ...(a && b && { a, b }) } };
 
-    let answer = <Nothing title={`Fewer than two ${by}s`}>There is nothing to compare until two have reported attempts in this scope.</Nothing>;
+    let answer = (
+      <Nothing title={`Fewer than two ${by}s`}>
+        There is nothing to compare until two have reported attempts in this scope.
+      </Nothing>
+    );
     try {
-      if (a && b) answer = <ComparisonTable scene={scene} by={by} reply={await selectComparison(snapshot, { ...asked, by, a, b })} />;
+      if (a && b)
+        answer = (
+          <ComparisonTable
+            scene={scene}
+            by={by}
+            reply={await selectComparison(snapshot, { ...asked, by, a, b })}
+          />
+        );
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      answer = <Nothing title="These cannot be compared">{a === b ? `Choose two different ${by}s.` : error.message}</Nothing>;
+      answer = (
+        <Nothing title="These cannot be compared">
+          {a === b ? `Choose two different ${by}s.` : error.message}
+        </Nothing>
+      );
     }
 
     const pane = await drawPane({ ...drawing, scene });

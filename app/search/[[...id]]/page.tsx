@@ -15,7 +15,8 @@ export default function SearchPage(props: PageProps): Promise<ReactNode> {
     const { snapshot, place } = drawing;
     const { q } = place.query;
     const reply = q ? await selectSearch(snapshot, q) : null;
-    const [only, another] = reply?.items.filter(({ exact, subject }) => exact && subject.kind === "attempt") ?? [];
+    const [only, another] =
+      reply?.items.filter(({ exact, subject }) => exact && subject.kind === "attempt") ?? [];
     // The one change that was asked for opens by itself. Closing it leads to `list`, so that it stays closed.
     const { params, selected: asked } = drawing.scene;
     const selected = asked ?? (only && !another && !params.list ? only.subject.id : null);
@@ -36,5 +37,8 @@ async function drawAudit({ snapshot, scene, outcomes }: Drawing): ReturnType<typ
   const audit = scene.selected && (await selectAudit(snapshot, scene.selected));
   if (!audit) return undefined;
   const since = await selectSince(snapshot, audit.attempt.id);
-  return { title: audit.attempt.attempt, node: <AuditPane scene={scene} since={since} outcomes={outcomes} audit={audit} /> };
+  return {
+    title: audit.attempt.attempt,
+    node: <AuditPane scene={scene} since={since} outcomes={outcomes} audit={audit} />,
+  };
 }

@@ -36,7 +36,11 @@ export default function SettingsPage(props: PageProps): Promise<ReactNode> {
         <Heading title="Settings" />
         <nav className="tabs" aria-label="Settings">
           {offered.map(({ slug, title }) => (
-            <Link key={slug} href={paths.view(scene, "settings", {}, slug)} aria-current={slug === section.slug ? "page" : undefined}>
+            <Link
+              key={slug}
+              href={paths.view(scene, "settings", {}, slug)}
+              aria-current={slug === section.slug ? "page" : undefined}
+            >
               {title}
             </Link>
           ))}

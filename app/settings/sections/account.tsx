@@ -17,7 +17,10 @@ export const account: Section = {
     const has = await hasPassword(db, caller);
     return (
       <>
-        <Block title="Your account" about={`${accessWords({ ...caller, roles: Object.fromEntries(caller.roles) })}.`}>
+        <Block
+          title="Your account"
+          about={`${accessWords({ ...caller, roles: Object.fromEntries(caller.roles) })}.`}
+        >
           <form className="form" action={signOutAction}>
             <p>
               Signed in as <strong>{caller.name}</strong>.
@@ -27,13 +30,34 @@ export const account: Section = {
             </button>
           </form>
         </Block>
-        <Block title="Password" about={has ? "A new one ends your other sessions." : "You have none yet. With one, you can sign in without a link."}>
+        <Block
+          title="Password"
+          about={
+            has
+              ? "A new one ends your other sessions."
+              : "You have none yet. With one, you can sign in without a link."
+          }
+        >
           <Form name="own" submit={changePassword} label="Set password" look="primary">
             <input hidden readOnly name="username" autoComplete="username" value={caller.name} />
             {has && (
-              <Input name="current" label="Current password" type="password" autoComplete="current-password" hint="If you have forgotten it, an admin can set a new one under People." required />
+              <Input
+                name="current"
+                label="Current password"
+                type="password"
+                autoComplete="current-password"
+                hint="If you have forgotten it, an admin can set a new one under People."
+                required
+              />
             )}
-            <Input name="password" label="New password" type="password" autoComplete="new-password" hint={PASSWORD_HINT} required />
+            <Input
+              name="password"
+              label="New password"
+              type="password"
+              autoComplete="new-password"
+              hint={PASSWORD_HINT}
+              required
+            />
           </Form>
         </Block>
       </>

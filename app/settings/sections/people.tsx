@@ -35,18 +35,41 @@ export const people: Section = {
     const projects = authorizedKeys(snapshot);
     if (scene.params.person) {
       const person = rows.find(({ id }) => id === scene.params.person) ?? notFound();
-      return <Person key={person.id} person={person} projects={projects} own={person.id === snapshot.caller.id} />;
+      return (
+        <Person key={person.id} person={person} projects={projects} own={person.id === snapshot.caller.id} />
+      );
     }
     const provider = oidcSettings()?.name;
     return (
       <>
-        <Block title="People" about="Open a person to change their roles or password, make a sign-in link, or disable them.">
+        <Block
+          title="People"
+          about="Open a person to change their roles or password, make a sign-in link, or disable them."
+        >
           <Table scene={scene} caption="People" columns={columnsOf(scene)} sections={[{ rows }]} />
         </Block>
-        <Block title="Add a person" about={`Without a password, they sign in by a link${provider ? ` or through ${provider}` : ""}.`}>
+        <Block
+          title="Add a person"
+          about={`Without a password, they sign in by a link${provider ? ` or through ${provider}` : ""}.`}
+        >
           <Form name="person" submit={add} label="Add person" look="primary">
-            <Input name="login" label="Login" hint={provider ? `The e-mail address that ${provider} gives, or any name.` : "A name, or an e-mail address."} required />
-            <Input name="password" label="Password (optional)" type="password" autoComplete="new-password" hint={PASSWORD_HINT} />
+            <Input
+              name="login"
+              label="Login"
+              hint={
+                provider
+                  ? `The e-mail address that ${provider} gives, or any name.`
+                  : "A name, or an e-mail address."
+              }
+              required
+            />
+            <Input
+              name="password"
+              label="Password (optional)"
+              type="password"
+              autoComplete="new-password"
+              hint={PASSWORD_HINT}
+            />
             <Rights projects={projects} />
           </Form>
         </Block>
@@ -57,7 +80,11 @@ export const people: Section = {
 
 function columnsOf(scene: Scene): Column<UserReply>[] {
   return [
-    { header: "State", kind: "state", cell: ({ disabled }) => <Status status={disabled ? "disabled" : "active"} /> },
+    {
+      header: "State",
+      kind: "state",
+      cell: ({ disabled }) => <Status status={disabled ? "disabled" : "active"} />,
+    },
     {
       header: "Person",
       kind: "subject",
@@ -68,20 +95,40 @@ function columnsOf(scene: Scene): Column<UserReply>[] {
         </>
       ),
     },
-    { header: "Password", kind: "fact", cell: ({ hasPassword }) => (hasPassword ? "Has a password" : <span className="muted">No password</span>) },
+    {
+      header: "Password",
+      kind: "fact",
+      cell: ({ hasPassword }) =>
+        hasPassword ? "Has a password" : <span className="muted">No password</span>,
+    },
     { header: "Added", kind: "time", cell: ({ createdAt }) => <Ago scene={scene} at={createdAt} /> },
   ];
 }
 
-function Person({ person, projects, own }: { person: UserReply; projects: string[]; own: boolean }): ReactNode {
+function Person({
+  person,
+  projects,
+  own,
+}: {
+  person: UserReply;
+  projects: string[];
+  own: boolean;
+}): ReactNode {
   const { login, admin, roles, disabled } = person;
   const who = <Hidden values={{ person: login }} />;
   return (
     <>
-      <Block title={login} about={`${disabled ? "Disabled. " : ""}${accessWords(person)}. A change applies from their next request on.`}>
+      <Block
+        title={login}
+        about={`${disabled ? "Disabled. " : ""}${accessWords(person)}. A change applies from their next request on.`}
+      >
         <Form name="rights" submit={changeRights} label="Save roles" look="primary">
           <Hidden values={{ person: login, "was.admin": admin ? "yes" : null }} />
-          <Hidden values={Object.fromEntries(Object.entries(roles).map(([key, role]) => [`was.${ROLE}${key}`, role]))} />
+          <Hidden
+            values={Object.fromEntries(
+              Object.entries(roles).map(([key, role]) => [`was.${ROLE}${key}`, role]),
+            )}
+          />
           <Rights projects={projects} person={person} />
         </Form>
       </Block>
@@ -95,12 +142,27 @@ function Person({ person, projects, own }: { person: UserReply; projects: string
       <Block title="Password" about="A new one ends their sessions.">
         <Form name="reset" submit={resetPassword} label="Set password">
           {who}
-          <Input name="password" label="New password" type="password" autoComplete="new-password" hint={PASSWORD_HINT} required />
+          <Input
+            name="password"
+            label="New password"
+            type="password"
+            autoComplete="new-password"
+            hint={PASSWORD_HINT}
+            required
+          />
         </Form>
       </Block>
       {!own && (
-        <Block title={disabled ? "Enable" : "Disable"} about="A disabled person is signed out and cannot sign in. What they did stays in Activity.">
-          <Form name="disable" submit={disable} label={disabled ? "Enable this person" : "Disable this person"} look={disabled ? undefined : "danger"}>
+        <Block
+          title={disabled ? "Enable" : "Disable"}
+          about="A disabled person is signed out and cannot sign in. What they did stays in Activity."
+        >
+          <Form
+            name="disable"
+            submit={disable}
+            label={disabled ? "Enable this person" : "Disable this person"}
+            look={disabled ? undefined : "danger"}
+          >
             <Hidden values={{ person: login, disabled: disabled ? null : "yes" }} />
           </Form>
         </Block>
@@ -115,9 +177,20 @@ function Rights({ projects, person }: { projects: string[]; person?: UserReply }
   return (
     <>
       {projects.map((key) => (
-        <Select key={key} name={ROLE + key} label={`Role in ${key}`} options={options} value={roles.get(key)} />
+        <Select
+          key={key}
+          name={ROLE + key}
+          label={`Role in ${key}`}
+          options={options}
+          value={roles.get(key)}
+        />
       ))}
-      <Checks name="admin" label="Whole workbench" options={[{ value: "yes", label: "Admin: manages everything" }]} values={person?.admin ? ["yes"] : []} />
+      <Checks
+        name="admin"
+        label="Whole workbench"
+        options={[{ value: "yes", label: "Admin: manages everything" }]}
+        values={person?.admin ? ["yes"] : []}
+      />
     </>
   );
 }
@@ -144,7 +217,12 @@ async function add(_: FormResult, form: FormData): Promise<FormResult> {
 async function changeRights(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
-    const user = await changeUser(db, caller, text("person") ?? "", parseInput(UserChange, changedRights(form)));
+    const user = await changeUser(
+      db,
+      caller,
+      text("person") ?? "",
+      parseInput(UserChange, changedRights(form)),
+    );
     return { done: `${accessWords(user)}.` };
   });
 }
@@ -154,7 +232,10 @@ async function makeLink(_: FormResult, form: FormData): Promise<FormResult> {
   return submit(form, async ({ db, caller, text }) => {
     const path = await issueSignInLink(db, caller, text("person") ?? "");
     const secret = originOf(await headers()).origin + path;
-    return { done: "Copy the link now: it is not shown again. A chat program’s preview would use it up.", secret };
+    return {
+      done: "Copy the link now: it is not shown again. A chat program’s preview would use it up.",
+      secret,
+    };
   });
 }
 
@@ -166,7 +247,9 @@ async function resetPassword(_: FormResult, form: FormData): Promise<FormResult>
 async function disable(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
-    const { login, disabled } = await changeUser(db, caller, text("person") ?? "", { disabled: form.has("disabled") });
+    const { login, disabled } = await changeUser(db, caller, text("person") ?? "", {
+      disabled: form.has("disabled"),
+    });
     return { done: disabled ? `${login} is disabled, and signed out.` : `${login} can sign in again.` };
   });
 }

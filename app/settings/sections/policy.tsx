@@ -24,7 +24,13 @@ export const policy: Section = {
     const { projects } = scene.snapshot;
     const project = projects.find((key) => key === scene.params.of) ?? projects[0];
     const item = project && (await policyList.detail(snapshot, project));
-    if (!item) return <Block title="Policy" about="Each project has a policy of its own, and there is no project here yet." />;
+    if (!item)
+      return (
+        <Block
+          title="Policy"
+          about="Each project has a policy of its own, and there is no project here yet."
+        />
+      );
     const about = (
       <>
         Revision {item.revision}. It sets how cohorts earn and lose autonomy.{" "}
@@ -36,7 +42,11 @@ export const policy: Section = {
         {projects.length > 1 && (
           <nav className="picks" aria-label="Project">
             {projects.map((key) => (
-              <Link key={key} href={paths.here(scene, { of: key })} aria-current={key === project ? "page" : undefined}>
+              <Link
+                key={key}
+                href={paths.here(scene, { of: key })}
+                aria-current={key === project ? "page" : undefined}
+              >
                 {key}
               </Link>
             ))}
@@ -56,7 +66,13 @@ export const policy: Section = {
   },
 };
 
-function PolicyForm({ scene, item: { id, revision, policy } }: { scene: Scene; item: PolicyItem }): ReactNode {
+function PolicyForm({
+  scene,
+  item: { id, revision, policy },
+}: {
+  scene: Scene;
+  item: PolicyItem;
+}): ReactNode {
   const requestId = crypto.randomUUID();
   const fields = policyFields(policy);
   return (

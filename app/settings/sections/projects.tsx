@@ -23,15 +23,32 @@ export const projects: Section = {
     const rows = snapshot.authorized.map((project) => ({ id: project.key, ...projectReply(project) }));
     return (
       <>
-        <Block title="Projects" about="All evidence belongs to one project, and every role is given in one. Only an operator may export a restricted project.">
+        <Block
+          title="Projects"
+          about="All evidence belongs to one project, and every role is given in one. Only an operator may export a restricted project."
+        >
           <Form name="classify" submit={classify}>
-            <Table scene={scene} caption="Projects" columns={columnsOf(scene)} sections={[{ rows, empty: "No projects yet." }]} />
+            <Table
+              scene={scene}
+              caption="Projects"
+              columns={columnsOf(scene)}
+              sections={[{ rows, empty: "No projects yet." }]}
+            />
           </Form>
         </Block>
         <Block title="New project" about="An admin’s import creates its project too.">
           <Form name="project" submit={create} label="Create project" look="primary">
-            <Input name="key" label="Key" hint="Letters, digits, dots, dashes or underscores. It cannot be changed." required />
-            <Select name="classification" label="Classification" options={CLASSIFICATIONS.map((value) => ({ value, label: capitalised(value) }))} />
+            <Input
+              name="key"
+              label="Key"
+              hint="Letters, digits, dots, dashes or underscores. It cannot be changed."
+              required
+            />
+            <Select
+              name="classification"
+              label="Classification"
+              options={CLASSIFICATIONS.map((value) => ({ value, label: capitalised(value) }))}
+            />
           </Form>
         </Block>
       </>
@@ -52,7 +69,12 @@ function columnsOf(scene: Scene): Column<ProjectReply>[] {
       ),
     },
     { header: "Classification", kind: "fact", cell: ({ classification }) => capitalised(classification) },
-    { header: "Created", kind: "fact", extra: true, cell: ({ createdAt }) => <Ago scene={scene} at={createdAt} /> },
+    {
+      header: "Created",
+      kind: "fact",
+      extra: true,
+      cell: ({ createdAt }) => <Ago scene={scene} at={createdAt} />,
+    },
     {
       header: "Change",
       kind: "fact",

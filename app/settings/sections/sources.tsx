@@ -24,14 +24,20 @@ const GROUPS: { title: string; about: string; ways: Way[] }[] = [
     ways: [
       WAYS.init,
       ["Run its goals here, and record the proofs:", "ewb prove"],
-      ["Read agents’ pull requests, checks and reviews from GitHub:", "ewb sync github OWNER/REPO --project PROJECT"],
+      [
+        "Read agents’ pull requests, checks and reviews from GitHub:",
+        "ewb sync github OWNER/REPO --project PROJECT",
+      ],
     ],
   },
   {
     title: "From an agent",
     about: "As it works.",
     ways: [
-      ["Ask admission, run an agent, and verify its work with the goals:", 'ewb run --project PROJECT --agent claude-code -- claude -p "Fix the cart"'],
+      [
+        "Ask admission, run an agent, and verify its work with the goals:",
+        'ewb run --project PROJECT --agent claude-code -- claude -p "Fix the cart"',
+      ],
       ["Record each Claude Code conversation that changes the repository:", "ewb hook claude-code --install"],
     ],
   },
@@ -50,7 +56,10 @@ const GROUPS: { title: string; about: string; ways: Way[] }[] = [
     about: "Such as CI. An admin makes its token under Tokens.",
     ways: [
       ["Point the commands above at this workbench:", "export EWB_URL=ORIGIN EWB_TOKEN=…"],
-      ["Or send records with no command installed:", 'curl ORIGIN/api/v1/evidence -H "Authorization: Bearer $EWB_TOKEN" --data-binary @records.ndjson'],
+      [
+        "Or send records with no command installed:",
+        'curl ORIGIN/api/v1/evidence -H "Authorization: Bearer $EWB_TOKEN" --data-binary @records.ndjson',
+      ],
     ],
   },
 ];
@@ -61,14 +70,23 @@ export const sources: Section = {
   adminsOnly: false,
   hasPast: true,
   async draw({ scene, snapshot }): Promise<ReactNode> {
-    const rows = scene.snapshot.sources.map((source) => ({ id: `${source.project}/${source.name}`, ...source }));
+    const rows = scene.snapshot.sources.map((source) => ({
+      id: `${source.project}/${source.name}`,
+      ...source,
+    }));
     // Nobody's own evidence belongs in a sample.
-    const project = snapshot.authorized.find(({ key, sample }) => !sample && snapshot.projects.includes(key))?.key;
+    const project = snapshot.authorized.find(
+      ({ key, sample }) => !sample && snapshot.projects.includes(key),
+    )?.key;
     const values = { PROJECT: project ?? "my-project", ORIGIN: originOf(await headers()).origin };
-    const filled = (command: string): string => command.replace(/PROJECT|ORIGIN/g, (name) => values[name as keyof typeof values]);
+    const filled = (command: string): string =>
+      command.replace(/PROJECT|ORIGIN/g, (name) => values[name as keyof typeof values]);
     return (
       <>
-        <Block title="Sources" about="How the last reading of each went. While one is not current, every view says so.">
+        <Block
+          title="Sources"
+          about="How the last reading of each went. While one is not current, every view says so."
+        >
           <Table scene={scene} caption="Sources" columns={columnsOf(scene)} sections={[{ rows }]} />
         </Block>
         {!snapshot.historical &&
@@ -95,7 +113,11 @@ function columnsOf(scene: Scene): Column<SourceStatus>[] {
       kind: "subject",
       cell: ({ name, project, notes = [] }) => (
         <>
-          {project ? <Link href={paths.view(scene, "activity", { project, state: "source" })}>{name}</Link> : `The workbench’s ${name}`}
+          {project ? (
+            <Link href={paths.view(scene, "activity", { project, state: "source" })}>{name}</Link>
+          ) : (
+            `The workbench’s ${name}`
+          )}
           <span className="detail">
             {notes.slice(0, NOTES_SHOWN).join(" ")}
             {notes.length > NOTES_SHOWN && ` And ${plural(notes.length - NOTES_SHOWN, "more note")}.`}
@@ -104,6 +126,11 @@ function columnsOf(scene: Scene): Column<SourceStatus>[] {
       ),
     },
     { header: "Project", kind: "aside", cell: ({ project }) => project ?? "All" },
-    { header: "Last good", kind: "time", cell: ({ watermark }) => (watermark && Date.parse(watermark) > 0 ? <Ago scene={scene} at={watermark} /> : "Never") },
+    {
+      header: "Last good",
+      kind: "time",
+      cell: ({ watermark }) =>
+        watermark && Date.parse(watermark) > 0 ? <Ago scene={scene} at={watermark} /> : "Never",
+    },
   ];
 }

@@ -27,20 +27,39 @@ export const tokens: Section = {
     const keys = authorizedKeys(snapshot);
     return (
       <>
-        <Block title="Tokens" about="Programs use these: CI, agents, and the command line on another machine. Revoking one stops it from its next request on.">
+        <Block
+          title="Tokens"
+          about="Programs use these: CI, agents, and the command line on another machine. Revoking one stops it from its next request on."
+        >
           <Form name="revoke" submit={revoke}>
-            <Table scene={scene} caption="Tokens" columns={columnsOf(scene)} sections={[{ rows, empty: "No tokens yet." }]} />
+            <Table
+              scene={scene}
+              caption="Tokens"
+              columns={columnsOf(scene)}
+              sections={[{ rows, empty: "No tokens yet." }]}
+            />
           </Form>
         </Block>
-        <Block title="New token" about="Give an agent only an agent’s token. With a verifier’s it could pass its own work.">
+        <Block
+          title="New token"
+          about="Give an agent only an agent’s token. With a verifier’s it could pass its own work."
+        >
           <Form name="token" submit={create} label="Create token" look="primary">
             <Input name="name" label="Name" hint="Activity shows it as the sender." required />
             <Select name="role" label="Role" value="verifier" options={roleOptions(ROLES)} />
-            <Input name="agent" label="Agent" hint="For the agent role alone: the one name that it may speak for, such as claude-code." />
+            <Input
+              name="agent"
+              label="Agent"
+              hint="For the agent role alone: the one name that it may speak for, such as claude-code."
+            />
             <Checks
               name="projects"
               label="Projects"
-              hint={keys.length > 0 ? "Tick none for an admin’s token, which covers them all." : "Create a project first."}
+              hint={
+                keys.length > 0
+                  ? "Tick none for an admin’s token, which covers them all."
+                  : "Create a project first."
+              }
               options={keys.map((key) => ({ value: key, label: key }))}
             />
           </Form>
@@ -55,7 +74,9 @@ function columnsOf(scene: Scene): Column<TokenReply>[] {
     {
       header: "State",
       kind: "state",
-      cell: ({ revokedAt }) => <Status status={revokedAt ? "disabled" : "active"}>{revokedAt ? "Revoked" : "Active"}</Status>,
+      cell: ({ revokedAt }) => (
+        <Status status={revokedAt ? "disabled" : "active"}>{revokedAt ? "Revoked" : "Active"}</Status>
+      ),
     },
     {
       header: "Token",
@@ -95,9 +116,17 @@ function columnsOf(scene: Scene): Column<TokenReply>[] {
 async function create(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
-    const typed = { name: text("name"), role: text("role"), agent: text("agent"), projects: form.getAll("projects") };
+    const typed = {
+      name: text("name"),
+      role: text("role"),
+      agent: text("agent"),
+      projects: form.getAll("projects"),
+    };
     const { name, secret } = await createToken(db, caller, parseInput(NewToken, typed));
-    return { done: `Copy the token for “${name}” now: it is not shown again. The command line reads it from EWB_TOKEN.`, secret };
+    return {
+      done: `Copy the token for “${name}” now: it is not shown again. The command line reads it from EWB_TOKEN.`,
+      secret,
+    };
   });
 }
 

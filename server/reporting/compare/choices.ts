@@ -14,18 +14,30 @@ export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked)
   const valueFor = (cohort: Cohort): string | null => (by === "model" ? cohort.dimensions.model : cohort.id);
   const all = (await allAt(snapshot, cohorts, snapshot.projects)).filter(valueFor);
   const tried = sortBy(all, ({ allTime, id }) => [-allTime.passed - allTime.failed, id]);
-  const rivalries = [...groupBy(tried, workOf).values()].map((same) => distinct(same.map(valueFor))).filter((same) => same.length > 1);
+  const rivalries = [...groupBy(tried, workOf).values()]
+    .map((same) => distinct(same.map(valueFor)))
+    .filter((same) => same.length > 1);
   const values = distinct(tried.map(valueFor));
   const rivalOf = (side: string | undefined): string | undefined =>
-    [...(rivalries.find((same) => !side || same.includes(side)) ?? []), ...values].find((value) => value !== side);
+    [...(rivalries.find((same) => !side || same.includes(side)) ?? []), ...values].find(
+      (value) => value !== side,
+    );
   const a = asked.a ?? rivalOf(asked.b);
   const options =
-    by === "model" ? values.map((value) => ({ value, label: value })) : all.map((cohort) => ({ value: cohort.id, label: labelOf(cohort) }));
+    by === "model"
+      ? values.map((value) => ({ value, label: value }))
+      : all.map((cohort) => ({ value: cohort.id, label: labelOf(cohort) }));
   return { options: sortBy(options, ({ label, value }) => [label, value]), a, b: asked.b ?? rivalOf(a) };
 }
 
 function labelOf({ project, dimensions }: Cohort): string {
   const { resource, capability, harness, config } = dimensions;
   const where = resource?.startsWith(`${project}/`) ? resource : line(project, resource);
-  return line(cohortName(dimensions), where, capability, harness && `harness ${harness}`, config && `config ${config}`);
+  return line(
+    cohortName(dimensions),
+    where,
+    capability,
+    harness && `harness ${harness}`,
+    config && `config ${config}`,
+  );
 }
