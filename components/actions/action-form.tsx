@@ -40,7 +40,18 @@ export type ActionFormProps = {
   children?: ReactNode;
 };
 
-export function ActionForm({
+/** A new request id starts a fresh form. A reply without JavaScript finds its form by key, so that key is inside. */
+export function ActionForm({ submit, ...props }: ActionFormProps): ReactNode {
+  const shared = use(SubmitContext);
+  const send = submit ?? shared;
+  // Without JavaScript the form posts to the action itself.
+  const [posted, post] = useActionState(send, null);
+  return <Request key={props.requestId} {...props} send={send} posted={posted} post={post} />;
+}
+
+type Sending = { send: Submit; posted: FormReply; post: (form: FormData) => void };
+
+function Request({
   requestId,
   request,
   back,
@@ -49,14 +60,12 @@ export function ActionForm({
   look,
   folded,
   id,
-  submit,
+  send,
+  posted,
+  post,
   children,
-}: ActionFormProps): ReactNode {
+}: ActionFormProps & Sending): ReactNode {
   const router = useRouter();
-  const shared = use(SubmitContext);
-  const send = submit ?? shared;
-  // Without JavaScript the form posts to the action itself.
-  const [posted, post] = useActionState(send, null);
   const [heard, setHeard] = useState<FormReply>(null);
   const [submitting, startSubmitting] = useTransition();
   const noteId = useId();

@@ -32,7 +32,6 @@ export function Action({
   return (
     <ActionForm
       {...form}
-      key={requestId}
       requestId={requestId}
       request={{ ...fixed, action, subject: subject.id, expectedRevision: subject.revision }}
       back={paths.here(scene, { cursor: null })}

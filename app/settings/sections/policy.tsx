@@ -77,7 +77,6 @@ function PolicyForm({
   const fields = policyFields(policy);
   return (
     <ActionForm
-      key={requestId}
       requestId={requestId}
       request={{ action: "policy.update", subject: id, expectedRevision: revision }}
       back={paths.here(scene, { of: id })}
