@@ -8,6 +8,8 @@ export type Scene = {
   selected: string | null;
   params: Record<string, string>;
   snapshot: SnapshotReply;
+  /** Not the present: a past instant, or a later page of a list. */
+  past: boolean;
   /** The reader's time zone. */
   zone: string;
   /** The projects in which actions are on offer. None in the past. */

@@ -75,7 +75,8 @@ async function sceneOf(
   const operates = snapshot.historical
     ? []
     : authorizedKeys(snapshot).filter((key) => may(snapshot.caller, "act", key));
-  return { view, selected, params, zone, operates, snapshot: await describeSnapshot(snapshot) };
+  const past = snapshot.historical || params.cursor !== undefined;
+  return { view, selected, params, zone, past, operates, snapshot: await describeSnapshot(snapshot) };
 }
 
 function renderRefusal(error: unknown, view: string, { path, params }: PageRequest): ReactNode {

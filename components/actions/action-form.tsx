@@ -82,7 +82,12 @@ function Request({
         return { kind: "uncertain" };
       });
       setHeard(answer);
-      if (answer?.kind === "recorded") startSubmitting(() => router.replace(answer.goTo, { scroll: false }));
+      if (answer?.kind !== "recorded") return;
+      startSubmitting(() => {
+        router.replace(answer.goTo, { scroll: false });
+        // Back must not bring up a page from before the action.
+        router.refresh();
+      });
     });
   }
 

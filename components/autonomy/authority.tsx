@@ -43,7 +43,7 @@ export function Authority({ scene, cohort, admission }: Props): ReactNode {
                         kind={subject.startsWith("coh_") ? "cohort" : "finding"}
                         id={subject}
                       >
-                        {text}
+                        {cohort.findings.find(({ id }) => id === subject)?.title ?? text}
                       </ItemLink>
                     ) : (
                       text
@@ -62,7 +62,7 @@ export function Authority({ scene, cohort, admission }: Props): ReactNode {
       <p className="muted">
         {historical
           ? "The past has no actions and no admission."
-          : "A ceiling is not permission. Each request is checked again when it is made."}
+          : "A ceiling is not permission. Each request is checked again."}
       </p>
     </Part>
   );
@@ -71,10 +71,15 @@ export function Authority({ scene, cohort, admission }: Props): ReactNode {
 function Answers({ admission }: { admission: AdmissionDecision[] }): ReactNode {
   return [...groupBy(admission.entries(), ([, decision]) => decision)].map(([decision, levels]) => (
     <div key={decision}>
-      <Status status={decision} quiet /> at {levels.length > 1 ? "levels" : "level"}{" "}
-      {levels.map(([level]) => level).join(", ")}
+      <Status status={decision} quiet /> at {levelWords(levels.map(([level]) => level))}
     </div>
   ));
+}
+
+function levelWords(levels: number[]): string {
+  const [first = 0] = levels;
+  const unbroken = levels.length > 2 && levels.at(-1) === first + levels.length - 1;
+  return `level${levels.length > 1 ? "s" : ""} ${unbroken ? `${first} to ${levels.at(-1)}` : levels.join(", ")}`;
 }
 
 function nextWords({ next, autonomy: { revoked, proposed }, reasons }: CohortDetail): string | null {

@@ -67,10 +67,10 @@ export function CohortPane({
   );
 }
 
-function titleOf({ snapshot: { historical } }: Scene, { cohort, autonomy }: CohortDetail): string {
+function titleOf({ past }: Scene, { cohort, autonomy }: CohortDetail): string {
   const name = cohortName(cohort);
-  if (autonomy.revoked) return `${name} ${historical ? "had lost" : "lost"} its autonomy`;
-  return `${name} ${historical ? "was" : "is"} at level ${autonomy.ceiling}`;
+  if (autonomy.revoked) return `${name} ${past ? "had lost" : "lost"} its autonomy`;
+  return `${name} ${past ? "was" : "is"} at level ${autonomy.ceiling}`;
 }
 
 function Revocation({ scene, cohort: { revokedFor, findings, policy } }: Props): ReactNode {

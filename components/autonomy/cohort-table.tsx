@@ -5,7 +5,7 @@ import { Status } from "@/components/status";
 import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { capitalised, cohortName, line, plural } from "@/server/evidence/wording";
+import { capitalised, cohortName, DECIDED, line, plural } from "@/server/evidence/wording";
 import type { CohortItem } from "@/server/reporting/replies/cohorts";
 import { Ceiling, setUpWords } from "./ceiling";
 
@@ -43,7 +43,7 @@ export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[
       extra: true,
       cell: ({ autonomy: { decision, decidedAt } }) => (
         <span className="muted">
-          {capitalised(decision)}, <Ago scene={scene} at={decidedAt} />
+          {capitalised(DECIDED[decision])} <Ago scene={scene} at={decidedAt} />
         </span>
       ),
     },

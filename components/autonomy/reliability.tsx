@@ -41,7 +41,7 @@ export function Reliability({ scene, cohort }: Props): ReactNode {
       <Part title="All time">
         <Facts
           of={{
-            ...(JSON.stringify(window) === JSON.stringify(cohort.allTime)
+            ...(window.included > 0 && total(window) === total(cohort.allTime)
               ? { Outcomes: "The same as in the window" }
               : countsOf(scene, cohort, "allTime")),
             "Critical events":
@@ -60,6 +60,10 @@ export function Reliability({ scene, cohort }: Props): ReactNode {
       </Part>
     </>
   );
+}
+
+function total({ included, excluded }: CohortDetail["window"]): number {
+  return Object.values(excluded).reduce((sum, count) => sum + count, included);
 }
 
 function countsOf(scene: Scene, cohort: CohortDetail, span: "window" | "allTime"): Record<string, ReactNode> {
@@ -90,7 +94,9 @@ function countsOf(scene: Scene, cohort: CohortDetail, span: "window" | "allTime"
       OUTCOME_CLASSES.map((name) => rate[name] > 0 && link(name, `${rate[name]} ${words(name)}`)),
     ),
     Excluded: joined(
-      Object.entries(rate.excluded).map(([reason, count]) => link("excluded", `${count} ${words(reason)}`)),
+      Object.entries(rate.excluded).map(([reason, count]) =>
+        link("excluded", `${count} for ${words(reason)}`),
+      ),
     ),
     "Beside it": joined(
       MEASURES.map(

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Scene } from "@/components/scene";
+import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { FindingItem } from "@/server/reporting/replies/findings";
 
@@ -15,8 +16,8 @@ export function FindingNotes({ scene, finding }: { scene: Scene; finding: Findin
           ).{" "}
         </strong>
       )}
-      {state === "acknowledged" && <strong>Acknowledged. </strong>}
-      {escalated && <strong>Escalated.</strong>}
+      {state === "acknowledged" && <Status status="acknowledged" quiet />}{" "}
+      {escalated && <Status status="escalated" quiet />}
     </>
   );
 }

@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import { Actions } from "@/components/actions/action";
 import { ItemLink, joined } from "@/components/item-link";
+import { Link } from "@/components/link";
 import { Facts, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
 import { Timeline } from "@/components/pane/timeline";
 import { RunAgain } from "@/components/proofs/goal-actions";
 import { Regression } from "@/components/proofs/regression";
+import { paths } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import { line, plural, words } from "@/server/evidence/wording";
@@ -49,6 +51,16 @@ export function FindingPane({
                 </ItemLink>
               )),
             ),
+            Attempts:
+              finding.detector === "verification_gap" &&
+              joined(
+                ["notTested", "inconclusive"].map((outcome) => (
+                  <Link
+                    key={outcome}
+                    href={paths.view(scene, "verification", { cohort: finding.subject.id, outcome })}
+                  >{`Those ${words(outcome)}`}</Link>
+                )),
+              ),
             Autonomy: effectOf(finding),
             Covers: joined(
               covers.map((cohort) => (

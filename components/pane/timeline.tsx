@@ -24,10 +24,9 @@ export function Timeline({ scene, subject, entries, title = "Evidence" }: Props)
             <span>
               <ItemLink scene={scene} kind="entry" id={id}>
                 {title}
-              </ItemLink>{" "}
-              {result && <Status status={result} quiet />}
-              <br />
-              <span className="small muted">
+              </ItemLink>
+              <span className="particulars">
+                {result && <Status status={result} quiet />}{" "}
                 {line(detail, sender.kind !== "system" && `from ${sender.name}`)}
               </span>
             </span>

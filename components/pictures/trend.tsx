@@ -5,7 +5,7 @@ import { percent } from "@/server/evidence/wording";
 import type { CohortDetail } from "@/server/reporting/replies/cohorts";
 
 const WIDTH = 440;
-const LEFT = 48;
+const LEFT = 62;
 const RIGHT = 6;
 const RATE = { top: 6, height: 52 };
 const LEVEL = { top: 78, height: 44 };
@@ -80,7 +80,7 @@ export function Trend({
         </text>
       </svg>
       <figcaption className="small muted">
-        {`Rate from ${rateWord(first.rate)} to ${rateWord(last.rate)}. `}
+        {rateWords(trend.map(({ rate }) => rate))}
         {moves.length === 0
           ? `Level ${last.level} throughout.`
           : `It was ${moves
@@ -92,6 +92,8 @@ export function Trend({
   );
 }
 
-function rateWord(rate: number | null): string {
-  return rate === null ? "not measured" : percent(rate);
+function rateWords(rates: (number | null)[]): string {
+  const [first, last] = [rates.find((rate) => rate !== null), rates.at(-1) ?? null];
+  if (first === undefined) return "Never enough decided outcomes for a rate. ";
+  return `Rate from ${percent(first)} to ${last === null ? "too few to rate" : percent(last)}. `;
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Status } from "@/components/status";
+import { capitalised } from "@/server/evidence/wording";
 import type { GoalItem } from "@/server/reporting/replies/proofs";
 
 export function GoalStatus({ goal: { version, state, stale } }: { goal: GoalItem }): ReactNode {
@@ -8,5 +9,5 @@ export function GoalStatus({ goal: { version, state, stale } }: { goal: GoalItem
 
 export function streakWords({ streak: { result, length } }: GoalItem): string {
   if (!result) return "Nothing decided";
-  return length === 1 ? `Last ${result}` : `${length} ${result} in a row`;
+  return length === 1 ? `${capitalised(result)} once` : `${length} ${result} in a row`;
 }

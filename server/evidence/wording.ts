@@ -1,4 +1,5 @@
 import type { Dimensions } from "./attempt";
+import type { DecisionKind } from "./outcome";
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
@@ -49,3 +50,12 @@ const STEERING = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 export function inert(text: string): string {
   return text.replace(STEERING, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+export const DECIDED = {
+  revoke: "revoked",
+  demote: "demoted",
+  hold: "held",
+  promote: "promoted",
+  maintain: "maintained",
+  requalification: "requalified",
+} satisfies Record<DecisionKind, string>;

@@ -1,7 +1,7 @@
 import type { Dimensions } from "@/server/evidence/attempt";
 import { explain, type ReasonCode } from "@/server/evidence/reasons";
 import { formatTime } from "@/server/evidence/time";
-import { cohortName, line, plural, shortCommit, words } from "@/server/evidence/wording";
+import { cohortName, DECIDED, line, plural, shortCommit, words } from "@/server/evidence/wording";
 import type { Bodies, Entry, EntryType } from "@/server/ledger/entry";
 import { DESCRIBE_MISSIONS } from "./missions/describe";
 
@@ -9,13 +9,13 @@ import { DESCRIBE_MISSIONS } from "./missions/describe";
 export type Description = { title: string; detail?: string | null; result?: string; reasons?: ReasonCode[] };
 
 const DECISIONS = {
-  revoke: ["revoked", "was revoked"],
-  demote: ["demoted", "was demoted to level"],
-  hold: ["held", "is held at level"],
-  promote: ["promoted", "was promoted to level"],
-  maintain: ["maintained", "keeps level"],
-  requalification: ["requalified", "was requalified at level"],
-} as const;
+  revoke: "was revoked",
+  demote: "was demoted to level",
+  hold: "is held at level",
+  promote: "was promoted to level",
+  maintain: "keeps level",
+  requalification: "was requalified at level",
+};
 
 const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
   attempt: ({ id, title, cohort, result, critical, stopReason }) => ({
@@ -153,9 +153,9 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     result: "escalated",
   }),
   "autonomy.decided": ({ cohort, kind, level, proposed, reasons, reason }) => ({
-    title: `${cohortName(cohort)} ${proposed ? `is proposed for level ${proposed}` : `${DECISIONS[kind][1]}${kind === "revoke" ? "" : ` ${level}`}`}`,
+    title: `${cohortName(cohort)} ${proposed ? `is proposed for level ${proposed}` : `${DECISIONS[kind]}${kind === "revoke" ? "" : ` ${level}`}`}`,
     detail: reason ?? (reasons[0] && explain(reasons[0]).text),
-    result: proposed ? "approval" : DECISIONS[kind][0],
+    result: proposed ? "approval" : DECIDED[kind],
     reasons,
   }),
   "autonomy.capped": ({ match, level, reason }) => ({

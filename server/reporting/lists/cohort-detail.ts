@@ -121,11 +121,14 @@ async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promis
       lateral (select decision from ${levels} where id = ${cohort.id} and valid_from <= least(at, ${snapshot.watermark})
         order by valid_from desc limit 1) decided
     order by at`);
-  return rows.map(({ at, recent, level }) => ({
-    at: formatTime(Number(at)),
-    rate: rateOf(tallyOf(windowOf(recent, around.policy, Number(at)))).rate,
-    level,
-  }));
+  return rows.map(({ at, recent, level }) => {
+    const { rate, passed, failed } = rateOf(tallyOf(windowOf(recent, around.policy, Number(at))));
+    return {
+      at: formatTime(Number(at)),
+      rate: passed + failed >= around.policy.minDecided ? rate : null,
+      level,
+    };
+  });
 }
 
 async function movesOf({ tx, watermark }: Snapshot, id: string): Promise<CohortDetail["moves"]> {

@@ -127,6 +127,9 @@ export function attemptItem(attempt: Attempt): AttemptItem {
   } = attempt;
   const { latest, verdicts } = attempt.judgements;
   const tryClass = isTry(attempt) ? classOf(attempt) : null;
+  // A critical break says the same as a confirmed one, and more.
+  const critical = attempt.criticalEvents.some(({ code }) => code === "critical_break");
+  const ofGate = attempt.reasons.filter((code) => !critical || code !== "break_confirmed");
   const beyondGate = reasonsWhere({
     did_not_run: report !== null && !retracted && tryClass === null,
     work_unfinished: tryClass !== null && report?.result !== "completed",
@@ -137,11 +140,9 @@ export function attemptItem(attempt: Attempt): AttemptItem {
     id,
     project,
     revision,
-    reasons: distinct([
-      ...attempt.criticalEvents.map(({ code }) => code),
-      ...beyondGate,
-      ...attempt.reasons,
-    ]).map(explain),
+    reasons: distinct([...attempt.criticalEvents.map(({ code }) => code), ...beyondGate, ...ofGate]).map(
+      explain,
+    ),
     evidence,
     attempt: attempt.key,
     title: report?.title ?? null,

@@ -1,0 +1,124 @@
+import { attempt, goal, proof, verification } from "@/test/records";
+import { expect, openProject, test } from "./project";
+import { context, expectAccessible, openRow, pane, rows } from "./reading";
+
+const source = (name: string, state: string) => ({
+  type: "source",
+  id: name,
+  name,
+  state,
+  notes: [`A note on ${name}`],
+});
+
+test("no data, no match, partial history and an unavailable source each look and read differently", async ({
+  shop,
+  page,
+}) => {
+  await shop.open("/attention");
+  await expect(page.getByRole("heading", { name: "No evidence yet" })).toBeVisible();
+  await expect(page.getByText(`ewb import junit.xml --project ${shop.key} --goal tests`)).toBeVisible();
+  await expectAccessible(page);
+
+  await shop.send(goal("checkout"), proof("checkout", "aaaaaaa", "passed"));
+  await shop.open("/proofs?state=failed");
+  await expect(page.getByRole("heading", { name: "No matches" })).toBeVisible();
+  await expect(context(page)).toContainText("All sources current");
+  await expectAccessible(page);
+
+  await shop.send(source("history.ndjson", "partial"), source("missions", "unavailable"));
+  await shop.open("/attention");
+  await expect(context(page)).toContainText("Partial view");
+  await expect(page.locator(".notice")).toHaveText([
+    /^Source unavailable\. missions/,
+    /^Partly imported\. Some of history/,
+  ]);
+  const shapes = await page.locator(".notice svg").evaluateAll((all) => all.map((each) => each.innerHTML));
+  expect(new Set(shapes).size).toBe(2);
+  await expect(rows(page).first()).toContainText("missions cannot be read");
+  await expect(page.locator(".notice .good")).toHaveCount(0);
+  await expectAccessible(page);
+});
+
+test("a Sentinel that has stopped sweeping, and then a server that has gone, are said plainly", async ({
+  start,
+  page,
+}) => {
+  const before = `create function unswept() returns trigger language plpgsql as 'begin new.swept_at = 1; return new; end';
+    create trigger unswept before insert or update on projects for each row execute function unswept()`;
+  const workbench = await start({ before });
+  const shop = await openProject(workbench, page);
+  await shop.open("/attention");
+  await expect(page.locator(".notice")).toContainText("The Sentinel has not swept lately.");
+  await expectAccessible(page);
+
+  await workbench.stop();
+  await expect(context(page).getByRole("status")).toContainText("Not connected");
+  await expectAccessible(page);
+});
+
+test("a bad link says what is wrong, and a hidden item answers as a missing one", async ({
+  workbench,
+  shop,
+  page,
+  browser,
+}) => {
+  await shop.open("/proofs?at=2999-01-01T00:00:00Z");
+  await expect(page.getByRole("main")).toContainText("at is in the future");
+  await expectAccessible(page);
+
+  const elsewhere = await browser.newPage();
+  const other = await openProject(workbench, elsewhere);
+  await other.send(attempt("a1"));
+  await elsewhere.close();
+  for (const id of [other.cohortId, shop.cohortId]) {
+    expect((await shop.open(`/autonomy/${id}`))?.status()).toBe(404);
+    await expect(page.getByRole("heading", { name: "Nothing here" })).toBeVisible();
+  }
+  await expectAccessible(page);
+});
+
+test("formulas, HTML, script links and terminal escapes stay text in every page", async ({ shop, page }) => {
+  const hostile = '=1+1<img src=x onerror="alert(1)"><script>alert(2)</script>\u001b[31m';
+  const links = [
+    { kind: hostile, ref: hostile, url: "javascript:alert(3)" },
+    { kind: "page", url: " JavaScript:alert(4)" },
+  ];
+  const dialogs: string[] = [];
+  page.on("dialog", (dialog) => void dialogs.push(dialog.message()));
+  await shop.send(
+    attempt(hostile, {
+      title: hostile,
+      critical: true,
+      links,
+      payload: hostile,
+      cohort: { agent: hostile, model: hostile, resource: hostile },
+    }),
+    verification(hostile, "failed", {
+      verifier: { id: `v${hostile}`, kind: "model" },
+      issues: [{ key: "k", severity: "high", summary: hostile }],
+    }),
+    goal(hostile, { id: "g", title: hostile }),
+    proof(hostile, hostile, "failed", {
+      links,
+      cases: [{ name: hostile, status: "failed", message: hostile }],
+    }),
+  );
+
+  for (const view of [
+    "attention",
+    "findings",
+    "proofs",
+    "verification",
+    "autonomy",
+    "activity?state=attempt",
+  ]) {
+    await shop.open(`/${view}`);
+    await openRow(page, "<script>");
+    await expect(pane(page)).toContainText("<script>alert(2)</script>");
+    await expect(page.locator('main :is(img, script, a[href*="script:" i]:not([href^="/"]))')).toHaveCount(0);
+  }
+  await page.getByRole("link", { name: "Open it" }).click();
+  await expect(pane(page).locator("pre").first()).toContainText("=1+1<img src=x");
+  await expectAccessible(page);
+  expect(dialogs).toEqual([]);
+});

@@ -1,0 +1,42 @@
+import type { Page } from "@playwright/test";
+import { Client } from "@/client";
+import { ids } from "@/server/evidence/ids";
+import { COHORT, freshId, type Sendable, stamped } from "@/test/records";
+import type { Workbench } from "@/test/workbench";
+import { test as base } from "./fixtures";
+
+export { expect } from "./fixtures";
+
+export type Project = Awaited<ReturnType<typeof openProject>>;
+
+/** `shop` is a new project in the shared workbench, and the page is signed in as its operator, who sees no other. */
+export const test = base.extend<{ shop: Project }>({
+  shop: async ({ workbench, page }, use) => use(await openProject(workbench, page)),
+});
+
+export async function signIn(workbench: Workbench, page: Page, login = "admin") {
+  await page.goto(await workbench.client.createSignInLink(login));
+}
+
+export async function openProject(workbench: Workbench, page: Page, role = "operator") {
+  const admin = workbench.client;
+  const key = `${freshId("shop")}-${process.pid}`;
+  const login = `${role}-of-${key}`;
+  await admin.createProject({ key });
+  await admin.createUser({ login, roles: { [key]: role } });
+  const { token } = await admin.createToken({ name: "CI", role: "operator", projects: [key] });
+  const client = new Client({ url: workbench.url, token });
+  await signIn(workbench, page, login);
+  return {
+    key,
+    login,
+    client,
+    cohortId: ids.cohort(key, COHORT),
+    url: (path: string) => workbench.url + path,
+    open: (path: string) => page.goto(workbench.url + path),
+    send: (...records: Sendable[]) => client.sendEvidence(stamped(records, key, Date.now() * 1000) as never),
+    admit: async (level: number) =>
+      (await client.admission({ project: key, cohort: COHORT, level })).decision,
+    finding: async (detector: string) => (await client.list("findings", { q: detector })).items[0]!,
+  };
+}
