@@ -38,7 +38,7 @@ export class Client extends Transport {
   /** All of the records are committed, or none. `import` groups the requests of one import. */
   sendEvidence(
     records: EvidenceInput[],
-    query?: { import?: string; source?: string },
+    query?: { import?: string; source?: string; dryRun?: boolean },
   ): Promise<ReceiptReply> {
     return this.request("POST", "/evidence", { query, body: records });
   }

@@ -15,10 +15,11 @@ export async function sendReading(client: Client, reading: Imported, label: stri
   const totals: Totals = { import: randomUUID(), accepted: 0, duplicates: 0, watermark: null };
   const batches = splitIntoRequests(reading.records);
 
-  async function send(batch: EvidenceInput[]): Promise<void> {
+  async function send(batch: EvidenceInput[], dryRun?: true): Promise<void> {
     if (batch.length === 0) return;
     try {
-      const receipt = await client.sendEvidence(batch, { import: totals.import, source: label });
+      const receipt = await client.sendEvidence(batch, { import: totals.import, source: label, dryRun });
+      if (dryRun) return;
       totals.accepted += receipt.accepted;
       totals.duplicates += receipt.duplicates;
       totals.watermark = receipt.watermark;
@@ -26,14 +27,20 @@ export async function sendReading(client: Client, reading: Imported, label: stri
       const record = error instanceof ApiError ? batch[error.index ?? -1] : undefined;
       if (!(error instanceof ApiError && record)) throw error;
       if (CONFLICTS.includes(error.code) && reading.yields?.(record, error.code)) {
-        totals.duplicates++;
-        return send(batch.filter((other) => other !== record));
+        if (!dryRun) totals.duplicates++;
+        return send(
+          batch.filter((other) => other !== record),
+          dryRun,
+        );
       }
       const place = placeOf(reading, reading.records.indexOf(record));
       error.message = `${place}: ${error.message.replace(/^Record \d+: /, "")}`;
       throw error;
     }
   }
+
+  // Each request is a commit of its own, so a refusal of a later one must be known before the first is made.
+  for (const batch of batches.slice(1)) await send(batch, true);
 
   const bar = batches.length > 1 ? progressBar(reading.records.length) : undefined;
   try {

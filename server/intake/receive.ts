@@ -9,10 +9,12 @@ import { maskAll } from "@/server/evidence/mask";
 import { invalid } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { formatTime, HOUR, type Micros, micros } from "@/server/evidence/time";
+import { presentTime, READ_ONLY } from "@/server/ledger/clock";
 import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
 import { watermarkOf } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
 import { among } from "@/server/ledger/sql";
+import type { View } from "@/server/ledger/state";
 import { draftOf } from "./drafts";
 import { checkGoals, currentVersions } from "./goals";
 import { restateReadings } from "./missions";
@@ -43,14 +45,10 @@ export async function receiveIn(
   records: Prepared[],
   origin?: Origin,
 ): Promise<Receipt> {
-  for (const record of records) refuseFuture(record, open.watermark);
-  const known = (await projectsOf(open.tx, caller)).map(({ key }) => key);
-  const fresh = await withoutDuplicates(open, await restateReadings(open, records));
+  const { fresh, known } = await vet(open, caller, records);
   for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
-    if (!known.includes(project)) {
-      if (!caller.admin) throw noSuchProject(project, own[0]?.index);
+    if (!known.includes(project))
       await addProject(open, caller, { key: project, classification: "internal", sample: false });
-    }
     await receiveFor(open, project, caller, own, origin);
   }
   const watermark = fresh.length > 0 ? open.watermark : await watermarkOf(open, known);
@@ -61,6 +59,33 @@ export async function receiveIn(
   };
 }
 
+/** Refuses what `receive` would refuse, and writes nothing. An import of several requests asks this first. */
+export async function rehearse(db: Database, caller: Caller, inputs: unknown[]): Promise<Receipt> {
+  const records = prepare(caller, inputs);
+  return db.queries.transaction(async (tx) => {
+    const view = { tx, watermark: await presentTime(db, tx) };
+    const { fresh, known } = await vet(view, caller, records);
+    const watermark = formatTime(await watermarkOf(view, known));
+    return { accepted: fresh.length, duplicates: records.length - fresh.length, watermark };
+  }, READ_ONLY);
+}
+
+/** The records that are new, and the caller's projects. Only an admin's records may name another, which makes it. */
+async function vet(
+  view: View,
+  caller: Caller,
+  records: Prepared[],
+): Promise<{ fresh: Prepared[]; known: string[] }> {
+  for (const record of records) refuseFuture(record, view.watermark);
+  const known = (await projectsOf(view.tx, caller)).map(({ key }) => key);
+  const fresh = await withoutDuplicates(view, await restateReadings(view, records));
+  for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
+    if (!known.includes(project) && !caller.admin) throw noSuchProject(project, own[0]?.index);
+    await checkGoals({ ...view, project }, caller, own);
+  }
+  return { fresh, known };
+}
+
 async function receiveFor(
   open: Commit,
   project: string,
@@ -69,7 +94,7 @@ async function receiveFor(
   origin?: Origin,
 ): Promise<void> {
   const scope = { ...open, project };
-  await checkGoals(scope, caller, records);
+
   const arrival = {
     policy: (await policyAt(scope, project)).policy,
     goalVersions: await currentVersions(scope, records),
@@ -100,7 +125,7 @@ function refuseFuture({ sent, index }: Prepared, now: Micros): void {
   }
 }
 
-async function withoutDuplicates({ tx }: Commit, records: Prepared[]): Promise<Prepared[]> {
+async function withoutDuplicates({ tx }: View, records: Prepared[]): Promise<Prepared[]> {
   const stored = await tx
     .select({ id: entries.id, fingerprint: entries.fingerprint })
     .from(entries)

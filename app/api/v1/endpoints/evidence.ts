@@ -3,7 +3,7 @@ import { parseRecords, readText } from "@/app/api/v1/body";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { Name } from "@/server/evidence/fields";
 import { EvidenceRecord } from "@/server/evidence/record";
-import { receive } from "@/server/intake/receive";
+import { receive, rehearse } from "@/server/intake/receive";
 import { ReceiptReply } from "@/server/reporting/replies/answers";
 
 export const EVIDENCE = [
@@ -14,12 +14,14 @@ export const EVIDENCE = [
     query: z.object({
       import: Name.optional().describe("Groups the requests of one import"),
       source: Name.optional().describe("What the import read, such as a file's name"),
+      dryRun: z.stringbool().optional().describe("Answer as if, and write nothing"),
     }),
     rawBody: z.array(EvidenceRecord),
     reply: ReceiptReply,
     handle: async ({ db, caller, request, query }) => {
       const origin = query.import ? { id: query.import, label: query.source ?? query.import } : undefined;
-      return receive(db, caller, parseRecords(await readText(request)), origin);
+      const records = parseRecords(await readText(request));
+      return query.dryRun ? rehearse(db, caller, records) : receive(db, caller, records, origin);
     },
   }),
 ];
