@@ -144,6 +144,18 @@ test("an id that the workbench has with other content is refused by file and lin
   expect((await workbench().client.list("verifications", { project: "twice" })).items).toHaveLength(1);
 });
 
+test("a conflict in the last request of a large import stops it before the first", async () => {
+  await imported(["-", "--project", "large"], { input: ndjson(attempt("taken")) });
+  const many = Array.from({ length: 5001 }, (_, index) => attempt(`a${index}`));
+  const input = ndjson(...many, attempt("taken", { result: "failed" }));
+
+  const { status, stderr } = await workbench().ewb(["import", "-", "--project", "large"], { input });
+
+  expect(status).toBe(2);
+  expect(stderr).toContain(':5002: the attempt "taken" was sent before with other content');
+  expect((await workbench().client.list("verifications", { project: "large" })).items).toHaveLength(1);
+});
+
 describe.skipIf(!hasCorpus)("real files", () => {
   test.each(["terminal-bench.ndjson", "swe-bench.ndjson"])(
     "%s gives each cohort's counts, once",
