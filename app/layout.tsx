@@ -1,10 +1,10 @@
 import type { Viewport } from "next";
+import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { ActionProvider } from "@/components/actions/action-form";
 import { PlaceKeeper, ZoneKeeper } from "@/components/frame/keeper";
 import { ZONE_COOKIE } from "@/components/zone";
 import { submitAction } from "./workbench/actions";
-import { readerZone } from "./workbench/request";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/frame.css";
@@ -24,7 +24,7 @@ export default async function Layout({ children }: { children: ReactNode }): Pro
       <body>
         <ActionProvider submit={submitAction}>{children}</ActionProvider>
         <PlaceKeeper />
-        <ZoneKeeper cookie={ZONE_COOKIE} known={await readerZone()} />
+        <ZoneKeeper cookie={ZONE_COOKIE} known={(await cookies()).get(ZONE_COOKIE)?.value ?? "UTC"} />
       </body>
     </html>
   );

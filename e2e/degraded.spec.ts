@@ -1,3 +1,4 @@
+import { findPostgres, startCluster } from "@/test/postgres";
 import { attempt, goal, proof, verification } from "@/test/records";
 import { expect, openProject, test } from "./project";
 import { context, expectAccessible, openRow, pane, rows } from "./reading";
@@ -56,13 +57,29 @@ test("a Sentinel that has stopped sweeping, and then a server that has gone, are
   await expectAccessible(page);
 });
 
+test("a database that has gone is an outage, and never an all clear", async ({ start, page }) => {
+  const programs = findPostgres();
+  test.skip(!programs, "PostgreSQL's programs were not found.");
+  const cluster = await startCluster(programs!);
+  const shop = await start({ env: { DATABASE_URL: cluster.url } })
+    .then((workbench) => openProject(workbench, page))
+    .finally(cluster.stop);
+
+  await shop.open("/attention");
+
+  await expect(page.getByRole("heading", { name: "The database cannot be reached" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Retry" })).toBeVisible();
+  await expect(shop.admit(1)).rejects.toMatchObject({ code: "database_unavailable" });
+  await expectAccessible(page);
+});
+
 test("a bad link says what is wrong, and a hidden item answers as a missing one", async ({
   workbench,
   shop,
   page,
   browser,
 }) => {
-  await shop.open("/proofs?at=2999-01-01T00:00:00Z");
+  await shop.open("/proofs?at=2100-01-01T00:00:00Z");
   await expect(page.getByRole("main")).toContainText("at is in the future");
   await expectAccessible(page);
 

@@ -44,10 +44,9 @@ export function ZoneKeeper({ cookie, known }: { cookie: string; known: string })
   const router = useRouter();
   useEffect(() => {
     const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-    const pair = `${cookie}=${encodeURIComponent(zone)}`;
-    if (zone === known || document.cookie.split("; ").includes(pair)) return;
+    if (zone === known) return;
     // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API is missing over plain HTTP.
-    document.cookie = `${pair}; path=/; max-age=31536000; samesite=lax`;
+    document.cookie = `${cookie}=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
     router.refresh();
   }, [cookie, known, router]);
   return null;

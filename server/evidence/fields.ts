@@ -29,7 +29,9 @@ export const Time = z
   .transform((text, context) => {
     const time = parseTime(text);
     if (time !== null) return formatTime(time);
-    context.addIssue("must be a real date and time since 1970 with its zone, such as 2026-12-01T10:00:00Z");
+    context.addIssue(
+      "must be a real date and time with its zone, between 1970 and 2255, such as 2026-12-01T10:00:00Z",
+    );
     return z.NEVER;
   })
   .meta({ format: "date-time" });
