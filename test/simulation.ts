@@ -13,9 +13,9 @@ const COHORTS = [{}, {}, {}, {}, { model: "large" }, { agent: "risky" }, { agent
 
 /** A line of commits by a careful and a risky agent, with all that CI and people say of them. */
 export function randomEvidence({ chance, pick, below }: Random, count: number, end: Micros): object[] {
-  const records: object[] = [goal("build", { severity: "critical" })];
+  const records: object[] = [goal("suite", { severity: "critical" })];
   for (let index = 0; index < count; index++) {
-    const [id, commit, cohort] = [`a${index}`, `c${index}`, pick(COHORTS)];
+    const [id, commit, cohort] = [`work-${index}`, `c${index}`, pick(COHORTS)];
     const slips = (share: number) => chance("agent" in cohort ? share : share / 20);
     const mishap = slips(0.4) && {
       result: pick(ATTEMPT_RESULTS),
@@ -38,7 +38,7 @@ export function randomEvidence({ chance, pick, below }: Random, count: number, e
     const results = slips(0.4)
       ? (["failed", pick(["failed", "passed", "runner_failure"] as const)] as const)
       : (["passed"] as const);
-    records.push(...results.map((result) => proof("build", commit, result, run)));
+    records.push(...results.map((result) => proof("suite", commit, result, run)));
   }
   records.push(attempt("last", { cohort: pick(COHORTS), critical: true }));
   return records.map((record, index) => ({ ...record, occurredAt: formatTime(end - HOUR + index) }));

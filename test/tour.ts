@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { ENDPOINTS } from "@/app/api/v1/endpoints";
+import { proposals } from "@/db/schema/missions";
 import { groupBy } from "@/server/evidence/collections";
 import { DAY } from "@/server/evidence/time";
 import { LISTS } from "@/server/reporting/lists";
+import { head, part, task } from "./missions";
 import type { TestProject } from "./project";
 import { attempt, goal, judgement, proof, unverified, verification, verified } from "./records";
 
@@ -27,6 +29,11 @@ export async function furnish(shop: TestProject, word = "own") {
     proof("build", "4be01aa", "failed", { parent: "9f2c1e7" }),
     attempt("bad", { critical: true, cohort: { model: "large" } }),
     { type: "source", id: "s1", name: `CI of ${word}`, state: "partial" },
+    { type: "scan", id: "s1", tool: `Lint ${word}`, results: [{ key: "k", severity: "critical" }] },
+    head({ title: `Ship ${word}` }),
+    head({ mission: word }),
+    task("t1"),
+    part("proposal", "f", { kind: "feedback", title: `Mend ${word}`, paths: ["hooks/a.ts"] }),
   );
   await shop.act("proof.request", await shop.goal("build"), { requestId: "request" });
   await shop.admit(5);
@@ -38,6 +45,7 @@ export async function idsIn(shop: TestProject) {
   const withPayload = entries.filter(({ payloadDigest }) => payloadDigest).map(({ id }) => id);
   const all = [
     ...withPayload,
+    ...(await shop.rows(proposals)).map(({ id }) => id),
     ...entries.map(({ subject }) => subject).filter((id) => !id.startsWith("tok_")),
   ];
   return [...groupBy(all, (id) => id.slice(0, 4)).values()].map(([first]) => first!);

@@ -1,9 +1,7 @@
 import { sql } from "drizzle-orm";
 import { beforeAll, describe, expect, test } from "vitest";
-import { levels, policies } from "@/db/schema/autonomy";
-import { goals, proofs } from "@/db/schema/proofs";
-import { cohorts, outcomes, spending } from "@/db/schema/reliability";
-import { findings } from "@/db/schema/sentinel";
+import { levels } from "@/db/schema/autonomy";
+import { cohorts, outcomes } from "@/db/schema/reliability";
 import { attempts } from "@/db/schema/verification";
 import { groupBy, sortBy } from "@/server/evidence/collections";
 import { OUTCOME_CLASSES } from "@/server/evidence/outcome";
@@ -18,21 +16,11 @@ import { type TestProject, useProjects } from "@/test/project";
 import { seeded } from "@/test/random";
 import { verified } from "@/test/records";
 import { randomEvidence, simulate } from "@/test/simulation";
+import { furnish } from "@/test/tour";
 import { replay } from "./settle";
 
 // SIMULATION_SEEDS=200 searches further. A seed repeats the evidence; which sender wins a race may differ.
 const SEEDS = Array.from({ length: Number(process.env.SIMULATION_SEEDS ?? 2) }, (_, index) => index + 1);
-const TABLES: StateTable[] = [
-  attempts,
-  proofs,
-  goals,
-  outcomes,
-  cohorts,
-  spending,
-  findings,
-  levels,
-  policies,
-];
 
 const newProject = useProjects();
 
@@ -128,7 +116,7 @@ describe.each(SEEDS)("random evidence and actions, from seed %d", (seed) => {
     const twin = await newProject();
     await twin.send(evidence);
     const summary = async (project: TestProject) => {
-      const { current, lastGreen, firstFailing, streak, strip } = (await project.goal("build")).standing;
+      const { current, lastGreen, firstFailing, streak, strip } = (await project.goal("suite")).standing;
       return {
         gates: Object.fromEntries((await project.rows(attempts)).map(({ key, gate }) => [key, gate])),
         counts: sortBy(await project.rows(cohorts), ({ dimensions }) => [JSON.stringify(dimensions)]).map(
@@ -141,12 +129,25 @@ describe.each(SEEDS)("random evidence and actions, from seed %d", (seed) => {
   });
 
   test("a replay of the ledger gives the same rows at every position", async () => {
-    const [live, ledger] = [await Promise.all(TABLES.map(versions)), await shop.entries()];
+    await furnish(shop);
+    const { queries } = shop.db;
+    const tables = await queries.execute<{ name: string }>(
+      sql`select table_name as name from information_schema.columns where column_name = 'valid_from' order by 1`,
+    );
+    const own = tables.map(({ name }) => sql`${sql.identifier(name)} where project = ${shop.key}`);
+    const state = () =>
+      Promise.all(
+        own.map(async (rows) => [
+          ...(await queries.execute(sql`select * from ${rows} order by id, valid_from`)),
+        ]),
+      );
+    const [live, ledger] = [await state(), await shop.entries()];
     await commit(shop.db, async ({ tx }) => {
-      for (const table of TABLES) await tx.execute(sql`delete from ${table} where project = ${shop.key}`);
-      for (const [watermark, own] of groupBy(ledger, ({ position }) => position))
-        await replay({ tx, watermark, project: shop.key }, own);
+      for (const rows of own) await tx.execute(sql`delete from ${rows}`);
+      for (const [watermark, entries] of groupBy(ledger, ({ position }) => position))
+        await replay({ tx, watermark, project: shop.key }, entries);
     });
-    expect(await Promise.all(TABLES.map(versions))).toEqual(live);
+    expect(live.flat().length).toBeGreaterThan(200);
+    expect(await state()).toEqual(live);
   });
 });

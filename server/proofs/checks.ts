@@ -1,12 +1,12 @@
-import { type SQL, sql } from "drizzle-orm";
-import { type GoalDefinition, type Proof, proofs } from "@/db/schema/proofs";
+import { sql } from "drizzle-orm";
+import { type Proof, proofs } from "@/db/schema/proofs";
 import type { Attempt } from "@/db/schema/verification";
-import { distinct, groupBy, sortBy } from "@/server/evidence/collections";
+import { byId, distinct, groupBy, sortBy } from "@/server/evidence/collections";
 import { commitKey, sameCommit } from "@/server/evidence/commits";
 import { checkDigest, type Draft, type Entry, type GoalCheck, ofType } from "@/server/ledger/entry";
 import { historiesOf } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
-import { currentRows, type Scope, stateRows } from "@/server/ledger/state";
+import { currentRows, rowsAt, type Scope } from "@/server/ledger/state";
 import { type CheckVerdict, checkOf, type Run } from "./check";
 import { definitionsOf } from "./definition";
 import type { ProofChanges } from "./fold";
@@ -84,38 +84,57 @@ export async function checkAttempts(scope: Scope, makers: Attempt[]): Promise<Dr
 /** Each proof with the goal version that it ran. One whose version has not arrived waits. */
 async function runsOf(scope: Scope, proved: Proof[], histories: Map<string, Entry[]>): Promise<Run[]> {
   const versions = new Map([...histories].map(([goalId, history]) => [goalId, definitionsOf(history)]));
-  const failed = new Set<string>();
-  const runs: Run[] = [];
-  for (const proof of sortBy(proved, orderOf)) {
+  const runs = sortBy(proved, orderOf).flatMap((proof) => {
     const definition = versions.get(proof.goalId)?.find(({ version }) => version === proof.goalVersion);
-    if (!definition) continue;
-    const place = `${proof.goalId}/${proof.commitKey}`;
-    const firstFailure = proof.result === "failed" && !failed.has(place);
-    if (firstFailure) failed.add(place);
-    runs.push({
-      proof,
-      definition,
-      before: firstFailure ? await decidedBefore(scope, proof, definition) : undefined,
-    });
-  }
-  return runs;
+    return definition ? [{ proof, definition }] : [];
+  });
+  const failures = groupBy(
+    runs.filter(({ proof }) => proof.result === "failed"),
+    ({ proof }) => `${proof.goalId}/${proof.commitKey}`,
+  );
+  const before = await decidedBefore(
+    scope,
+    [...failures.values()].flatMap((own) => own.slice(0, 1)),
+  );
+  return runs.map((run) => ({ ...run, before: before.get(run.proof.id) }));
 }
 
-/** Of any version: a new version of a failing goal does not make the next commit the culprit. */
+/** By proof id. Of any version: a new version of a failing goal does not make the next commit the culprit. */
 async function decidedBefore(
   scope: Scope,
-  proof: Proof,
-  { branch }: GoalDefinition,
-): Promise<Proof | undefined> {
-  const onBranch: SQL = branch === null ? sql`true` : sql`(branch is null or branch = ${branch})`;
-  const [before] = await stateRows(
-    scope,
-    proofs,
-    sql`select * from ${proofs}
-      where goal_id = ${proof.goalId} and valid_to is null and not pinned and not retracted and ${onBranch}
-        and result in ('passed', 'failed') and commit_key is distinct from ${proof.commitKey}
-        and (ordered_at, requested_at, key) < (${proof.orderedAt}, ${proof.requestedAt}, ${proof.key})
-      order by ordered_at desc, requested_at desc, key desc limit 1`,
+  runs: Omit<Run, "before">[],
+): Promise<Map<string, Proof | undefined>> {
+  if (runs.length === 0) return new Map();
+  const wanted = runs.map(
+    ({ proof: { id, goalId, commitKey, orderedAt, requestedAt, key }, definition }) => ({
+      id,
+      goalId,
+      commitKey,
+      orderedAt,
+      requestedAt,
+      proofKey: key,
+      line: definition.branch,
+    }),
   );
-  return before;
+  // In a large first import the table has no statistics yet, and the planner would sort every earlier proof for each one.
+  await scope.tx.execute(sql`set local enable_sort = off`);
+  const pairs = await scope.tx.execute<{ id: string; before: string }>(sql`
+    select run.id, found.id as before from jsonb_to_recordset(${JSON.stringify(wanted)}::jsonb)
+      run(id text, "goalId" text, "commitKey" text, "orderedAt" bigint, "requestedAt" bigint, "proofKey" text, line text),
+    lateral (
+      select id from ${proofs}
+      where goal_id = "goalId" and valid_to is null and not pinned and not retracted
+        and (line is null or branch is null or branch = line)
+        and result in ('passed', 'failed') and commit_key is distinct from "commitKey"
+        and (ordered_at, requested_at, key) < ("orderedAt", "requestedAt", "proofKey")
+      order by ordered_at desc, requested_at desc, key desc limit 1) found`);
+  await scope.tx.execute(sql`set local enable_sort to default`);
+  const found = byId(
+    await rowsAt(
+      scope,
+      proofs,
+      pairs.map(({ before }) => before),
+    ),
+  );
+  return new Map(pairs.map(({ id, before }) => [id, found.get(before)]));
 }

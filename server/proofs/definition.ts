@@ -37,15 +37,21 @@ export function freshForOf({ freshFor, cadence }: Pick<GoalRecord, "freshFor" | 
   return parseDuration(freshFor ?? "") ?? (cadence ? 2 * periodOf(cadence) : FRESH_FOR_DEFAULT);
 }
 
+// Working one out takes tens of milliseconds, and each proof of an attempt's commit asks for it under the write lock.
+const periods = new Map<string, Micros>();
+
 /** The longest wait between two occurrences, from a fixed day, so that every replay agrees. */
 function periodOf(cadence: string): Micros {
-  const runs = new Cron(cadence, { timezone: "UTC" }).nextRuns(
+  const known = periods.get(cadence);
+  if (known) return known;
+  const runs = new Cron(cadence, { utcOffset: 0 }).nextRuns(
     OCCURRENCES_SAMPLED,
     new Date("2024-01-05T00:00:00Z"),
   );
-  return (
-    Math.max(0, ...runs.slice(1).map((run, index) => (run.getTime() - Number(runs[index])) * 1000)) || DAY
-  );
+  const waits = runs.slice(1).map((run, index) => (run.getTime() - Number(runs[index])) * 1000);
+  const period = Math.max(0, ...waits) || DAY;
+  periods.set(cadence, period);
+  return period;
 }
 
 /** Proofs of other versions and branches, and pinned ones, are history. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { head } from "@/db/schema/ledger";
 import { distinct } from "@/server/evidence/collections";
 import { DAY, HOUR, MINUTE } from "@/server/evidence/time";
 import { LISTS } from "@/server/reporting/lists";
@@ -31,9 +32,12 @@ test("a project that the caller cannot see changes nothing that any route tells 
   await furnish(shop);
   const own = await idsIn(shop);
 
-  const readingTime = shop.pass(5 * MINUTE);
+  const gap = shop.now() + MINUTE;
+  shop.pass(2 * MINUTE);
+  await shop.send(attempt("last"));
+  const readingTime = shop.pass(3 * MINUTE);
   const cohorts = [shop.cohortId(), rehearsal.cohortId()];
-  const paths = tour([...own, ...foreign, "request"], {
+  const paths = tour([...own, ...foreign, "request", "m1", "secret"], {
     project: [shop.key, "hidden"],
     q: ["9f2c1e7", "secret", "#7", rehearsal.cohortId()],
     model: ["secret"],
@@ -43,7 +47,7 @@ test("a project that the caller cannot see changes nothing that any route tells 
     a: cohorts,
     b: [shop.cohortId({ model: "large" })],
     list: LISTS.map(({ name }) => name),
-    since: [shop.ago(DAY), shop.ago(4.9 * MINUTE)],
+    since: [shop.ago(DAY), shop.ago(4.5 * MINUTE)],
     at: [shop.ago(MINUTE)],
     limit: ["1"],
   });
@@ -55,11 +59,13 @@ test("a project that the caller cannot see changes nothing that any route tells 
     }) as Record<string, Json>;
   const before = await look();
 
-  // The hidden project is written between the caller's last entry and the time of both readings.
-  shop.pass(-4 * MINUTE);
+  // Time is wound back, so that the hidden project has entries on both sides of the caller's watermark.
+  shop.pass(gap - shop.now());
+  await shop.db.queries.update(head).set({ position: gap });
   const hidden = await newProject("hidden");
   await furnish(hidden, "secret");
-  await hidden.sweep();
+  shop.pass(2 * MINUTE);
+  await hidden.send(attempt("later", { critical: true }));
   expect(await idsIn(hidden)).toEqual(foreign);
   shop.pass(readingTime - shop.now());
   expect(await look()).toEqual(before);
@@ -103,6 +109,8 @@ test("a past watermark gives the same reply on every route, after later and back
 
   for (const [path, { body }] of live) {
     const again = await apiOf(shop).read(`${path}&at=${snapshot.watermark}&asOf=${snapshot.asOf}`);
-    expect(again, path).toEqual({ ...body, snapshot: { ...body.snapshot, historical: true } });
+    // A cursor carries its query, which now has an `at`.
+    const nextCursor = body.nextCursor && expect.any(String);
+    expect(again, path).toEqual({ ...body, nextCursor, snapshot: { ...body.snapshot, historical: true } });
   }
 });
