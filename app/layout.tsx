@@ -12,6 +12,7 @@ import "./styles/table.css";
 import "./styles/pane.css";
 import "./styles/forms.css";
 import "./styles/settings.css";
+import "./styles/missions.css";
 
 // Each reply has its own nonce, and its own snapshot.
 export const dynamic = "force-dynamic";

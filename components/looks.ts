@@ -2,6 +2,8 @@ import type { ActionState, AdmissionDecision } from "@/server/evidence/action";
 import type { AttemptResult, CriterionState, Verdict } from "@/server/evidence/attempt";
 import type { Severity } from "@/server/evidence/fields";
 import type { FindingState } from "@/server/evidence/finding";
+import type { ProposalState } from "@/server/evidence/mission/state";
+import type { HandoffStatus, MissionStatus, TaskStatus } from "@/server/evidence/mission/work";
 import type { CohortState, OutcomeClass } from "@/server/evidence/outcome";
 import type { GoalState, GoalStatus } from "@/server/evidence/proof";
 import type { SourceState } from "@/server/evidence/source";
@@ -21,7 +23,11 @@ type Known =
   | FindingState
   | GoalState
   | GoalStatus
+  | HandoffStatus
+  | MissionStatus
   | OutcomeClass
+  | ProposalState
+  | TaskStatus
   | Severity
   | SourceState
   | Verdict;
@@ -68,6 +74,25 @@ const LOOKS: Record<Known, Look> & Record<string, Look> = {
   rolled_back: ["down", "bad"],
   overridden: ["triangle", "warn"],
   retracted: ["dash", "muted"],
+
+  planned: ["ring", "muted"],
+  in_progress: ["half", "accent"],
+  in_review: ["half", "accent"],
+  complete: ["dot", "muted"],
+  done: ["dot", "muted"],
+  settled: ["dash", "muted"],
+  ok: ["check", "good", "OK"],
+  triggered: ["triangle", "warn"],
+  unmeasured: ["ring", "muted", "Not measured"],
+  differs: ["cross", "bad"],
+  verified: ["check", "good"],
+  unverified: ["ring", "muted"],
+  tampered: ["octagon", "bad"],
+  broken_chain: ["octagon", "bad"],
+  missing: ["cross", "bad"],
+  proposal: ["half", "accent"],
+  declined: ["dash", "muted"],
+  withdrawn: ["dash", "muted"],
 
   revoked: ["octagon", "bad"],
   approval: ["half", "accent"],

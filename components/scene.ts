@@ -23,6 +23,7 @@ const VIEW_OF_KIND: Record<string, string> = {
   finding: "findings",
   entry: "activity",
   mission: "missions",
+  proposal: "missions",
 };
 
 function href(view: string, id: string | null, params: Params): string {

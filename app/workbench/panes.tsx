@@ -3,6 +3,8 @@ import type { ReactNode } from "react";
 import { EntryPane } from "@/components/activity/entry-pane";
 import { CohortPane } from "@/components/autonomy/cohort-pane";
 import { FindingPane } from "@/components/findings/finding-pane";
+import { MissionPane } from "@/components/missions/mission-pane";
+import { ProposalPane } from "@/components/missions/proposal-pane";
 import { Pane, type PaneProps } from "@/components/pane/pane";
 import { GoalPane } from "@/components/proofs/goal-pane";
 import { Status } from "@/components/status";
@@ -14,7 +16,9 @@ import { activityList, selectPayload } from "@/server/reporting/lists/activity";
 import { cohortDetail, selectAdmission } from "@/server/reporting/lists/cohort-detail";
 import { findingList } from "@/server/reporting/lists/findings";
 import { goalDetail } from "@/server/reporting/lists/goal-detail";
+import { proposalList } from "@/server/reporting/lists/proposals";
 import { verificationList } from "@/server/reporting/lists/verifications";
+import { missionDetail } from "@/server/reporting/missions/detail";
 import { selectSince } from "@/server/reporting/since";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import type { Drawing } from "./render";
@@ -51,6 +55,14 @@ const PANES: Record<
     return (
       finding && { title: finding.title, node: <FindingPane {...props} finding={finding} goal={goal} /> }
     );
+  },
+  async mission(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const mission = await missionDetail(snapshot, id);
+    return mission && { title: mission.title, node: <MissionPane {...props} mission={mission} /> };
+  },
+  async proposal(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const proposal = await proposalList.detail(snapshot, id);
+    return proposal && { title: proposal.title, node: <ProposalPane {...props} proposal={proposal} /> };
   },
   async entry(snapshot, id, props): Promise<DrawnPane | undefined> {
     const entry = await activityList.detail(snapshot, id);

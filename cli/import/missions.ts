@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { requireProject } from "@/cli/options";
 import type { MissionFormat } from "@/server/evidence/mission/folder";
+import { plural } from "@/server/evidence/wording";
 import { missionFormats, readMissionFolder } from "@/server/sources/missions";
 import type { CollectOptions } from "@/server/sources/missions/collect";
 import { joinReadings } from "@/server/sources/reading";
@@ -26,7 +27,7 @@ export function missionFolder(format: MissionFormat): ImportFormat<CollectOption
       return {
         ...joined,
         summary: async () => [
-          `Missions read: ${keys.length}. For the last one's reports: ewb report ${keys.at(-1)} --project ${project}`,
+          `Read ${plural(keys.length, "mission")}. \`ewb report KEY\` prints the reports of one, such as ${keys.at(-1)}.`,
         ],
       };
     },

@@ -1,6 +1,7 @@
 /** The rail, in order. `key` is the letter that follows `g`. */
 export const VIEWS = [
   { view: "attention", title: "Attention", key: "a" },
+  { view: "missions", title: "Missions", key: "m" },
   { view: "proofs", title: "Proofs", key: "p" },
   { view: "verification", title: "Verification", key: "v" },
   { view: "autonomy", title: "Autonomy", key: "u" },
@@ -13,4 +14,8 @@ export const TOOLS = [
 ];
 
 /** Pages that stand under another entry of the rail. */
-export const PARENT_VIEWS: Record<string, string> = { findings: "attention", compare: "autonomy" };
+export const PARENT_VIEWS: Record<string, string> = {
+  findings: "attention",
+  reports: "missions",
+  compare: "autonomy",
+};

@@ -15,11 +15,13 @@ export function Claims({ mission: { claims } }: MissionProps): ReactNode {
   const agreeing = compared.filter(({ agrees }) => agrees);
   if (compared.length === 0) return null;
   return (
-    <Part title={`What the tool claimed (${differing.length} of ${compared.length} not borne out)`}>
-      {differing.length > 0 && <ClaimTable caption="Claims that the evidence does not bear out" claims={differing} />}
+    <Part title={`The tool's claims (${differing.length} of ${compared.length} differ)`}>
+      {differing.length > 0 && (
+        <ClaimTable caption="Claims that the evidence does not bear out" claims={differing} />
+      )}
       {agreeing.length > 0 && (
         <details>
-          <summary>{agreeing.length} borne out</summary>
+          <summary>{agreeing.length} in line with the evidence</summary>
           <ClaimTable caption="Claims that agree with the evidence" claims={agreeing} />
         </details>
       )}
@@ -61,21 +63,43 @@ export function Signals({ mission: { signals, seriesSize } }: MissionProps): Rea
     ({ name, value, threshold, triggered, detail, mandatory_response }) => ({
       key: name,
       status: triggered ? "triggered" : value === null ? "unmeasured" : "ok",
-      title: <>{sentenceCase(name)} {value !== null && <span className="muted">{value} against {threshold}</span>}</>,
+      title: (
+        <>
+          {sentenceCase(name)}{" "}
+          {value !== null && (
+            <span className="muted">
+              {value}, threshold {threshold}
+            </span>
+          )}
+        </>
+      ),
       note: `${detail} ${mandatory_response ?? ""}`,
     }),
   );
   return (
     <Part title={seriesSize > 1 && measured > 0 ? `Signals, over ${seriesSize} missions` : "Signals"}>
-      {measured === 0 ? <p className="muted">Not measured: the mission has none of their sources.</p> : <Rows rows={rows} />}
+      {measured === 0 ? (
+        <p className="muted">Not measured: the mission has none of their sources.</p>
+      ) : (
+        <Rows rows={rows} />
+      )}
     </Part>
   );
 }
 
 export function Gaps({ mission: { gaps, undelivered, outputGaps } }: MissionProps): ReactNode {
   const rows = [
-    ...undelivered.map(({ what, state }) => ({ key: state + what, status: state, label: state === "missing" ? "Not delivered" : "Partly", title: what })),
-    ...outputGaps.map(({ taskId, missing }) => ({ key: taskId, status: "missing", title: `${taskId} is completed without its ${missing.join(", ")}` })),
+    ...undelivered.map(({ what, state }) => ({
+      key: state + what,
+      status: state,
+      label: state === "missing" ? "Not delivered" : "Partly",
+      title: what,
+    })),
+    ...outputGaps.map(({ taskId, missing }) => ({
+      key: taskId,
+      status: "missing",
+      title: `${taskId} is completed without its ${missing.join(", ")}`,
+    })),
   ];
   const total = gaps ? gaps.delivered + gaps.partial + gaps.missing : 0;
   return (
@@ -83,7 +107,9 @@ export function Gaps({ mission: { gaps, undelivered, outputGaps } }: MissionProp
       {gaps?.closureRatio === null || !gaps ? (
         <p className="muted">What was delivered has not been assessed.</p>
       ) : (
-        <p>{gaps.delivered} of {plural(total, "goal")} fully delivered ({percent(gaps.closureRatio)}).</p>
+        <p>
+          {gaps.delivered} of {plural(total, "goal")} fully delivered ({percent(gaps.closureRatio)}).
+        </p>
       )}
       <Rows rows={rows} />
     </Part>
@@ -91,16 +117,27 @@ export function Gaps({ mission: { gaps, undelivered, outputGaps } }: MissionProp
 }
 
 export function Debt({ scene, mission: { debt, debtList } }: MissionProps): ReactNode {
-  const rows = sortBy(debtList, ({ status }) => [Number(status !== "open")]).map(({ key, title, severity, kind, status, entry }) => ({
-    key,
-    status: status === "open" ? (severity ?? "unknown") : "settled",
-    label: status === "open" ? (severity ? undefined : "Unrated") : sentenceCase(status),
-    title: <><Cited scene={scene} entry={entry}>{key}</Cited> {title}</>,
-    note: line(kind && words(kind), status !== "open" && severity),
-  }));
+  const rows = sortBy(debtList, ({ status }) => [Number(status !== "open")]).map(
+    ({ key, title, severity, kind, status, entry }) => ({
+      key,
+      status: status === "open" ? (severity ?? "unknown") : "settled",
+      label: status === "open" ? (severity ? undefined : "Unrated") : sentenceCase(status),
+      title: (
+        <>
+          <Cited scene={scene} entry={entry}>
+            {key}
+          </Cited>{" "}
+          {title}
+        </>
+      ),
+      note: line(kind && words(kind), status !== "open" && severity),
+    }),
+  );
   return (
     <Part title={debt ? `Debt (${debt.open} of ${debt.total} open)` : "Debt"}>
-      {rows.length === 0 && <p className="muted">{debt ? "The register is empty." : "Unknown: there is no register."}</p>}
+      {rows.length === 0 && (
+        <p className="muted">{debt ? "The register is empty." : "Unknown: there is no register."}</p>
+      )}
       <Rows rows={rows} />
     </Part>
   );
@@ -113,13 +150,24 @@ export function Integrity({ mission: { integrity, checksums } }: MissionProps): 
     key: [state, file, task].join(),
     status: state,
     title: <code>{file}</code>,
-    note: expected && <>{task && `${task} · `}expected {short(expected)}{actual && <>, found {short(actual)}</>}</>,
+    note: expected && (
+      <>
+        {task && `${task} · `}expected {short(expected)}
+        {actual && <>, found {short(actual)}</>}
+      </>
+    ),
   }));
   return (
     <Part title="Integrity">
       <p>
-        {rows.length === 0 && <><Status status={integrity} />: </>}
-        {manifests === 0 ? "there is no manifest to check outputs against." : `${verified} of ${plural(total, "output")} match their manifest.`}
+        {rows.length === 0 && (
+          <>
+            <Status status={integrity} />:{" "}
+          </>
+        )}
+        {manifests === 0
+          ? "there is no manifest to check outputs against."
+          : `${verified} of ${plural(total, "output")} match their manifest.`}
       </p>
       <Rows rows={rows} />
     </Part>

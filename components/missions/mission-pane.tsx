@@ -3,7 +3,6 @@ import { FindingList } from "@/components/findings/finding-list";
 import { ItemLink, OutsideLinks } from "@/components/item-link";
 import { Facts, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
 import { Timeline } from "@/components/pane/timeline";
-import type { Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import { sortBy } from "@/server/evidence/collections";
@@ -14,12 +13,16 @@ import { ReportLinks } from "./report-links";
 import { type MissionProps, Rows } from "./rows";
 import { Handoffs, Reviews, Tasks } from "./work";
 
-
 export function MissionPane({ mission, ...pane }: PaneProps & { mission: MissionDetail }): ReactNode {
   const { scene } = pane;
-  const { id, key, title, tool, layout, resource, project, unread, conflicts, startedAt, finishedAt, links } = mission;
+  const { id, key, title, tool, layout, resource, project, unread, conflicts, startedAt, finishedAt, links } =
+    mission;
   const on = { scene, mission };
-  const scope = line(`${key} in ${resource ?? project}`, tool && `${tool} ${layout ?? ""}`.trim(), `revision ${mission.revision}`);
+  const scope = line(
+    `${key} in ${resource ?? project}`,
+    tool && `${tool} ${layout ?? ""}`.trim(),
+    `revision ${mission.revision}`,
+  );
   return (
     <Pane {...pane} status={<Status status={mission.status} />} title={title} scope={scope}>
       <Why scene={scene} reasons={mission.reasons} />
@@ -72,9 +75,23 @@ function Proposals({ scene, mission: { proposals } }: MissionProps): ReactNode {
     ({ id, state, title, kind, missions, decision }) => ({
       key: id,
       status: state,
-      title: <ItemLink scene={scene} kind="proposal" id={id}>{title}</ItemLink>,
-      note: line(words(kind), missions.length > 1 && `from ${missions.length} missions`, decision && `${state} by ${decision.by}`),
+      title: (
+        <ItemLink scene={scene} kind="proposal" id={id}>
+          {title}
+        </ItemLink>
+      ),
+      note: line(
+        words(kind),
+        missions.length > 1 && `from ${missions.length} missions`,
+        decision && `${state} by ${decision.by}`,
+      ),
     }),
   );
-  return rows.length > 0 && <Part title="Proposals"><Rows rows={rows} /></Part>;
+  return (
+    rows.length > 0 && (
+      <Part title="Proposals">
+        <Rows rows={rows} />
+      </Part>
+    )
+  );
 }

@@ -27,20 +27,57 @@ export function MissionTable({ scene, items }: { scene: Scene; items: MissionIte
     { header: "Tasks", kind: "fact", cell: ({ tasks }) => <Tasks tasks={tasks} /> },
     { header: "Open debt", kind: "fact", cell: ({ debt }) => <OpenDebt debt={debt} /> },
     { header: "Signals", kind: "fact", cell: ({ signals }) => <Signals signals={signals} /> },
-    { header: "Resource", kind: "aside", extra: true, cell: (mission) => <Where scene={scene} {...mission} /> },
-    { header: "Last evidence", kind: "time", extra: true, sort: "time", descending: true, cell: ({ updatedAt }) => <Ago scene={scene} at={updatedAt} /> },
+    {
+      header: "Resource",
+      kind: "aside",
+      extra: true,
+      cell: (mission) => <Where scene={scene} {...mission} />,
+    },
+    {
+      header: "Last evidence",
+      kind: "time",
+      extra: true,
+      sort: "time",
+      descending: true,
+      cell: ({ updatedAt }) => <Ago scene={scene} at={updatedAt} />,
+    },
   ];
-  return <Table scene={scene} caption="Missions" columns={columns} sections={[{ rows: items }]} defaultSort="time" />;
+  return (
+    <Table
+      scene={scene}
+      caption="Missions"
+      columns={columns}
+      sections={[{ rows: items }]}
+      defaultSort="time"
+    />
+  );
 }
 
 /** What a status of "complete" or "active" must not hide. */
-function Troubles({ mission: { integrity, partial, tasks, reasons } }: { mission: MissionItem }): ReactNode {
+function Troubles({
+  mission: { integrity, signOff, partial, tasks, reasons },
+}: {
+  mission: MissionItem;
+}): ReactNode {
   return (
     <span className="flags">
       {integrity !== "verified" && integrity !== "unverified" && <Status status={integrity} />}
-      {tasks.blocked > 0 && <Status status="blocked" quiet>{plural(tasks.blocked, "task")} held up</Status>}
-      {reasons.some(({ code }) => code === "sources_conflict") && <Status status="conflicted" quiet>Sources disagree</Status>}
-      {partial && <Status status="partial" quiet>Partly read</Status>}
+      {signOff === "DO NOT SHIP" && <Status status="failed">Do not ship</Status>}
+      {tasks.blocked > 0 && (
+        <Status status="blocked" quiet>
+          {plural(tasks.blocked, "task")} held up
+        </Status>
+      )}
+      {reasons.some(({ code }) => code === "sources_conflict") && (
+        <Status status="conflicted" quiet>
+          Sources disagree
+        </Status>
+      )}
+      {partial && (
+        <Status status="partial" quiet>
+          Partly read
+        </Status>
+      )}
     </span>
   );
 }
@@ -51,13 +88,13 @@ function Tasks({ tasks }: Pick<MissionItem, "tasks">): ReactNode {
   return (
     <>
       {done}
-      {rest && <span className="detail wraps">{rest}</span>}
+      {rest && <span className="detail">{rest}</span>}
     </>
   );
 }
 
 function OpenDebt({ debt }: Pick<MissionItem, "debt">): ReactNode {
-  if (!debt) return <span className="muted">No register</span>;
+  if (!debt) return <span className="muted">Debt unknown</span>;
   if (debt.open === 0) return "No open debt";
   const gravest = SEVERITIES.find((severity) => debt.openBySeverity[severity]);
   return (
@@ -65,7 +102,9 @@ function OpenDebt({ debt }: Pick<MissionItem, "debt">): ReactNode {
       <Status status={gravest ?? "unknown"} quiet>
         {gravest ? debt.openBySeverity[gravest] : debt.open} {gravest ?? "unrated"} debt
       </Status>
-      {gravest && debt.openBySeverity[gravest] !== debt.open && <span className="detail">{debt.open} in all</span>}
+      {gravest && debt.openBySeverity[gravest] !== debt.open && (
+        <span className="detail">{debt.open} in all</span>
+      )}
     </>
   );
 }
@@ -73,11 +112,15 @@ function OpenDebt({ debt }: Pick<MissionItem, "debt">): ReactNode {
 function Signals({ signals }: Pick<MissionItem, "signals">): ReactNode {
   const triggered = signals.filter((signal) => signal.triggered).length;
   const unknown = signals.filter(({ value }) => value === null).length;
-  if (unknown === signals.length) return <span className="muted">Not measured</span>;
+  if (unknown === signals.length) return <span className="muted">Signals unknown</span>;
   return (
     <>
       {triggered > 0 ? <Status status="triggered">{triggered} triggered</Status> : "None triggered"}
-      {unknown > 0 && <span className="detail">{unknown} not measured</span>}
+      {unknown > 0 && (
+        <span className="detail">
+          {unknown} of {signals.length} unknown
+        </span>
+      )}
     </>
   );
 }

@@ -24,15 +24,26 @@ export function ProposalPane({ proposal, ...pane }: PaneProps & { proposal: Prop
   const on = { scene, subject: proposal, reason: "optional" } as const;
   const links = missions.map((key) =>
     key === missions.at(-1) ? (
-      <ItemLink key={key} scene={scene} kind="mission" id={missionId}>{key}</ItemLink>
+      <ItemLink key={key} scene={scene} kind="mission" id={missionId}>
+        {key}
+      </ItemLink>
     ) : (
-      <Link key={key} href={paths.view(scene, "missions", { project, mission: key })}>{key}</Link>
+      <Link key={key} href={paths.view(scene, "missions", { project, mission: key })}>
+        {key}
+      </Link>
     ),
   );
   return (
-    <Pane {...pane} status={<Status status={state} />} title={proposal.title} scope={line(`${words(kind)} in ${project}`, `revision ${proposal.revision}`)}>
+    <Pane
+      {...pane}
+      status={<Status status={state} />}
+      title={proposal.title}
+      scope={line(`${words(kind)} in ${project}`, `revision ${proposal.revision}`)}
+    >
       {detail && !feedback?.preview && <p className="prose">{detail}</p>}
-      {quotes.map((quote) => <blockquote key={quote}>{quote}</blockquote>)}
+      {quotes.map((quote) => (
+        <blockquote key={quote}>{quote}</blockquote>
+      ))}
       <Why scene={scene} reasons={proposal.reasons} />
       {state === "pending" && (
         <Actions scene={scene}>
@@ -41,9 +52,18 @@ export function ProposalPane({ proposal, ...pane }: PaneProps & { proposal: Prop
             action="proposal.accept"
             label="Accept"
             look="primary"
-            consequence={feedback?.preview ? "This releases the draft below, in your name. The workbench files nothing." : "This records your decision. The workbench applies nothing."}
+            consequence={
+              feedback?.preview
+                ? "This releases the draft below, in your name. The workbench files nothing."
+                : "This records your decision. The workbench applies nothing."
+            }
           />
-          <Action {...on} action="proposal.decline" label="Decline" consequence="This records your decision, and it is not proposed again." />
+          <Action
+            {...on}
+            action="proposal.decline"
+            label="Decline"
+            consequence="This records your decision, and it is not proposed again."
+          />
         </Actions>
       )}
       <Draft scene={scene} proposal={proposal} />
@@ -53,7 +73,11 @@ export function ProposalPane({ proposal, ...pane }: PaneProps & { proposal: Prop
             From: joined(links),
             About: feedback && CLASSES[feedback.class],
             Proposed: <Exact scene={scene} at={proposal.proposedAt} />,
-            Decided: decision && <><Exact scene={scene} at={decision.at} />, by {decision.by}</>,
+            Decided: decision && (
+              <>
+                <Exact scene={scene} at={decision.at} />, by {decision.by}
+              </>
+            ),
             Reason: decision?.reason,
           }}
         />
@@ -70,13 +94,20 @@ function Draft({ scene, proposal: { id, feedback } }: { scene: Scene; proposal: 
       <pre>{feedback.preview}</pre>
       {feedback.released ? (
         <p className="row">
-          <a className="button" href={paths.view(scene, "downloads", { kind: "draft" }, id)} download>Download the draft</a>
+          <a className="button" href={paths.view(scene, "downloads", { kind: "draft" }, id)} download>
+            Download the draft
+          </a>
           {feedback.issueUrl && (
-            <a className="button" href={feedback.issueUrl} rel="noreferrer">Open an issue on {new URL(feedback.issueUrl).host}</a>
+            <a className="button" href={feedback.issueUrl} rel="noreferrer">
+              Open an issue on {new URL(feedback.issueUrl).host}
+            </a>
           )}
         </p>
       ) : (
-        <p className="muted">Secrets, addresses and this project's paths are taken out; names in prose are not. It can be downloaded once it is accepted.</p>
+        <p className="muted">
+          Secrets, addresses and this project's paths are taken out; names in prose are not. It can be
+          downloaded once it is accepted.
+        </p>
       )}
     </Part>
   );

@@ -4,11 +4,23 @@ import { paths, type Scene } from "@/components/scene";
 import { REPORT_KINDS, type ReportKind } from "@/server/evidence/mission/lessons";
 import { capitalised } from "@/server/evidence/wording";
 
-export function ReportLinks({ scene, id, current }: { scene: Scene; id: string; current?: ReportKind }): ReactNode {
+export function ReportLinks({
+  scene,
+  id,
+  current,
+}: {
+  scene: Scene;
+  id: string;
+  current?: ReportKind;
+}): ReactNode {
   return (
     <nav className="report-links" aria-label="Reports">
       {REPORT_KINDS.map((kind) => (
-        <Link key={kind} href={paths.view(scene, "reports", { kind }, id)} aria-current={kind === current ? "page" : undefined}>
+        <Link
+          key={kind}
+          href={paths.view(scene, "reports", { kind }, id)}
+          aria-current={kind === current ? "page" : undefined}
+        >
           {capitalised(kind)}
         </Link>
       ))}

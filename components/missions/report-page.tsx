@@ -5,13 +5,21 @@ import { ItemLink } from "@/components/item-link";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { wallClock } from "@/components/zone";
+import { CRITERION_STATES } from "@/server/evidence/attempt";
+import { SEVERITIES } from "@/server/evidence/fields";
 import type { Block } from "@/server/evidence/mission/document";
 import type { ReportKind } from "@/server/evidence/mission/lessons";
 import { ReportLinks } from "./report-links";
 import { sentenceCase } from "./wording";
 
 // The words of a report that are states, and get their shape and colour.
-const STATES: Record<string, string> = { OK: "ok", TRIGGERED: "triggered", UNKNOWN: "unmeasured", DIFFERS: "differs" };
+const STATES: Record<string, string> = {
+  OK: "ok",
+  TRIGGERED: "triggered",
+  UNKNOWN: "unmeasured",
+  DIFFERS: "differs",
+  ...Object.fromEntries([...SEVERITIES, ...CRITERION_STATES].map((state) => [state, state])),
+};
 
 type Props = { scene: Scene; mission: { id: string; title: string }; kind: ReportKind; blocks: Block[] };
 
@@ -19,7 +27,8 @@ export function ReportPage({ scene, mission: { id, title }, kind, blocks }: Prop
   const { since, until } = scene.params;
   // The file holds exactly what the page shows, whatever has come since.
   const { watermark: at, asOf } = scene.snapshot;
-  const file = (format: string): string => paths.view(scene, "downloads", { kind, format, since, until, at, asOf }, id);
+  const file = (format: string): string =>
+    paths.view(scene, "downloads", { kind, format, since, until, at, asOf }, id);
   return (
     <article className="report">
       <header>
@@ -32,7 +41,14 @@ export function ReportPage({ scene, mission: { id, title }, kind, blocks }: Prop
         <div className="report-bar">
           <ReportLinks scene={scene} id={id} current={kind} />
           <span>
-            Download <a href={file("markdown")} download>Markdown</a> or <a href={file("json")} download>JSON</a>
+            Download{" "}
+            <a href={file("markdown")} download>
+              Markdown
+            </a>{" "}
+            or{" "}
+            <a href={file("json")} download>
+              JSON
+            </a>
           </span>
         </div>
       </header>
@@ -44,13 +60,20 @@ export function ReportPage({ scene, mission: { id, title }, kind, blocks }: Prop
 
 function Range({ scene: { params, zone }, id }: { scene: Scene; id: string }): ReactNode {
   const { since, until, ...kept } = params;
-  const local = (time: string | undefined): string | undefined => time && wallClock(time, zone).replace(" ", "T");
+  const local = (time: string | undefined): string | undefined =>
+    time && wallClock(time, zone).replace(" ", "T");
   return (
     <Form action={`/reports/${id}`} prefetch={false} className="range">
       <Hidden values={kept} />
-      <Field label="From"><input type="datetime-local" name="since" step={1} defaultValue={local(since)} /></Field>
-      <Field label="To"><input type="datetime-local" name="until" step={1} defaultValue={local(until)} /></Field>
-      <button type="submit" className="button">Show</button>
+      <Field label="From">
+        <input type="datetime-local" name="since" step={1} defaultValue={local(since)} />
+      </Field>
+      <Field label="To">
+        <input type="datetime-local" name="until" step={1} defaultValue={local(until)} />
+      </Field>
+      <button type="submit" className="button">
+        Show
+      </button>
     </Form>
   );
 }
@@ -75,18 +98,39 @@ function draw(block: Block, index: number, blocks: Block[]): ReactNode {
         "ul",
         { className: block.items[0]?.checked === undefined ? undefined : "plain" },
         block.items.map(({ text, checked }) =>
-          fixed("li", null, [checked === undefined ? text : <Status key={text} status={checked ? "completed" : "unknown"} quiet>{text}</Status>]),
+          fixed("li", null, [
+            checked === undefined ? (
+              text
+            ) : (
+              <Status key={text} status={checked ? "completed" : "unknown"} quiet>
+                {text}
+              </Status>
+            ),
+          ]),
         ),
       );
     case "table": {
       const above = blocks.slice(0, index).findLast((each) => each.block === "heading");
-      const cell = (text: string): ReactNode => fixed("td", null, [Object.hasOwn(STATES, text) ? <Status key={text} status={STATES[text] ?? ""} /> : text]);
+      const cell = (text: string): ReactNode =>
+        fixed("td", null, [
+          Object.hasOwn(STATES, text) ? <Status key={text} status={STATES[text] ?? ""} /> : text,
+        ]);
       return (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard.
         <section className="scrolls" tabIndex={0} aria-label={above?.text}>
           <table className="figures">
-            <thead>{fixed("tr", null, block.columns.map((column) => fixed("th", { scope: "col" }, [column])))}</thead>
-            {fixed("tbody", null, block.rows.map((row) => fixed("tr", null, row.map(cell))))}
+            <thead>
+              {fixed(
+                "tr",
+                null,
+                block.columns.map((column) => fixed("th", { scope: "col" }, [column])),
+              )}
+            </thead>
+            {fixed(
+              "tbody",
+              null,
+              block.rows.map((row) => fixed("tr", null, row.map(cell))),
+            )}
           </table>
         </section>
       );

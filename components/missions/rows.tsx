@@ -1,8 +1,8 @@
-import type { MissionDetail } from "@/server/reporting/replies/missions";
 import type { ReactNode } from "react";
 import { ItemLink } from "@/components/item-link";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
+import type { MissionDetail } from "@/server/reporting/replies/missions";
 
 const ROWS_SHOWN = 8;
 
@@ -10,7 +10,15 @@ export type MissionProps = { scene: Scene; mission: MissionDetail };
 export type Row = { key: string; status: string; label?: string; title: ReactNode; note?: ReactNode };
 
 /** Statuses beside their subjects. The first few are in view, and the rest one click away. */
-export function Rows({ rows, shown = ROWS_SHOWN, more = "more" }: { rows: Row[]; shown?: number; more?: string }): ReactNode {
+export function Rows({
+  rows,
+  shown = ROWS_SHOWN,
+  more = "more",
+}: {
+  rows: Row[];
+  shown?: number;
+  more?: string;
+}): ReactNode {
   const rest = rows.slice(shown);
   return (
     <>
@@ -48,6 +56,20 @@ function Lines({ rows }: { rows: Row[] }): ReactNode {
 }
 
 /** Leads to the entry that says so. */
-export function Cited({ scene, entry, children }: { scene: Scene; entry: string | null; children: ReactNode }): ReactNode {
-  return entry ? <ItemLink scene={scene} kind="entry" id={entry}>{children}</ItemLink> : children;
+export function Cited({
+  scene,
+  entry,
+  children,
+}: {
+  scene: Scene;
+  entry: string | null;
+  children: ReactNode;
+}): ReactNode {
+  return entry ? (
+    <ItemLink scene={scene} kind="entry" id={entry}>
+      {children}
+    </ItemLink>
+  ) : (
+    children
+  );
 }

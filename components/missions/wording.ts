@@ -8,7 +8,13 @@ function counted(counts: Record<string, number>, order: readonly string[]): stri
 
 export function taskWords({ total, byStatus }: MissionItem["tasks"]): { done: string; rest: string } {
   const done = total === 0 ? "None recorded" : `${byStatus.completed ?? 0} of ${total} completed`;
-  return { done, rest: counted(byStatus, TASK_STATUSES.filter((status) => status !== "completed")) };
+  return {
+    done,
+    rest: counted(
+      byStatus,
+      TASK_STATUSES.filter((status) => status !== "completed"),
+    ),
+  };
 }
 
 export function sentenceCase(code: string): string {

@@ -12,7 +12,11 @@ import { sentenceCase, taskWords } from "./wording";
 
 const TASKS_SHOWN = 20;
 
-const SIGN_OFFS: Record<string, string> = { SHIP: "passed", "SHIP WITH CAVEATS": "issues", "DO NOT SHIP": "failed" };
+const SIGN_OFFS: Record<string, string> = {
+  SHIP: "passed",
+  "SHIP WITH CAVEATS": "issues",
+  "DO NOT SHIP": "failed",
+};
 
 export function Tasks({ scene, mission: { key: mission, tasks, taskList } }: MissionProps): ReactNode {
   const rows = taskList.map((task) => {
@@ -20,13 +24,29 @@ export function Tasks({ scene, mission: { key: mission, tasks, taskList } }: Mis
     return {
       key,
       status: status === "pending" && blocker ? (blocker.kind === "waiting" ? "waiting" : "blocked") : status,
-      title: <><Cited scene={scene} entry={entry}>{key}</Cited> {title}</>,
+      title: (
+        <span className="brief">
+          <Cited scene={scene} entry={entry}>
+            {key}
+          </Cited>{" "}
+          {title}
+        </span>
+      ),
       note: joined(
         [
           owner,
           dependencyWords(task),
-          attempt && <ItemLink key="attempt" scene={scene} kind="attempt" id={attempt.id}>gate {words(attempt.gate)}</ItemLink>,
-          status === "blocked" && task.stated && task.stated !== status && `its source says ${words(task.stated)}`,
+          attempt && (
+            <ItemLink key="attempt" scene={scene} kind="attempt" id={attempt.id}>
+              <Status status={attempt.gate} quiet>
+                gate {words(attempt.gate)}
+              </Status>
+            </ItemLink>
+          ),
+          status === "blocked" &&
+            task.stated &&
+            task.stated !== status &&
+            `another source says ${words(task.stated)}`,
         ],
         " · ",
       ),
@@ -46,22 +66,34 @@ export function Tasks({ scene, mission: { key: mission, tasks, taskList } }: Mis
 }
 
 function dependencyWords({ dependsOn, blocker }: MissionDetail["taskList"][number]): string | false {
-  if (blocker?.on.length) return `waits for ${blocker.on.join(", ")}${blocker.kind === "stranded" ? ", which cannot finish" : ""}`;
+  if (blocker?.on.length)
+    return `waits for ${blocker.on.join(", ")}${blocker.kind === "stranded" ? ", which cannot finish" : ""}`;
   return dependsOn.length > 0 && `after ${dependsOn.join(", ")}`;
 }
 
 export function Reviews({ scene, mission: { reviews, signOff } }: MissionProps): ReactNode {
   const troubled = ({ current, verdict, kind }: MissionDetail["reviews"][number]): boolean =>
     current && verdict !== "passed" && kind !== "self_check";
-  const rows = sortBy(reviews, (review) => [Number(!troubled(review)), Number(!review.current), review.task ?? ""]).map(
-    ({ key, name, kind, task, round, current, verdict, findings, entry }) => ({
-      key,
-      status: kind === "self_check" ? "self_reported" : (verdict ?? "unknown"),
-      label: kind !== "self_check" && !verdict ? "No verdict" : undefined,
-      title: <Cited scene={scene} entry={entry}>{words(name)}</Cited>,
-      note: line(task ?? "the whole mission", round !== null && `round ${round}`, !current && "superseded", findings > 0 && plural(findings, "finding")),
-    }),
-  );
+  const rows = sortBy(reviews, (review) => [
+    Number(!troubled(review)),
+    Number(!review.current),
+    review.task ?? "",
+  ]).map(({ key, name, kind, task, round, current, verdict, findings, entry }) => ({
+    key,
+    status: kind === "self_check" ? "self_reported" : (verdict ?? "unknown"),
+    label: kind !== "self_check" && !verdict ? "No verdict" : undefined,
+    title: (
+      <Cited scene={scene} entry={entry}>
+        {words(name)}
+      </Cited>
+    ),
+    note: line(
+      task ?? "the whole mission",
+      round !== null && `round ${round}`,
+      !current && "superseded",
+      findings > 0 && plural(findings, "finding"),
+    ),
+  }));
   const shown = Math.max(reviews.filter(troubled).length, Math.min(rows.length, 3));
   return (
     <Part title="Reviews and checks">
@@ -77,25 +109,50 @@ export function Reviews({ scene, mission: { reviews, signOff } }: MissionProps):
 }
 
 export function Handoffs({ scene, mission: { handoffs } }: MissionProps): ReactNode {
-  const rows = handoffs.map(({ key, task, by, status, summary, defects, issues, followups, assumptions, entry }) => {
-    const notes = Object.entries({ issue: issues, followup: followups, assumption: assumptions }).filter(([, items]) => items.length > 0);
-    return {
-      key,
-      status,
-      title: <Cited scene={scene} entry={entry}>{task ?? key}{by && `, from ${by}`}</Cited>,
-      note: (
-        <>
-          <span className="brief">{summary}</span>
-          {defects.map((defect) => <p key={defect} className="warn">{defect}</p>)}
-          {notes.length > 0 && (
-            <details>
-              <summary>{notes.map(([noun, items]) => plural(items.length, noun)).join(", ")}</summary>
-              {notes.flatMap(([noun, items]) => [...new Set(items)].map((item) => <p key={noun + item}><strong>{sentenceCase(noun)}:</strong> {item}</p>))}
-            </details>
-          )}
-        </>
-      ),
-    };
-  });
-  return rows.length > 0 && <Part title="Handoffs"><Rows rows={rows} shown={4} /></Part>;
+  const rows = handoffs.map(
+    ({ key, task, by, status, summary, defects, issues, followups, assumptions, entry }) => {
+      const notes = Object.entries({ issue: issues, followup: followups, assumption: assumptions }).filter(
+        ([, items]) => items.length > 0,
+      );
+      return {
+        key,
+        status,
+        title: (
+          <Cited scene={scene} entry={entry}>
+            {task ?? key}
+            {by && `, from ${by}`}
+          </Cited>
+        ),
+        note: (
+          <>
+            <span className="brief">{summary}</span>
+            {defects.map((defect) => (
+              <p key={defect} className="warn">
+                {defect}
+              </p>
+            ))}
+            {notes.length > 0 && (
+              <details>
+                <summary>{notes.map(([noun, items]) => plural(items.length, noun)).join(", ")}</summary>
+                {notes.flatMap(([noun, items]) =>
+                  [...new Set(items)].map((item) => (
+                    <p key={noun + item}>
+                      <strong>{sentenceCase(noun)}:</strong> {item}
+                    </p>
+                  )),
+                )}
+              </details>
+            )}
+          </>
+        ),
+      };
+    },
+  );
+  return (
+    rows.length > 0 && (
+      <Part title="Handoffs">
+        <Rows rows={rows} shown={4} />
+      </Part>
+    )
+  );
 }

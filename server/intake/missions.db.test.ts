@@ -224,7 +224,7 @@ describe("findings", () => {
     ]);
     await shop.send(task("t1", "blocked"));
     expect((await get(shop, "/attention")).items).toMatchObject([
-      { section: "blocked", detail: "t1 has stopped and needs a person" },
+      { section: "blocked", detail: "t1 has stopped and needs a person." },
     ]);
   });
 

@@ -1,10 +1,9 @@
-import { groupBy } from "@/server/evidence/collections";
+import { groupBy, sortBy } from "@/server/evidence/collections";
+import { severityRank } from "@/server/evidence/fields";
 import type { Part } from "@/server/evidence/mission";
-import type { GateVerdict, ReviewFinding } from "@/server/evidence/mission/checks";
+import { FINAL_DIMENSIONS, type GateVerdict, type ReviewFinding } from "@/server/evidence/mission/checks";
 import { holding, type Mission, ratio } from "./mission";
 import { inRounds, isGrave, isOpen, type Review, sourceOf, totalOf } from "./reviews";
-
-const DIMENSION_COUNT = 7;
 
 const BANDS = [
   { from: 56, verdict: "PASS", gate: "continue" },
@@ -32,8 +31,10 @@ export type FinalReview = {
 export function finalReview(mission: Mission): FinalReview | null {
   const passes = inRounds(mission.review.filter(({ kind, mode }) => kind === "review" && mode === "final"));
   if (passes.length === 0) return null;
-  const scored = passes.findLast(({ scores, total }) => scores.length === DIMENSION_COUNT || total !== null);
-  const total = scored?.scores.length === DIMENSION_COUNT ? totalOf(scored) : (scored?.total ?? null);
+  const scored = passes.findLast(
+    ({ scores, total }) => scores.length === FINAL_DIMENSIONS.length || total !== null,
+  );
+  const total = scored?.scores.length === FINAL_DIMENSIONS.length ? totalOf(scored) : (scored?.total ?? null);
   const band = total === null ? undefined : BANDS.find(({ from }) => total >= from);
   const findings = merged([...passes, ...mission.review.filter(({ kind }) => kind === "disposition")]);
   const left = findings.filter(({ status }) => status !== "resolved" && status !== "dismissed");
@@ -54,7 +55,10 @@ export function finalReview(mission: Mission): FinalReview | null {
     gate: band?.gate ?? null,
     signOff: against.length > 0 ? "DO NOT SHIP" : band ? allowed : null,
     reasons: against.length > 0 ? against : band ? caveats : ["No pass has scored all seven dimensions."],
-    findings,
+    findings: sortBy(findings, (finding) => [
+      Number(!isOpen(finding)),
+      severityRank(finding.severity ?? "low"),
+    ]),
     flags: passFlags(passes),
   };
 }

@@ -8,11 +8,14 @@ import { reasonsWhere } from "@/server/evidence/reasons";
 import { micros } from "@/server/evidence/time";
 import type { Entry } from "@/server/ledger/entry";
 import { debtOf, gapsOf, gravestFirst } from "./debt";
+import { finalReview } from "./final-review";
 import { describeMismatch, integrityOf } from "./integrity";
 import { countBy, lastActivity, type Mission } from "./mission";
 import type { Standing } from "./standing";
 import { tallyOf } from "./tally";
 import { blockersOf, conflictsOf, describeBlocker, lastMoves, statusOf, tasksInOrder } from "./tasks";
+
+const TITLE_LENGTH_MAX = 120;
 
 export function rowOf(history: Entry[], standing: Standing): MissionRow {
   const last = history.at(-1);
@@ -29,7 +32,7 @@ export function rowOf(history: Entry[], standing: Standing): MissionRow {
     revision: distinct(history.map(({ position }) => position)).length,
     seriesId: ids.series(last.project, head?.series ?? null),
     series: head?.series ?? null,
-    title: head?.title || key,
+    title: brief(head?.title || key),
     tool: head?.tool ?? null,
     resource: head?.resource ?? null,
     status,
@@ -49,6 +52,14 @@ export function rowOf(history: Entry[], standing: Standing): MissionRow {
   };
 }
 
+/** Some tools have only the whole request for a title. */
+function brief(title: string): string {
+  const letters = [...title];
+  return letters.length > TITLE_LENGTH_MAX
+    ? `${letters.slice(0, TITLE_LENGTH_MAX).join("").trimEnd()}…`
+    : title;
+}
+
 function overviewOf(mission: Mission): Overview {
   const gaps = gapsOf(mission);
   return {
@@ -65,6 +76,7 @@ function overviewOf(mission: Mission): Overview {
       closureRatio: gaps.closureRatio,
     },
     integrity: integrityOf(mission).state,
+    signOff: finalReview(mission)?.signOff ?? null,
     partial: Boolean(mission.head?.unread.length),
   };
 }

@@ -105,7 +105,7 @@ export function conflictsOf(mission: Mission): string[] {
     ...holding([
       [
         mission.head?.status === "complete" && unfinished.length > 0,
-        `The mission has ended, but not ${unfinished.map((task) => task.key).join(", ")}.`,
+        `The mission ended without finishing ${unfinished.map((task) => task.key).join(", ")}.`,
       ],
       [
         completed.length > 0 && completed.length === mission.task.length && failed.get(null)?.some(isRun),

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { levels } from "@/db/schema/autonomy";
 import { entries } from "@/db/schema/ledger";
+import { missions, proposals } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
@@ -25,6 +26,11 @@ const GISTS: Record<string, (view: View, id: string) => Promise<Gist | undefined
     return goal && { ...goal, state: goal.status === "archived" ? goal.status : stateOf(goal) };
   },
   finding: (view, id) => rowAt(view, findings, id),
+  proposal: (view, id) => rowAt(view, proposals, id),
+  mission: async (view, id) => {
+    const mission = await rowAt(view, missions, id);
+    return mission && { ...mission, state: mission.retracted ? "retracted" : mission.status };
+  },
   attempt: async (view, id) => {
     const attempt = await rowAt(view, attempts, id);
     return attempt && { ...attempt, state: attempt.retracted ? "retracted" : attempt.gate };

@@ -15,7 +15,7 @@ export function aboutMission(
   const shown = causes.slice(0, CAUSES_SHOWN);
   const more = causes.length - shown.length;
   return {
-    detail: shown.map(({ text }) => text).join("; ") + (more > 0 ? `; and ${more} more` : ""),
+    detail: `${shown.map(({ text }) => text.replace(/\.$/, "")).join("; ")}${more > 0 ? `; and ${more} more` : ""}.`,
     causes: distinct(causes.map((cause) => cause.key)),
     evidence: distinct(shown.map(({ entry }) => entry)),
     context: { mission: key, resource },

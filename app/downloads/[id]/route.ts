@@ -16,14 +16,22 @@ import { read } from "@/server/reporting/snapshot";
 const Download = ReportQuery.extend({ id: Name, kind: z.enum([...REPORT_KINDS, "draft"]) });
 
 /** A mission's report or a proposal's draft, for a reader with a session. */
-export async function GET(request: NextRequest, context: { params: Promise<{ id: string }> }): Promise<Response> {
+export async function GET(
+  request: NextRequest,
+  context: { params: Promise<{ id: string }> },
+): Promise<Response> {
   try {
     const caller = await currentCaller();
     if (!caller) throw new Problem("unauthenticated", "Sign in again.");
-    const query = parseInput(Download, { ...givenParameters(request.nextUrl.searchParams), ...(await context.params) });
+    const query = parseInput(Download, {
+      ...givenParameters(request.nextUrl.searchParams),
+      ...(await context.params),
+    });
     const { id, kind, format } = query;
     const file = await read(sharedDatabase(), caller, query, async (snapshot) =>
-      kind === "draft" ? selectDraft(snapshot, id) : reportFile(kind, await selectReport(snapshot, id, kind, query), format),
+      kind === "draft"
+        ? selectDraft(snapshot, id)
+        : reportFile(kind, await selectReport(snapshot, id, kind, query), format),
     );
     return download(file);
   } catch (error) {

@@ -10,7 +10,9 @@ export default listPage({
   nothing: {
     title: "No missions yet",
     ways: [
-      ["A mission is a piece of work with tasks. Its reports are computed from its evidence, and any tool can send that through the API."],
+      [
+        "A mission is a piece of work with tasks. Its reports are computed from its evidence, and any tool can send that through the API.",
+      ],
       ["Import a project that uses Geas, Guild, Wazir or /collect:", "ewb import . --project PROJECT"],
       ["Or have its folder read every five minutes:", "ewb folder add . --project PROJECT"],
     ],

@@ -37,6 +37,17 @@ export const REVIEW_MODES = [
   "final",
 ];
 
+/** Only the final mode is scored. */
+export const FINAL_DIMENSIONS = [
+  "correctness",
+  "completeness",
+  "wiring",
+  "verification",
+  "drift",
+  "quality",
+  "documentation",
+];
+
 export const REVIEW_TIERS = ["internal", "cross_model", "reconciliation"] as const;
 export const ADOPTIONS = ["changed", "documented", "ignored"] as const;
 export const DISPOSITIONS = ["open", "resolved", "accepted", "dismissed", "escalated"] as const;

@@ -90,6 +90,7 @@ export const Overview = z.object({
     .nullable()
     .describe("Null without an assessment"),
   integrity: z.enum(INTEGRITY_STATES),
+  signOff: z.string().nullable().describe("Of its final review"),
   partial: z.boolean().describe("Some of its files could not be read"),
 });
 export type Overview = z.output<typeof Overview>;

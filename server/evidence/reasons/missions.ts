@@ -39,7 +39,7 @@ export const MISSION_REASONS = {
   ...SIGNAL_REASONS,
   mission_planned: ["No task has started.", "Nothing to do."],
   mission_active: ["Work is under way.", "Nothing to do."],
-  mission_complete: ["The mission has ended.", "Read its briefing."],
+  mission_complete: ["The mission has ended.", "Nothing to do."],
   mission_blocked: ["The mission cannot go on by itself.", "Look at its blockers."],
   mission_unknown: ["The evidence does not say how far the mission is.", "Send its status, or its tasks."],
   mission_partial: [

@@ -8,12 +8,13 @@ import { sweepProject } from "@/server/intake/sweep";
 import { presentTime } from "@/server/ledger/clock";
 import { apiStory } from "./api";
 import { docsStory } from "./docs";
+import { missionsStory } from "./missions";
 import { nightlyStory } from "./nightly";
 import { type Beat, CI, SAMPLE } from "./story";
 import { upkeepStory } from "./upkeep";
 import { webStory } from "./web";
 
-const STORIES = [apiStory, webStory, docsStory, nightlyStory, upkeepStory];
+const STORIES = [apiStory, webStory, docsStory, nightlyStory, missionsStory, upkeepStory];
 
 /**
  * Makes the sample project, once, through the ordinary intake. In an empty ledger the clock is set back, so

@@ -1,18 +1,27 @@
 import { sha256 } from "@/server/evidence/ids";
 import type { PartType } from "@/server/evidence/mission";
+import { FINAL_DIMENSIONS } from "@/server/evidence/mission/checks";
 import { DAY, HOUR } from "@/server/evidence/time";
 import type { Beat, SampleRecord } from "./story";
 
 type Fields<Type> = Omit<Extract<SampleRecord, { type: Type }>, "type" | "id" | "mission" | "key">;
 type Part = <Type extends PartType>(type: Type, key: string, fields: Fields<Type>) => SampleRecord;
 
-const DIMENSIONS = ["correctness", "completeness", "wiring", "verification", "drift", "quality", "documentation"];
 const BUILDER = { owner: "mission-builder", model: "cedar-1", capability: "feature" };
-const LESSON = { skills: ["planner:split"], followups: ["planner:split does not give a data migration a task of its own."] };
+const LESSON = {
+  skills: ["planner:split"],
+  followups: ["planner:split does not give a data migration a task of its own."],
+};
 
 function partsOf(mission: string): Part {
   return (type, key, fields) =>
-    ({ type, id: sha256(JSON.stringify([mission, key, fields])).slice(0, 16), mission, key, ...fields }) as SampleRecord;
+    ({
+      type,
+      id: sha256(JSON.stringify([mission, key, fields])).slice(0, 16),
+      mission,
+      key,
+      ...fields,
+    }) as SampleRecord;
 }
 
 function head(mission: string, title: string, status: string, goal?: string): SampleRecord {
@@ -20,12 +29,24 @@ function head(mission: string, title: string, status: string, goal?: string): Sa
   return { type: "mission", id: `${mission}/${status}`, mission, title, status, goal, ...place };
 }
 
-function finished(part: Part, task: string, title: string, confidence: number, dependsOn: string[] = []): SampleRecord[] {
+function finished(
+  part: Part,
+  task: string,
+  title: string,
+  confidence: number,
+  dependsOn: string[] = [],
+): SampleRecord[] {
   return [
     part("task", task, { ...BUILDER, title, status: "completed", dependsOn }),
     part("review", `${task}/self`, { kind: "self_check", task, by: BUILDER.owner, confidence }),
     part("review", `${task}/gate`, { kind: "gate", task, verdict: "passed" }),
-    part("review", `${task}/review`, { task, by: "reviewer", mode: "task-review", round: 1, verdict: "passed" }),
+    part("review", `${task}/review`, {
+      task,
+      by: "reviewer",
+      mode: "task-review",
+      round: 1,
+      verdict: "passed",
+    }),
     part("review", `${task}/verdict`, { kind: "verdict", task, verdict: "passed" }),
   ];
 }
@@ -39,7 +60,11 @@ function output(part: Part, task: string, path: string, content = path): SampleR
 
 /** Two missions that went well, and a third whose own report says that it did. */
 export function missionsStory(): Beat[] {
-  return [...earlier("wish-lists", "Wish lists", 16), ...earlier("gift-wrap", "Gift wrapping at checkout", 9), ...giftCards()];
+  return [
+    ...earlier("wish-lists", "Wish lists", 16),
+    ...earlier("gift-wrap", "Gift wrapping at checkout", 9),
+    ...giftCards(),
+  ];
 }
 
 function earlier(mission: string, title: string, days: number): Beat[] {
@@ -48,8 +73,19 @@ function earlier(mission: string, title: string, days: number): Beat[] {
     head(mission, title, "complete"),
     ...finished(part, "t1", `Build ${title.toLowerCase()}`, 4),
     ...output(part, "t1", `outputs/${mission}.md`),
-    part("handoff", "t1", { ...LESSON, task: "t1", by: BUILDER.owner, status: "done", changed: [`src/${mission}.ts`] }),
-    part("debt", "D-1", { title: "The migration has no dry run", severity: "low", kind: "ops", status: "resolved" }),
+    part("handoff", "t1", {
+      ...LESSON,
+      task: "t1",
+      by: BUILDER.owner,
+      status: "done",
+      changed: [`src/${mission}.ts`],
+    }),
+    part("debt", "D-1", {
+      title: "The migration has no dry run",
+      severity: "low",
+      kind: "ops",
+      status: "resolved",
+    }),
     part("gaps", "closing", { delivered: [title] }),
     part("reflection", "own", { adversarialReview: "skipped" }),
   ];
@@ -59,16 +95,26 @@ function earlier(mission: string, title: string, days: number): Beat[] {
 function giftCards(): Beat[] {
   const part = partsOf("gift-cards");
   const tasks = {
+    t2: { ...BUILDER, title: "Pay with a gift card", dependsOn: ["t1"] },
     t4: { ...BUILDER, title: "Refund to a gift card", dependsOn: ["t2"] },
     t5: { ...BUILDER, title: "Show the balance in the account", dependsOn: ["t4"] },
   };
   const started = [
-    head("gift-cards", "Gift cards", "active", "Customers can buy a gift card, and pay or be refunded with one."),
+    head(
+      "gift-cards",
+      "Gift cards",
+      "active",
+      "Customers can buy a gift card, and pay or be refunded with one.",
+    ),
     ...Object.entries(tasks).map(([key, task]) => part("task", key, { ...task, status: "pending" })),
     ...finished(part, "t1", "Store cards and their balances", 4),
     ...output(part, "t1", "outputs/t1-ledger.md"),
     part("mission_decision", "expiry", { summary: "Cards do not expire", by: "planner", outcome: "agreed" }),
-    part("debt", "D-2", { title: "Card codes are checked in two places", severity: "medium", kind: "code_quality" }),
+    part("debt", "D-2", {
+      title: "Card codes are checked in two places",
+      severity: "medium",
+      kind: "code_quality",
+    }),
   ];
   const built = [
     ...finished(part, "t2", "Pay with a gift card", 2, ["t1"]),
@@ -83,8 +129,17 @@ function giftCards(): Beat[] {
       changed: ["src/gift-cards/pay.ts"],
       assumptions: ["A card holds one currency."],
     }),
-    part("debt", "D-1", { title: "Nothing limits guesses at a card's code", severity: "high", kind: "security", task: "t2" }),
-    part("task", "t4", { ...tasks.t4, status: "blocked", risks: ["The payment sandbox refuses partial refunds."] }),
+    part("debt", "D-1", {
+      title: "Nothing limits guesses at a card's code",
+      severity: "high",
+      kind: "security",
+      task: "t2",
+    }),
+    part("task", "t4", {
+      ...tasks.t4,
+      status: "blocked",
+      risks: ["The payment sandbox refuses partial refunds."],
+    }),
   ];
   return [
     { ago: 3 * DAY, records: started },
@@ -94,17 +149,50 @@ function giftCards(): Beat[] {
 }
 
 function closing(part: Part): SampleRecord[] {
-  const scores = (points: number[]): Fields<"review">["scores"] => DIMENSIONS.map((dimension, at) => ({ dimension, score: points[at] ?? 0 }));
-  const race = { summary: "Two orders at once can spend one balance twice", severity: "critical", sources: ["second model"] };
-  const docs = { summary: "The API reference leaves out the balance field", severity: "low", sources: ["internal"], adoption: "changed" };
+  const scores = (points: number[]): Fields<"review">["scores"] =>
+    FINAL_DIMENSIONS.map((dimension, at) => ({ dimension, score: points[at] ?? 0 }));
+  const race = {
+    summary: "Two orders at once can spend one balance twice",
+    severity: "critical",
+    sources: ["second model"],
+  };
+  const docs = {
+    summary: "The API reference leaves out the balance field",
+    severity: "low",
+    sources: ["internal"],
+    adoption: "changed",
+  };
   const claimed = { "tasks.total": 5, "tasks.completed": 5, gaps: 0, integrity: 1, confidence: "high" };
   return [
     ...output(part, "t2", "outputs/t2-payment.md", "edited after its manifest"),
-    part("review", "final/1", { mode: "final", round: 1, tier: "internal", by: "internal", verdict: "passed", scores: scores([9, 8, 9, 8, 9, 9, 7]), findings: [docs] }),
-    part("review", "final/2", { mode: "final", round: 2, tier: "cross_model", by: "second model", verdict: "failed", scores: scores([7, 8, 9, 8, 9, 9, 10]), findings: [race] }),
-    part("gaps", "building", { delivered: ["Buy a card", "Pay with a card", "Send it by e-mail"], partial: ["See the balance"], missing: ["Refund to a card"] }),
+    part("review", "final/1", {
+      mode: "final",
+      round: 1,
+      tier: "internal",
+      by: "internal",
+      verdict: "passed",
+      scores: scores([9, 8, 9, 8, 9, 9, 7]),
+      findings: [docs],
+    }),
+    part("review", "final/2", {
+      mode: "final",
+      round: 2,
+      tier: "cross_model",
+      by: "second model",
+      verdict: "failed",
+      scores: scores([7, 8, 9, 8, 9, 9, 10]),
+      findings: [race],
+    }),
+    part("gaps", "building", {
+      delivered: ["Buy a card", "Pay with a card", "Send it by e-mail"],
+      partial: ["See the balance"],
+      missing: ["Refund to a card"],
+    }),
     part("reflection", "own", { significance: "low", adversarialReview: "skipped" }),
-    part("claim", "collection", { report: "collection", values: Object.entries(claimed).map(([name, value]) => ({ name, value })) }),
+    part("claim", "collection", {
+      report: "collection",
+      values: Object.entries(claimed).map(([name, value]) => ({ name, value })),
+    }),
     part("claim", "sign-off", { report: "review", values: [{ name: "final.sign_off", value: "SHIP" }] }),
     part("proposal", "stop-hook", {
       kind: "feedback",

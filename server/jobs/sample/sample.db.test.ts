@@ -31,6 +31,11 @@ test("the sample tells its story, has a past, and is made once", async () => {
       "not_tested: 7 attempts by editor-assistant · model unknown have no verdict",
       "stale: Pages meet contrast rules has no fresh proof",
       "medium: sample-scanner reports unvalidated-redirect in src/sign-in.ts",
+      "critical: Outputs of gift-cards do not match their manifest",
+      "high: gift-cards has open high debt",
+      "blocked: A task of gift-cards cannot go on",
+      "medium: The signal “worker low confidence” is triggered in shop planner",
+      "proposal: Improve the skill planner-split",
       "flaky: The cart keeps its items is flaky",
     ]),
   );

@@ -2,7 +2,7 @@ import { distinct, groupBy } from "@/server/evidence/collections";
 import type { ReviewKind } from "@/server/evidence/mission/checks";
 import type { Signal } from "@/server/evidence/mission/state";
 import { debtOf, gravestFirst } from "@/server/missions/debt";
-import { lastActivity, latest, type Mission } from "@/server/missions/mission";
+import { latest, type Mission } from "@/server/missions/mission";
 import { currentReviews } from "@/server/missions/reviews";
 import {
   blockersOf,
@@ -105,9 +105,14 @@ function finishedTasks(mission: Mission): Finished[] {
     });
 }
 
-/** A briefing that nothing has followed stands where this one does, so it is not the previous one. */
+/** A briefing that no decision or task has followed stands where this one does, so it is not the previous one. */
 function previousBriefing(mission: Mission): string | null {
-  const end = lastActivity(mission) ?? "";
+  const end =
+    latest(
+      [...decisionsOf(mission), ...mission.task.map(({ occurredAt }) => ({ at: occurredAt }))].map(
+        ({ at }) => at,
+      ),
+    ) ?? "";
   const times = mission.claim
     .filter(({ report }) => report === "briefing")
     .map(({ occurredAt }) => occurredAt);

@@ -1,3 +1,4 @@
+import { distinct, groupBy } from "@/server/evidence/collections";
 import type { Block } from "@/server/evidence/mission/document";
 import {
   LESSON_KINDS,
@@ -117,9 +118,15 @@ function blocksOf(values: Reflection, anyReflection: boolean): Block[] {
     ...LESSON_KINDS.flatMap((kind) =>
       section(
         TITLES[kind],
-        proposals[kind].flatMap(({ target, rationale, quote }): Block[] => [
-          text(rationale ? `${target}: ${rationale}` : target),
-          ...(quote ? [{ block: "quote", text: quote } as const] : []),
+        [
+          ...groupBy(proposals[kind], ({ target, rationale }) =>
+            rationale ? `${target}: ${rationale}` : target,
+          ),
+        ].flatMap(([line, lessons]) => [
+          text(line),
+          ...distinct(lessons.map(({ quote }) => quote)).map(
+            (quote): Block => ({ block: "quote", text: quote }),
+          ),
         ]),
       ),
     ),

@@ -44,7 +44,16 @@ test("a briefing holds the decisions since the previous one", () => {
     task("t1", "completed", { occurredAt: minute(2) }),
     review({ kind: "verdict", task: "t1", verdict: "passed", occurredAt: minute(2) }),
   ];
-  expect(given(decided(1), briefed(3), decided(5), briefed(5), finished).report("briefing")).toMatchObject({
+  expect(
+    given(
+      decided(1),
+      briefed(3),
+      decided(5),
+      briefed(5),
+      part("log", "l", { occurredAt: minute(6) }),
+      finished,
+    ).report("briefing"),
+  ).toMatchObject({
     decisions: [{ what: "At 5" }],
     finished: [{ task: "t1", gate: null, verdict: "passed" }],
     openDebt: null,

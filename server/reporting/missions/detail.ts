@@ -13,7 +13,6 @@ import { attemptKey } from "@/server/missions/attempts";
 import { compareClaims } from "@/server/missions/claims";
 import { collect } from "@/server/missions/collection";
 import { gapsOf, gravestFirst } from "@/server/missions/debt";
-import { finalReview } from "@/server/missions/final-review";
 import { membersOf, standingAt } from "@/server/missions/queries";
 import { checkName, currentReviews, inRounds } from "@/server/missions/reviews";
 import type { Standing } from "@/server/missions/standing";
@@ -48,7 +47,7 @@ export async function missionDetail(snapshot: Snapshot, name: string): Promise<M
       ...item.reasons,
       ...(claims.some(({ agrees }) => agrees === false) ? [explain("claim_differs")] : []),
     ],
-    goal,
+    goal: distinct([mission.head?.title === item.title ? null : mission.head?.title, goal]).join(" ") || null,
     phase,
     stated,
     layout,
@@ -100,7 +99,7 @@ async function taskList(
 
 type Parts = Pick<
   MissionDetail,
-  "debtList" | "undelivered" | "outputGaps" | "reviews" | "signOff" | "handoffs" | "checksums"
+  "debtList" | "undelivered" | "outputGaps" | "reviews" | "handoffs" | "checksums"
 >;
 
 function partsOf({ mission, entryOf }: Standing): Parts {
@@ -139,7 +138,6 @@ function partsOf({ mission, entryOf }: Standing): Parts {
           entry: entry("review", key),
         };
       }),
-    signOff: finalReview(mission)?.signOff ?? null,
     handoffs: mission.handoff.map(
       ({ key, task, by, status, summary, defects, issues, followups, assumptions }) => ({
         key,

@@ -115,7 +115,6 @@ export const MissionDetail = z.object({
       entry: EntryId,
     }),
   ),
-  signOff: Words,
   handoffs: z.array(
     z.object({
       key: z.string(),

@@ -14,6 +14,7 @@ import { linksOf } from "@/server/reporting/item";
 import type { List } from "@/server/reporting/list";
 import { cohortList } from "@/server/reporting/lists/cohorts";
 import { findingList } from "@/server/reporting/lists/findings";
+import { missionList } from "@/server/reporting/lists/missions";
 import { goalList } from "@/server/reporting/lists/proofs";
 import { attemptItem, verificationList } from "@/server/reporting/lists/verifications";
 import type { Hit, SearchReply } from "@/server/reporting/replies/search";
@@ -39,6 +40,12 @@ const NAMED = [
     title: cohortName(cohort),
     detail: [cohort.capability, cohort.resource, cohort.harness, cohort.config].filter(Boolean).join(" · "),
     at: activeAt,
+  })),
+  named("mission", missionList, ({ status, title, key, updatedAt }) => ({
+    status,
+    title,
+    detail: title === key ? null : key,
+    at: updatedAt,
   })),
   named("goal", goalList, ({ state, stale, title, key, current }) => ({
     status: stale ? "stale" : state,

@@ -1,4 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
+import { words } from "@/server/evidence/wording";
 import type { Detector } from "@/server/sentinel/detector";
 import type { Subjects } from "@/server/sentinel/subjects";
 
@@ -9,7 +10,7 @@ export const healthSignal: Detector<Subjects["signal"]> = {
     if (!signal.triggered || !newest) return null;
     return {
       severity: "medium",
-      title: `The signal ${signal.name} is triggered${name ? ` in ${name}` : ""}`,
+      title: `The signal “${words(signal.name)}” is triggered${name ? ` in ${name}` : ""}`,
       reason: signal.name,
       detail: signal.detail,
       causes: ["triggered"],

@@ -57,7 +57,7 @@ export class Files {
   yaml<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | null {
     return this.text(
       file,
-      (text) => parseInput(schema, parseYaml(text, { logLevel: "error" })),
+      (text) => parseInput(schema, parseYaml(filled(text), { logLevel: "error" })),
       DOCUMENT_BYTES_MAX,
     );
   }
@@ -66,7 +66,7 @@ export class Files {
     file: string,
     read: (page: Markdown) => Value = (page) => page as Value,
   ): Value | null {
-    return this.text(file, (text) => read(parseMarkdown(text)), DOCUMENT_BYTES_MAX);
+    return this.text(file, (text) => read(parseMarkdown(filled(text))), DOCUMENT_BYTES_MAX);
   }
 
   /** One JSON value a line. A bad line is named, and the others are read. */
@@ -90,6 +90,12 @@ export class Files {
       return values;
     });
   }
+}
+
+/** An empty document is a write that failed or is under way, and must not pass for one with nothing to report. */
+function filled(text: string): string {
+  if (text.trim() === "") throw new Error("the file is empty");
+  return text;
 }
 
 /** One mission, as it is being read. */

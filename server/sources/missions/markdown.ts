@@ -14,7 +14,7 @@ export type Markdown = {
 };
 
 export function parseMarkdown(source: string): Markdown {
-  const text = source.replace(/\r\n?/g, "\n");
+  const text = source.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const [head = "", yaml] = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
   const body = text.slice(head.length);
   const sections: Section[] = [{ title: "", path: [], tokens: [] }];

@@ -116,7 +116,7 @@ export function vocabulary<Ours extends string>(
   );
   const meanings = new Map(pairs);
   return (word) => {
-    const lead = /[a-z][\w -]*/i.exec(word ?? "")?.[0] ?? "";
+    const lead = /[a-z][\w -]*/i.exec(word?.normalize("NFKC") ?? "")?.[0] ?? "";
     const parts = lead.split(" ");
     return (
       [3, 2, 1].map((length) => meanings.get(squeezed(parts.slice(0, length).join("")))).find(Boolean) ?? null

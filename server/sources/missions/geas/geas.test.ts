@@ -135,6 +135,14 @@ test("a bad line of the log is named, and the others count", () => {
   expect(eventsOf(mission())).toHaveLength(1);
 });
 
+test("a memory index in another form is named, and not read as empty", () => {
+  const { notes, report } = read("geas", { ...FILES, ".geas/state/memory-index.json": { notes: [] } });
+  expect([notes, values(report("health")).memory_bloat]).toEqual([
+    [expect.stringContaining("entries is missing")],
+    null,
+  ]);
+});
+
 test("a link out of the folder is not followed", () => {
   const folder = folderOf({ [`${M1}/mission-summary.md`]: "Done" });
   const outside = folderOf({ "spec.json": { mission: "Secret" } });

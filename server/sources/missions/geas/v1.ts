@@ -47,10 +47,9 @@ const HealthCheck = shape({
   created_at: When,
   timestamp: When,
 });
-const Memories = all(shape({ reuse_count: Figure, state: Word, contradiction_count: Figure }));
 const MemoryIndex = z.preprocess(
-  (index) => (Array.isArray(index) ? { entries: index } : index),
-  shape({ entries: Memories, memories: Memories }),
+  (index) => ({ entries: Array.isArray(index) ? index : (Object(index).entries ?? Object(index).memories) }),
+  z.object({ entries: z.array(shape({ reuse_count: Figure, state: Word, contradiction_count: Figure })) }),
 );
 
 export function readV1(series: Series): void {
@@ -213,7 +212,7 @@ function readMemory(series: Series, draft: Draft | undefined): void {
   const index = series.json(file, MemoryIndex);
   if (!index || !draft) return;
   draft.head.tracks = distinct([...(draft.head.tracks ?? []), "memory"]);
-  const entries = [...index.entries, ...index.memories].map((entry) => ({
+  const entries = index.entries.map((entry) => ({
     reuses: entry.reuse_count,
     state: entry.state?.toLowerCase(),
     contradictions: entry.contradiction_count,

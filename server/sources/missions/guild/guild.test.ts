@@ -40,9 +40,12 @@ test("each shape of receipt is read, and one without an envelope is flagged", ()
   });
 });
 
-test("files saved with a byte order mark and CRLF give the same mission", () => {
+test("files saved with a byte order mark, CRLF and no-break spaces give the same mission", () => {
   const saved = Object.fromEntries(
-    Object.entries(RECEIPTS).map(([path, text]) => [path, `\uFEFF${text.replaceAll("\n", "\r\n")}`]),
+    Object.entries(RECEIPTS).map(([path, text]) => [
+      path,
+      `\uFEFF${text.replaceAll("\n", "\r\n").replaceAll("- Tidy", "-\u00a0Tidy")}`,
+    ]),
   );
   const dated = { [`${RUN}/run.yaml`]: "started_at: 2026-01-01T00:00:00Z" };
   expect(read("guild", { ...saved, ...dated }).mission().handoff).toEqual(
@@ -72,7 +75,7 @@ test("sources that disagree are each shown", () => {
     dependsOn: ["T1", "T2"],
   });
   expect(conflictsOf(mission)).toEqual([
-    "The mission has ended, but not T3, T4.",
+    "The mission ended without finishing T3, T4.",
     "T1 is completed, but its last check by codex failed.",
   ]);
   expect(
@@ -132,6 +135,12 @@ test("the summary, the bundles, the harvest and the feedback reach the reflectio
     feedback: [{ class: "plugin" }],
   });
   expect(reflection.unmet).toContain("Errors in the run: 1.");
+});
+
+test("an empty receipt is named as unreadable", () => {
+  expect(read("guild", { [`${RUN}/handoffs/a.md`]: "\n" }).notes).toEqual([
+    `${RUN}/handoffs/a.md: the file is empty.`,
+  ]);
 });
 
 test("a later storage layout is refused by name", () => {

@@ -20,7 +20,7 @@ import { readReviews } from "./reviews";
 
 const STORAGE_LAYOUT_MAX = 2;
 
-const Run = shape({ command: Word, started_at: When, phase: Word, status: Word });
+const Run = shape({ started_at: When, phase: Word, status: Word });
 const Provenance = shape({ started_at: When, closed_at: When, status: Word });
 const RunState = shape({
   plan_slug: Word,
@@ -132,7 +132,7 @@ function readHead(draft: Draft, path: string, slug: string | null | undefined): 
   const provenance = draft.json(`${path}/provenance.json`, Provenance);
   const summary = draft.markdown(`${path}/summary.md`, (page) => parseInput(Summary, page.front));
   draft.head = {
-    title: slug ?? run?.command,
+    title: slug,
     status: runStatusOf(run?.status ?? provenance?.status) ?? "unknown",
     stated: run?.status,
     phase: run?.phase,

@@ -1,4 +1,4 @@
-import { REVIEW_MODES, type ReviewVerdict } from "@/server/evidence/mission/checks";
+import { FINAL_DIMENSIONS, REVIEW_MODES, type ReviewVerdict } from "@/server/evidence/mission/checks";
 import { parseInput } from "@/server/evidence/parse";
 import type { Draft, Found } from "@/server/sources/missions/draft";
 import { stem } from "@/server/sources/missions/folder";
@@ -6,15 +6,6 @@ import { label, type Markdown, parseMarkdown } from "@/server/sources/missions/m
 import { shape, verdictOf, Word } from "@/server/sources/missions/values";
 import { type Finding, findingsIn } from "./findings";
 
-const DIMENSIONS = [
-  "correctness",
-  "completeness",
-  "wiring",
-  "verification",
-  "drift",
-  "quality",
-  "documentation",
-];
 const NO_MARKER = "codex-review.md has no line reading codex, so no findings could be taken from it.";
 
 type Values = NonNullable<Found<"claim">["values"]>;
@@ -41,7 +32,8 @@ export function readReview(draft: Draft, file: string, whole: Markdown): void {
   const total = totalIn(page.body);
   const inName = /^(.+?)(?:-(?:internal|codex|gemini|cross-model))?-pass-\d+$/.exec(name)?.[1];
   // Only the final mode is scored.
-  const final = file.includes("/final-review/") || total !== null || scores.length === DIMENSIONS.length;
+  const final =
+    file.includes("/final-review/") || total !== null || scores.length === FINAL_DIMENSIONS.length;
   const mode = task
     ? "task-review"
     : final
@@ -108,7 +100,7 @@ export function verdictFrom(
 }
 
 function scoresIn(text: string): { dimension: string; score: number }[] {
-  return DIMENSIONS.flatMap((dimension) => {
+  return FINAL_DIMENSIONS.flatMap((dimension) => {
     const line = new RegExp(
       `^[ \\d.|#*-]*${dimension}[ *]*[:|(—–-][ *]*(\\d+(?:\\.\\d+)?)[ *]*(?:/ ?10|\\||$)`,
       "im",
