@@ -51,9 +51,9 @@ function finished(
   ];
 }
 
-function output(part: Part, task: string, path: string, content = path): SampleRecord[] {
+function output(part: Part, task: string, path: string): SampleRecord[] {
   return [
-    part("artifact", path, { task, sha256: sha256(content) }),
+    part("artifact", path, { task, sha256: sha256(path) }),
     part("manifest", `${task}/manifest`, { task, outputs: [{ path, sha256: sha256(path) }] }),
   ];
 }
@@ -164,7 +164,7 @@ function closing(part: Part): SampleRecord[] {
   };
   const claimed = { "tasks.total": 5, "tasks.completed": 5, gaps: 0, integrity: 1, confidence: "high" };
   return [
-    ...output(part, "t2", "outputs/t2-payment.md", "edited after its manifest"),
+    part("artifact", "outputs/t2-payment.md", { task: "t2", sha256: sha256("edited after its manifest") }),
     part("review", "final/1", {
       mode: "final",
       round: 1,
