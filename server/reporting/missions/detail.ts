@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { type MissionRow, proposals } from "@/db/schema/missions";
 import { findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
-import { byId } from "@/server/evidence/collections";
+import { byId, distinct } from "@/server/evidence/collections";
 import { ids } from "@/server/evidence/ids";
 import type { PartType } from "@/server/evidence/mission";
 import { SIGNAL_NAMES } from "@/server/evidence/mission/state";
