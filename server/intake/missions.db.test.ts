@@ -11,6 +11,7 @@ import { DAY } from "@/server/evidence/time";
 import { corpusPath, hasCorpus } from "@/test/corpus";
 import { folderOf, head, part, readingOf, review, task, times } from "@/test/missions";
 import { type TestProject, useProjects } from "@/test/project";
+import { receive } from "./receive";
 
 const newProject = useProjects();
 
@@ -88,6 +89,24 @@ describe("a folder that is read again", () => {
     writeFileSync(join(folder, output), "Good");
     await bring(shop, "collect", folder);
     expect(await shop.openFindings()).toEqual([]);
+  });
+
+  test("goes, with its attempts, findings and proposals, when its import is retracted", async () => {
+    const shop = await newProject();
+    const folder = folderOf({
+      ".guild/runs/run-20260101/handoffs/a.md": "- task-id: T1\n- owner: qa\n- status: done",
+      ".guild/runs/run-20260101/handoffs/b.md": "- task-id: T2\n- status: blocked",
+      ".guild/feedback/run-20260101/findings.json": [{ id: "f", summary: "It hangs" }],
+    });
+    const { records } = readingOf("guild", folder, { project: shop.key });
+    await receive(shop.db, shop.callers.verifier, records, { id: "import", label: "a folder" });
+    const counts = async () => [
+      (await get(shop, "/missions")).items.length,
+      (await get(shop, "/attention")).items.length,
+    ];
+    expect(await counts()).toEqual([1, 2]);
+    await shop.act("import.retract", { id: (await shop.entries("mission"))[0]!.id, revision: 1 });
+    expect([await counts(), (await shop.attempt("run-20260101/T1")).retracted]).toEqual([[0, 0], true]);
   });
 
   test.skipIf(!hasCorpus)("gives the same present as its last state alone, and keeps its past", async () => {

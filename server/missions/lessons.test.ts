@@ -131,7 +131,7 @@ describe("feedback", () => {
   ])("that cites %j is %s", (paths, expected) => expect(classify(paths)).toBe(expected));
 
   test("becomes a draft without private paths, tokens or addresses", () => {
-    const detail = `hooks/stop.ts fails on billing/rates and /srv/acme/x and C:\\acme\\y.txt for a@example.com with ghp_${"a".repeat(36)} and/or not`;
+    const detail = `hooks/stop.ts fails on billing/rates and /srv/acme/x and C:\\acme\\y.txt for a@example.com with ghp_${"a".repeat(36)} and/or /kit:plan`;
     const feedback = part("proposal", "f1", {
       kind: "feedback",
       title: "Stop hook fails on src/pay.ts",
@@ -139,7 +139,7 @@ describe("feedback", () => {
       paths: ["hooks/stop.ts", "billing/rates"],
     });
     expect(missionSuggestions(given(feedback).mission())[0]?.feedback?.draft).toBe(
-      "# Stop hook fails on [private path]\n\nhooks/stop.ts fails on [private path] and [private path] and [private path] for [e-mail] with [masked] and/or not\n\n## Affected files\n\n- hooks/stop.ts\n",
+      "# Stop hook fails on [private path]\n\nhooks/stop.ts fails on [private path] and [private path] and [private path] for [e-mail] with [masked] and/or /kit:plan\n\n## Affected files\n\n- hooks/stop.ts\n",
     );
   });
 });

@@ -73,7 +73,7 @@ export function sanitize(text: string): string {
   return mask(text).replace(/[^\s`"'()<>[\],;]+/g, (word) => {
     if (/^https?:\/\//i.test(word)) return "[link]";
     if (/[^@]@[\w-]+\.\w/.test(word)) return "[e-mail]";
-    const path = /^(?:~|\.{0,2}|[a-z]:)[\\/]\S|[\\/].*(?:[\\/]|\.\w)/i.test(word);
+    const path = /^(?:~|\.{1,2}|[a-z]:)[\\/]\S|[\\/].*(?:[\\/]|\.\w)/i.test(word);
     return path && !isToolPath(word) ? "[private path]" : word;
   });
 }

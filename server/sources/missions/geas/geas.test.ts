@@ -170,7 +170,7 @@ test("what is past a limit is shortened, and the mission says so", () => {
 
 test("the project's folder and its .geas give the same records, each time", () => {
   const folder = folderOf(FILES);
-  expect(readingOf("geas", join(folder, ".geas"))).toEqual(readingOf("geas", folder));
+  expect(readingOf("geas", join(folder, ".geas")).records).toEqual(readingOf("geas", folder).records);
 });
 
 test("layout v3 has tasks, checks, judgements and debt, and no signal", () => {
