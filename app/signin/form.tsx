@@ -34,11 +34,13 @@ export function SignIn({ next, provider, failure }: Props): ReactNode {
       </FormView>
       <div className="part">
         <p>
-          <strong>No password?</strong> Ask an admin for a sign-in link, or make one for your login on the
-          server’s machine:
+          <strong>No password?</strong> Ask an admin for a sign-in link, or make one on the server’s machine:
         </p>
-        <Command>ewb user link admin</Command>
-        <p className="small muted">In a checkout, “npm run -s ewb --” stands for “ewb”.</p>
+        <Command>ewb user link</Command>
+        <p className="small muted">
+          That is for the first admin; add a login for anybody else. In a checkout, “npm run -s ewb --” stands
+          for “ewb”.
+        </p>
       </div>
     </Alone>
   );

@@ -36,23 +36,26 @@ export function PeriodForm({ scene, since, lastVisit }: Props): ReactNode {
           </Link>
         ))}
       </nav>
-      <form className="question" action="/changes" key={since + snapshot.asOf}>
-        <Hidden values={{ project: params.project }} />
-        <Field label={`From ${inZone}`}>
-          <input type="datetime-local" name="since" step="1" required defaultValue={local(since)} />
-        </Field>
-        <Field label={`To ${inZone}, or empty for now`}>
-          <input
-            type="datetime-local"
-            name="when"
-            step="1"
-            defaultValue={snapshot.historical ? local(snapshot.asOf) : ""}
-          />
-        </Field>
-        <button type="submit" className="button">
-          Show changes
-        </button>
-      </form>
+      <details className="period" open={snapshot.historical}>
+        <summary>Choose the two instants</summary>
+        <form className="question" action="/changes" key={since + snapshot.asOf}>
+          <Hidden values={{ project: params.project }} />
+          <Field label={`From ${inZone}`}>
+            <input type="datetime-local" name="since" step="1" required defaultValue={local(since)} />
+          </Field>
+          <Field label={`To ${inZone}, or empty for now`}>
+            <input
+              type="datetime-local"
+              name="when"
+              step="1"
+              defaultValue={snapshot.historical ? local(snapshot.asOf) : ""}
+            />
+          </Field>
+          <button type="submit" className="button">
+            Show changes
+          </button>
+        </form>
+      </details>
     </div>
   );
 }

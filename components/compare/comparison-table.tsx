@@ -37,7 +37,7 @@ export function ComparisonTable({ scene, by, reply: { items, unpaired, omitted }
   const rest = { title: "Not compared", note: "the other model has no cohort like these", rows: alone };
   return (
     <>
-      {by === "model" && <p className="inset">{summary(items)}</p>}
+      {by === "model" && items.length !== 1 && <p className="inset">{summary(items)}</p>}
       <Table
         scene={scene}
         caption="Comparison"

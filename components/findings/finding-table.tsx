@@ -77,7 +77,6 @@ export function FindingTable({ scene, items, submitForEach }: Props): ReactNode 
       {several && (
         <div className="inset actions">
           <ActionForm
-            key={requestId}
             id={FORM}
             requestId={requestId}
             request={{ action: "finding.acknowledge" }}

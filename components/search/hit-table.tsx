@@ -13,6 +13,7 @@ const KINDS: Record<string, { title: string; view: string }> = {
   entry: { title: "Evidence", view: "activity" },
   cohort: { title: "Cohorts", view: "autonomy" },
   goal: { title: "Goals", view: "proofs" },
+  mission: { title: "Missions", view: "missions" },
   finding: { title: "Findings", view: "findings" },
 };
 

@@ -36,7 +36,7 @@ export function SearchHelp({ scene: { params, snapshot } }: { scene: Scene }): R
           Commit: "Its first 7 characters or more, or a link to it",
           "Pull request": "#42, owner/repo#42, or a link to it",
           Id: "The workbench’s own, or the one that an attempt was sent with",
-          Name: "Part of an agent, model, goal, finding or attempt’s name",
+          Name: "Part of an agent, model, goal, finding, mission or attempt’s name",
         }}
       />
     </div>

@@ -5,8 +5,8 @@ import { capitalised } from "@/server/evidence/wording";
 const MEANINGS: Record<Role, string> = {
   viewer: "reads and exports",
   agent: "reports its own work, asks “may I?”",
-  verifier: "also reports verified results",
-  operator: "also takes actions",
+  verifier: "reads, and reports results",
+  operator: "reads, reports and takes actions",
   admin: "manages everything",
 };
 

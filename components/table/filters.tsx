@@ -20,6 +20,8 @@ const CHOSEN = [
   "mission",
 ];
 const CODES = ["state", "severity", "freshness", "outcome"];
+// A whole commit would crowd the rest of the strip out.
+const QUOTED_MAX = 24;
 const TIMES = ["since", "until"];
 
 export type FilterOptions = { facets: Facets; filters: string[]; sorts: readonly string[] };
@@ -33,7 +35,7 @@ export function filterLabel({ params, zone }: Scene, name: string): string {
   const value = params[name] ?? "";
   if (TIMES.includes(name)) return `${name} ${wallClock(value, zone).slice(0, 16)} ${zoneName(value, zone)}`;
   const special: Record<string, string> = {
-    q: `“${value}”`,
+    q: `“${value.length > QUOTED_MAX ? `${value.slice(0, QUOTED_MAX - 1)}…` : value}”`,
     cohort: "one cohort",
     subject: "one subject",
     span: "in its window",

@@ -83,7 +83,7 @@ function columnsOf(scene: Scene): Column<UserReply>[] {
     {
       header: "State",
       kind: "state",
-      cell: ({ disabled }) => <Status status={disabled ? "disabled" : "active"} />,
+      cell: ({ disabled }) => <Status status={disabled ? "disabled" : "active"} quiet />,
     },
     {
       header: "Person",

@@ -75,7 +75,9 @@ function columnsOf(scene: Scene): Column<TokenReply>[] {
       header: "State",
       kind: "state",
       cell: ({ revokedAt }) => (
-        <Status status={revokedAt ? "disabled" : "active"}>{revokedAt ? "Revoked" : "Active"}</Status>
+        <Status status={revokedAt ? "disabled" : "active"} quiet>
+          {revokedAt ? "Revoked" : "Active"}
+        </Status>
       ),
     },
     {

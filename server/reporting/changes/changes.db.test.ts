@@ -102,3 +102,18 @@ test("neither another project nor later evidence alters the answer", async () =>
   expect(await changes(shop, start, end)).toEqual(past);
   await expect(changes(shop, shop.now(), end)).rejects.toThrow("since is after the instant shown");
 });
+
+test("a mission that stops is a change for the worse", async () => {
+  const shop = await newProject();
+  const mission = (id: string, status: string) => ({
+    type: "mission",
+    id,
+    mission: "refunds",
+    title: "Refunds",
+    status,
+  });
+  await shop.send(mission("m1", "active"));
+  const running = shop.now();
+  await shop.send(mission("m2", "blocked"));
+  expect(await lines(shop, running)).toEqual(["worse mission: active > blocked"]);
+});

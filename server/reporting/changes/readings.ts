@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { sources } from "@/db/schema/ledger";
+import { missions } from "@/db/schema/missions";
 import type { Goal } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
 import { type Finding, findings } from "@/db/schema/sentinel";
@@ -27,7 +28,7 @@ export type Reading = Pick<Change, "subject" | "project" | "status" | "title" | 
 
 export const REVOKED_RANK = -SEVERITIES.length - 1;
 
-/** Every cohort, goal, open finding, source and policy of the snapshot's projects. */
+/** Every cohort, goal, open finding, source, mission and policy of the snapshot's projects. */
 export async function readingsOf(snapshot: Snapshot): Promise<Reading[]> {
   const { projects, asOf } = snapshot;
   const assessed = await assess(snapshot, await allAt(snapshot, cohorts, projects));
@@ -51,6 +52,18 @@ export async function readingsOf(snapshot: Snapshot): Promise<Reading[]> {
       label: state,
       rank: { current: 1, partial: -1, unavailable: -3 }[state],
     })),
+    ...(await allAt(snapshot, missions, projects, sql`not retracted`)).map(
+      ({ id, project, title, status }) => ({
+        subject: { kind: "mission", id },
+        project,
+        status,
+        title,
+        detail: null,
+        label: words(status),
+        // That it is complete is its own word, and no recovery.
+        rank: status === "blocked" ? -1 : 0,
+      }),
+    ),
     ...projects.map((project) => ({
       subject: { kind: "policy", id: project },
       project,

@@ -14,9 +14,14 @@ export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked)
   const valueFor = (cohort: Cohort): string | null => (by === "model" ? cohort.dimensions.model : cohort.id);
   const all = (await allAt(snapshot, cohorts, snapshot.projects)).filter(valueFor);
   const tried = sortBy(all, ({ allTime, id }) => [-allTime.passed - allTime.failed, id]);
-  const rivalries = [...groupBy(tried, workOf).values()]
-    .map((same) => distinct(same.map(valueFor)))
-    .filter((same) => same.length > 1);
+  const places = new Map(tried.map((cohort, place) => [cohort, place]));
+  const contests = [...groupBy(tried, workOf).values()].flatMap((same) => {
+    const entrants = distinct(same.map(valueFor));
+    const second = same.find((cohort) => valueFor(cohort) === entrants[1]);
+    return second ? { entrants, place: places.get(second) ?? 0 } : [];
+  });
+  // A comparison is only as good as its thinner side.
+  const rivalries = sortBy(contests, ({ place }) => [place]).map(({ entrants }) => entrants);
   const values = distinct(tried.map(valueFor));
   const rivalOf = (side: string | undefined): string | undefined =>
     [...(rivalries.find((same) => !side || same.includes(side)) ?? []), ...values].find(

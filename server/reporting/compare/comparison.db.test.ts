@@ -4,6 +4,7 @@ import { DAY } from "@/server/evidence/time";
 import { type TestProject, useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
 import { verified } from "@/test/records";
+import { selectChoices } from "./choices";
 import { selectComparison } from "./comparison";
 
 const newProject = useProjects();
@@ -95,4 +96,18 @@ test("another project's cohort or model answers as one that does not exist", asy
   expect(missing).toMatchObject([{ code: "not_found" }, { code: "not_found" }]);
   await secret.send(work(1, 0, { model: "large" }));
   expect(await refusals()).toEqual(missing);
+});
+
+test("the pair on offer is the best-tried one at the same work", async () => {
+  const shop = await newProject();
+  const web = { resource: "web" };
+  await shop.send(
+    work(9, 0, {}),
+    work(1, 0, { model: "new" }),
+    work(5, 0, { ...web, model: "large" }),
+    work(4, 0, web),
+  );
+  const offered = (a?: string) => asViewer(shop, (snapshot) => selectChoices(snapshot, { by: "model", a }));
+  expect(await offered()).toMatchObject({ a: "large", b: "small" });
+  expect(await offered("new")).toMatchObject({ a: "new", b: "small" });
 });

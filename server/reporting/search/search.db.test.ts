@@ -29,6 +29,7 @@ test("a change is found by its commit, merge commit, pull request, id or name", 
   await shop.send(
     attempt("api-1", { title: "Take 10% off", commit: COMMIT.slice(0, 12) }),
     judgement("api-1", "accepted", { commit: "4be01aa", links: pull("shop/api") }),
+    { type: "mission", id: "m1", mission: "refunds", title: "Offer refunds", status: "active" },
     goal("checkout", { title: "Checkout works" }),
     proof("checkout", COMMIT, "passed"),
     proof("checkout", "77d0c3b", "passed"),
@@ -46,6 +47,7 @@ test("a change is found by its commit, merge commit, pull request, id or name", 
     expect(await titles(shop, q), q).toEqual(["Take 10% off"]);
   expect(await titles(shop, "#42")).toEqual(["Take 10% off", "Other"]);
   expect(await titles(shop, "77d0c3b")).toContain("Proof of checkout on 77d0c3b");
+  expect(await titles(shop, "refunds")).toEqual(["~Offer refunds"]);
   expect(await titles(shop, "%")).toEqual(["~Take 10% off"]);
   expect(await titles(shop, "CHECKOUT w")).toEqual(["~Checkout works"]);
   expect(await titles(shop, shop.cohortId())).toEqual(["coder · small"]);

@@ -34,7 +34,6 @@ type Found = { kind: string; hits: Hit[]; more: boolean };
 
 /** Names are matched by each list's own `q` filter, so that "more" can lead to that list. */
 const NAMED = [
-  named("attempt", verificationList, attemptSummary),
   named("cohort", cohortList, ({ cohort, autonomy, activeAt }) => ({
     status: autonomy.revoked ? "revoked" : `level_${autonomy.ceiling}`,
     title: cohortName(cohort),
@@ -59,6 +58,13 @@ const NAMED = [
     detail,
     at: lastObserved,
   })),
+  named("mission", missionList, ({ status, title, key, updatedAt }) => ({
+    status,
+    title,
+    detail: title === key ? null : key,
+    at: updatedAt,
+  })),
+  named("attempt", verificationList, attemptSummary),
 ];
 
 export async function selectSearch(snapshot: Snapshot, q: string): Promise<SearchReply> {
