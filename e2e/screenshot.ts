@@ -1,8 +1,8 @@
 // Draws the README's picture from the sample project.
 import { chromium } from "@playwright/test";
+import { findBrowser } from "@/scripts/browser.mjs";
 import { copyTemplate, embeddedTemplate } from "@/test/templates";
 import { startWorkbench } from "@/test/workbench";
-import { findBrowser } from "@/scripts/browser.mjs";
 
 const store = await copyTemplate(await embeddedTemplate());
 const workbench = await startWorkbench(store, { args: ["--demo"] });

@@ -96,7 +96,7 @@ test("a column's header sorts on the server, and a facet counts before it filter
   await expect(rows(page)).toContainText(["birch-1", "atlas-2"]);
 
   await page.getByText("Filter", { exact: true }).click();
-  await page.getByLabel("Model", { exact: true }).selectOption({ label: "birch-1 (1)" });
+  await page.getByRole("combobox", { name: "Model" }).selectOption({ label: "birch-1 (1)" });
   await page.getByRole("button", { name: "Apply" }).click();
   await expect(rows(page)).toHaveText([/birch-1/]);
 });

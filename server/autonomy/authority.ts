@@ -7,6 +7,7 @@ import type { Micros } from "@/server/evidence/time";
 import { isStale, stateOf } from "@/server/reliability/window";
 import { covers } from "@/server/sentinel/finding";
 import { marksOf, type Results } from "./bars";
+import { PROBATION_LEVEL } from "./decide";
 
 /** What bears on the authority of every cohort in one project. */
 export type Surroundings = ProjectPolicy & {
@@ -39,6 +40,11 @@ export function authorityOf(cohort: Holder, earned: Earned, around: Surroundings
   const restrictions = restrictionsOf(cohort, earned, around);
   const ceiling = Math.min(maximum, earned.level, ...restrictions.map(({ level }) => level));
   return { maximum, caps, earned: earned.level, revoked: earned.revoked !== null, restrictions, ceiling };
+}
+
+/** Whether its new models, harnesses and configs begin on probation. A borrowed level cannot be lent again. */
+export function vouches(cohort: Holder, earned: Earned, around: Surroundings): boolean {
+  return !earned.probation && authorityOf(cohort, earned, around).ceiling >= PROBATION_LEVEL;
 }
 
 export function admit(

@@ -9,7 +9,7 @@ import { allAt, rowAt, rowsAt, spans, stateRows, type View } from "@/server/ledg
 import { spendingId } from "@/server/reliability/spending";
 import { emptyTally } from "@/server/reliability/window";
 import { findingsAffectingAuthority } from "@/server/sentinel/queries";
-import { type Authority, authorityOf, type Surroundings } from "./authority";
+import { type Authority, authorityOf, type Surroundings, vouches } from "./authority";
 import { PROBATION_LEVEL, startOf } from "./decide";
 import { defaultPolicy } from "./policy";
 
@@ -77,8 +77,7 @@ export async function startsOf(
   const trusted = new Set<string>();
   for (const cohort of await rowsAt(view, cohorts, [...high.keys()])) {
     const earned = high.get(cohort.id)?.decision;
-    if (earned && authorityOf(cohort, earned, around).ceiling >= PROBATION_LEVEL)
-      trusted.add(familyOf(cohort.dimensions));
+    if (earned && vouches(cohort, earned, around)) trusted.add(familyOf(cohort.dimensions));
   }
   return (dimensions) => startOf(around.policy, trusted.has(familyOf(dimensions)));
 }

@@ -64,6 +64,14 @@ test("a set-up that is capped or stale vouches for no new model", async () => {
   expect(await stale.admit(2)).toMatchObject({ decision: "deny", reasons: ["evidence_stale"] });
 });
 
+test("a cohort on probation vouches for no other, so new labels cannot outlast a demotion", async () => {
+  const shop = await trusted();
+  await shop.send(attempt("a", { cohort: { model: "second" } }));
+  await shop.send(verified(10, "failed"));
+  expect((await shop.admit(2, { model: "second" })).ceiling).toBe(2);
+  expect((await shop.admit(2, { model: "third" })).ceiling).toBe(1);
+});
+
 test("a bucket joins model names from its arrival on, and moves no history", async () => {
   const shop = await newProject();
   await shop.send(verified(3));

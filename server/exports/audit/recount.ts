@@ -2,7 +2,7 @@ import type { Earned, Level, ProjectPolicy } from "@/db/schema/autonomy";
 import type { Cohort } from "@/db/schema/reliability";
 import type { Finding } from "@/db/schema/sentinel";
 import { holds } from "@/server/access/caller";
-import { authorityOf, type Surroundings } from "@/server/autonomy/authority";
+import { authorityOf, type Surroundings, vouches } from "@/server/autonomy/authority";
 import { actOnCohort } from "@/server/autonomy/commands";
 import { decide, PROBATION_LEVEL, startOf } from "@/server/autonomy/decide";
 import { caseOf, decisionDraft, type FullCase, isNews } from "@/server/autonomy/decision";
@@ -143,11 +143,7 @@ export class Recount {
     const family = familyOf(dimensions);
     const trusted = [...this.#levels.values()].some(({ id: other, decision }) => {
       const sibling = decision.level >= PROBATION_LEVEL && this.#counts.cohorts.get(other);
-      return (
-        sibling &&
-        familyOf(sibling.dimensions) === family &&
-        authorityOf(sibling, decision, around).ceiling >= PROBATION_LEVEL
-      );
+      return sibling && familyOf(sibling.dimensions) === family && vouches(sibling, decision, around);
     });
     return startOf(around.policy, trusted);
   }
