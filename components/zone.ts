@@ -57,7 +57,10 @@ export function fromWallClock(wall: string, zone: string): string | null {
 export function span(length: number): string {
   if (length < HOUR) return `${Math.floor(length / MINUTE)} min`;
   if (length < 2 * DAY) return `${Math.floor(length / HOUR)} h`;
-  return length < 100 * DAY ? `${Math.floor(length / DAY)} d` : `${Math.floor(length / (30 * DAY))} mo`;
+  if (length < 100 * DAY) return `${Math.floor(length / DAY)} d`;
+  return length < 730 * DAY
+    ? `${Math.floor(length / (30 * DAY))} mo`
+    : `${Math.floor(length / (365 * DAY))} y`;
 }
 
 export function relative(instant: string, asOf: string): string {

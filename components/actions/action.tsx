@@ -35,7 +35,7 @@ export function Action({
       requestId={requestId}
       request={{ ...fixed, action, subject: subject.id, expectedRevision: subject.revision }}
       back={paths.here(scene, { cursor: null })}
-      consequence={`${consequence} On ${action.startsWith("finding.") ? "the finding's " : ""}revision ${subject.revision}.`}
+      consequence={`${consequence} (${action.startsWith("finding.") ? "Finding revision" : "Revision"} ${subject.revision})`}
       folded={Boolean(reason || children)}
     >
       {children}

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Ceiling } from "@/components/autonomy/ceiling";
+import { Rates } from "@/components/autonomy/cohort-table";
 import { FindingNotes } from "@/components/findings/finding-notes";
 import { Link } from "@/components/link";
-import { RateWithBar } from "@/components/pictures/interval-bar";
 import { ResultStrip } from "@/components/pictures/result-strip";
 import { streakWords } from "@/components/proofs/goal-status";
 import { paths, type Scene } from "@/components/scene";
@@ -73,7 +73,7 @@ function LineSubject({
   return (
     <span className="beside">
       <span>{subject}</span>
-      {picture}
+      <span>{picture}</span>
     </span>
   );
 }
@@ -98,7 +98,7 @@ function needs(scene: Scene, items: AttentionItem[]): Section<Line>[] {
       status: <Status status={item.status} />,
       detail: (
         <>
-          {item.detail} {item.finding && <FindingNotes scene={scene} finding={item.finding} />}
+          {item.finding && <FindingNotes scene={scene} finding={item.finding} />} {item.detail}
         </>
       ),
       time: item.since,
@@ -143,9 +143,7 @@ function below(
         ...cohort,
         status: <Ceiling cohort={cohort} />,
         title: cohortName(cohort.cohort),
-        picture: (
-          <RateWithBar rate={cohort.window} minDecided={cohort.minDecided} bar={cohort.autonomy.nextBar} />
-        ),
+        picture: <Rates cohort={cohort} />,
         resource: cohort.cohort.resource,
         time: cohort.activeAt,
       })),

@@ -67,17 +67,24 @@ export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[
 }
 
 /** The window, and all time under it where the two differ. */
-function Rates({ cohort: { window, allTime, minDecided, autonomy } }: { cohort: CohortItem }): ReactNode {
+export function Rates({
+  cohort: { window, allTime, minDecided, autonomy },
+}: {
+  cohort: CohortItem;
+}): ReactNode {
   const ever = rateWords(allTime, minDecided);
+  const past = window.included === 0 && allTime.included > 0;
   return (
     <>
-      {window.included === 0 && allTime.included > 0 ? (
-        <span className="muted">Nothing recent</span>
-      ) : (
-        <RateWithBar rate={window} minDecided={minDecided} bar={autonomy.nextBar} />
-      )}
+      <RateWithBar
+        rate={past ? allTime : window}
+        minDecided={minDecided}
+        bar={past ? null : autonomy.nextBar}
+      />
       {allTime.included > window.included && (
-        <span className="detail">All time: {ever.count + ever.rest}</span>
+        <span className="detail">
+          {past ? "All time; nothing recent" : `All time: ${ever.count}${ever.rest}`}
+        </span>
       )}
     </>
   );

@@ -35,7 +35,7 @@ export function FindingActions({ scene, finding }: { scene: Scene; finding: Find
           {...on}
           action="finding.acknowledge"
           label="Acknowledge"
-          consequence="Acknowledging quiets notifications and changes nothing else."
+          consequence="Acknowledging only quiets notifications."
         />
       )}
       {state === "suppressed" ? (

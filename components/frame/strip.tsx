@@ -22,6 +22,8 @@ export type StripProps = {
 /** What this page covers, when, and what it leaves out. */
 export function Strip({ scene, now, scope, filters, hiddenCritical, sweptAt }: StripProps): ReactNode {
   const { historical, partial, sources } = scene.snapshot;
+  const shown = scope.filter(({ key }) => key === (scene.params.project ?? key));
+  const samples = shown.filter(({ sample }) => sample).length;
   const degraded = sources.some(({ state }) => state !== "current");
   return (
     <div className="strip">
@@ -30,7 +32,9 @@ export function Strip({ scene, now, scope, filters, hiddenCritical, sweptAt }: S
         {scope.length > PROJECTS_NAMED
           ? `${scope.length} projects`
           : joined(scope.map(({ key }) => key)) || "no project"}
-        {scope.some(({ sample }) => sample) && <span className="tag">Sample data</span>}
+        {samples > 0 && (
+          <span className="tag">{samples < shown.length ? "Includes sample data" : "Sample data"}</span>
+        )}
       </span>
       <span className={filters.length > 0 ? undefined : "idle"}>
         <span className="muted">Filters </span>

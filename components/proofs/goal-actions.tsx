@@ -15,7 +15,7 @@ export function RunAgain({ scene, goal }: Props): ReactNode {
       subject={goal}
       action="proof.request"
       label={label}
-      consequence="Running asks for a new proof, and changes no result until one reports."
+      consequence="No result changes until the new proof reports."
     />
   );
 }

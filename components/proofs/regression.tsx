@@ -37,10 +37,10 @@ export function Regression({ scene, goal }: Props): ReactNode {
         <Part title="Where it broke">
           <Facts
             of={{
-              [sure ? "Broken by" : "Commits between"]: named.length > 0 && (
+              [sure ? "Broken by" : "Commits between"]: lastGreen && named.length > 0 && (
                 <>
                   {joined(named, "; ")}
-                  {lastGreen && !suspectsComplete && (
+                  {!suspectsComplete && (
                     <span className="muted">, and perhaps others that no proof names</span>
                   )}
                 </>

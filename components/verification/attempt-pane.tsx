@@ -41,7 +41,7 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
             subject={attempt}
             action="verification.request"
             label="Verify again"
-            consequence="This asks for a new round, and changes no verdict until one comes."
+            consequence="No verdict changes until the new round comes."
           />
         )}
       </Actions>

@@ -1,6 +1,7 @@
 import { cohorts } from "@/db/schema/reliability";
 import type { SortKey } from "@/server/evidence/collections";
 import { COHORT_STATES } from "@/server/evidence/outcome";
+import type { Policy } from "@/server/evidence/policy";
 import { allAt } from "@/server/ledger/state";
 import { included, isRetired } from "@/server/reliability/window";
 import type { List, Page } from "@/server/reporting/list";
@@ -12,7 +13,8 @@ import { type Assessed, assess, cohortItems } from "./cohort-item";
 
 const ORDERS: Record<string, (row: Assessed) => SortKey> = {
   level: ({ authority, cohort }) => [authority.revoked ? 0 : 1, -authority.ceiling, -cohort.activeAt],
-  rate: ({ window, cohort }) => [-shareOf(window), -shareOf(cohort.allTime)],
+  rate: ({ window, cohort, around }) =>
+    [window, cohort.allTime].map((tally) => -shareOf(tally, around.policy)),
   time: ({ cohort }) => [-cohort.activeAt],
   name: ({ cohort: { dimensions } }) => [dimensions.agent, dimensions.model ?? "", dimensions.resource ?? ""],
 };
@@ -55,8 +57,9 @@ export const cohortList: List<CohortItem, CohortDetail> = {
   facets: async (snapshot, filters) => facetsOf((await allCohorts(snapshot)).map(traitsOf), filters),
 };
 
-function shareOf(tally: Assessed["window"]): number {
-  return included(tally) > 0 ? tally.passed / included(tally) : -1;
+/** One of one is no rate, and must not head the list. */
+function shareOf(tally: Assessed["window"], { minDecided }: Policy): number {
+  return tally.passed + tally.failed >= minDecided ? tally.passed / included(tally) : -1;
 }
 
 function traitsOf({ cohort, level: { decision }, authority, state, around }: Assessed): Traits {
