@@ -6,7 +6,11 @@ type Props = { scene: Scene; at: string };
 
 /** For queues. It counts from the snapshot's time, so a page of the past reads as it did then. */
 export function Ago({ scene, at }: Props): ReactNode {
-  return <time dateTime={at}>{relative(at, scene.snapshot.asOf)}</time>;
+  return (
+    <time className="ago" dateTime={at}>
+      {relative(at, scene.snapshot.asOf)}
+    </time>
+  );
 }
 
 export function Exact({ scene: { zone }, at }: Props): ReactNode {

@@ -36,7 +36,7 @@ export function Strip({ scene, now, scope, filters, hiddenCritical, sweptAt }: S
           <span className="tag">{samples < shown.length ? "Includes sample data" : "Sample data"}</span>
         )}
       </span>
-      <span className={filters.length > 0 ? undefined : "idle"}>
+      <span className={filters.length > 0 ? "in-force" : "idle"}>
         <span className="muted">Filters </span>
         {filters.join(", ") || "none"}
       </span>
