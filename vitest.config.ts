@@ -29,6 +29,8 @@ export default defineConfig({
     // Only a hang should end a test, however busy the machine is.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // The tests mostly wait for a database or a child process, so no core needs to be kept free.
+    maxWorkers: "100%",
     globalSetup: "test/setup-scratch.ts",
     server: { deps: { inline: ["next-auth"] } },
     projects: [

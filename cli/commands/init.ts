@@ -126,7 +126,7 @@ async function writeFirstGoal(
   const goal = {
     key,
     version: 1,
-    title: `The tests of ${resource} pass`,
+    title: `The test suite of ${resource}`,
     severity: "high",
     ...commands,
     cadence: "0 * * * *",

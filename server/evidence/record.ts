@@ -22,3 +22,9 @@ export const RECORD_TYPES: string[] = EvidenceRecord.options.map(({ shape }) => 
 
 /** A record as a sender writes it. */
 export type EvidenceInput = z.input<typeof EvidenceRecord>;
+
+/** A record's type is read in any letter case, as its other fixed words are. A union cannot do that for itself. */
+export function withPlainType<Input>(input: Input): Input {
+  const type = (input as { type?: unknown } | null)?.type;
+  return typeof type === "string" ? { ...input, type: type.trim().toLowerCase() } : input;
+}

@@ -5,7 +5,7 @@ import { REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
 import { maskAll } from "@/server/evidence/mask";
 import { parseInput } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
-import { EvidenceRecord } from "@/server/evidence/record";
+import { EvidenceRecord, withPlainType } from "@/server/evidence/record";
 import { type Payload, payloadOf } from "@/server/ledger/payloads";
 
 type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
@@ -57,7 +57,7 @@ export function prepare(caller: Caller, inputs: unknown[]): Prepared[] {
     );
   }
   return inputs.map((input, index) => {
-    const { payload, ...sent } = parseInput(EvidenceRecord, input, index);
+    const { payload, ...sent } = parseInput(EvidenceRecord, withPlainType(input), index);
     authorize(caller, sent, index);
     // An agent has ids of its own for its checks, or it could take a verifier's id first and so silence it.
     const owner = sent.type === "attempt" ? null : caller.agent;

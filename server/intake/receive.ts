@@ -9,7 +9,7 @@ import { maskAll } from "@/server/evidence/mask";
 import { invalid } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { formatTime, HOUR, type Micros, micros } from "@/server/evidence/time";
-import { presentTime, READ_ONLY } from "@/server/ledger/clock";
+import { liveView, READ_ONLY } from "@/server/ledger/clock";
 import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
 import { watermarkOf } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
@@ -63,7 +63,7 @@ export async function receiveIn(
 export async function rehearse(db: Database, caller: Caller, inputs: unknown[]): Promise<Receipt> {
   const records = prepare(caller, inputs);
   return db.queries.transaction(async (tx) => {
-    const view = { tx, watermark: await presentTime(db, tx) };
+    const view = await liveView(db, tx);
     const { fresh, known } = await vet(view, caller, records);
     const watermark = formatTime(await watermarkOf(view, known));
     return { accepted: fresh.length, duplicates: records.length - fresh.length, watermark };

@@ -5,13 +5,13 @@ import { entries } from "@/db/schema/ledger";
 import { idOf } from "@/server/evidence/ids";
 import { HOUR, MINUTE, SECOND } from "@/server/evidence/time";
 import { settle } from "@/server/intake/settle";
+import { liveView } from "@/server/ledger/clock";
 import { WORKBENCH } from "@/server/ledger/commit";
 import { selectEntries, watermarkOf } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
 import { NEWS_TYPES, noticeOf } from "./notices";
 import { type Posted, post } from "./post";
 import { abandoned, enqueue, finish, lease } from "./queue";
-import { liveView } from "./schedule";
 
 // Well inside a lease, which therefore needs no renewing.
 const TIMEOUT_MS = 15_000;

@@ -7,6 +7,7 @@ import { idOf } from "@/server/evidence/ids";
 import type { GoalFile } from "@/server/evidence/jobs";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { formatTime, type Micros } from "@/server/evidence/time";
+import { liveView } from "@/server/ledger/clock";
 import type { Commit } from "@/server/ledger/commit";
 import { rowAt } from "@/server/ledger/state";
 import type { GoalRun } from "@/server/runner/prove";
@@ -14,7 +15,6 @@ import { type CommitFacts, commitBetween } from "@/server/runner/repository";
 import { GOALS_VERIFIER, goalsVerification } from "@/server/runner/verification";
 import { recordAsRunner } from "./goal-sync";
 import { enqueue } from "./queue";
-import { liveView } from "./schedule";
 
 export type RunJob = Job<"proof" | "verification">;
 

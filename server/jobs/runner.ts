@@ -4,6 +4,7 @@ import { type Goal, goals } from "@/db/schema/proofs";
 import { attempts } from "@/db/schema/verification";
 import { ids } from "@/server/evidence/ids";
 import { formatTime, micros } from "@/server/evidence/time";
+import { liveView } from "@/server/ledger/clock";
 import { rowAt, rowsAt } from "@/server/ledger/state";
 import { isAncestor, resolveHash } from "@/server/runner/git";
 import { killRun } from "@/server/runner/process";
@@ -15,7 +16,6 @@ import { syncRepository } from "./goal-sync";
 import { abandoned, finish, holding, lease } from "./queue";
 import { findRepository } from "./repositories";
 import { narrowBreak, type Ran, RUN_PREFIX, type RunJob, recordRuns } from "./run-results";
-import { liveView } from "./schedule";
 
 const KINDS = ["proof", "verification"] as const;
 

@@ -6,7 +6,7 @@ import { attempts } from "@/db/schema/verification";
 import { idOf, ids } from "@/server/evidence/ids";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { settle } from "@/server/intake/settle";
-import { presentTime } from "@/server/ledger/clock";
+import { liveView } from "@/server/ledger/clock";
 import { type Commit, commit, WORKBENCH } from "@/server/ledger/commit";
 import { currentRows, rowAt, rowsAt, type View } from "@/server/ledger/state";
 import { type Due, dueOccurrence } from "@/server/proofs/schedule";
@@ -101,8 +101,4 @@ export async function queueVerifications(db: Database, repository: Repository): 
 async function firstAtHand(path: string, commits: string[]): Promise<string | null> {
   const [own = "", merged = own] = [commits[0], commits.at(-1)];
   return (await resolveHash(path, own)) ?? resolveHash(path, merged);
-}
-
-export async function liveView(db: Database): Promise<View> {
-  return { tx: db.queries, watermark: await presentTime(db) };
 }

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import type { Micros } from "@/server/evidence/time";
+import type { View } from "./state";
 
 export const WRITE_LOCK = sql.raw("7301");
 
@@ -16,4 +17,9 @@ export function clockOf(db: Database): SQL {
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
   const [row] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now from head`);
   return Number(row?.now);
+}
+
+/** The state as it stands now. */
+export async function liveView(db: Database, tx: Queries = db.queries): Promise<View> {
+  return { tx, watermark: await presentTime(db, tx) };
 }

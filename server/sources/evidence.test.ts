@@ -17,6 +17,7 @@ const read = (text, project = "shop") =>
 test.each([
   ["NDJSON", lines(A, B)],
   ["NDJSON with a BOM, CRLF and empty lines", `\uFEFF\r\n${lines(A)}\r\n \r\n${lines(B)}\r\n`],
+  ["a type in capitals", lines({ ...A, type: "Attempt" }, B)],
   ["an array", JSON.stringify([A, B])],
   ["an indented array", JSON.stringify([A, B], null, 2)],
 ])("%s gives the records, and the project goes only to those without one", (_, text) => {

@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { parseInput, parseJson } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
-import { type EvidenceInput, EvidenceRecord } from "@/server/evidence/record";
+import { type EvidenceInput, EvidenceRecord, withPlainType } from "@/server/evidence/record";
 import { type Reading, type SourceFile, textOf, unreadable } from "./reading";
 
 type Values = { values: unknown[]; lineOf(index: number): number };
@@ -28,7 +28,7 @@ function checked(value: unknown, project: string | undefined): EvidenceInput {
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
     throw new Problem("invalid_input", "a record must be a JSON object.");
   }
-  const record = { ...value, project: (value as { project?: unknown }).project ?? project };
+  const record = { ...withPlainType(value), project: (value as { project?: unknown }).project ?? project };
   if (record.project === undefined) {
     throw new Problem("invalid_input", "project is missing; put it in the record, or pass --project.");
   }

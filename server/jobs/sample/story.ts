@@ -8,7 +8,7 @@ import type { EvidenceInput } from "@/server/evidence/record";
 import type { Micros } from "@/server/evidence/time";
 import { act } from "@/server/intake/act";
 import { targetOf } from "@/server/intake/targets";
-import { presentTime } from "@/server/ledger/clock";
+import { liveView } from "@/server/ledger/clock";
 
 export const SAMPLE = "sample";
 
@@ -44,6 +44,6 @@ export async function operate(
     requestId: `${action.action}:${action.subject}`,
     expectedRevision: 0,
   });
-  const target = await targetOf({ tx: db.queries, watermark: await presentTime(db) }, request);
+  const target = await targetOf(await liveView(db), request);
   if (target) await act(db, OPERATOR, { ...request, expectedRevision: target.revision });
 }
