@@ -3,8 +3,19 @@ import { account } from "./account";
 import { people } from "./people";
 import { policy } from "./policy";
 import { projects } from "./projects";
+import { repositories } from "./repositories";
 import { sources } from "./sources";
 import { tokens } from "./tokens";
+import { webhooks } from "./webhooks";
 
 /** In the order of their tabs. */
-export const SECTIONS: Section[] = [projects, people, tokens, sources, policy, account];
+export const SECTIONS: Section[] = [
+  projects,
+  people,
+  tokens,
+  sources,
+  repositories,
+  webhooks,
+  policy,
+  account,
+];

@@ -1,0 +1,139 @@
+import { headers } from "next/headers";
+import type { ReactNode } from "react";
+import { originOf } from "@/app/auth/address";
+import { type Section, submit } from "@/app/settings/section";
+import { Input, Select } from "@/components/forms/controls";
+import { Form } from "@/components/forms/form";
+import type { FormResult } from "@/components/forms/result";
+import type { Scene } from "@/components/scene";
+import { Block } from "@/components/settings/block";
+import { Remove } from "@/components/settings/remove";
+import { Status } from "@/components/status";
+import { type Column, Table } from "@/components/table/table";
+import { Ago } from "@/components/time";
+import { sortBy } from "@/server/evidence/collections";
+import { NewWebhook, type WebhookView } from "@/server/evidence/jobs";
+import { parseInput } from "@/server/evidence/parse";
+import { line, plural } from "@/server/evidence/wording";
+import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/webhooks";
+import { authorizedKeys } from "@/server/reporting/snapshot";
+
+type Delivery = WebhookView["deliveries"][number] & { host: string };
+
+const COLUMNS: Column<WebhookView>[] = [
+  {
+    header: "State",
+    kind: "state",
+    cell: ({ gone }) => (
+      <Status status={gone ? "unavailable" : "active"}>{gone ? "Stopped" : "Active"}</Status>
+    ),
+  },
+  {
+    header: "Address",
+    kind: "subject",
+    cell: ({ url, gone }) => (
+      <>
+        {url}
+        {gone && <span className="detail">The receiver answered 410. Remove it, and add it again.</span>}
+      </>
+    ),
+  },
+  { header: "Project", kind: "aside", cell: ({ project }) => project },
+  {
+    header: "Remove",
+    kind: "fact",
+    cell: ({ id, url }) => <Remove id={id} name={url} effect="Stop sending" />,
+  },
+];
+
+export const webhooks: Section = {
+  slug: "webhooks",
+  title: "Webhooks",
+  adminsOnly: true,
+  async draw({ db, snapshot, scene }): Promise<ReactNode> {
+    const rows = await listWebhooks(db, snapshot.caller);
+    const sent = rows.flatMap(({ url, deliveries }) =>
+      deliveries.map((each) => ({ ...each, host: new URL(url).host })),
+    );
+    const latest = sortBy(sent, ({ triedAt }) => [triedAt]).reverse();
+    return (
+      <>
+        <Block
+          title="Webhooks"
+          about="Each is told of its project’s critical and high findings, escalations, revokes and recoveries."
+        >
+          <Form name="remove" submit={remove}>
+            <Table
+              scene={scene}
+              caption="Webhooks"
+              columns={COLUMNS}
+              sections={[{ rows, empty: "No webhook yet." }]}
+            />
+          </Form>
+        </Block>
+        {latest.length > 0 && (
+          <Block title="Latest deliveries" about="An uncertain one was sent, and got no answer.">
+            <Table
+              scene={scene}
+              caption="Latest deliveries"
+              columns={deliveryColumns(scene)}
+              sections={[{ rows: latest }]}
+            />
+          </Block>
+        )}
+        <Block title="New webhook" about="Messages are signed as Standard Webhooks, and hold no payload.">
+          <Form name="webhook" submit={add} label="Add webhook" look="primary">
+            <Select
+              name="project"
+              label="Project"
+              options={authorizedKeys(snapshot).map((key) => ({ value: key, label: key }))}
+            />
+            <Input name="url" label="Address" hint="Such as https://alerts.example.com/ewb." required />
+          </Form>
+        </Block>
+      </>
+    );
+  },
+};
+
+function deliveryColumns(scene: Scene): Column<Delivery>[] {
+  return [
+    { header: "State", kind: "state", cell: ({ state }) => <Status status={state} /> },
+    {
+      header: "Message",
+      kind: "subject",
+      cell: ({ title, host, detail, tries, retryAt }) => (
+        <>
+          {title}
+          <span className="detail">
+            {line(host, plural(tries, "try", "tries"), detail)}
+            {retryAt && (
+              <>
+                {" "}
+                Next try <Ago scene={scene} at={retryAt} />.
+              </>
+            )}
+          </span>
+        </>
+      ),
+    },
+    { header: "Last try", kind: "time", cell: ({ triedAt }) => <Ago scene={scene} at={triedAt} /> },
+  ];
+}
+
+async function add(_: FormResult, form: FormData): Promise<FormResult> {
+  "use server";
+  return submit(form, async ({ db, caller, text }) => {
+    const typed = parseInput(NewWebhook, { project: text("project"), url: text("url") });
+    const { secret } = await addWebhook(db, caller, typed, originOf(await headers()).origin);
+    return { done: "Copy its signing secret now: it is not shown again.", secret };
+  });
+}
+
+async function remove(_: FormResult, form: FormData): Promise<FormResult> {
+  "use server";
+  return submit(form, async ({ db, caller, text }) => {
+    await removeWebhook(db, caller, text("id") ?? "");
+    return { done: "Nothing more is sent to it." };
+  });
+}
