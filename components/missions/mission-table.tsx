@@ -60,7 +60,7 @@ function Troubles({
   mission: MissionItem;
 }): ReactNode {
   return (
-    <span className="flags">
+    <span className="flags troubles">
       {integrity !== "verified" && integrity !== "unverified" && <Status status={integrity} />}
       {signOff === "DO NOT SHIP" && <Status status="failed">Do not ship</Status>}
       {tasks.blocked > 0 && (
