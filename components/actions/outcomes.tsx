@@ -91,7 +91,7 @@ function Answer({ scene, answer }: Outcome & { scene: Scene }): ReactNode {
         <>
           At <Clock scene={scene} at={cause.position} zoned />:{" "}
           <ItemLink scene={scene} kind="entry" id={cause.id}>
-            {cause.title}
+            {named && cause.result ? lookOf(cause.result).label : cause.title}
           </ItemLink>
           {cause.sender.kind === "system" ? ". " : `, by ${cause.sender.name}. `}
         </>
