@@ -4,6 +4,7 @@ import { ids } from "@/server/evidence/ids";
 import { COHORT, freshId, type Sendable, stamped } from "@/test/records";
 import type { Workbench } from "@/test/workbench";
 import { test as base } from "./fixtures";
+import { signInByLink } from "./people";
 
 export { expect } from "./fixtures";
 
@@ -14,10 +15,6 @@ export const test = base.extend<{ shop: Project }>({
   shop: async ({ workbench, page }, use) => use(await openProject(workbench, page)),
 });
 
-export async function signIn(workbench: Workbench, page: Page, login = "admin") {
-  await page.goto(await workbench.client.createSignInLink(login));
-}
-
 export async function openProject(workbench: Workbench, page: Page, role = "operator") {
   const admin = workbench.client;
   const key = `${freshId("shop")}-${process.pid}`;
@@ -26,7 +23,7 @@ export async function openProject(workbench: Workbench, page: Page, role = "oper
   await admin.createUser({ login, roles: { [key]: role } });
   const { token } = await admin.createToken({ name: "CI", role: "operator", projects: [key] });
   const client = new Client({ url: workbench.url, token });
-  await signIn(workbench, page, login);
+  await signInByLink(page, workbench, login);
   return {
     key,
     login,

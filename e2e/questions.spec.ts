@@ -1,9 +1,8 @@
-import type { Page } from "@playwright/test";
-import axe from "axe-core";
 import { attempt, goal, judgement, proof, stamped, verification, verified } from "@/test/records";
 import type { Workbench } from "@/test/workbench";
 import { expect, test } from "./fixtures";
 import { api, enterPassword, signInByLink } from "./people";
+import { expectAccessible } from "./reading";
 
 const large = { cohort: { model: "large" }, costUsd: 2 };
 let calm: string;
@@ -106,32 +105,11 @@ test("what changed starts from the end of the last visit", async ({ page, start 
   await expect(page.getByRole("main")).toContainText("Since 2020-03-04 14:02:11 UTC");
 });
 
-async function expectAccessible(page: Page) {
-  await page.evaluate(axe.source);
-  for (const [width, colorScheme] of [
-    [1440, "light"],
-    [320, "dark"],
-  ] as const) {
-    await page.setViewportSize({ width, height: 900 });
-    await page.emulateMedia({ colorScheme });
-    const found = await page.evaluate(async () => {
-      const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
-        rules: { "target-size": { enabled: true } },
-      });
-      const sideways = document.documentElement.scrollWidth > innerWidth ? ["scrolls sideways"] : [];
-      return [
-        ...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-        ...sideways,
-      ];
-    });
-    expect.soft(found, `${page.url()} at ${width} px`).toEqual([]);
-  }
-}
-
 test("axe finds nothing in sign-in, Settings, search, changes or comparisons", async ({
   page,
   workbench,
 }) => {
+  test.slow();
   await page.goto(`${workbench.url}/signin`);
   await enterPassword(page, "nobody");
   await page.getByText("There is a problem").waitFor();

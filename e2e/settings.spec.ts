@@ -2,6 +2,7 @@ import type { Page } from "@playwright/test";
 import type { Workbench } from "@/test/workbench";
 import { expect, test } from "./fixtures";
 import { api, enterPassword, PASSWORD, signInByLink } from "./people";
+import { scriptsReady } from "./reading";
 
 const press = (page: Page, name: string) =>
   page.getByRole("main").getByRole("button", { name, exact: true }).click();
@@ -157,7 +158,8 @@ for (const javaScriptEnabled of [true, false]) {
 test("a lost answer about policy is uncertain, and can be looked up", async ({ page, workbench }) => {
   await api(workbench, "/projects", { key: "lost" });
   await signInByLink(page, workbench);
-  await page.goto(`${workbench.url}/settings/policy?of=lost`, { waitUntil: "networkidle" });
+  await page.goto(`${workbench.url}/settings/policy?of=lost`);
+  await scriptsReady(page);
   const { promise: seen, resolve } = deferred();
   await page.route("**/settings/**", (route) => route.fetch().then(() => seen.then(() => route.abort())), {
     times: 1,
@@ -176,7 +178,8 @@ test("a form that was opened as an admin does nothing once that right is gone", 
 }) => {
   await api(workbench, "/users", { login: "former", admin: true });
   await signInByLink(page, workbench, "former");
-  await page.goto(`${workbench.url}/settings/projects`, { waitUntil: "networkidle" });
+  await page.goto(`${workbench.url}/settings/projects`);
+  await scriptsReady(page);
   await api(workbench, "/users/former", { admin: false }, "PATCH");
   await page.getByRole("textbox", { name: "Key" }).fill("too-late");
   await press(page, "Create project");

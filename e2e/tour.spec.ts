@@ -1,12 +1,15 @@
 import { gzipSync } from "node:zlib";
 import { VIEWS } from "@/components/frame/views";
 import { expect, test } from "./fixtures";
-import { signIn } from "./project";
+import { signInByLink } from "./people";
 import { expectAccessible, fact, openRow, pane, rows } from "./reading";
 
 const SCRIPT_BYTES_MAX = 170_000;
 
-test.beforeEach(({ demo, page }) => signIn(demo, page));
+test.beforeEach(async ({ demo, page }) => {
+  await signInByLink(page, demo);
+  await page.goto(`${demo.url}/attention`);
+});
 
 for (const view of [...VIEWS.map((each) => each.view), "findings"]) {
   test(`${view} and its detail are accessible, light on script, and load nothing from elsewhere`, async ({
@@ -38,6 +41,23 @@ for (const view of [...VIEWS.map((each) => each.view), "findings"]) {
     expect(trouble).toEqual([]);
   });
 }
+
+test("a proposal, and each report of a mission, is accessible", async ({ demo, page }) => {
+  test.slow();
+  await openRow(page, "Improve the skill");
+  await expectAccessible(page);
+  await page.goto(`${demo.url}/missions`);
+  await openRow(page, "Gift cards");
+  const reports = await page
+    .getByRole("navigation", { name: "Reports" })
+    .getByRole("link")
+    .evaluateAll((links) => links.map((link) => (link as HTMLAnchorElement).href));
+  expect(reports.length).toBeGreaterThanOrEqual(6);
+  for (const report of reports) {
+    await page.goto(report);
+    await expectAccessible(page);
+  }
+});
 
 test("one step from Attention says why an agent was revoked, and what to do", async ({ page }) => {
   await openRow(page, "lost its autonomy");
