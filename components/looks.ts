@@ -74,6 +74,9 @@ const LOOKS: Record<Known, Look> & Record<string, Look> = {
   rolled_back: ["down", "bad"],
   overridden: ["triangle", "warn"],
   retracted: ["dash", "muted"],
+  redacted: ["dash", "muted"],
+  expired: ["ring", "muted"],
+  outdated: ["diamond", "warn", "Older schema: rebuild needed"],
 
   planned: ["ring", "muted"],
   in_progress: ["half", "accent"],

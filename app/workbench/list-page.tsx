@@ -3,6 +3,8 @@ import { Outcomes } from "@/components/actions/outcomes";
 import { Heading, SearchBox } from "@/components/frame/heading";
 import type { Scene } from "@/components/scene";
 import { Empty, type Nothing } from "@/components/table/empty";
+import { ExportLinks } from "@/components/table/export-links";
+import { barredFromExport } from "@/server/exports/access";
 import { FilterChips, FilterMenu } from "@/components/table/filters";
 import { Pager } from "@/components/table/pager";
 import { type List, selectList, sliceOf } from "@/server/reporting/list";
@@ -66,7 +68,11 @@ export function listPage<Item>({
             </div>
           )}
           {(await table(items, drawing)) || <Empty scene={scene} nothing={nothing} />}
-          <Pager scene={scene} nextCursor={nextCursor} />
+          <Pager scene={scene} nextCursor={nextCursor}>
+            {items.length > 0 && (
+              <ExportLinks scene={scene} list={list.name} query={place.query} barred={barredFromExport(snapshot)?.key} />
+            )}
+          </Pager>
         </>
       );
       return { title: pane ? `${pane.title} · ${title}` : title, children, pane: pane?.node };

@@ -21,6 +21,7 @@ import { verificationList } from "@/server/reporting/lists/verifications";
 import { missionDetail } from "@/server/reporting/missions/detail";
 import { selectSince } from "@/server/reporting/since";
 import type { Snapshot } from "@/server/reporting/snapshot";
+import { RetractionPart } from "./retraction";
 import type { Drawing } from "./render";
 
 type DrawnPane = { title: string; node: ReactNode };
@@ -70,7 +71,11 @@ const PANES: Record<
     const opens = may(snapshot.caller, "act", entry.project);
     const open = opens && entry.payload?.state === "kept" && props.scene.params.payload === id;
     const text = open ? await selectPayload(snapshot, id) : null;
-    return { title: entry.title, node: <EntryPane {...props} entry={entry} payload={{ opens, text }} /> };
+    return { title: entry.title, node: (
+      <EntryPane {...props} entry={entry} payload={{ opens, text }}>
+        <RetractionPart caller={snapshot.caller} scene={props.scene} entry={entry} />
+      </EntryPane>
+    ) };
   },
 };
 

@@ -9,27 +9,32 @@ import { Exact } from "@/components/time";
 import { line, words } from "@/server/evidence/wording";
 import type { ActivityDetail } from "@/server/reporting/replies/activity";
 import type { Case } from "@/server/reporting/replies/proofs";
+import { Fate } from "./fate";
 import { Payload, type PayloadAccess } from "./payload";
 
 export function EntryPane({
   entry,
   payload,
+  children,
   ...pane
-}: PaneProps & { entry: ActivityDetail; payload: PayloadAccess }): ReactNode {
+}: PaneProps & { entry: ActivityDetail; payload: PayloadAccess; children: ReactNode }): ReactNode {
   const { scene } = pane;
   const { subject, sender, body, evidence, links } = entry;
   const cases = entry.type === "proof" ? ((body.cases ?? []) as Case[]) : [];
-  const said = [entry.detail, ...entry.reasons.map(({ text }) => text)].filter(
+  // The payload has a part of its own.
+  const reasons = entry.reasons.filter(({ code }) => !code.startsWith("payload_"));
+  const said = [entry.detail, ...reasons.map(({ text }) => text)].filter(
     (text, index, all) => text && all.indexOf(text) === index,
   );
   const scope = line(`${words(entry.type)} in ${entry.project}`, `entry ${entry.seq}`);
   return (
-    <Pane {...pane} status={<Status status={entry.result ?? "recorded"} />} title={entry.title} scope={scope}>
+    <Pane {...pane} status={<><Status status={entry.result ?? "recorded"} /><Fate of={entry} /></>} title={entry.title} scope={scope}>
       {said.map((text) => (
         <p key={text}>{text}</p>
       ))}
       <Cases title="Failing and flaky cases" cases={cases} />
       <Payload scene={scene} entry={entry} {...payload} />
+      {children}
       <Part title="Provenance">
         <Facts
           of={{

@@ -7,6 +7,7 @@ import { Clock } from "@/components/time";
 import { dayName, zoneName } from "@/components/zone";
 import { groupBy } from "@/server/evidence/collections";
 import type { ActivityItem } from "@/server/reporting/replies/activity";
+import { Fate } from "./fate";
 
 export function EntryTable({ scene, items }: { scene: Scene; items: ActivityItem[] }): ReactNode {
   const columns: Column<ActivityItem>[] = [
@@ -14,9 +15,9 @@ export function EntryTable({ scene, items }: { scene: Scene; items: ActivityItem
     {
       header: "What",
       kind: "subject",
-      cell: ({ id, title, detail }) => (
+      cell: ({ id, title, detail, reasons }) => (
         <Subject scene={scene} id={id} title={title}>
-          {detail}
+          {detail} <Fate of={{ reasons }} />
         </Subject>
       ),
     },

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Action, Actions } from "@/components/actions/action";
 import { Link } from "@/components/link";
 import { Part } from "@/components/pane/pane";
 import { paths, type Scene } from "@/components/scene";
@@ -47,6 +48,17 @@ export function Payload({
         )}
       </p>
       {text !== null && <pre>{text}</pre>}
+      <Actions scene={scene}>
+        <Action
+          scene={scene}
+          action="payload.redact"
+          subject={entry}
+          label="Redact"
+          look="danger"
+          reason="required"
+          consequence="Deletes this text for good, from every entry of the project that carries it. The entries and every count stay."
+        />
+      </Actions>
     </Part>
   );
 }

@@ -29,6 +29,7 @@ export function CohortPane({
   const status = (
     <>
       <Ceiling cohort={cohort} />
+      {cohort.outdated && <Status status="outdated" />}
       {autonomy.proposed && <Status status="approval">Awaits approval</Status>}
       {cohort.retired && (
         <Status status="archived" quiet>

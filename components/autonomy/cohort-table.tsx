@@ -91,13 +91,14 @@ export function Rates({
 }
 
 export function Flags({
-  cohort: { autonomy, criticalEvents, state, reasons },
+  cohort: { autonomy, criticalEvents, state, reasons, outdated },
 }: {
   cohort: CohortItem;
 }): ReactNode {
   const { earned, ceiling, maximum, proposed, probation } = autonomy;
   return (
     <span className="flags">
+      {outdated && <Status status="outdated" />}
       {criticalEvents > 0 && (
         <Status status="critical" quiet>
           {plural(criticalEvents, "critical event")}

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Fate } from "@/components/activity/fate";
 import { ItemLink } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
@@ -17,7 +18,7 @@ export function Timeline({ scene, subject, entries, title = "Evidence" }: Props)
   return (
     <Part title={`${title} (${zoneName(scene.snapshot.asOf, scene.zone)})`}>
       <ol className="lines">
-        {entries.map(({ id, position, title, result, detail, sender }, index) => (
+        {entries.map(({ id, position, title, result, detail, sender, reasons }, index) => (
           <li key={id}>
             {days[index] !== days[index - 1] && <span className="day">{days[index]}</span>}
             <Clock scene={scene} at={position} />
@@ -26,7 +27,7 @@ export function Timeline({ scene, subject, entries, title = "Evidence" }: Props)
                 {title}
               </ItemLink>
               <span className="particulars">
-                {result && <Status status={result} quiet />}{" "}
+                {result && <Status status={result} quiet />} <Fate of={{ reasons }} />{" "}
                 {line(detail, sender.kind !== "system" && `from ${sender.name}`)}
               </span>
             </span>

@@ -1,3 +1,4 @@
+import { Fate } from "@/components/activity/fate";
 import type { ReactNode } from "react";
 import { ResultStrip } from "@/components/pictures/result-strip";
 import type { Scene } from "@/components/scene";
@@ -18,7 +19,7 @@ export function GoalTable({ scene, items }: { scene: Scene; items: GoalItem[] })
       sort: "name",
       cell: (goal) => (
         <Subject scene={scene} id={goal.id} title={goal.title}>
-          {particulars(goal)}
+          {particulars(goal)} <Fate of={goal} />
         </Subject>
       ),
     },

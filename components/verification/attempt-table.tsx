@@ -1,3 +1,4 @@
+import { Fate } from "@/components/activity/fate";
 import type { ReactNode } from "react";
 import { ItemLink } from "@/components/item-link";
 import type { Scene } from "@/components/scene";
@@ -17,7 +18,7 @@ export function AttemptTable({ scene, items }: { scene: Scene; items: AttemptIte
       kind: "subject",
       cell: (attempt) => (
         <Subject scene={scene} id={attempt.id} title={attempt.title ?? attempt.attempt}>
-          {particulars(attempt)} <Caveats attempt={attempt} />
+          {particulars(attempt)} <Caveats attempt={attempt} /> <Fate of={attempt} />
         </Subject>
       ),
     },

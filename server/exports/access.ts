@@ -1,3 +1,4 @@
+import type { Project } from "@/db/schema/access";
 import type { Database } from "@/db/database";
 import { type Caller, may, senderIn } from "@/server/access/caller";
 import type { Classification } from "@/server/evidence/access";
@@ -10,10 +11,14 @@ import { projectsShown, type Snapshot } from "@/server/reporting/snapshot";
 /** Gives the caller with the rights that they have now, or throws. An export asks before every page. */
 export type Authenticate = () => Promise<Caller>;
 
+/** A restricted project among those shown, in which the caller is no operator. */
+export function barredFromExport(snapshot: Snapshot): Project | undefined {
+  return projectsShown(snapshot).find((project) => isRestricted(project) && !may(snapshot.caller, "act", project.key));
+}
+
 /** Refuses the whole export rather than leave a project out of it unsaid. */
 export function classificationOf(snapshot: Snapshot): Classification {
-  const restricted = projectsShown(snapshot).filter(({ classification }) => classification === "restricted");
-  const barred = restricted.find(({ key }) => !may(snapshot.caller, "act", key));
+  const barred = barredFromExport(snapshot);
   if (barred) {
     throw new Problem(
       "forbidden",
@@ -21,7 +26,7 @@ export function classificationOf(snapshot: Snapshot): Classification {
       { field: "project" },
     );
   }
-  return restricted.length > 0 ? "restricted" : "internal";
+  return projectsShown(snapshot).some(isRestricted) ? "restricted" : "internal";
 }
 
 /** Written before the first byte leaves, so no export goes unrecorded. */
@@ -37,4 +42,8 @@ export async function recordExport(
     for (const project of projects)
       await append(project, senderIn(caller, project), [{ type: "export.made", subject: project, body }]);
   });
+}
+
+function isRestricted({ classification }: Project): boolean {
+  return classification === "restricted";
 }

@@ -1,0 +1,28 @@
+import { redirect } from "next/navigation";
+import { respondToError } from "@/app/api/v1/problems";
+import { signInPath } from "@/app/auth/address";
+import { sessionCaller } from "@/app/auth/caller";
+import { sharedDatabase } from "@/db/database";
+import type { Caller } from "@/server/access/caller";
+import { ExportQuery } from "@/server/evidence/maintenance";
+import { parseInput } from "@/server/evidence/parse";
+import { Problem } from "@/server/evidence/problem";
+import { givenParameters } from "@/server/evidence/query";
+import { exportResponse } from "@/server/exports/export";
+
+export const dynamic = "force-dynamic";
+
+/** The API's export for a person who is signed in, always as one whole file. */
+export async function GET(request: Request): Promise<Response> {
+  const { pathname, search, searchParams } = new URL(request.url);
+  const current = await sessionCaller();
+  if (!(await current())) redirect(signInPath(pathname + search));
+  const authenticate = async (): Promise<Caller> =>
+    (await current()) ?? Promise.reject(new Problem("unauthenticated", "You have been signed out."));
+  try {
+    const query = parseInput(ExportQuery, givenParameters(searchParams));
+    return await exportResponse(sharedDatabase(), authenticate, { ...query, all: true });
+  } catch (error) {
+    return respondToError(error);
+  }
+}

@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { openDatabase } from "@/db/open";
+import { systemCaller } from "@/server/access/caller";
+import { formatTime } from "@/server/evidence/time";
+import { receive } from "@/server/intake/receive";
+import { folderWith } from "@/test/command";
+import { stamped, verified } from "@/test/records";
+import { copyTemplate, embeddedTemplate, type Store } from "@/test/templates";
+import { startWorkbench } from "@/test/workbench";
+
+const ROWS = Number(process.argv[2] ?? 10_000);
+const PROJECTS = { small: ROWS, large: 10 * ROWS };
+const BATCH_ROWS = 2_000;
+const FORMATS = { json: ["activity"], csv: ["activity"], audit: [] };
+const RATIO_MAX = 1.5;
+
+// Loaded into the processes under test. It prints their peak resident memory, in KiB, as they end.
+const REPORTER = 'process.on("exit", () => process.stderr.write("peak " + process.resourceUsage().maxRSS + "\\n"));';
+const folder = folderWith({ "peak.mjs": REPORTER });
+const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(folder, "peak.mjs"))}` };
+
+async function fill(store: Store): Promise<void> {
+  const database = await openDatabase(store);
+  for (const [project, rows] of Object.entries(PROJECTS)) {
+    for (let sent = 0; sent < rows; sent += BATCH_ROWS) {
+      const occurredAt = formatTime(Date.now() * 1000);
+      const records = verified(Math.min(BATCH_ROWS, rows - sent) / 2, "passed", { occurredAt });
+      await receive(database, systemCaller("Bench"), stamped(records, project, Date.now() * 1000));
+    }
+  }
+  await database.close();
+}
+
+/** A fresh server for each export, since a peak never falls. */
+async function measure(store: Store, project: string, format: keyof typeof FORMATS) {
+  const workbench = await startWorkbench(store, { args: ["--no-worker"], env });
+  const file = join(folder, "export");
+  const start = performance.now();
+  const command = await workbench.ewb(["export", ...FORMATS[format], "-p", project, "--format", format, "-o", file], { env });
+  const seconds = (performance.now() - start) / 1000;
+  const server = await workbench.stop();
+  if (command.status !== 0) throw new Error(command.stderr);
+  // The embedded database's process ends first, and the server last.
+  const peaks = ({ stderr }: { stderr: string }) => [...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kib]) => Number(kib) / 1024);
+  const [database = NaN, web = NaN] = peaks(server).slice(-2);
+  const lines = readFileSync(file, "latin1").split("\n").length - 1;
+  return { lines, seconds, peak: { server: web, command: peaks(command).at(-1) ?? NaN, database } };
+}
+
+const store = await copyTemplate(await embeddedTemplate());
+try {
+  await fill(store);
+  for (const format of ["json", "csv", "audit"] as const) {
+    const [small, large] = [await measure(store, "small", format), await measure(store, "large", format)];
+    console.log(`${format}: ${small.lines} lines in ${small.seconds.toFixed(1)} s, ${large.lines} in ${large.seconds.toFixed(1)} s`);
+    for (const part of ["server", "command", "database"] as const) {
+      const ratio = large.peak[part] / small.peak[part];
+      console.log(`  ${part}: ${small.peak[part].toFixed(0)} MiB, then ${large.peak[part].toFixed(0)} MiB: ${ratio.toFixed(2)} times`);
+      if (!(ratio <= RATIO_MAX)) process.exitCode = 1;
+    }
+  }
+} finally {
+  await store.remove();
+}
