@@ -17,7 +17,8 @@ const FORMATS = { json: ["activity"], csv: ["activity"], audit: [] };
 const RATIO_MAX = 1.5;
 
 // Loaded into the processes under test. It prints their peak resident memory, in KiB, as they end.
-const REPORTER = 'process.on("exit", () => process.stderr.write("peak " + process.resourceUsage().maxRSS + "\\n"));';
+const REPORTER =
+  'process.on("exit", () => process.stderr.write("peak " + process.resourceUsage().maxRSS + "\\n"));';
 const folder = folderWith({ "peak.mjs": REPORTER });
 const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(folder, "peak.mjs"))}` };
 
@@ -38,12 +39,16 @@ async function measure(store: Store, project: string, format: keyof typeof FORMA
   const workbench = await startWorkbench(store, { args: ["--no-worker"], env });
   const file = join(folder, "export");
   const start = performance.now();
-  const command = await workbench.ewb(["export", ...FORMATS[format], "-p", project, "--format", format, "-o", file], { env });
+  const command = await workbench.ewb(
+    ["export", ...FORMATS[format], "-p", project, "--format", format, "-o", file],
+    { env },
+  );
   const seconds = (performance.now() - start) / 1000;
   const server = await workbench.stop();
   if (command.status !== 0) throw new Error(command.stderr);
   // The embedded database's process ends first, and the server last.
-  const peaks = ({ stderr }: { stderr: string }) => [...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kib]) => Number(kib) / 1024);
+  const peaks = ({ stderr }: { stderr: string }) =>
+    [...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kib]) => Number(kib) / 1024);
   const [database = NaN, web = NaN] = peaks(server).slice(-2);
   const lines = readFileSync(file, "latin1").split("\n").length - 1;
   return { lines, seconds, peak: { server: web, command: peaks(command).at(-1) ?? NaN, database } };
@@ -54,10 +59,14 @@ try {
   await fill(store);
   for (const format of ["json", "csv", "audit"] as const) {
     const [small, large] = [await measure(store, "small", format), await measure(store, "large", format)];
-    console.log(`${format}: ${small.lines} lines in ${small.seconds.toFixed(1)} s, ${large.lines} in ${large.seconds.toFixed(1)} s`);
+    console.log(
+      `${format}: ${small.lines} lines in ${small.seconds.toFixed(1)} s, ${large.lines} in ${large.seconds.toFixed(1)} s`,
+    );
     for (const part of ["server", "command", "database"] as const) {
       const ratio = large.peak[part] / small.peak[part];
-      console.log(`  ${part}: ${small.peak[part].toFixed(0)} MiB, then ${large.peak[part].toFixed(0)} MiB: ${ratio.toFixed(2)} times`);
+      console.log(
+        `  ${part}: ${small.peak[part].toFixed(0)} MiB, then ${large.peak[part].toFixed(0)} MiB: ${ratio.toFixed(2)} times`,
+      );
       if (!(ratio <= RATIO_MAX)) process.exitCode = 1;
     }
   }

@@ -18,27 +18,42 @@ async function open(page: Page, { client, url }: Workbench, path: string) {
 }
 
 async function download(page: Page, name: string) {
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name, exact: true }).click()]);
+  const [file] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name, exact: true }).click(),
+  ]);
   return readFileSync(await file.path(), "utf8");
 }
 
-test("a page's export holds what the page shows, and a formula or a tag stays text in both", async ({ page, workbench }) => {
+test("a page's export holds what the page shows, and a formula or a tag stays text in both", async ({
+  page,
+  workbench,
+}) => {
   const title = '=HYPERLINK("x")<img src=x onerror=alert(1)>';
   await send(workbench, "exports", [attempt("a1", { title }), attempt("a2", { cohort: { model: "large" } })]);
   await open(page, workbench, "/verification?project=exports&model=small");
   await expect(page.getByRole("link", { name: title })).toBeVisible();
   await send(workbench, "exports", [attempt("later")]);
 
-  expect(parse(await download(page, "CSV"), { columns: true })).toMatchObject([{ attempt: "a1", title: `'${title}` }]);
+  expect(parse(await download(page, "CSV"), { columns: true })).toMatchObject([
+    { attempt: "a1", title: `'${title}` },
+  ]);
   expect(JSON.parse(await download(page, "JSON")).items).toMatchObject([{ title }]);
   await page.goto(`${workbench.url}/activity?project=exports`);
   await expect(page.getByRole("link", { name: "Export of verifications, in the csv format" })).toBeVisible();
-  expect(await verifyAudit((await download(page, "Signed ledger")).split("\n"))).toMatchObject({ cohorts: 2 });
+  expect(await verifyAudit((await download(page, "Signed ledger")).split("\n"))).toMatchObject({
+    cohorts: 2,
+  });
 });
 
 test("an operator redacts a payload, then previews and retracts its import", async ({ page, workbench }) => {
   await send(workbench, "mistakes", verified(2));
-  await send(workbench, "mistakes", [attempt("wrong", { result: "failed", payload: "An address" }), verified(1, "failed")], "old.ndjson");
+  await send(
+    workbench,
+    "mistakes",
+    [attempt("wrong", { result: "failed", payload: "An address" }), verified(1, "failed")],
+    "old.ndjson",
+  );
   await open(page, workbench, "/activity?project=mistakes");
   await page.getByRole("link", { name: /^Attempt wrong/ }).click();
   const pane = page.getByRole("region", { name: /^Attempt wrong/ });
@@ -59,7 +74,10 @@ test("an operator redacts a payload, then previews and retracts its import", asy
   await expect(pane).not.toContainText("would change");
 });
 
-test("a failed rebuild and an older schema are marked on the pages, until a rebuild succeeds", async ({ page, start }) => {
+test("a failed rebuild and an older schema are marked on the pages, until a rebuild succeeds", async ({
+  page,
+  start,
+}) => {
   const workbench = await start({
     before: `insert into projects (key, classification, sample, created_at, state_version, rebuild_error)
       values ('shop', 'internal', false, 1, 0, 'The disk is full.')`,

@@ -16,7 +16,9 @@ export async function sessionCaller(): Promise<() => Promise<Caller | null>> {
   const req = { headers: { cookie: (await cookies()).toString() } };
   const { id, epoch } = (await getToken({ req, secret, cookieName: `${prefix}.session` })) ?? {};
   return async () =>
-    typeof id === "string" && typeof epoch === "number" ? callerOfSession(sharedDatabase(), { id, epoch }) : null;
+    typeof id === "string" && typeof epoch === "number"
+      ? callerOfSession(sharedDatabase(), { id, epoch })
+      : null;
 }
 
 /** The person who is signed in, with the rights that they have at this moment. */

@@ -4,9 +4,9 @@ import { Heading, SearchBox } from "@/components/frame/heading";
 import type { Scene } from "@/components/scene";
 import { Empty, type Nothing } from "@/components/table/empty";
 import { ExportLinks } from "@/components/table/export-links";
-import { barredFromExport } from "@/server/exports/access";
 import { FilterChips, FilterMenu } from "@/components/table/filters";
 import { Pager } from "@/components/table/pager";
+import { barredFromExport } from "@/server/exports/access";
 import { type List, selectList, sliceOf } from "@/server/reporting/list";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 import { drawPane } from "./panes";
@@ -70,7 +70,12 @@ export function listPage<Item>({
           {(await table(items, drawing)) || <Empty scene={scene} nothing={nothing} />}
           <Pager scene={scene} nextCursor={nextCursor}>
             {items.length > 0 && (
-              <ExportLinks scene={scene} list={list.name} query={place.query} barred={barredFromExport(snapshot)?.key} />
+              <ExportLinks
+                scene={scene}
+                list={list.name}
+                query={place.query}
+                barred={barredFromExport(snapshot)?.key}
+              />
             )}
           </Pager>
         </>

@@ -21,8 +21,8 @@ import { verificationList } from "@/server/reporting/lists/verifications";
 import { missionDetail } from "@/server/reporting/missions/detail";
 import { selectSince } from "@/server/reporting/since";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { RetractionPart } from "./retraction";
 import type { Drawing } from "./render";
+import { RetractionPart } from "./retraction";
 
 type DrawnPane = { title: string; node: ReactNode };
 
@@ -71,11 +71,14 @@ const PANES: Record<
     const opens = may(snapshot.caller, "act", entry.project);
     const open = opens && entry.payload?.state === "kept" && props.scene.params.payload === id;
     const text = open ? await selectPayload(snapshot, id) : null;
-    return { title: entry.title, node: (
-      <EntryPane {...props} entry={entry} payload={{ opens, text }}>
-        <RetractionPart caller={snapshot.caller} scene={props.scene} entry={entry} />
-      </EntryPane>
-    ) };
+    return {
+      title: entry.title,
+      node: (
+        <EntryPane {...props} entry={entry} payload={{ opens, text }}>
+          <RetractionPart caller={snapshot.caller} scene={props.scene} entry={entry} />
+        </EntryPane>
+      ),
+    };
   },
 };
 

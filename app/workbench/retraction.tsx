@@ -13,6 +13,9 @@ type Props = { caller: Caller; scene: Scene; entry: ActivityDetail };
 export async function RetractionPart({ caller, scene, entry }: Props): Promise<ReactNode> {
   if (!entry.record || !scene.operates.includes(entry.project)) return null;
   const action = RETRACTIONS.find((name) => scene.params[RETRACTION_PARAMS[name]] === entry.id);
-  const preview = action && { action, ...(await previewRetraction(sharedDatabase(), caller, action, entry.id)) };
+  const preview = action && {
+    action,
+    ...(await previewRetraction(sharedDatabase(), caller, action, entry.id)),
+  };
   return <Retraction scene={scene} entry={entry} preview={preview} />;
 }

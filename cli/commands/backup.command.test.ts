@@ -40,7 +40,11 @@ test("an auditor exports, and verifies with no server; a changed file fails with
   const verify = (input: string) =>
     ewb(["verify", "-", "--public-key", "key.pem", "--extends", "older.ndjson"], { cwd: folder, input });
 
-  expect(await verify(text)).toMatchObject({ status: 0, stderr: "", stdout: expect.stringMatching(/^Verified: sample.*Extends/s) });
+  expect(await verify(text)).toMatchObject({
+    status: 0,
+    stderr: "",
+    stdout: expect.stringMatching(/^Verified: sample.*Extends/s),
+  });
   expect(await verify(text.replace('"result":"failed"', '"result":"passed"'))).toMatchObject({
     status: 1,
     stdout: "",
@@ -54,7 +58,10 @@ test("a list is exported page by page from one snapshot", async () => {
   const rest = await run("export", "cohorts", "--cursor", first.stderr.trim().split(" ").at(-1)!);
   const items = [first, rest].flatMap(({ stdout }) => JSON.parse(stdout).items);
   expect(items.map(({ id }) => id)).toEqual((await demo().client.list("cohorts")).items.map(({ id }) => id));
-  expect(await run("export", "nothing", "-o", "none.json")).toMatchObject({ status: 2, stderr: expect.stringContaining("list must be one of") });
+  expect(await run("export", "nothing", "-o", "none.json")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("list must be one of"),
+  });
   expect(existsSync(join(folder, "none.json"))).toBe(false);
 });
 
@@ -63,7 +70,10 @@ test("a record is retracted only when a reason is given", async () => {
   const retract = async (...args: string[]) => (await run("retract", items[0]!.id, ...args)).stdout;
   expect(await retract()).toMatch(/^This would retract 1 attempt.*docs-agent.*Nothing was changed/s);
   expect(await retract("--reason", "A test")).toMatch(/^Retracted 1 attempt/);
-  expect(await run("retract", items[0]!.id)).toMatchObject({ status: 1, stderr: expect.stringContaining("already so") });
+  expect(await run("retract", items[0]!.id)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("already so"),
+  });
 });
 
 test.skipIf(!process.env.TEST_DATABASE_URL && !findPostgres())(
@@ -101,30 +111,57 @@ test.skipIf(!process.env.TEST_DATABASE_URL && !findPostgres())(
     const store = await emptyServerDatabase();
     const onServer = (...args: string[]) => ewb(args, { cwd: folder, env: { DATABASE_URL: store.url } });
     writeFileSync(join(folder, "cut.gz"), readFileSync(file).subarray(0, -100));
-    expect(await onServer("restore", "cut.gz")).toMatchObject({ status: 2, stderr: expect.stringContaining("damaged") });
+    expect(await onServer("restore", "cut.gz")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("damaged"),
+    });
     expect(await onServer("restore", file)).toMatchObject({ status: 0 });
-    expect(await onServer("restore", file)).toMatchObject({ status: 1, stderr: expect.stringContaining("not empty") });
-    expect(await onServer("rebuild")).toMatchObject({ status: 0, stdout: expect.stringContaining("Rebuilt sample") });
+    expect(await onServer("restore", file)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("not empty"),
+    });
+    expect(await onServer("rebuild")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("Rebuilt sample"),
+    });
 
     const restored = await startWorkbench(store, { args: ["--no-worker"], env: { EWB_LOG_LEVEL: "info" } });
     cleanUps.push(restored.stop);
     expect(await replies(restored.url)).toEqual(original);
 
     const signedIn = await fetch(restored.url + link.pathname + link.search, { redirect: "manual" });
-    const cookie = signedIn.headers.getSetCookie().map((each) => each.split(";")[0]).join("; ");
+    const cookie = signedIn.headers
+      .getSetCookie()
+      .map((each) => each.split(";")[0])
+      .join("; ");
     const [cohort] = original[`/cohorts?${past[1]}&limit=200`].items;
-    const page = await fetch(`${restored.url}/autonomy/${cohort.id}?${past[1]}`, { headers: { cookie }, redirect: "manual" });
-    expect([page.status, await page.text()]).toEqual([200, expect.stringMatching(`id="pane-title"[^>]*>${cohort.cohort.agent}`)]);
+    const page = await fetch(`${restored.url}/autonomy/${cohort.id}?${past[1]}`, {
+      headers: { cookie },
+      redirect: "manual",
+    });
+    expect([page.status, await page.text()]).toEqual([
+      200,
+      expect.stringMatching(`id="pane-title"[^>]*>${cohort.cohort.agent}`),
+    ]);
 
     const metrics = await restored.client.send("GET", "/metrics");
-    expect(metrics.text).toMatch(/^ewb_http_request_duration_seconds_count\{area="api",method="GET",status="200"\} \d+$/m);
-    const log = restored.output.stderr.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+    expect(metrics.text).toMatch(
+      /^ewb_http_request_duration_seconds_count\{area="api",method="GET",status="200"\} \d+$/m,
+    );
+    const log = restored.output.stderr
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
     expect(log).toContainEqual(expect.objectContaining({ level: "info", path: link.pathname }));
-    for (const secret of [token, link.searchParams.get("token")]) expect(restored.output.stderr).not.toContain(secret);
+    for (const secret of [token, link.searchParams.get("token")])
+      expect(restored.output.stderr).not.toContain(secret);
 
     expect(await restored.ewb(["doctor"])).toMatchObject({ status: 0 });
     const database = await openDatabase(store);
-    await behindTrigger(database, sql`update entries set occurred_at = 1 where project = 'sample' and seq = 40`).finally(database.close);
+    await behindTrigger(
+      database,
+      sql`update entries set occurred_at = 1 where project = 'sample' and seq = 40`,
+    ).finally(database.close);
     expect(await restored.ewb(["doctor"])).toMatchObject({
       status: 1,
       stdout: expect.stringMatching(/failed +chain +sample +Entry 40 does not match its hash/),

@@ -28,7 +28,17 @@ export function EntryPane({
   );
   const scope = line(`${words(entry.type)} in ${entry.project}`, `entry ${entry.seq}`);
   return (
-    <Pane {...pane} status={<><Status status={entry.result ?? "recorded"} /><Fate of={entry} /></>} title={entry.title} scope={scope}>
+    <Pane
+      {...pane}
+      status={
+        <>
+          <Status status={entry.result ?? "recorded"} />
+          <Fate of={entry} />
+        </>
+      }
+      title={entry.title}
+      scope={scope}
+    >
       {said.map((text) => (
         <p key={text}>{text}</p>
       ))}

@@ -11,19 +11,30 @@ import type { ActivityDetail } from "@/server/reporting/replies/activity";
 import type { RetractionPreview } from "@/server/reporting/replies/maintenance";
 
 /** The parameter that opens each preview. It holds the entry's id, so it does not follow to the next row. */
-export const RETRACTION_PARAMS = { "evidence.retract": "retract", "import.retract": "retractImport" } as const;
+export const RETRACTION_PARAMS = {
+  "evidence.retract": "retract",
+  "import.retract": "retractImport",
+} as const;
 
 type Preview = RetractionPreview & { action: ActionName };
 type Props = { scene: Scene; entry: ActivityDetail };
 
 /** The action is offered only under its preview. */
-export function Retraction({ scene: given, entry, preview }: Props & { preview: Preview | undefined }): ReactNode {
+export function Retraction({
+  scene: given,
+  entry,
+  preview,
+}: Props & { preview: Preview | undefined }): ReactNode {
   const { retract: _record, retractImport: _import, ...params } = given.params;
   const scene = { ...given, params };
   const standing = !entry.reasons.some(({ code }) => code === "record_retracted");
   if (!standing && !entry.import) return null;
   const link = (action: ActionName, label: string): ReactNode => (
-    <Link className="button" href={paths.here(scene, { [RETRACTION_PARAMS[action]]: entry.id })} scroll={false}>
+    <Link
+      className="button"
+      href={paths.here(scene, { [RETRACTION_PARAMS[action]]: entry.id })}
+      scroll={false}
+    >
       {label}
     </Link>
   );

@@ -1,5 +1,5 @@
-import { Fate } from "@/components/activity/fate";
 import type { ReactNode } from "react";
+import { Fate } from "@/components/activity/fate";
 import { ResultStrip } from "@/components/pictures/result-strip";
 import type { Scene } from "@/components/scene";
 import { Subject, Where } from "@/components/table/cells";

@@ -6,7 +6,8 @@ type Props = { scene: Scene; list: string; query: ListQuery; barred: string | un
 
 /** Every row under the page's filters, not only this page of them. */
 export function ExportLinks({ scene, list, query, barred }: Props): ReactNode {
-  if (barred) return <span className="exports muted">Only an operator may export {barred}, which is restricted.</span>;
+  if (barred)
+    return <span className="exports muted">Only an operator may export {barred}, which is restricted.</span>;
   const { limit: _limit, cursor: _cursor, ...asked } = query;
   const { watermark, asOf, projects } = scene.snapshot;
   // The file holds what the reader sees, whatever has arrived since.

@@ -1,5 +1,5 @@
-import { Fate } from "@/components/activity/fate";
 import type { ReactNode } from "react";
+import { Fate } from "@/components/activity/fate";
 import { ItemLink } from "@/components/item-link";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";

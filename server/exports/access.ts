@@ -1,5 +1,5 @@
-import type { Project } from "@/db/schema/access";
 import type { Database } from "@/db/database";
+import type { Project } from "@/db/schema/access";
 import { type Caller, may, senderIn } from "@/server/access/caller";
 import type { Classification } from "@/server/evidence/access";
 import { maskAll } from "@/server/evidence/mask";
@@ -13,7 +13,9 @@ export type Authenticate = () => Promise<Caller>;
 
 /** A restricted project among those shown, in which the caller is no operator. */
 export function barredFromExport(snapshot: Snapshot): Project | undefined {
-  return projectsShown(snapshot).find((project) => isRestricted(project) && !may(snapshot.caller, "act", project.key));
+  return projectsShown(snapshot).find(
+    (project) => isRestricted(project) && !may(snapshot.caller, "act", project.key),
+  );
 }
 
 /** Refuses the whole export rather than leave a project out of it unsaid. */
