@@ -34,8 +34,10 @@ async function fill(store: Store): Promise<void> {
   await database.close();
 }
 
+type Measured = { lines: number; seconds: number; peak: Record<"server" | "command" | "database", number> };
+
 /** A fresh server for each export, since a peak never falls. */
-async function measure(store: Store, project: string, format: keyof typeof FORMATS) {
+async function measure(store: Store, project: string, format: keyof typeof FORMATS): Promise<Measured> {
   const workbench = await startWorkbench(store, { args: ["--no-worker"], env });
   const file = join(folder, "export");
   const start = performance.now();
@@ -47,7 +49,7 @@ async function measure(store: Store, project: string, format: keyof typeof FORMA
   const server = await workbench.stop();
   if (command.status !== 0) throw new Error(command.stderr);
   // The embedded database's process ends first, and the server last.
-  const peaks = ({ stderr }: { stderr: string }) =>
+  const peaks = ({ stderr }: { stderr: string }): number[] =>
     [...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kib]) => Number(kib) / 1024);
   const [database = NaN, web = NaN] = peaks(server).slice(-2);
   const lines = readFileSync(file, "latin1").split("\n").length - 1;

@@ -24,7 +24,7 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}): str
 export function spawnEwb(args: string[], { cwd = SCRATCH, env, input = "" }: RunOptions = {}) {
   const child = spawn(process.execPath, [packagePath("dist", "ewb.js"), ...args], {
     cwd,
-    env: { PATH: process.env.PATH, HOME: SCRATCH, ...env },
+    env: { PATH: process.env.PATH, HOME: SCRATCH, ...env } as unknown as NodeJS.ProcessEnv,
   });
   // A command that ends without reading its input is no fault.
   child.stdin.on("error", () => {}).end(input);

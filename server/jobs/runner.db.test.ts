@@ -200,6 +200,7 @@ test("a repository that is away blocks its runs, and its next run takes over whe
   renameSync(runner.path, `${runner.path}.away`);
   await runner.request();
   expect(await shop.openFindings()).toEqual(["runner_failure", "source_unavailable"]);
+  expect(JSON.stringify(await shop.entries())).not.toContain(runner.path);
 
   renameSync(`${runner.path}.away`, runner.path);
   await runner.request();

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { isAbsolute } from "node:path";
 import { promisify } from "node:util";
 
 const OUTPUT_BYTES_MAX = 500 * 1024 * 1024;
@@ -22,7 +23,11 @@ export async function gitBytes(folder: string, ...args: string[]): Promise<Buffe
     return stdout;
   } catch (error) {
     const { stderr, message } = error as Error & { stderr?: Buffer };
-    throw new GitError(`git ${args[0]}: ${stderr?.toString().trim() || message}`);
+    // The message may go into the ledger, where the server's own paths do not belong.
+    const said = stderr?.toString().trim() || message;
+    throw new GitError(
+      `git ${args[0]}: ${isAbsolute(folder) ? said.replaceAll(folder, "<repository>") : said}`,
+    );
   }
 }
 

@@ -4,7 +4,9 @@ import { people } from "./people";
 import { policy } from "./policy";
 import { projects } from "./projects";
 import { repositories } from "./repositories";
+import { retention } from "./retention";
 import { sources } from "./sources";
+import { status } from "./status";
 import { tokens } from "./tokens";
 import { webhooks } from "./webhooks";
 
@@ -17,5 +19,7 @@ export const SECTIONS: Section[] = [
   repositories,
   webhooks,
   policy,
+  retention,
+  status,
   account,
 ];

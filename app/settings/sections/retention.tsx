@@ -1,0 +1,89 @@
+import type { ReactNode } from "react";
+import { type Section, submit } from "@/app/settings/section";
+import { Input, Select } from "@/components/forms/controls";
+import { Form } from "@/components/forms/form";
+import type { FormResult } from "@/components/forms/result";
+import { Block } from "@/components/settings/block";
+import { type Column, Table } from "@/components/table/table";
+import { Retention } from "@/server/evidence/maintenance";
+import { parseInput } from "@/server/evidence/parse";
+import { plural } from "@/server/evidence/wording";
+import { setRetention } from "@/server/intake/retention";
+import { selectRetention } from "@/server/reporting/health";
+import type { RetentionReply } from "@/server/reporting/replies/maintenance";
+
+const COLUMNS: Column<RetentionReply>[] = [
+  {
+    header: "Project",
+    kind: "subject",
+    cell: ({ project, kept, keptBytes, expired, redacted }) => (
+      <>
+        {project}
+        <span className="detail">
+          {`${plural(kept, "payload")} kept (${Math.ceil(keptBytes / 1024).toLocaleString("en")} KiB), ${expired} expired, ${redacted} redacted`}
+        </span>
+      </>
+    ),
+  },
+  { header: "Retention", kind: "fact", cell: ({ payloadDays }) => `Kept ${spanOf(payloadDays)}` },
+];
+
+export const retention: Section = {
+  slug: "retention",
+  title: "Retention",
+  adminsOnly: false,
+  async draw({ snapshot, scene }): Promise<ReactNode> {
+    const rows = (await selectRetention(snapshot)).map((row) => ({ id: row.project, ...row }));
+    return (
+      <>
+        <Block
+          title="Retention"
+          about="Payloads are logs, prompts and failure output. When one expires its text is deleted; its entry, its digest and every count stay."
+        >
+          <Table
+            scene={scene}
+            caption="Retention"
+            columns={COLUMNS}
+            sections={[{ rows, empty: "No projects yet." }]}
+          />
+        </Block>
+        {snapshot.caller.admin && rows.length > 0 && (
+          <Block
+            title="Change it"
+            about="Payloads that are already older go within a minute, and cannot be brought back."
+          >
+            <Form name="retention" submit={change} label="Set retention" look="primary">
+              <Select
+                name="project"
+                label="Project"
+                options={rows.map(({ id }) => ({ value: id, label: id }))}
+              />
+              <Input
+                name="payloadDays"
+                label="Days to keep payloads"
+                hint="From their arrival. Empty keeps them for ever."
+                type="number"
+                min={1}
+                max={3650}
+              />
+            </Form>
+          </Block>
+        )}
+      </>
+    );
+  },
+};
+
+function spanOf(days: number | null): string {
+  return days === null ? "for ever" : `for ${plural(days, "day")}`;
+}
+
+async function change(_: FormResult, form: FormData): Promise<FormResult> {
+  "use server";
+  return submit(form, async ({ db, caller, text }) => {
+    const [project = "", days] = [text("project"), text("payloadDays")];
+    const input = parseInput(Retention, { payloadDays: days === undefined ? null : Number(days) });
+    await setRetention(db, caller, project, input);
+    return { done: `${project} keeps payloads ${spanOf(input.payloadDays)}.` };
+  });
+}
