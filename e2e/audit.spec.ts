@@ -67,7 +67,7 @@ test("an operator redacts a payload, then previews and retracts its import", asy
   await act("Redact");
   await expect(row).toContainText("Payload redacted");
   await pane.getByRole("link", { name: "Preview retracting its import" }).click();
-  await expect(pane).toContainText("From 2 of 4 passed, level 1 to 2 of 2 passed, level 1");
+  await expect(pane).toContainText(/Now: 2 of 4 passed, level 1\s*After: 2 of 2 passed, level 1/);
   await expect(row).not.toContainText("Retracted");
   await act("Retract 3 records");
   await expect(row).toContainText("Retracted");

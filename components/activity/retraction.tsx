@@ -77,7 +77,9 @@ function Previewed({ scene, entry, preview }: Props & { preview: Preview }): Rea
               {name}
             </ItemLink>
             <br />
-            From {before} to <strong>{after}</strong>.
+            Now: {before}
+            <br />
+            After: <strong>{after}</strong>
           </p>
         ))}
         {moreChanges > 0 && <p>And {plural(moreChanges, "more change")}.</p>}

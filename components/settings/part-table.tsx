@@ -20,7 +20,8 @@ export function PartTable({ scene, parts, rebuilds }: Props): ReactNode {
       kind: "subject",
       cell: ({ project, kind, name, version, watermark, notes, error }) => (
         <>
-          {NAMES[kind] ?? name}{" "}
+          {NAMES[kind] ?? name}
+          {rebuilds && kind === "projection" && " · "}
           {rebuilds && kind === "projection" && (
             <button type="submit" className="link" name="project" value={project}>
               Rebuild<span className="unseen"> {project}</span>
