@@ -1,9 +1,11 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { RECORD_TYPES } from "@/server/evidence/record";
 import { DAY } from "@/server/evidence/time";
 import { verifyAudit } from "@/server/exports/audit/verify";
 import { seedSample } from "@/server/jobs/sample";
 import { chainHash } from "@/server/ledger/chain";
+import { LISTS } from "@/server/reporting/lists";
 import { apiOf, type Json } from "@/test/api";
 import { behindTrigger, eventfulHistory, stateOf } from "@/test/ledger";
 import { type TestProject, useProjects } from "@/test/project";
@@ -155,12 +157,17 @@ test("the doctor finds a dropped last entry, a changed payload and a disabled tr
   expect(Object.keys(found)).toEqual(["trigger", "payloads", "state"]);
 });
 
-test("the sample passes the doctor, and its audit export verifies", async () => {
+test("the sample passes the doctor and verifies, also after a record of each type is retracted", async () => {
   const shop = await newProject();
   shop.pass(60 * DAY);
   await seedSample(shop.db);
-  expect(await failures(shop, "sample")).toEqual({});
   const admin = apiOf(shop, "admin");
+  for (const type of RECORD_TYPES) {
+    for (const record of await admin.items(`/activity?project=sample&state=${type}&limit=1`))
+      expect((await admin.act("evidence.retract", record)).body.state, type).toBe("confirmed");
+  }
+  for (const { name } of LISTS) await admin.read(`/${name}?project=sample`);
+  expect(await failures(shop, "sample")).toEqual({});
   const audit = await admin.read("/export?format=audit&project=sample");
   expect((await verifyAudit(audit.split("\n"))).decisions).toBeGreaterThan(10);
   expect(await admin.items("/retention?project=sample")).toMatchObject([{ expired: 1 }]);
