@@ -6,7 +6,8 @@ export default defineConfig({
   globalSetup: ["./test/setup-scratch.ts", "./e2e/setup.ts"],
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
-  workers: 2,
+  // Tests share a workbench, so one fixed order gives the same pages on every machine.
+  workers: 1,
   // Only a hang should end a test, however busy the machine is.
   timeout: 120_000,
   expect: { timeout: 20_000 },

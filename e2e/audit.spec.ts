@@ -6,6 +6,7 @@ import { verifyAudit } from "@/server/exports/audit/verify";
 import { attempt, type Sendable, stamped, verified } from "@/test/records";
 import type { Workbench } from "@/test/workbench";
 import { expect, test } from "./fixtures";
+import { expectAccessible } from "./reading";
 
 function send({ client }: Workbench, project: string, records: Sendable[], from?: string) {
   const sent = stamped(records, project, Date.now() * 1000) as EvidenceInput[];
@@ -69,6 +70,7 @@ test("an operator redacts a payload, then previews and retracts its import", asy
   await pane.getByRole("link", { name: "Preview retracting its import" }).click();
   await expect(pane).toContainText(/Now: 2 of 4 passed, level 1\s*After: 2 of 2 passed, level 1/);
   await expect(row).not.toContainText("Retracted");
+  await expectAccessible(page);
   await act("Retract 3 records");
   await expect(row).toContainText("Retracted");
   await expect(pane).not.toContainText("would change");
@@ -87,9 +89,11 @@ test("a failed rebuild and an older schema are marked on the pages, until a rebu
   const main = page.getByRole("main");
   await expect(main).toContainText("State is out of date.");
   await expect(page.getByRole("row", { name: /coder/ })).toContainText("Older schema");
+  await expectAccessible(page);
 
   await page.goto(`${workbench.url}/settings/status`);
   await expect(page.getByRole("row", { name: /Stored state/ })).toContainText("The disk is full.");
+  await expectAccessible(page);
   await page.getByRole("button", { name: "Rebuild shop" }).click();
   await expect(page.getByRole("row", { name: /Stored state/ })).toContainText("Current");
 

@@ -11,10 +11,14 @@ const source = (name: string, state: string) => ({
   notes: [`A note on ${name}`],
 });
 
-test("no data, no match, partial history and an unavailable source each look and read differently", async ({
-  shop,
+test("no data, no match, partial history, stale state and an unavailable source each look and read differently", async ({
+  start,
   page,
 }) => {
+  const before = `create function failed() returns trigger language plpgsql as 'begin new.rebuild_error = ''The disk is full.''; return new; end';
+    create trigger failed before update of classification on projects for each row execute function failed()`;
+  const workbench = await start({ before });
+  const shop = await openProject(workbench, page);
   await shop.open("/attention");
   await expect(page.getByRole("heading", { name: "No evidence yet" })).toBeVisible();
   await expect(page.getByText(`ewb import junit.xml --project ${shop.key} --goal tests`)).toBeVisible();
@@ -27,14 +31,16 @@ test("no data, no match, partial history and an unavailable source each look and
   await expectAccessible(page);
 
   await shop.send(source("history.ndjson", "partial"), source("missions", "unavailable"));
+  await workbench.client.changeProject(shop.key, { classification: "internal" });
   await shop.open("/attention");
   await expect(context(page)).toContainText("Partial view");
   await expect(page.locator(".notice")).toHaveText([
     /^Source unavailable\. missions/,
+    /^State is out of date\./,
     /^Partly imported\. Some of history/,
   ]);
   const shapes = await page.locator(".notice svg").evaluateAll((all) => all.map((each) => each.innerHTML));
-  expect(new Set(shapes).size).toBe(2);
+  expect(new Set(shapes).size).toBe(3);
   await expect(rows(page).first()).toContainText("missions cannot be read");
   await expect(page.locator(".notice .good")).toHaveCount(0);
   await expectAccessible(page);

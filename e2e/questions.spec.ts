@@ -123,6 +123,9 @@ test("axe finds nothing in sign-in, Settings, search, changes or comparisons", a
     "sources",
     "policy",
     "account",
+    "repositories",
+    "webhooks",
+    "retention",
     "tokens",
   ];
   const questions = [

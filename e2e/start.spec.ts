@@ -3,7 +3,7 @@ import { expect, test } from "./fixtures";
 test("the printed link opens a workbench that loads nothing from elsewhere", async ({ page, start }) => {
   const workbench = await start({
     before:
-      "insert into projects (key, classification, sample, created_at) values ('kept', 'internal', false, 1)",
+      "insert into projects (key, classification, sample, created_at, state_version) values ('kept', 'internal', false, 1, 1)",
   });
   const origins = new Set<string>();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));

@@ -79,11 +79,11 @@ test("one step says which commit broke a goal, and the next opens its proof and 
   await expect(pane(page).getByRole("listitem").first()).toContainText("checkout › applies a coupon once");
 });
 
-test("three steps say what an agent was allowed to do last Tuesday", async ({ page }) => {
+test("three steps say what an agent was allowed to do on a day of last week", async ({ page }) => {
   await openRow(page, "lost its autonomy");
   await page.getByText("As of").click();
   await expectAccessible(page);
-  await page.getByRole("link", { name: /^Tue / }).click();
+  await page.getByRole("navigation", { name: "Past instants" }).getByRole("link").nth(3).click();
   await expect(fact(page, "Ceiling")).toHaveText("Level 3: push a branch and open a draft pull request");
 });
 

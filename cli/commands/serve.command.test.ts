@@ -105,3 +105,30 @@ if (isEmbedded) {
     expect(await b.client.sendEvidence([proof("p1")])).toMatchObject({ accepted: 0, duplicates: 1 });
   });
 }
+
+test.skipIf(isEmbedded)("a client that goes away cancels its query, and its export", async () => {
+  const store = await newStore();
+  const { url, token, client } = await start(store, { args: ["--no-worker"] });
+  await client.sendEvidence([proof("p")]);
+  const sql = postgres(store.url!, { max: 2 });
+  onTestFinished(() => sql.end());
+  const waiting = async () =>
+    (await sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`)
+      .length;
+
+  await sql.begin(async (tx) => {
+    await tx`lock table attempts`;
+    for (const path of ["verifications", "export?list=verifications&format=csv"]) {
+      const leaving = new AbortController();
+      const headers = { authorization: `Bearer ${token}` };
+      const asked = fetch(`${url}/api/v1/${path}`, { headers, signal: leaving.signal }).then((reply) =>
+        reply.text(),
+      );
+      await expect.poll(waiting, { timeout: 60_000 }).toBe(1);
+      leaving.abort();
+      await expect(asked).rejects.toThrow("aborted");
+      // Short of the statement timeout, which would end the query too.
+      await expect.poll(waiting, { timeout: 10_000 }).toBe(0);
+    }
+  });
+});
