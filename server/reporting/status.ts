@@ -5,12 +5,12 @@ import { formatTime, MINUTE, type Micros } from "@/server/evidence/time";
 import { allAt } from "@/server/ledger/state";
 import { instant } from "./item";
 import type { SnapshotReply, SourceStatus } from "./replies/common";
-import { projectsShown, type Snapshot } from "./snapshot";
+import { once, projectsShown, type Snapshot } from "./snapshot";
 
 export const SWEEP_OVERDUE = 10 * MINUTE;
 
 /** When, and how completely, a reply knows what it says. */
-export async function describeSnapshot(snapshot: Snapshot): Promise<SnapshotReply> {
+export const describeSnapshot = once(async (snapshot): Promise<SnapshotReply> => {
   const watermark = formatTime(snapshot.watermark);
   const outside = sortBy(await allAt(snapshot, sources, snapshot.projects), ({ project, name }) => [
     project,
@@ -36,7 +36,7 @@ export async function describeSnapshot(snapshot: Snapshot): Promise<SnapshotRepl
       })),
     ],
   };
-}
+});
 
 /** The oldest last sweep among the projects shown. Null when none has had one. */
 export function sweptAt({ authorized, projects }: Snapshot): Micros | null {
