@@ -31,5 +31,3 @@ export function createRepository(name = "shop") {
   };
   return { path, git, write, commit };
 }
-
-export type TestRepository = ReturnType<typeof createRepository>;

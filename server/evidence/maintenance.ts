@@ -4,7 +4,6 @@ import { EXPORT_ROWS_MAX } from "./limits";
 import { ListQuery } from "./query";
 
 export const EXPORT_FORMATS = ["json", "csv", "audit"] as const;
-export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 export const ExportQuery = z.object({
   ...ListQuery.shape,
