@@ -1,0 +1,24 @@
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { Argument, program } from "commander";
+import { isMet, type Part, TABLE_HEAD, tableRow } from "./figure";
+
+const PARTS: Record<string, () => Promise<{ measure: Part }>> = {};
+
+program
+  .name("npm run bench --")
+  .description("Measure each ratio of docs/performance.md, and fail if one misses its target")
+  .addArgument(new Argument("[parts...]", "the parts to run (default: all)").choices(Object.keys(PARTS)))
+  .parse();
+
+const memoryGib = Math.round(totalmem() / 2 ** 30);
+console.log(
+  `${availableParallelism()} cores (${cpus()[0]?.model}), ${memoryGib} GiB, Node ${process.version}`,
+);
+for (const [name, load] of Object.entries(PARTS)) {
+  if (program.args.length > 0 && !program.args.includes(name)) continue;
+  console.log(`\n${name}\n\n${TABLE_HEAD}`);
+  for await (const figure of (await load()).measure()) {
+    console.log(tableRow(figure));
+    if (!isMet(figure)) process.exitCode = 1;
+  }
+}
