@@ -14,7 +14,7 @@ export function findPostgres(): string | undefined {
 }
 
 /** A throwaway server that listens only on a socket in a private folder. */
-export async function startCluster(programs: string) {
+export async function startCluster(programs: string, { durable = false } = {}) {
   const folder = mkdtempSync("/tmp/ewb-cluster-");
   const data = join(folder, "data");
   const owner = process.getuid?.() === 0 ? nobody() : undefined;
@@ -28,7 +28,7 @@ export async function startCluster(programs: string) {
     [data, "-U", "postgres", "-A", "trust", "--no-sync", ...locale],
     options,
   );
-  const flags = ["-D", data, "-k", folder, "-p", "5432", "-h", "", "-F"];
+  const flags = ["-D", data, "-k", folder, "-p", "5432", "-h", "", ...(durable ? [] : ["-F"])];
   const server = spawn(join(programs, "postgres"), flags, {
     ...options,
     stdio: ["ignore", "ignore", "pipe"],
