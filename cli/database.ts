@@ -17,7 +17,7 @@ export async function openConfiguredDatabase(): Promise<OpenDatabase> {
   }
 }
 
-function onLost(): void {
-  warn("error: The embedded database's process has died. All that was committed is safe; start again.");
+function onLost(message: string): void {
+  warn(`error: ${message}`);
   process.exit(1);
 }

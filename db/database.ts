@@ -35,10 +35,22 @@ export function rootMessage(error: unknown): string {
   return error.cause instanceof Error ? rootMessage(error.cause) : error.message;
 }
 
-// The driver's and the socket's codes, and the server's classes for a lost connection and a shutdown.
-const UNREACHABLE = /^(CONNECT(ION)?_|ECONN|EPIPE$|ENOENT$|ETIMEDOUT$|EHOSTUNREACH$|ENOTFOUND$|08|57P)/;
+// The driver's and the socket's codes, and the server's classes for a lost connection, a shutdown and too many clients.
+const UNREACHABLE =
+  /^(CONNECT(ION)?_|ECONN|EPIPE$|ENOENT$|ETIMEDOUT$|E(HOST|NET)UNREACH$|ENOTFOUND$|EAI_AGAIN$|08|57P|53300$)/;
 
 export function isUnreachable(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   return UNREACHABLE.test((error as NodeJS.ErrnoException).code ?? "") || isUnreachable(error.cause);
+}
+
+// A full disk, a failing one, and a server that only reads, as a standby does.
+const UNWRITABLE = ["53100", "58030", "25006"];
+
+export function isUnwritable(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  // A quota or a limit on the size of files has no code of its own.
+  const overLimit = code === "XX000" && /^could not (extend|write)/.test(message);
+  return overLimit || UNWRITABLE.includes(code) || isUnwritable(error.cause);
 }

@@ -1,13 +1,18 @@
 // The process that owns the embedded database. Plain JavaScript, so that a checkout and the
 // installed package both fork it as it is.
-import { existsSync, fsyncSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, fsyncSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { pg_trgm } from "@electric-sql/pglite/contrib/pg_trgm";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { waitForLockSync } from "fs-native-extensions";
 
+const SETTINGS = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC", "log_min_messages=fatal"];
+// How PGlite leaves its main loop after an ordinary SQL error.
+const SQL_ERROR_STATUS = 100;
+
 const [dataDir, socketPath] = process.argv.slice(2);
+let fatalMessage;
 
 // Ctrl-C reaches the whole process group, and the parent still needs the database to finish its work.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
@@ -19,18 +24,20 @@ try {
   // The host of a server that was killed may still be closing.
   waitForLockSync(openSync(join(dataDir, "database.lock"), "a"));
   const pglite = await openFolder(join(dataDir, "database"));
-  makeFsyncReal(pglite.Module.FS);
+  dieWithPostgres(pglite.Module);
+  // A host that was killed has left its socket behind.
+  rmSync(socketPath, { force: true });
   // A second connection would interleave its messages with the first one's, and get wrong results.
   const server = new PGLiteSocketServer({ db: pglite, path: socketPath, maxConnections: 1 });
   await server.start();
-  await tellParent({ ready: true });
+  await new Promise((resolve) => process.send("ready", resolve));
   await released;
   await server.stop();
   await pglite.close();
 } catch (error) {
-  await tellParent({ failure: error?.message ?? String(error) });
-  process.exitCode = 1;
+  die(error);
 }
+// The parent cannot, if it was killed.
 rmSync(dirname(socketPath), { recursive: true, force: true });
 process.exit();
 
@@ -40,27 +47,50 @@ async function openFolder(folder) {
   if (!existsSync(folder)) writeFileSync(unfinished, "");
   const pglite = await PGlite.create({
     dataDir: folder,
-    extensions: { pg_trgm },
+    extensions: { pg_trgm, fsync: { name: "fsync", setup: withRealFsync } },
     startParams: [
       ...PGlite.defaultStartParams.filter((param) => param !== "-F"),
-      ...["fsync=on", "wal_sync_method=fsync", "timezone=UTC"].flatMap((setting) => ["-c", setting]),
+      ...SETTINGS.flatMap((setting) => ["-c", setting]),
     ],
+    onStderr: (line) => {
+      fatalMessage ??= /(?:FATAL|PANIC): +(.+)/.exec(line)?.[1];
+    },
   });
   rmSync(unfinished, { force: true });
   return pglite;
 }
 
-/** PGlite's file system ignores fsync. All data files share one table of operations, so one patch covers them. */
-function makeFsyncReal(files) {
-  const stream = files.open("/pglite/data/PG_VERSION", "r");
-  stream.stream_ops.fsync = ({ nfd }) => {
-    // A directory has no descriptor here.
-    if (nfd !== undefined) fsyncSync(nfd);
-    return 0;
+/** PGlite's file system ignores fsync. This runs before PostgreSQL does, so it also covers recovery from a crash. */
+function withRealFsync(_, options) {
+  const patch = ({ NODEFS }) => {
+    NODEFS.stream_ops.fsync = ({ nfd }) => {
+      // A directory has no descriptor here.
+      if (nfd !== undefined) fsyncSync(nfd);
+      return 0;
+    };
   };
-  files.close(stream);
+  return { emscriptenOpts: { ...options, preRun: [...options.preRun, patch] } };
 }
 
-function tellParent(message) {
-  return new Promise((resolve) => process.send(message, resolve));
+/** When PostgreSQL gives up, as when it cannot write its log, PGlite would call it again and again, for ever. */
+function dieWithPostgres(postgres) {
+  postgres.onAbort = die;
+  const step = postgres._PostgresMainLoopOnce;
+  postgres._PostgresMainLoopOnce = () => {
+    try {
+      step();
+    } catch (error) {
+      if (error?.status !== SQL_ERROR_STATUS) die(error);
+      throw error;
+    }
+  };
+}
+
+/** Nothing is closed: the next start recovers from the log. The parent reads the cause from standard output. */
+function die(error) {
+  try {
+    writeSync(1, fatalMessage ?? error?.message ?? String(error));
+  } finally {
+    process.exit(1);
+  }
 }

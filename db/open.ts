@@ -11,8 +11,8 @@ export type DatabaseLocation = {
   /** A PostgreSQL server. Without one, the embedded database in `dataDir`. */
   url?: string;
   dataDir: string;
-  /** Called if the embedded database's process dies. */
-  onLost?: () => void;
+  /** Called if the embedded database's process dies and cannot be started again. */
+  onLost?: (message: string) => void;
 };
 
 export type OpenDatabase = Database & { close(): Promise<void> };
@@ -22,6 +22,8 @@ const CLOSE = { timeout: 5 };
 const COMMON = {
   onnotice: () => {},
   connect_timeout: 10,
+  // The driver's own pause grows to 20 seconds, for which an outage would outlast its cause.
+  backoff: 0.2,
   connection: { application_name: "evidence-workbench" },
 };
 
@@ -30,7 +32,7 @@ export function openDatabase({ url, dataDir, onLost }: DatabaseLocation): Promis
   return url ? openServer(url) : openEmbedded(dataDir, onLost);
 }
 
-async function openEmbedded(dataDir: string, onLost?: () => void): Promise<OpenDatabase> {
+async function openEmbedded(dataDir: string, onLost: DatabaseLocation["onLost"]): Promise<OpenDatabase> {
   const host = await startHost(dataDir, onLost);
   // Spelled out, so that no PG… variable meant for another database applies.
   const client = postgres({
