@@ -1,5 +1,6 @@
+import { setTimeout } from "node:timers/promises";
 import { and, eq, inArray, lt, lte, type SQL } from "drizzle-orm";
-import type { Database, Queries } from "@/db/database";
+import { type Database, isUnreachable, type Queries } from "@/db/database";
 import { type Job, type JobKind, jobs } from "@/db/schema/jobs";
 import { DAY, MINUTE, type Micros } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
@@ -7,11 +8,14 @@ import { type Commit, commit } from "@/server/ledger/commit";
 
 export const LEASE = MINUTE;
 const RENEW_MS = LEASE / 1000 / 4;
+const OUTAGE_POLL_MS = 500;
 const DONE_KEPT = 30 * DAY;
 
 export type NewJob = {
   [Kind in JobKind]: Pick<Job<Kind>, "id" | "project" | "kind" | "subject" | "task">;
 }[JobKind];
+
+type Recorder = (open: Commit) => Promise<Micros | null>;
 
 /** False when a job with this id is, or lately was, in the queue. */
 export async function enqueue(tx: Queries, job: NewJob, dueAt: Micros): Promise<boolean> {
@@ -68,13 +72,22 @@ export async function holding<Result>(
 
 /**
  * Ends the lease and records the job's result in one commit, or does neither if the lease has gone
- * to another. `record` may return the time of a further try.
+ * to another. `record` may return the time of a further try. A result is not thrown away because the
+ * database is restarting: it waits for as long as a lease lasts.
  */
-export function finish(
-  db: Database,
-  job: Job,
-  record: (open: Commit) => Promise<Micros | null>,
-): Promise<void> {
+export async function finish(db: Database, job: Job, record: Recorder): Promise<void> {
+  const deadlineMs = performance.now() + LEASE / 1000;
+  for (;;) {
+    try {
+      return await finishNow(db, job, record);
+    } catch (error) {
+      if (!isUnreachable(error) || performance.now() > deadlineMs) throw error;
+      await setTimeout(OUTAGE_POLL_MS);
+    }
+  }
+}
+
+function finishNow(db: Database, job: Job, record: Recorder): Promise<void> {
   return commit(db, async (open) => {
     const [held] = await open.tx.select({ id: jobs.id }).from(jobs).where(leaseOf(job)).for("update");
     if (!held) return;

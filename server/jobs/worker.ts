@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Database } from "@/db/database";
+import { type Database, rootMessage } from "@/db/database";
 import { readDueFolders } from "./folders";
 import { syncRepositories } from "./goal-sync";
 import { deliverNext, doubtAbandoned, queueNotifications } from "./notify";
@@ -49,10 +49,17 @@ export async function drain(next: () => Promise<boolean>, signal?: AbortSignal):
   while (!signal?.aborted && (await next()));
 }
 
-/** A step that fails, as when the database is away, is tried again on the next round. */
+/** A step that fails, as when the database is away, is tried again on the next round, and logged once. */
 async function repeat(step: () => Promise<void>, pauseMs: number, signal: AbortSignal): Promise<void> {
+  let lastFault: string | undefined;
   while (!signal.aborted) {
-    await step().catch((error) => console.error(error));
+    try {
+      await step();
+      lastFault = undefined;
+    } catch (error) {
+      if (rootMessage(error) !== lastFault) console.error(error);
+      lastFault = rootMessage(error);
+    }
     await setTimeout(pauseMs, undefined, { signal }).catch(() => undefined);
   }
 }
