@@ -8,7 +8,7 @@ import { invalid } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import type { Moment } from "@/server/evidence/query";
 import { type Micros, micros } from "@/server/evidence/time";
-import { clockOf, presentTime, READ_ONLY, WRITE_LOCK } from "@/server/ledger/clock";
+import { clockOf, presentTime, READ_ONLY } from "@/server/ledger/clock";
 import { INSTANCE } from "@/server/ledger/entry";
 import { watermarkOf } from "@/server/ledger/history";
 import { secretOf } from "@/server/ledger/secrets";
@@ -128,9 +128,8 @@ async function settledPast(db: Database, moment: Moment): Promise<Omit<Pinned, "
   const now = await presentTime(db);
   if (watermark > now) throw invalid("at is in the future; give a past instant", "at");
   if (asOf > now || asOf < watermark) throw invalid("asOf must lie between at and now", "asOf");
-  // A commit in flight may hold an earlier position. Once it has ended, this instant reads the same for ever.
-  await db.queries.execute(
-    sql`select pg_advisory_xact_lock_shared(${WRITE_LOCK}) from head where position < ${watermark}`,
-  );
+  // A commit in flight may hold an earlier position. This waits for it, and keeps every later one
+  // past this instant, even if the clock steps back. So the instant reads the same for ever.
+  await db.queries.execute(sql`update head set position = ${watermark} where position < ${watermark}`);
   return { watermark, asOf };
 }
