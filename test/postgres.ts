@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, type SpawnOptions, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -29,26 +29,37 @@ export async function startCluster(programs: string, { durable = false } = {}) {
     options,
   );
   const flags = ["-D", data, "-k", folder, "-p", "5432", "-h", "", ...(durable ? [] : ["-F"])];
-  const server = spawn(join(programs, "postgres"), flags, {
-    ...options,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  const exited = once(server, "exit");
-  await new Promise<void>((resolve, reject) => {
-    let log = "";
-    server.stderr.on("data", (chunk) => {
-      log = (log + chunk).slice(-2000);
-      if (log.includes("ready to accept connections")) resolve();
-    });
-    void exited.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)));
-  });
+  let server = await startServer(join(programs, "postgres"), flags, options);
 
   return {
     url: `postgres://postgres@localhost:5432/postgres?host=${folder}`,
+    /** SIGINT is a clean shutdown. SIGQUIT is as a crash, and the next start must recover. */
+    halt: (signal: "SIGINT" | "SIGQUIT") => server.halt(signal),
+    resume: async () => {
+      server = await startServer(join(programs, "postgres"), flags, options);
+    },
     stop: async () => {
-      server.kill("SIGQUIT");
-      await exited;
+      await server.halt("SIGQUIT");
       rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+async function startServer(program: string, flags: string[], options: SpawnOptions) {
+  const server = spawn(program, flags, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+  const exited = once(server, "exit");
+  await new Promise<void>((resolve, reject) => {
+    let log = "";
+    server.stderr!.on("data", (chunk) => {
+      if ((log + chunk).includes("ready to accept connections")) resolve();
+      log = (log + chunk).slice(-2000);
+    });
+    void exited.then(() => reject(new Error(`PostgreSQL did not start:\n${log}`)));
+  });
+  return {
+    halt: async (signal: NodeJS.Signals) => {
+      server.kill(signal);
+      await exited;
     },
   };
 }

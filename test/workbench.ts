@@ -9,7 +9,10 @@ export type ServeOptions = { args?: string[]; env?: RunOptions["env"] };
 export type Workbench = Awaited<ReturnType<typeof startWorkbench>>;
 
 /** Runs the built `ewb serve` on a free port, and returns once it is ready. */
-export async function startWorkbench(store: Store, { args = [], env }: ServeOptions = {}) {
+export async function startWorkbench(
+  store: Pick<Store, "url" | "dataDir">,
+  { args = [], env }: ServeOptions = {},
+) {
   const settings = { EWB_DATA_DIR: store.dataDir, DATABASE_URL: store.url };
   const { child, output, finished } = spawnEwb(["serve", "--port", "0", ...args], {
     env: { ...settings, ...env },

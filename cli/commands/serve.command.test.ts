@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -36,23 +36,6 @@ async function start(store, options?) {
   onTestFinished(async () => void (await workbench.stop()));
   return workbench;
 }
-
-test("what was acknowledged outlives kill -9, and the next start takes over with the same credential", async () => {
-  const store = await newStore();
-  const first = await start(store);
-  expect(statSync(join(store.dataDir, "credential.json")).mode & 0o777).toBe(0o600);
-  await first.client.sendEvidence([proof("before")]);
-  process.kill(first.pid, "SIGKILL");
-  await first.exited;
-
-  const second = await start(store);
-  expect(second.token).toBe(first.token);
-  expect(await second.client.sendEvidence([proof("before"), proof("after")])).toMatchObject({
-    accepted: 1,
-    duplicates: 1,
-  });
-  expect(await second.stop("SIGINT")).toMatchObject({ status: 0, stderr: "" });
-});
 
 test("a refreshing, then idle workbench connects to nothing but its database", async () => {
   const log = join(folderWith({ log: "" }), "log");
@@ -96,13 +79,6 @@ if (isEmbedded) {
     expect(await serve({ PORT: "http" })).toEqual(ending(2, "must be a number from 0 to 65535"));
     expect(await serve({ EWB_ADMIN_TOKEN: "short" })).toEqual(ending(2, "32 characters or more"));
     expect(await serve({ DATABASE_URL: "db:5432" })).toEqual(ending(2, "DATABASE_URL must look like"));
-  });
-} else {
-  test("two processes that start together on an empty server migrate it once, and share it", async () => {
-    const store = await newStore({ migrated: false });
-    const [a, b] = await Promise.all([start(store), start({ ...store, dataDir: folderWith() })]);
-    await a.client.sendEvidence([proof("p1")]);
-    expect(await b.client.sendEvidence([proof("p1")])).toMatchObject({ accepted: 0, duplicates: 1 });
   });
 }
 
