@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdir, readFile } from "node:fs/promises";
+import { readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { goalEnvironment } from "./environment";
 import { Output } from "./output";
@@ -104,16 +105,28 @@ function markOf(run: string): string {
 async function survivors(run: string, group: number | undefined): Promise<number[]> {
   if (process.platform !== "linux") return group && kill(-group, 0) ? [-group] : [];
   const found = [];
-  for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
-    const read = (file: string): Promise<string> =>
-      readFile(`/proc/${pid}/${file}`, "latin1").catch(() => "");
-    const stat = await read("stat");
-    const [state, , itsGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (state === "Z") continue;
-    if (Number(itsGroup) === group || (await read("environ")).includes(`${markOf(run)}=`))
-      found.push(Number(pid));
+  for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
+    const itsGroup = liveGroupOf(pid);
+    if (itsGroup && (itsGroup === group || (await carriesMark(pid, run)))) found.push(Number(pid));
   }
   return found;
+}
+
+/** 0 for a kernel thread, and for a process that has ended. */
+function liveGroupOf(pid: string): number {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    const [state, , group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return state === "Z" ? 0 : Number(group);
+  } catch {
+    return 0;
+  }
+}
+
+/** Not read synchronously, since it waits for a process that is stuck in the kernel. */
+async function carriesMark(pid: string, run: string): Promise<boolean> {
+  const environment = await readFile(`/proc/${pid}/environ`, "latin1").catch(() => "");
+  return environment.includes(`${markOf(run)}=`);
 }
 
 function kill(pid: number, signal: "SIGKILL" | 0 = "SIGKILL"): boolean {
