@@ -3,7 +3,6 @@ import { findPostgres } from "./test/postgres.ts";
 
 const DATABASE_TESTS = "**/*.db.test.ts";
 const COMMAND_TESTS = "**/*.command.test.ts";
-const exclude = [...defaultExclude, ".next/**", "dist/**", "e2e/**"];
 
 const hasServer = Boolean(process.env.TEST_DATABASE_URL || findPostgres());
 if (!hasServer) {
@@ -12,38 +11,46 @@ if (!hasServer) {
   console.warn(`SKIPPED: the database tests on a PostgreSQL server, because ${missing}.`);
 }
 
-function project(name: string, include: string, ...setups: string[]): TestProjectConfiguration {
-  const globalSetup = setups.map((setup) => `test/setup-${setup}.ts`);
-  return { extends: true, test: { name, include: [include], exclude, globalSetup } };
+function project(
+  name: string,
+  include: string,
+  setups: string[],
+  exclude: string[] = [],
+): TestProjectConfiguration {
+  return {
+    resolve: { alias: { "@": import.meta.dirname } },
+    test: {
+      name,
+      include: [include],
+      exclude: [...defaultExclude, ".next/**", "dist/**", "e2e/**", ...exclude],
+      globalSetup: setups.map((setup) => `test/setup-${setup}.ts`),
+      // Loading the modules anew for each file would take longer than most files' tests.
+      isolate: false,
+      restoreMocks: true,
+      unstubEnvs: true,
+      // Only a hang should end a test, however busy the machine is.
+      testTimeout: 120_000,
+      hookTimeout: 120_000,
+      server: { deps: { inline: ["next-auth"] } },
+    },
+  };
 }
 
 const onServer = [
-  project("server", DATABASE_TESTS, "database"),
+  project("server", DATABASE_TESTS, ["database"]),
   // The other commands speak HTTP, and cannot tell one database from the other.
-  project("command-server", "cli/commands/{serve,worker}.command.test.ts", "build", "database"),
+  project("command-server", "cli/commands/{serve,worker}.command.test.ts", ["build", "database"]),
 ];
 
 export default defineConfig({
-  resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    // Only a hang should end a test, however busy the machine is.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
     // The tests mostly wait for a database or a child process, so no core needs to be kept free.
     maxWorkers: "100%",
     globalSetup: "test/setup-scratch.ts",
-    server: { deps: { inline: ["next-auth"] } },
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "unit",
-          include: ["**/*.test.{ts,tsx}"],
-          exclude: [...exclude, DATABASE_TESTS, COMMAND_TESTS],
-        },
-      },
-      project("embedded", DATABASE_TESTS, "database"),
-      project("command", COMMAND_TESTS, "build", "database"),
+      project("unit", "**/*.test.{ts,tsx}", [], [DATABASE_TESTS, COMMAND_TESTS]),
+      project("embedded", DATABASE_TESTS, ["database"]),
+      project("command", COMMAND_TESTS, ["build", "database"]),
       ...(hasServer ? onServer : []),
     ],
   },

@@ -1,6 +1,10 @@
+import { sql } from "drizzle-orm";
+import type { PostgresJsDatabase } from "drizzle-orm/postgres-js";
+import { migrate } from "drizzle-orm/postgres-js/migrator";
 import { afterAll, beforeAll, inject } from "vitest";
 import type { Database } from "@/db/database";
-import { type OpenDatabase, openDatabase } from "@/db/open";
+import { MIGRATIONS } from "@/db/migrate";
+import { openDatabase } from "@/db/open";
 import { copyTemplate, type Store } from "./templates";
 import type { ServeOptions, Workbench } from "./workbench";
 
@@ -14,16 +18,12 @@ export function createStore(options?: { migrated: boolean }): Promise<Store> {
 
 /** A fresh, migrated database for the file or the `describe` that calls this. */
 export function useDatabase(): () => Database {
-  let store: Store | undefined;
-  let database: OpenDatabase | undefined;
+  let database: Database | undefined;
 
   beforeAll(async () => {
-    store = await createStore();
-    database = await openDatabase(store);
-  });
-  afterAll(async () => {
-    await database?.close();
-    await store?.remove();
+    const lent = await (isEmbedded ? lendEmbedded() : lendOnServer());
+    database = lent.database;
+    return lent.release;
   });
 
   return () => {
@@ -51,4 +51,26 @@ export function useWorkbench(options?: ServeOptions): () => Workbench {
     if (!workbench) throw new Error("The workbench starts in beforeAll; ask for it inside a test or a hook.");
     return workbench;
   };
+}
+
+async function lendOnServer() {
+  const store = await createStore();
+  const database = await openDatabase(store);
+  return { database, release: () => database.close().then(store.remove) };
+}
+
+/** They close when this process ends. */
+const spares: Database[] = [];
+
+/** Starting and warming up the embedded database takes seconds, so a later file gets it with a new schema. */
+async function lendEmbedded() {
+  const spare = spares.pop();
+  const database = spare ?? (await openDatabase(await createStore()));
+  await database.queries.execute(sql`set synchronous_commit = off`);
+  await spare?.queries.transaction(async (tx) => {
+    await tx.execute(sql`drop schema public, drizzle cascade`);
+    await tx.execute(sql`create schema public`);
+    await migrate(tx as PostgresJsDatabase, MIGRATIONS);
+  });
+  return { database, release: () => void spares.push(database) };
 }
