@@ -1,15 +1,22 @@
 import { defineConfig } from "@playwright/test";
 
+const TOUR = "tour.spec.ts";
+
 export default defineConfig({
   testDir: "e2e",
-  testMatch: "**/*.spec.ts",
   globalSetup: ["./test/setup-scratch.ts", "./e2e/setup.ts"],
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
-  // Tests share a workbench, so one fixed order gives the same pages on every machine.
-  workers: 1,
+  // Each has its own browser and workbench.
+  workers: 2,
+  // The tour is by far the longest file, so it starts first.
+  projects: [
+    { name: "tour", testMatch: TOUR },
+    { name: "rest", testMatch: "*.spec.ts", testIgnore: TOUR },
+  ],
   // Only a hang should end a test, however busy the machine is.
   timeout: 120_000,
   expect: { timeout: 20_000 },
-  use: { trace: "retain-on-failure", timezoneId: "UTC", locale: "en-GB" },
+  // Recording slows every test, so a trace is only made on request: `--trace on`.
+  use: { screenshot: "only-on-failure", timezoneId: "UTC", locale: "en-GB" },
 });

@@ -2,7 +2,14 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { run, tool } from "./tasks.mjs";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The headless shell opens a page several times faster than the whole browser.
+const NAMES = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+];
 
 /** Undefined leaves the choice to Playwright, which then uses its own download. */
 export function findBrowser() {
@@ -17,7 +24,7 @@ export async function installBrowser() {
   const debian = existsSync("/etc/debian_version") && !existsSync("/etc/lsb-release");
   if (debian && process.getuid() === 0) {
     run("apt-get", ["update", "-qq"]);
-    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-liberation"]);
+    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", NAMES[0], "fonts-liberation"]);
   } else {
     run(tool("playwright"), ["install", "chromium", ...(process.env.CI ? ["--with-deps"] : [])]);
   }
