@@ -10,14 +10,14 @@ import { eraseRedacted } from "@/server/ledger/payloads";
 import { foldSources } from "@/server/ledger/sources";
 import { afters, type Change, mergeChanges, type Scope } from "@/server/ledger/state";
 import { foldMissions } from "@/server/missions/fold";
-import { checkAttempts, commitsToCheck } from "@/server/proofs/checks";
+import { checkAttempts, commitsToCheck } from "@/server/proofs/engine";
 import { foldProofs, type ProofChanges } from "@/server/proofs/fold";
 import { foldReliability } from "@/server/reliability/fold";
 import { foldScans } from "@/server/scans/fold";
+import { reviewChanges, reviewTime } from "@/server/sentinel/engine";
 import { foldFindings } from "@/server/sentinel/fold";
-import { reviewChanges, reviewTime } from "@/server/sentinel/review";
-import { makersOf } from "@/server/verification/claims";
 import { foldAttempts } from "@/server/verification/fold";
+import { makersOf } from "@/server/verification/queries";
 import { appendAttempts } from "./missions";
 
 /**

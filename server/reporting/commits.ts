@@ -2,7 +2,7 @@ import { noSuchProject } from "@/server/access/caller";
 import { distinct, groupBy, sortBy } from "@/server/evidence/collections";
 import { commitKey, sameCommit } from "@/server/evidence/commits";
 import type { CommitLookup } from "@/server/evidence/jobs";
-import { attemptsNaming } from "@/server/verification/claims";
+import { attemptsNaming } from "@/server/verification/queries";
 import { authorizedKeys, type Snapshot } from "./snapshot";
 
 /**

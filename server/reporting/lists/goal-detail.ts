@@ -14,7 +14,7 @@ import type { GoalDetail } from "@/server/reporting/replies/proofs";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import { timelineOf } from "@/server/reporting/timeline";
 import { openFindings } from "@/server/sentinel/queries";
-import { makersOf } from "@/server/verification/claims";
+import { makersOf } from "@/server/verification/queries";
 import { findingItem } from "./findings";
 import { goalItem, proofRun } from "./goal-item";
 
