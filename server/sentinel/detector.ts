@@ -1,5 +1,4 @@
-import type { Cohort } from "@/db/schema/reliability";
-import type { Context, Finding, Observation } from "@/db/schema/sentinel";
+import type { Finding, Observation } from "@/db/schema/sentinel";
 import type { AttentionSection } from "@/server/evidence/finding";
 import type { Micros } from "@/server/evidence/time";
 
@@ -18,7 +17,3 @@ export type Detector<Subject> = DetectorTraits & {
   /** Pure. Null when the condition does not hold. */
   detect(subject: Subject, now: Micros, open: Finding | undefined): Observation | null;
 };
-
-export function contextOf({ id, dimensions: { resource, capability, agent, model } }: Cohort): Context {
-  return { cohortId: id, resource, capability, agent, model };
-}

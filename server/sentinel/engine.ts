@@ -16,8 +16,15 @@ import { isTry } from "@/server/reliability/outcome";
 import { isRetired } from "@/server/reliability/window";
 import { DETECTORS } from "./detectors";
 import { findingId, isEscalated, reconcile, type Sighting } from "./finding";
-import { LOADERS, modelId, withCohorts, withUndecided } from "./loaders";
-import { signalsIn, waitingMissions, withCohortIds } from "./mission-subjects";
+import {
+  LOADERS,
+  modelId,
+  signalsIn,
+  waitingMissions,
+  withCohortIds,
+  withCohorts,
+  withUndecided,
+} from "./loaders";
 import { openFindings } from "./queries";
 import type { SubjectKind, Subjects } from "./subjects";
 

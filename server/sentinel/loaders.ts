@@ -1,17 +1,16 @@
 import { sql } from "drizzle-orm";
 import { deliveries } from "@/db/schema/jobs";
 import { sources } from "@/db/schema/ledger";
-import { missionSeries, missions } from "@/db/schema/missions";
+import { type MissionRow, missionSeries, missions, type SeriesRow } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { type Cohort, cohorts, outcomes } from "@/db/schema/reliability";
 import { scanResults } from "@/db/schema/scans";
 import { attempts } from "@/db/schema/verification";
-import { byId } from "@/server/evidence/collections";
-import { textArray } from "@/server/ledger/sql";
-import { rowsAt, type Scope, stateRows } from "@/server/ledger/state";
+import { byId, distinct, groupBy } from "@/server/evidence/collections";
+import { among, textArray } from "@/server/ledger/sql";
+import { currentRows, rowsAt, type Scope, stateRows } from "@/server/ledger/state";
 import { isTry } from "@/server/reliability/outcome";
 import { GAP_HORIZON, GAP_PATIENCE } from "./detectors/verification-gap";
-import { loadSignals, withCohortIds } from "./mission-subjects";
 import type { SubjectKind, Subjects } from "./subjects";
 
 const GAP_EXAMPLES = 5;
@@ -84,4 +83,42 @@ async function loadModels(scope: Scope, ids: string[]): Promise<Subjects["model"
       order by ${model}, provider->'at' desc nulls last, provider->'seq' desc`,
   );
   return latest.map((cohort) => ({ id: modelId(cohort), cohort }));
+}
+
+/** Only a mismatch covers cohorts, so only such a mission's are looked up. */
+export async function withCohortIds(scope: Scope, rows: MissionRow[]): Promise<Subjects["mission"][]> {
+  const keys = rows.filter(({ watch }) => watch.mismatches.length > 0).map(({ key }) => key);
+  const found =
+    keys.length === 0
+      ? []
+      : await scope.tx
+          .selectDistinct({ mission: attempts.mission, cohortId: attempts.cohortId })
+          .from(attempts)
+          .where(sql`valid_to is null and project = ${scope.project} and ${among(attempts.mission, keys)}`)
+          .orderBy(attempts.cohortId);
+  const byMission = groupBy(found, ({ mission }) => mission);
+  return rows.map((row) => ({
+    ...row,
+    cohortIds: distinct(byMission.get(row.key)?.map(({ cohortId }) => cohortId) ?? []),
+  }));
+}
+
+/** The missions in which something can become overdue. */
+export async function waitingMissions(scope: Scope): Promise<string[]> {
+  const waiting = sql`project = ${scope.project} and (watch->'underWay' <> '[]' or watch->'awaitedReviews' <> '[]')`;
+  return (await currentRows(scope, missions, waiting)).map(({ id }) => id);
+}
+
+/** Each signal of a series is a subject of its own, so that each has its own finding. */
+export function signalsIn(series: SeriesRow): Subjects["signal"][] {
+  return series.signals.map((signal) => ({ id: `${series.id}/${signal.name}`, series, signal }));
+}
+
+async function loadSignals(scope: Scope, ids: string[]): Promise<Subjects["signal"][]> {
+  const series = await rowsAt(
+    scope,
+    missionSeries,
+    ids.map((id) => id.split("/")[0]),
+  );
+  return series.flatMap(signalsIn).filter(({ id }) => ids.includes(id));
 }

@@ -1,6 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { cohortName } from "@/server/evidence/wording";
-import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Detector } from "@/server/sentinel/detector";
+import { contextOf } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const criticalEvent: Detector<Subjects["attempt"]> = {

@@ -1,6 +1,6 @@
 import type { Observation } from "@/db/schema/sentinel";
 import type { Detector } from "@/server/sentinel/detector";
-import { aboutMission } from "@/server/sentinel/mission-observation";
+import { aboutMission } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const debt: Detector<Subjects["mission"]> = {

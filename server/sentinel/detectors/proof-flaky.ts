@@ -1,7 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { shortCommit } from "@/server/evidence/wording";
 import type { Detector } from "@/server/sentinel/detector";
-import { aboutGoal } from "@/server/sentinel/goal-observation";
+import { aboutGoal } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const proofFlaky: Detector<Subjects["goal"]> = {

@@ -3,7 +3,7 @@ import type { Observation } from "@/db/schema/sentinel";
 import { distinct } from "@/server/evidence/collections";
 import { plural, shortCommit } from "@/server/evidence/wording";
 import type { Detector } from "@/server/sentinel/detector";
-import { aboutGoal } from "@/server/sentinel/goal-observation";
+import { aboutGoal } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const proofRegression: Detector<Subjects["goal"]> = {

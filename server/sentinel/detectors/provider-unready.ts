@@ -1,5 +1,6 @@
 import type { Observation } from "@/db/schema/sentinel";
-import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Detector } from "@/server/sentinel/detector";
+import { contextOf } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const providerUnready: Detector<Subjects["model"]> = {

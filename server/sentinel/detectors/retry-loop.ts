@@ -1,7 +1,8 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { DAY } from "@/server/evidence/time";
 import { cohortName } from "@/server/evidence/wording";
-import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Detector } from "@/server/sentinel/detector";
+import { contextOf } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 const TRIES_IN_A_LOOP = 3;

@@ -1,6 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { DAY } from "@/server/evidence/time";
-import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Detector } from "@/server/sentinel/detector";
+import { contextOf } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const REVIEW_PATIENCE = 2 * DAY;

@@ -1,6 +1,6 @@
 import type { Observation } from "@/db/schema/sentinel";
 import type { Detector } from "@/server/sentinel/detector";
-import { aboutMission, isOverdue } from "@/server/sentinel/mission-observation";
+import { aboutMission, isOverdue } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 import { REVIEW_PATIENCE } from "./stale-reverification";
 

@@ -1,7 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { DAY } from "@/server/evidence/time";
 import type { Detector } from "@/server/sentinel/detector";
-import { aboutMission, isOverdue } from "@/server/sentinel/mission-observation";
+import { aboutMission, isOverdue } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const stuckWork: Detector<Subjects["mission"]> = {

@@ -1,7 +1,8 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { DAY } from "@/server/evidence/time";
 import { cohortName, plural } from "@/server/evidence/wording";
-import { contextOf, type Detector } from "@/server/sentinel/detector";
+import type { Detector } from "@/server/sentinel/detector";
+import { contextOf } from "@/server/sentinel/observation";
 import type { Subjects } from "@/server/sentinel/subjects";
 
 export const GAP_PATIENCE = DAY;

@@ -1,11 +1,28 @@
+// What the observations of several detectors have in common.
+
 import type { Cause, MissionRow } from "@/db/schema/missions";
-import type { Observation } from "@/db/schema/sentinel";
+import type { GoalDefinition } from "@/db/schema/proofs";
+import type { Cohort } from "@/db/schema/reliability";
+import type { Context, Observation } from "@/db/schema/sentinel";
 import { distinct } from "@/server/evidence/collections";
 import { DAY, type Micros } from "@/server/evidence/time";
 
 const CAUSES_SHOWN = 5;
 // Work that has lain this long was abandoned, and Attention must be able to empty.
 const ABANDONED_AFTER = 30 * DAY;
+
+export function contextOf({ id, dimensions: { resource, capability, agent, model } }: Cohort): Context {
+  return { cohortId: id, resource, capability, agent, model };
+}
+
+export function aboutGoal({
+  version,
+  resource,
+  capability,
+  mission,
+}: GoalDefinition): Pick<Observation, "causes" | "context" | "covers"> {
+  return { causes: [`version ${version}`], context: { resource, capability, mission }, covers: null };
+}
 
 /** One finding a mission, with each of its causes. */
 export function aboutMission(
