@@ -5,9 +5,9 @@ import { warn } from "./output";
 import { dataDir, readCredential } from "./settings";
 
 /** For the commands that start or maintain the server. All others go through the API. */
-export async function openConfiguredDatabase(): Promise<OpenDatabase> {
+export async function openConfiguredDatabase({ migrate = true } = {}): Promise<OpenDatabase> {
   try {
-    return await openDatabase({ url: process.env.DATABASE_URL?.trim(), dataDir: dataDir(), onLost });
+    return await openDatabase({ url: process.env.DATABASE_URL?.trim(), dataDir: dataDir(), onLost, migrate });
   } catch (error) {
     const running = error instanceof DataFolderInUse && readCredential();
     if (!running) throw error;

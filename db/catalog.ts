@@ -19,3 +19,9 @@ export async function tablesOf(tx: Queries): Promise<TableInfo[]> {
     .map(({ name, columns }) => ({ name, columns, state: columns.includes("valid_from") }))
     .sort((a, b) => depth(a.name) - depth(b.name));
 }
+
+/** How many migrations the database has had. */
+export async function migrationsApplied(db: Queries): Promise<number> {
+  const [table] = await db.execute(sql`select to_regclass('drizzle.__drizzle_migrations') as name`);
+  return table?.name ? db.$count(sql`drizzle.__drizzle_migrations`) : 0;
+}

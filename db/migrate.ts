@@ -1,8 +1,9 @@
-import { readMigrationFiles } from "drizzle-orm/migrator";
+import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
+import { PgDialect, type PgSession } from "drizzle-orm/pg-core";
 import { drizzle } from "drizzle-orm/postgres-js";
-import { migrate } from "drizzle-orm/postgres-js/migrator";
 import type { Sql } from "postgres";
 import { Problem } from "@/server/evidence/problem";
+import type { Queries } from "./database";
 import { packagePath } from "./package";
 
 export const MIGRATIONS = { migrationsFolder: packagePath("drizzle") };
@@ -11,8 +12,13 @@ export const MIGRATIONS = { migrationsFolder: packagePath("drizzle") };
 export async function applyMigrations(client: Sql): Promise<void> {
   await client`select pg_advisory_lock(hashtext('evidence-workbench'), hashtext('migrations'))`;
   await refuseUnknownMigrations(client);
-  await migrate(drizzle(client), MIGRATIONS);
+  await migrateTo(drizzle(client), readMigrationFiles(MIGRATIONS));
   await client`select pg_advisory_unlock_all()`;
+}
+
+/** Applies those of the list that the database lacks, in one transaction. */
+export function migrateTo(db: Queries, migrations: MigrationMeta[]): Promise<void> {
+  return new PgDialect().migrate(migrations, db._.session as PgSession, MIGRATIONS);
 }
 
 async function refuseUnknownMigrations(client: Sql): Promise<void> {

@@ -13,6 +13,8 @@ export type DatabaseLocation = {
   dataDir: string;
   /** Called if the embedded database's process dies and cannot be started again. */
   onLost?: (message: string) => void;
+  /** False leaves the schema as it is, for a restore, which begins with its backup's. */
+  migrate?: boolean;
 };
 
 export type OpenDatabase = Database & { close(): Promise<void> };
@@ -28,11 +30,20 @@ const COMMON = {
 };
 
 /** Connects, and brings the schema up to date. */
-export function openDatabase({ url, dataDir, onLost }: DatabaseLocation): Promise<OpenDatabase> {
-  return url ? openServer(url) : openEmbedded(dataDir, onLost);
+export function openDatabase({
+  url,
+  dataDir,
+  onLost,
+  migrate = true,
+}: DatabaseLocation): Promise<OpenDatabase> {
+  return url ? openServer(url, migrate) : openEmbedded(dataDir, migrate, onLost);
 }
 
-async function openEmbedded(dataDir: string, onLost: DatabaseLocation["onLost"]): Promise<OpenDatabase> {
+async function openEmbedded(
+  dataDir: string,
+  migrate: boolean,
+  onLost: DatabaseLocation["onLost"],
+): Promise<OpenDatabase> {
   const host = await startHost(dataDir, onLost);
   // Spelled out, so that no PG… variable meant for another database applies.
   const client = postgres({
@@ -48,7 +59,7 @@ async function openEmbedded(dataDir: string, onLost: DatabaseLocation["onLost"])
   });
   const disconnect = (): Promise<void> => client.end(CLOSE).finally(host.stop);
   try {
-    await applyMigrations(client);
+    if (migrate) await applyMigrations(client);
     const upkeep = await startUpkeep(client);
     return { ...databaseOver(client, true), close: () => upkeep.stop().then(disconnect) };
   } catch (error) {
@@ -57,7 +68,7 @@ async function openEmbedded(dataDir: string, onLost: DatabaseLocation["onLost"])
   }
 }
 
-async function openServer(url: string): Promise<OpenDatabase> {
+async function openServer(url: string, migrate: boolean): Promise<OpenDatabase> {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new Problem(
       "invalid_input",
@@ -68,7 +79,7 @@ async function openServer(url: string): Promise<OpenDatabase> {
   try {
     migrator = postgres(url, { ...COMMON, max: 1 });
     await refuseUnfitServer(migrator);
-    await applyMigrations(migrator);
+    if (migrate) await applyMigrations(migrator);
   } catch (error) {
     throw error instanceof Problem ? error : unusable(error as Error);
   } finally {

@@ -21,7 +21,7 @@ export const command = new Command("restore")
 
 async function restoreFile(path: string, options: JsonOption): Promise<void> {
   const input = openInput(path);
-  const database = await openConfiguredDatabase();
+  const database = await openConfiguredDatabase({ migrate: false });
   const restored = await restore(database, gunzippedLines(input, path))
     .catch((error) => {
       if (!(error instanceof NotEmpty)) throw error;

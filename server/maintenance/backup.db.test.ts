@@ -1,9 +1,11 @@
 import { Readable } from "node:stream";
 import { gunzipSync } from "node:zlib";
 import { sql } from "drizzle-orm";
+import { readMigrationFiles } from "drizzle-orm/migrator";
 import { beforeAll, expect, test } from "vitest";
 import { tablesOf } from "@/db/catalog";
 import type { Database } from "@/db/database";
+import { MIGRATIONS, migrateTo } from "@/db/migrate";
 import { systemCaller } from "@/server/access/caller";
 import { useDatabase } from "@/test/database";
 import { useProjects } from "@/test/project";
@@ -16,6 +18,7 @@ import { NotEmpty, restore } from "./restore";
 const ADMIN = systemCaller("Test");
 const newProject = useProjects();
 const target = useDatabase();
+const laterTarget = useDatabase();
 
 let lines: string[];
 let original: Awaited<ReturnType<typeof contentOf>>;
@@ -54,7 +57,12 @@ test.each<[string, () => string[], RegExp]>([
   [
     "has other tables",
     () => lines.with(0, lines[0]!.replace('"swept_at"', '"other"')),
-    /another release \(its table projects/,
+    /table projects is not as the migrations/,
+  ],
+  [
+    "is from a newer release",
+    () => lines.with(0, lines[0]!.replace(/"migrations":\d+/, '"migrations":999')),
+    /newer release.*Upgrade the workbench/,
   ],
 ])("a backup that %s is refused, and nothing is written", async (_, damaged, named) => {
   const empty = await contentOf(target());
@@ -67,4 +75,28 @@ test("a backup taken while others write restores every table as it stood at its 
   expect(await contentOf(target())).toEqual(original);
   expect((await examine(target(), ADMIN)).filter(({ state }) => state === "failed")).toEqual([]);
   await expect(restore(target(), Readable.from(lines))).rejects.toBeInstanceOf(NotEmpty);
+});
+
+test("a later release restores it into the tables that it had, and then migrates the rows", async () => {
+  const { queries } = laterTarget();
+  const known = readMigrationFiles(MIGRATIONS);
+  const statements = [
+    "alter table users rename column login to name",
+    "update projects set payload_days = 7",
+  ];
+  const later = [
+    ...known,
+    { sql: statements, folderMillis: known.at(-1)!.folderMillis + 1, hash: "later", bps: true },
+  ];
+  const restoreLater = () => restore(laterTarget(), Readable.from(lines), later);
+
+  await migrateTo(queries, later);
+  await expect(restoreLater()).rejects.toThrow(/newer tables than the backup/);
+
+  await queries.execute(sql`drop schema public, drizzle cascade`);
+  await queries.execute(sql`create schema public`);
+  await restoreLater();
+  const { projects, entries } = await contentOf(laterTarget());
+  expect(projects).toEqual(original.projects!.map((row) => ({ ...row!, payload_days: 7 })));
+  expect(entries).toEqual(original.entries);
 });

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { type SQL, sql } from "drizzle-orm";
-import { type TableInfo, tablesOf } from "@/db/catalog";
+import { migrationsApplied, type TableInfo, tablesOf } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin } from "@/server/access/caller";
+import { RELEASE } from "@/server/evidence/release";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { download, stampOf, streamOf } from "@/server/exports/download";
 import { READ_ONLY } from "@/server/ledger/clock";
@@ -11,11 +12,15 @@ import { commit } from "@/server/ledger/commit";
 import { INSTANCE } from "@/server/ledger/entry";
 
 export const BACKUP_FORMAT = "evidence-workbench-backup";
+/** Of the file's layout. A change to the tables is a migration, and leaves this as it is. */
 export const BACKUP_VERSION = 1;
 
 export type BackupHeader = {
   format: string;
   schemaVersion: number;
+  release: string;
+  /** How many migrations had made its tables. A restore applies as many before the rows, and the rest after. */
+  migrations: number;
   watermark: string;
   tables: Record<string, string[]>;
 };
@@ -82,6 +87,8 @@ async function* linesOf(db: Database, { watermark, tables, small, rebuilt }: Sta
   const header: BackupHeader = {
     format: BACKUP_FORMAT,
     schemaVersion: BACKUP_VERSION,
+    release: RELEASE,
+    migrations: await migrationsApplied(db.queries),
     watermark: formatTime(watermark),
     tables: Object.fromEntries(tables.map(({ name, columns }) => [name, columns])),
   };

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "drizzle-orm";
-import { type TableInfo, tablesOf } from "@/db/catalog";
+import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
+import { migrationsApplied, type TableInfo, tablesOf } from "@/db/catalog";
 import { type Database, isUnreachable, type Queries, rootMessage } from "@/db/database";
+import { MIGRATIONS, migrateTo } from "@/db/migrate";
 import { distinct } from "@/server/evidence/collections";
 import { Problem } from "@/server/evidence/problem";
 import { WRITE_LOCK } from "@/server/ledger/clock";
@@ -10,23 +12,40 @@ import { BACKUP_FORMAT, BACKUP_VERSION, type BackupHeader } from "./backup";
 
 const BATCH_CHARACTERS = 2_000_000;
 
-export type Restored = { watermark: string; rows: Record<string, number> };
+export type Restored = { release: string; watermark: string; rows: Record<string, number> };
 
 /** The target has data of its own. */
 export class NotEmpty extends Error {}
 
-/** Fills an empty database from a backup's lines, in one transaction: all of it or nothing. */
-export async function restore(db: Database, lines: AsyncIterable<string>): Promise<Restored> {
-  const restored = await db.queries.transaction(async (tx) => {
+/**
+ * Gives an empty database the tables that the backup had, fills them in one transaction, and then
+ * upgrades them as a start would. So a backup of any earlier release needs no code of its own.
+ */
+export async function restore(
+  { queries }: Database,
+  lines: AsyncIterable<string>,
+  migrations: MigrationMeta[] = readMigrationFiles(MIGRATIONS),
+): Promise<Restored> {
+  const rest = lines[Symbol.asyncIterator]();
+  const { value: first = "" } = await rest.next();
+  const header = headerOf(first, migrations.length);
+  await refuseUsed(queries, await tablesOf(queries));
+  if ((await migrationsApplied(queries)) > header.migrations)
+    throw new NotEmpty("The database already has newer tables than the backup, so nothing was restored.");
+  await migrateTo(queries, migrations.slice(0, header.migrations));
+
+  const rows = await queries.transaction(async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
     const tables = await tablesOf(tx);
+    // Again, since a workbench may have started meanwhile.
     await refuseUsed(tx, tables);
+    refuseOtherTables(header, tables);
     await tx.execute(sql`delete from head`);
-    return load(tx, tables, lines);
+    return load(tx, tables, first, { [Symbol.asyncIterator]: () => rest });
   });
-  for (const name of Object.keys(restored.rows))
-    await db.queries.execute(sql`analyze ${sql.identifier(name)}`);
-  return restored;
+  await migrateTo(queries, migrations);
+  for (const { name } of await tablesOf(queries)) await queries.execute(sql`analyze ${sql.identifier(name)}`);
+  return { release: header.release, watermark: header.watermark, rows };
 }
 
 async function refuseUsed(tx: Queries, tables: TableInfo[]): Promise<void> {
@@ -36,10 +55,14 @@ async function refuseUsed(tx: Queries, tables: TableInfo[]): Promise<void> {
   }
 }
 
-async function load(tx: Queries, tables: TableInfo[], lines: AsyncIterable<string>): Promise<Restored> {
-  const hash = createHash("sha256");
+async function load(
+  tx: Queries,
+  tables: TableInfo[],
+  header: string,
+  lines: AsyncIterable<string>,
+): Promise<Restored["rows"]> {
+  const hash = createHash("sha256").update(`${header}\n`);
   const rows: Restored["rows"] = {};
-  let header: BackupHeader | undefined;
   let ended = false;
   let batch = { table: "", rows: [] as string[], characters: 0 };
   const flush = async (next: string): Promise<void> => {
@@ -50,8 +73,7 @@ async function load(tx: Queries, tables: TableInfo[], lines: AsyncIterable<strin
   for await (const line of lines) {
     const [, table, row] = /^\["(\w+)",(.*)\]$/s.exec(line) ?? [];
     if (ended) throw damaged("it goes on after its end");
-    if (!header) header = headerOf(line, tables);
-    else if (table && row) {
+    if (table && row) {
       if (table !== batch.table || batch.characters > BATCH_CHARACTERS) await flush(table);
       batch.rows.push(row);
       batch.characters += row.length;
@@ -60,9 +82,9 @@ async function load(tx: Queries, tables: TableInfo[], lines: AsyncIterable<strin
     else throw damaged("it does not match its digest");
     hash.update(`${line}\n`);
   }
-  if (!header || !ended) throw damaged("it is cut off");
+  if (!ended) throw damaged("it is cut off");
   await flush("");
-  return { watermark: header.watermark, rows };
+  return rows;
 }
 
 async function insert(tx: Queries, tables: TableInfo[], name: string, rows: string[]): Promise<void> {
@@ -81,7 +103,7 @@ async function insert(tx: Queries, tables: TableInfo[], name: string, rows: stri
     });
 }
 
-function headerOf(line: string, tables: TableInfo[]): BackupHeader {
+function headerOf(line: string, migrationsKnown: number): BackupHeader {
   let header: BackupHeader | undefined;
   try {
     header = JSON.parse(line);
@@ -90,16 +112,25 @@ function headerOf(line: string, tables: TableInfo[]): BackupHeader {
   }
   if (header?.format !== BACKUP_FORMAT)
     throw new Problem("invalid_input", "This is not a backup. `ewb backup` makes one.");
-  const theirs = header.tables ?? {};
+  if (header.schemaVersion > BACKUP_VERSION || header.migrations > migrationsKnown)
+    throw new Problem(
+      "invalid_input",
+      `The backup is from a newer release, ${header.release}. Upgrade the workbench, then restore it.`,
+    );
+  if (!(header.migrations >= 1)) throw damaged("its header does not say which tables it has");
+  return header;
+}
+
+function refuseOtherTables({ tables: theirs = {}, release }: BackupHeader, tables: TableInfo[]): void {
   const ours = Object.fromEntries(tables.map(({ name, columns }) => [name, columns]));
   const differs = distinct([...Object.keys(theirs), ...Object.keys(ours)]).find(
     (name) => !isDeepStrictEqual(theirs[name], ours[name]),
   );
-  if (header.schemaVersion === BACKUP_VERSION && !differs) return header;
-  throw new Problem(
-    "invalid_input",
-    `The backup is from another release${differs ? ` (its table ${differs} differs)` : ""}. Restore it with the release that made it, then upgrade.`,
-  );
+  if (differs)
+    throw new Problem(
+      "invalid_input",
+      `The backup's table ${differs} is not as the migrations of release ${release} make it. Nothing was restored. Use the build that made the backup.`,
+    );
 }
 
 export function damaged(how: string): Problem {

@@ -5,7 +5,14 @@ import { CohortItem } from "@/server/reporting/replies/cohorts";
 import { SourceStatus } from "@/server/reporting/replies/common";
 
 export const AUDIT_FORMAT = "evidence-workbench-audit";
+/** Of the file's layout. */
 export const AUDIT_VERSION = 1;
+
+/**
+ * The entry version from which today's rules hold. One ledger spans releases, so when a rule that `ewb verify`
+ * applies comes to give other results, raise the ledger's SCHEMA_VERSION and set this to it.
+ */
+export const RULES_SINCE = 1;
 
 const Hash = z.string().regex(/^[0-9a-f]{64}$/, "must be 64 hexadecimal digits");
 
@@ -13,6 +20,9 @@ export const HeaderLine = z.object({
   kind: z.literal("header"),
   format: z.literal(AUDIT_FORMAT),
   schemaVersion: z.int(),
+  release: z.string(),
+  /** The version of the entries that this release writes, and so of the rules behind its cohort lines. */
+  entryVersion: z.int().positive(),
   project: z.string(),
   classification: z.enum(CLASSIFICATIONS),
   sample: z.boolean(),
@@ -31,7 +41,7 @@ export const EntryLine = z.strictObject({
   position: z.int(),
   id: z.string(),
   type: z.string(),
-  schemaVersion: z.int(),
+  schemaVersion: z.int().positive(),
   subject: z.string(),
   occurredAt: z.int(),
   sender: z.looseObject({ kind: z.string(), id: z.string(), name: z.string(), role: z.enum(ROLES) }),

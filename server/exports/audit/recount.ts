@@ -28,6 +28,10 @@ type Decided = Entry<"autonomy.decided">;
 /** Follows a project's entries, and makes each autonomy decision again from those before it. */
 export class Recount {
   decisions = 0;
+  /** Decisions under rules that this release no longer has. They are followed, and not made again. */
+  asRecorded = 0;
+  /** From the first entry of today's rules on, whatever a later one claims. */
+  underPresentRules = false;
   readonly #counts = new Counts();
   readonly #findings = new Map<string, Finding>();
   readonly #covering = new Map<string, Finding>();
@@ -40,13 +44,17 @@ export class Recount {
   /** Changed in this commit, and not decided on since. */
   readonly #undecided = new Set<string>();
 
-  constructor(project: string) {
+  constructor(
+    project: string,
+    readonly rulesSince: number,
+  ) {
     this.#policy = defaultPolicy(project);
   }
 
   take(entry: Entry): void {
     if (entry.position !== this.#last?.position) this.endCommit();
     this.#last = entry;
+    this.underPresentRules ||= entry.schemaVersion >= this.rulesSince;
     const byEngine = entry.type === "autonomy.decided" && isEngine(entry);
     if (!byEngine || this.#round.has(entry.subject)) this.#endRound();
     if (entry.type !== "autonomy.decided") {
@@ -54,7 +62,8 @@ export class Recount {
       return;
     }
     this.#fold();
-    this.#check(entry);
+    if (this.underPresentRules) this.#check(entry);
+    else this.asRecorded++;
     this.#round.set(entry.subject, entry);
     this.#undecided.delete(entry.subject);
     if (!byEngine) this.#endRound();
@@ -65,6 +74,7 @@ export class Recount {
     if (!this.#last) return;
     const { position, seq } = this.#last;
     this.#fold();
+    if (!this.underPresentRules) this.#undecided.clear();
     for (const cohort of [...this.#undecided].flatMap((id) => this.#counts.cohorts.get(id) ?? [])) {
       const given = this.#caseOf(cohort, position);
       const next = decide(given);

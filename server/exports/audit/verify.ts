@@ -4,7 +4,7 @@ import { formatTime, micros } from "@/server/evidence/time";
 import { cohortName } from "@/server/evidence/wording";
 import { jsonOf } from "@/server/exports/writer";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
-import type { Entry } from "@/server/ledger/entry";
+import { type Entry, SCHEMA_VERSION } from "@/server/ledger/entry";
 import { Discrepancy, expectSame } from "./discrepancy";
 import {
   AUDIT_FORMAT,
@@ -12,20 +12,26 @@ import {
   AuditLine,
   type CohortLine,
   type HeaderLine,
+  RULES_SINCE,
   type SignatureLine,
 } from "./format";
 import { parsePublicKey } from "./key";
 import { Recount } from "./recount";
 
-export type Verified = Pick<HeaderLine, "project" | "sample" | "watermark" | "asOf" | "publicKey"> & {
+export type Verified = Pick<
+  HeaderLine,
+  "release" | "project" | "sample" | "watermark" | "asOf" | "publicKey"
+> & {
   entries: number;
   /** The last entry's hash, which stands for the whole history. */
   head: string;
   cohorts: number;
   decisions: number;
+  /** What earlier rules gave. It is covered by the chain and the signature, and is not worked out again. */
+  asRecorded: { cohorts: number; decisions: number };
 };
 
-export type Expected = { key?: KeyObject; older?: Verified };
+export type Expected = { key?: KeyObject; older?: Verified; rulesSince?: number };
 
 /** Needs no server and no database. Throws a `Discrepancy` for the first thing that differs. */
 export async function verifyAudit(
@@ -83,12 +89,17 @@ class Reader {
   #stage = -1;
   #unreported = new Map<string, CohortLine>();
   #cohorts = 0;
+  #cohortsAsRecorded = 0;
 
   constructor(
     readonly header: HeaderLine,
     readonly expected: Expected,
   ) {
-    const { key, older } = expected;
+    const { key, older, rulesSince = RULES_SINCE } = expected;
+    if (header.entryVersion > SCHEMA_VERSION)
+      throw new Discrepancy(
+        `The export follows the rules of a newer release, ${header.release}. Upgrade the workbench.`,
+      );
     const own = parsePublicKey(header.publicKey);
     if (!own) throw new Discrepancy("The header's publicKey is no Ed25519 key.");
     if (key && !key.equals(own)) throw new Discrepancy("The export names another key than the one given.");
@@ -97,7 +108,7 @@ class Reader {
     if (older && older.publicKey !== header.publicKey)
       throw new Discrepancy("The export names another key than the older one.");
     this.#key = own;
-    this.#recount = new Recount(header.project);
+    this.#recount = new Recount(header.project, rulesSince);
   }
 
   take(text: string): void {
@@ -119,10 +130,11 @@ class Reader {
       throw new Discrepancy(
         `The file ends without a signature, after entry ${this.#tip.seq}: it was cut off.`,
       );
-    const { project, sample, watermark, asOf, publicKey } = this.header;
+    const { release, project, sample, watermark, asOf, publicKey } = this.header;
     const { seq: entries, hash: head } = this.#tip;
     const counts = { cohorts: this.#cohorts, decisions: this.#recount.decisions };
-    return { project, sample, watermark, asOf, publicKey, entries, head, ...counts };
+    const asRecorded = { cohorts: this.#cohortsAsRecorded, decisions: this.#recount.asRecorded };
+    return { release, project, sample, watermark, asOf, publicKey, entries, head, ...counts, asRecorded };
   }
 
   #takeEntry(entry: Entry): void {
@@ -163,9 +175,12 @@ class Reader {
     const what = `The cohort ${cohortName(line.cohort)} (${line.id})`;
     const computed = this.#unreported.get(line.id);
     if (!computed) throw new Discrepancy(`${what} is not in the entries, or is reported twice.`);
-    expectSame(what, line, computed);
     this.#unreported.delete(line.id);
-    this.#cohorts++;
+    const { underPresentRules, rulesSince } = this.#recount;
+    if (underPresentRules || this.header.entryVersion >= rulesSince) {
+      expectSame(what, line, computed);
+      this.#cohorts++;
+    } else this.#cohortsAsRecorded++;
   }
 
   #takeSignature(line: SignatureLine, text: string): void {

@@ -5,11 +5,13 @@ import { noSuchProject } from "@/server/access/caller";
 import { sortBy } from "@/server/evidence/collections";
 import type { ExportQuery } from "@/server/evidence/maintenance";
 import { invalid } from "@/server/evidence/parse";
+import { RELEASE } from "@/server/evidence/release";
 import { formatTime, micros } from "@/server/evidence/time";
 import { type Authenticate, classificationOf, recordExport } from "@/server/exports/access";
 import { download, stampOf, streamOf } from "@/server/exports/download";
 import { jsonOf } from "@/server/exports/writer";
 import { NO_ENTRIES, type Tip } from "@/server/ledger/chain";
+import { SCHEMA_VERSION } from "@/server/ledger/entry";
 import { entriesAfter, watermarkOf } from "@/server/ledger/history";
 import { allAt } from "@/server/ledger/state";
 import { assess, cohortItems } from "@/server/reporting/lists/cohort-item";
@@ -60,6 +62,8 @@ async function headerOf(snapshot: Snapshot, key: KeyObject): Promise<HeaderLine>
     kind: "header",
     format: AUDIT_FORMAT,
     schemaVersion: AUDIT_VERSION,
+    release: RELEASE,
+    entryVersion: SCHEMA_VERSION,
     project: name,
     classification: classificationOf(snapshot),
     sample: project.sample,
