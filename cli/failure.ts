@@ -1,6 +1,7 @@
 import { CommanderError } from "commander";
 import { ApiError, ConnectionError } from "@/client/errors";
 import { Problem } from "@/server/evidence/problem";
+import { GitError } from "@/server/runner/git";
 import { plainLines, warn } from "./output";
 
 const FAILED = 1;
@@ -25,7 +26,11 @@ export function reportFailure(error: unknown): number {
   }
   if (error instanceof ConnectionError) {
     warn(`error: ${error.message} Start the workbench with \`ewb serve\`, or set EWB_URL to where it runs.`);
-  } else if (error instanceof Failure || (error instanceof Error && "syscall" in error)) {
+  } else if (
+    error instanceof Failure ||
+    error instanceof GitError ||
+    (error instanceof Error && "syscall" in error)
+  ) {
     warn(`error: ${error.message}`);
   } else {
     process.stderr.write(`${plainLines(String((error as Error)?.stack ?? error))}\n`);

@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import type { z } from "zod";
 import { ProjectKey } from "@/server/evidence/fields";
 import { parseInput } from "@/server/evidence/parse";
+import { git } from "@/server/runner/git";
 import { type Checkout, findCheckout } from "./agent/checkout";
 import { badUsage } from "./failure";
 
@@ -46,6 +47,9 @@ export function examples(...lines: string[]): string {
 
 export async function requireCheckout(folder: string): Promise<Checkout> {
   const checkout = await findCheckout(folder);
-  if (!checkout) throw badUsage(`${resolve(folder)} is not in a git repository that git can open.`);
-  return checkout;
+  if (checkout) return checkout;
+  await git(".", "version");
+  throw badUsage(
+    `${resolve(folder)} is not in a git repository that git can open. Go to one, or make it one with \`git init\`.`,
+  );
 }

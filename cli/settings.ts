@@ -52,6 +52,18 @@ export function connect({ timeoutMs }: { timeoutMs?: number } = {}): Client {
   return new Client({ url: url.replace(/\/api\/v1\/?$/, ""), token, timeoutMs });
 }
 
+/** Behind a proxy, people open another address than the one that commands on the server's machine use. */
+export function forBrowser(link: string): string {
+  const address = process.env.AUTH_URL?.trim();
+  if (!address) return link;
+  if (!/^https?:\/\/[^/@?#]+\/?$/i.test(address) || !URL.canParse(address))
+    throw badUsage(
+      "AUTH_URL must be the address that people open, with no path, such as https://workbench.example.com.",
+    );
+  const { pathname, search } = new URL(link);
+  return new URL(pathname + search, address).href;
+}
+
 export function credentialPath(): string {
   return join(dataDir(), "credential.json");
 }

@@ -9,7 +9,7 @@ import { print, printJson, warn } from "@/cli/output";
 import { startLog } from "@/cli/serve/log";
 import { stopSignal } from "@/cli/serve/stop";
 import { reserveWeb, type WebOptions } from "@/cli/serve/web";
-import { DEFAULT_PORT, dataDir, readCredential, writeCredential } from "@/cli/settings";
+import { DEFAULT_PORT, dataDir, forBrowser, readCredential, writeCredential } from "@/cli/settings";
 import { shareDatabase } from "@/db/database";
 import { createSignInLink, ensureOwner, localToken } from "@/server/access/bootstrap";
 import { oidcSettings } from "@/server/access/oidc";
@@ -71,7 +71,7 @@ async function serve(options: Options): Promise<void> {
     await web.open();
     if (options.worker) started.push(startWorker(database).stop);
 
-    const signInLink = web.url + (await createSignInLink(database, owner));
+    const signInLink = forBrowser(web.url + (await createSignInLink(database, owner)));
     const stopped = stopSignal();
     if (!web.isLoopback)
       warn(
@@ -88,13 +88,14 @@ async function serve(options: Options): Promise<void> {
         `Sign in as ${owner} with this link, which works once:`,
         `  ${signInLink}`,
         "",
-        "Ctrl-C stops it.",
+        "`ewb user link` prints another. Ctrl-C stops the workbench.",
       );
     }
     await stopped;
   } finally {
     for (const stop of started.reverse()) await stop();
   }
+  if (!options.json) print("Stopped. The data is kept, and the next start goes on with it.");
   // Next keeps timers of its own.
   process.exit(0);
 }

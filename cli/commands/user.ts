@@ -12,7 +12,7 @@ import {
 } from "@/cli/options";
 import { printResult, table, warn } from "@/cli/output";
 import { askNewPassword } from "@/cli/password";
-import { connect } from "@/cli/settings";
+import { connect, forBrowser } from "@/cli/settings";
 import { Login, PERSON_ROLES } from "@/server/evidence/access";
 import { sortBy } from "@/server/evidence/collections";
 import type { UserReply } from "@/server/reporting/replies/answers";
@@ -48,7 +48,7 @@ about("create", "Add a person, and print their sign-in link", "reviewer --role o
     const project = options.role ? requireProject(await findProject(options)) : options.project;
     const roles = project ? { [project]: options.role ?? "viewer" } : {};
     const user = await client.createUser({ login, admin: options.admin, roles });
-    const signInLink = await client.createSignInLink(login);
+    const signInLink = forBrowser(await client.createSignInLink(login));
     printResult(
       options,
       { ...user, signInLink },
@@ -111,7 +111,7 @@ command
   .action(async (given: string | undefined, options: JsonOption) => {
     const client = connect();
     const login = given ?? firstAdmin(await client.listUsers());
-    const signInLink = await client.createSignInLink(login);
+    const signInLink = forBrowser(await client.createSignInLink(login));
     warn(`This link signs in ${login}, once:`);
     printResult(options, { login, signInLink }, signInLink);
   });

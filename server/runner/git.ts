@@ -22,7 +22,9 @@ export async function gitBytes(folder: string, ...args: string[]): Promise<Buffe
     });
     return stdout;
   } catch (error) {
-    const { stderr, message } = error as Error & { stderr?: Buffer };
+    const { stderr, message, code } = error as NodeJS.ErrnoException & { stderr?: Buffer };
+    if (code === "ENOENT")
+      throw new GitError("git is not installed, or is not on the PATH. Install it, then try again.");
     // The message may go into the ledger, where the server's own paths do not belong.
     const said = stderr?.toString().trim() || message;
     throw new GitError(
