@@ -30,6 +30,7 @@ test("a DATABASE_URL at which nothing answers ends the start with what to check,
 test("the start says how to replace a lost link, and both links name the address that people open", async () => {
   const { output, signInLink, url } = workbench();
   await expect.poll(() => output.stdout).toContain("`ewb user link` prints another");
+  expect(output.stdout).toMatch(/^Evidence Workbench is running/);
   const link = (await workbench().ewb(["user", "link"], { env: PUBLIC })).stdout.trim();
   for (const each of [signInLink, link]) expect(new URL(each).origin).toBe(PUBLIC.AUTH_URL);
 

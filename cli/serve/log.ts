@@ -11,12 +11,14 @@ const MESSAGE_LENGTH_MAX = 4_000;
 
 let threshold = LEVELS.indexOf("warn");
 
-/** From here on, whatever we, Next or a library write with `console.error` or `console.warn` is a line of the log. */
+/** From here on, whatever we, Next or a library write to the console is a line of the log. */
 export function startLog(): void {
   const wanted = process.env.EWB_LOG_LEVEL?.trim().toLowerCase() || "warn";
   threshold = LEVELS.indexOf(wanted as Level);
   if (threshold < 0) throw badUsage(`EWB_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
   for (const level of ["error", "warn"] as const) console[level] = (...parts) => log(level, fieldsOf(parts));
+  // Next reports its progress with this, and standard output belongs to the result.
+  console.log = (...parts) => log("info", fieldsOf(parts));
 }
 
 export function log(level: Level, fields: Fields): void {
