@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { ActionRequest } from "@/server/evidence/action";
 import { distinct } from "@/server/evidence/collections";
-import { GoalFile } from "@/server/evidence/jobs";
 import { explain, REASON_CODES } from "@/server/evidence/reasons";
 import { EvidenceRecord } from "@/server/evidence/record";
 import { type Field, fieldsOf, type Schema, tagOf, valuesOf } from "./fields";
@@ -10,14 +9,12 @@ import { type Document, queryOf, schemaIn } from "./openapi";
 
 export function recordsPage(): string {
   return page(
-    "Records, actions and goal files",
+    "Records and actions",
     "A field that is not required may be left out. An unknown field is refused. [The API](../cli-and-api.md#send-evidence) shows how to send them.",
     "## Records",
     ...unionTables(EvidenceRecord),
     "## Actions",
     ...unionTables(ActionRequest),
-    "## Goal files",
-    fieldTable([...fieldsOf(schemaOf(GoalFile))]),
   );
 }
 
@@ -78,10 +75,8 @@ function fieldTable(fields: [string, Field][]): string {
 }
 
 function typeOf({ forms }: Field): string {
-  const words = forms
-    .filter(({ type }) => type !== "null")
-    .map((form) => codes(valuesOf(form) ?? []) || (form.format ?? [form.type ?? "any"].flat().join(" or ")));
-  return distinct(words).join(" or ");
+  const words = forms.flatMap((form) => codes(valuesOf(form) ?? []) || (form.format ?? form.type ?? "any"));
+  return distinct(words.filter((word) => word !== "null")).join(" or ");
 }
 
 function namesOf(fields: [string, Field][]): string {
