@@ -72,5 +72,7 @@ async function lendEmbedded() {
     await tx.execute(sql`create schema public`);
     await migrate(tx as PostgresJsDatabase, MIGRATIONS);
   });
-  return { database, release: () => void spares.push(database) };
+  // What the product remembers of a database is keyed by this object, and must not outlive the schema.
+  const queries = Object.create(database.queries);
+  return { database: { ...database, queries }, release: () => void spares.push(database) };
 }
