@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import {
   bigint,
   customType,
@@ -38,6 +38,23 @@ export function versionIndex(name: string, table: Versioned): IndexBuilder {
 export function subjectIndexes(name: string, table: Versioned): IndexBuilder[] {
   return [
     versionIndex(name, table),
-    index(`${name}_current`).on(table.project, table.id).where(sql`valid_to is null`),
+    index(`${name}_current`).on(table.project, table.validFrom).where(sql`valid_to is null`),
   ];
+}
+
+/** For long lists, whose other indexes hold only current rows. This one finds those that a past read needs too. */
+export function closedIndex(name: string): IndexBuilder {
+  return index(`${name}_closed`)
+    .using("gist", sql`int8range(valid_from, valid_to)`)
+    .where(sql`valid_to is not null`);
+}
+
+/** The columns and fields that a search looks in, as one text. */
+export function searched(...parts: string[]): SQL {
+  return sql.raw(`((${parts.map((part) => `coalesce(${part}, '')`).join(" || ' ' || ")}) COLLATE "default")`);
+}
+
+export function textIndex(name: string, text: SQL): IndexBuilder {
+  // Each search reads all that waits to be merged into the index, by default up to 4 MiB.
+  return index(`${name}_text`).using("gin", sql`${text} gin_trgm_ops`).with({ gin_pending_list_limit: 512 });
 }

@@ -1,8 +1,7 @@
-import { drizzle } from "drizzle-orm/postgres-js";
 import postgres, { type Sql } from "postgres";
 import { Problem } from "@/server/evidence/problem";
-import { cancellable } from "./cancel";
-import type { Database, Queries } from "./database";
+import type { Database } from "./database";
+import { databaseOver } from "./driver";
 import { startHost } from "./embedded";
 import { applyMigrations } from "./migrate";
 import { startUpkeep } from "./upkeep";
@@ -53,7 +52,6 @@ async function openEmbedded(
     database: "postgres",
     ssl: false,
     max: 1,
-    prepare: false,
     max_lifetime: null,
     idle_timeout: 0,
   });
@@ -87,11 +85,6 @@ async function openServer(url: string, migrate: boolean): Promise<OpenDatabase> 
   }
   const client = postgres(url, COMMON);
   return { ...databaseOver(client, false), close: () => client.end(CLOSE) };
-}
-
-function databaseOver(client: Sql, embedded: boolean): Database {
-  const over = (each: Sql): Queries => drizzle(each, { casing: "snake_case" });
-  return { queries: over(client), embedded, until: (signal) => over(cancellable(client, signal, embedded)) };
 }
 
 async function refuseUnfitServer(client: Sql): Promise<void> {

@@ -1,3 +1,5 @@
+CREATE EXTENSION IF NOT EXISTS pg_trgm;
+--> statement-breakpoint
 CREATE TABLE "projects" (
 	"key" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"classification" text NOT NULL,
@@ -279,12 +281,13 @@ CREATE TABLE "cohorts" (
 	"valid_from" bigint NOT NULL,
 	"valid_to" bigint,
 	"dimensions" jsonb NOT NULL,
+	"known_at" bigint NOT NULL,
 	"models" jsonb NOT NULL,
 	"merged_only" boolean NOT NULL,
 	"all_time" jsonb NOT NULL,
 	"measures" jsonb NOT NULL,
-	"recent" jsonb NOT NULL,
-	"decided" jsonb NOT NULL,
+	"recent" "bytea" NOT NULL,
+	"decided" "bytea" NOT NULL,
 	"critical_events" integer NOT NULL,
 	"critical_raised" jsonb NOT NULL,
 	"rollbacks_raised" jsonb NOT NULL,
@@ -397,39 +400,57 @@ ALTER TABLE "repositories" ADD CONSTRAINT "repositories_project_projects_key_fk"
 ALTER TABLE "webhooks" ADD CONSTRAINT "webhooks_project_projects_key_fk" FOREIGN KEY ("project") REFERENCES "public"."projects"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "sign_in_tries_login" ON "sign_in_tries" USING btree ("login");--> statement-breakpoint
 CREATE UNIQUE INDEX "levels_version" ON "levels" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "levels_current" ON "levels" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "levels_current" ON "levels" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE INDEX "levels_waiting_at" ON "levels" USING gist (int8range(valid_from, valid_to)) WHERE waiting;--> statement-breakpoint
 CREATE UNIQUE INDEX "policies_version" ON "policies" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "policies_current" ON "policies" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "policies_current" ON "policies" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_version" ON "deliveries" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "deliveries_latest" ON "deliveries" USING btree ("webhook","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE INDEX "jobs_due" ON "jobs" USING btree ("state","due_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "entries_id" ON "entries" USING btree ("id");--> statement-breakpoint
 CREATE UNIQUE INDEX "entries_order" ON "entries" USING btree ("project","position","seq");--> statement-breakpoint
-CREATE INDEX "entries_subject" ON "entries" USING btree ("subject","position");--> statement-breakpoint
+CREATE INDEX "entries_subject" ON "entries" USING btree ("subject","position","seq");--> statement-breakpoint
+CREATE INDEX "entries_goal" ON "entries" USING btree ("project",(body->>'goal'),"position","seq") WHERE type = 'proof';--> statement-breakpoint
+CREATE INDEX "entries_moves" ON "entries" USING btree ("subject","position") WHERE type = 'autonomy.decided' and body->>'kind' not in ('hold', 'maintain');--> statement-breakpoint
+CREATE INDEX "entries_type" ON "entries" USING btree ("project","type","position","seq");--> statement-breakpoint
+CREATE INDEX "entries_text" ON "entries" USING gin (((coalesce(body->>'id', '') || ' ' || coalesce(body->>'attempt', '') || ' ' || coalesce(body->>'goal', '') || ' ' || coalesce(body->>'commit', '') || ' ' || coalesce(body->>'title', '') || ' ' || coalesce(body->>'summary', '') || ' ' || coalesce(body->'observation'->>'title', '') || ' ' || coalesce(sender->>'name', '') || ' ' || coalesce(origin->>'id', '') || ' ' || coalesce(origin->>'label', '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
+CREATE INDEX "entries_resource" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'resource'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'resource') is not null;--> statement-breakpoint
+CREATE INDEX "entries_capability" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'capability'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'capability') is not null;--> statement-breakpoint
+CREATE INDEX "entries_agent" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'agent'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'agent') is not null;--> statement-breakpoint
+CREATE INDEX "entries_model" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'model'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'model') is not null;--> statement-breakpoint
+CREATE INDEX "entries_mission" ON "entries" USING btree ("project",(body->>'mission'),"position","seq") WHERE (body->>'mission') is not null;--> statement-breakpoint
 CREATE INDEX "entries_retractions" ON "entries" USING btree ("subject") WHERE type = 'evidence.retracted';--> statement-breakpoint
 CREATE INDEX "entries_origin" ON "entries" USING btree ((origin->>'id')) WHERE origin is not null;--> statement-breakpoint
 CREATE INDEX "entries_links" ON "entries" USING gin ((body->'links') jsonb_path_ops) WHERE body->'links' is not null;--> statement-breakpoint
 CREATE INDEX "payloads_kept" ON "payloads" USING btree ("project","stored_at") WHERE state = 'kept';--> statement-breakpoint
 CREATE UNIQUE INDEX "sources_version" ON "sources" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "sources_current" ON "sources" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "sources_current" ON "sources" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "mission_series_version" ON "mission_series" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE UNIQUE INDEX "missions_version" ON "missions" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "missions_current" ON "missions" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
-CREATE INDEX "missions_order" ON "missions" USING btree ("project","updated_at","id","valid_from");--> statement-breakpoint
+CREATE INDEX "missions_current" ON "missions" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "missions_closed" ON "missions" USING gist (int8range(valid_from, valid_to)) WHERE valid_to is not null;--> statement-breakpoint
+CREATE INDEX "missions_text" ON "missions" USING gin (((coalesce(key, '') || ' ' || coalesce(title, '') || ' ' || coalesce(tool, '') || ' ' || coalesce(series, '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
+CREATE INDEX "missions_order" ON "missions" USING btree ("project","updated_at","id","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "missions_status" ON "missions" USING btree ("project","status","updated_at","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "missions_resource" ON "missions" USING btree ("project","resource","updated_at","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "missions_key" ON "missions" USING btree ("project","key","updated_at","id") WHERE valid_to is null;--> statement-breakpoint
 CREATE INDEX "missions_series" ON "missions" USING btree ("series_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "proposals_version" ON "proposals" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "proposals_owner" ON "proposals" USING btree ("owner_id");--> statement-breakpoint
-CREATE INDEX "proposals_pending" ON "proposals" USING btree ("project") WHERE state = 'pending';--> statement-breakpoint
+CREATE INDEX "proposals_closed" ON "proposals" USING gist (int8range(valid_from, valid_to)) WHERE valid_to is not null;--> statement-breakpoint
+CREATE INDEX "proposals_text" ON "proposals" USING gin (((coalesce(suggestion->>'title', '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
+CREATE INDEX "proposals_order" ON "proposals" USING btree ("project","proposed_at","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "proposals_state" ON "proposals" USING btree ("project","state","proposed_at","id") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "goals_version" ON "goals" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "goals_current" ON "goals" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "goals_current" ON "goals" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "proofs_version" ON "proofs" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "proofs_order" ON "proofs" USING btree ("goal_id","ordered_at","requested_at","key","valid_from");--> statement-breakpoint
 CREATE INDEX "proofs_commit" ON "proofs" USING btree ("project","commit_key") WHERE commit_key is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "cohorts_version" ON "cohorts" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "cohorts_current" ON "cohorts" USING btree ("project","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "cohorts_current" ON "cohorts" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "outcomes_version" ON "outcomes" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "outcomes_cohort" ON "outcomes" USING btree ("cohort_id","occurred_at","work_item","valid_from");--> statement-breakpoint
+CREATE INDEX "outcomes_excluded" ON "outcomes" USING btree ("cohort_id","occurred_at") WHERE excluded is not null;--> statement-breakpoint
 CREATE INDEX "outcomes_decided" ON "outcomes" USING btree ("cohort_id","occurred_at","work_item") WHERE valid_to is null and class in ('passed', 'failed');--> statement-breakpoint
 CREATE INDEX "outcomes_undecided" ON "outcomes" USING btree ("cohort_id","occurred_at") WHERE valid_to is null and class in ('notTested', 'inconclusive');--> statement-breakpoint
 CREATE UNIQUE INDEX "spending_version" ON "spending" USING btree ("id","valid_from");--> statement-breakpoint
@@ -437,16 +458,30 @@ CREATE UNIQUE INDEX "scan_lines_version" ON "scan_lines" USING btree ("id","vali
 CREATE UNIQUE INDEX "scan_results_version" ON "scan_results" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "scan_results_open" ON "scan_results" USING btree ("line_id") WHERE valid_to is null and open;--> statement-breakpoint
 CREATE UNIQUE INDEX "findings_version" ON "findings" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "findings_subject" ON "findings" USING btree ("subject_id");--> statement-breakpoint
-CREATE INDEX "findings_order" ON "findings" USING btree ("project","opened_at","id","valid_from");--> statement-breakpoint
-CREATE INDEX "findings_open" ON "findings" USING btree ("project") WHERE valid_to is null and state <> 'resolved';--> statement-breakpoint
+CREATE INDEX "findings_subject" ON "findings" USING btree ("subject_id","opened_at","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "findings_closed" ON "findings" USING gist (int8range(valid_from, valid_to)) WHERE valid_to is not null;--> statement-breakpoint
+CREATE INDEX "findings_text" ON "findings" USING gin (((coalesce(detector, '') || ' ' || coalesce(observation->>'title', '') || ' ' || coalesce(observation->>'detail', '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
+CREATE INDEX "findings_order" ON "findings" USING btree ("project","opened_at","id","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "findings_severity" ON "findings" USING btree ("project",severity,"opened_at","id") WHERE valid_to is null and severity is not null;--> statement-breakpoint
+CREATE INDEX "findings_resource" ON "findings" USING btree ("project",(observation->'context'->>'resource'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'resource') is not null;--> statement-breakpoint
+CREATE INDEX "findings_capability" ON "findings" USING btree ("project",(observation->'context'->>'capability'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'capability') is not null;--> statement-breakpoint
+CREATE INDEX "findings_agent" ON "findings" USING btree ("project",(observation->'context'->>'agent'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'agent') is not null;--> statement-breakpoint
+CREATE INDEX "findings_model" ON "findings" USING btree ("project",(observation->'context'->>'model'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'model') is not null;--> statement-breakpoint
+CREATE INDEX "findings_mission" ON "findings" USING btree ("project",(observation->'context'->>'mission'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'mission') is not null;--> statement-breakpoint
+CREATE INDEX "findings_cohort" ON "findings" USING btree ("project",(observation->'context'->>'cohortId'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'cohortId') is not null;--> statement-breakpoint
+CREATE INDEX "findings_open" ON "findings" USING btree ("project","opened_at","id") WHERE valid_to is null and state <> 'resolved';--> statement-breakpoint
 CREATE INDEX "findings_open_at" ON "findings" USING gist (int8range(valid_from, valid_to)) WHERE state <> 'resolved';--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_version" ON "attempts" USING btree ("id","valid_from");--> statement-breakpoint
-CREATE INDEX "attempts_order" ON "attempts" USING btree ("project","occurred_at","id","valid_from");--> statement-breakpoint
-CREATE INDEX "attempts_cohort" ON "attempts" USING btree ("cohort_id","occurred_at","id","valid_from");--> statement-breakpoint
+CREATE INDEX "attempts_closed" ON "attempts" USING gist (int8range(valid_from, valid_to)) WHERE valid_to is not null;--> statement-breakpoint
+CREATE INDEX "attempts_text" ON "attempts" USING gin (((coalesce(key, '') || ' ' || coalesce(report->>'title', '') || ' ' || coalesce(report->>'workItem', '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
+CREATE INDEX "attempts_order" ON "attempts" USING btree ("project","occurred_at","id","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "attempts_cohort" ON "attempts" USING btree ("cohort_id","occurred_at","id","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "attempts_gate" ON "attempts" USING btree ("project","gate","occurred_at","id") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "attempts_mission" ON "attempts" USING btree ("project","mission","occurred_at","id") WHERE valid_to is null and mission is not null;--> statement-breakpoint
+CREATE INDEX "attempts_pending" ON "attempts" USING btree ("project","occurred_at","id") WHERE valid_to is null and requested_at is not null;--> statement-breakpoint
+CREATE INDEX "attempts_waiting" ON "attempts" USING btree ("project","occurred_at","id") WHERE valid_to is null and report is null;--> statement-breakpoint
+CREATE INDEX "attempts_critical" ON "attempts" USING btree ("project","occurred_at","id") WHERE valid_to is null and critical_events <> '[]';--> statement-breakpoint
 CREATE INDEX "attempts_outcome" ON "attempts" USING btree ("outcome_id");--> statement-breakpoint
-CREATE INDEX "attempts_mission" ON "attempts" USING btree ("project","mission","occurred_at") WHERE mission is not null;--> statement-breakpoint
-CREATE INDEX "attempts_requested" ON "attempts" USING btree ("project","occurred_at","id") WHERE requested_at is not null;--> statement-breakpoint
 CREATE INDEX "attempts_commits" ON "attempts" USING gin ("commit_keys") WHERE commit_keys is not null;--> statement-breakpoint
 INSERT INTO "head" ("position") VALUES (0);
 --> statement-breakpoint

@@ -62,7 +62,7 @@ export function cohortWith(outcomes: string, newest: Micros = NOW): Cohort {
     .toReversed()
     .map((outcome, index): Mark => [newest - index * SECOND, outcome]);
   return {
-    ...newCohort(tryOf(attempt("a"))),
+    ...newCohort(tryOf(attempt("a")), NOW),
     allTime: tallyOf(marks),
     recent: marks.slice(0, WINDOW_OUTCOMES),
     decided: marks.filter(isDecided).slice(0, WINDOW_OUTCOMES),

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import {
   bigint,
   boolean,
@@ -10,12 +10,34 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/pg-core";
-import { instant, key, type Row, subjectIndexes, VERSIONED } from "@/db/columns";
+import { instant, key, type Row, searched, subjectIndexes, textIndex, VERSIONED } from "@/db/columns";
 import type { Sender } from "@/server/evidence/access";
 import type { SourceState } from "@/server/evidence/source";
 
 /** The import that brought an entry in. */
 export type Origin = { id: string; label: string };
+
+const dimension = (name: string): SQL =>
+  sql.raw(`(coalesce(body->'cohort', body->'observation'->'context', body)->>'${name}')`);
+
+/** What the list of entries is filtered by. Each has an index. */
+export const ENTRY_TRAITS = {
+  resource: dimension("resource"),
+  capability: dimension("capability"),
+  agent: dimension("agent"),
+  model: dimension("model"),
+  mission: sql`(body->>'mission')`,
+};
+
+export const LEVEL_MOVES = sql`type = 'autonomy.decided' and body->>'kind' not in ('hold', 'maintain')`;
+
+export const ENTRY_TEXT = searched(
+  ...["id", "attempt", "goal", "commit", "title", "summary"].map((name) => `body->>'${name}'`),
+  "body->'observation'->>'title'",
+  "sender->>'name'",
+  "origin->>'id'",
+  "origin->>'label'",
+);
 
 export const entries = pgTable(
   "entries",
@@ -41,7 +63,14 @@ export const entries = pgTable(
     uniqueIndex("entries_id").on(t.id),
     // An index that starts with the position would lure the planner away from this one.
     uniqueIndex("entries_order").on(t.project, t.position, t.seq),
-    index("entries_subject").on(t.subject, t.position),
+    index("entries_subject").on(t.subject, t.position, t.seq),
+    index("entries_goal").on(t.project, sql`(body->>'goal')`, t.position, t.seq).where(sql`type = 'proof'`),
+    index("entries_moves").on(t.subject, t.position).where(LEVEL_MOVES),
+    index("entries_type").on(t.project, t.type, t.position, t.seq),
+    textIndex("entries", ENTRY_TEXT),
+    ...Object.entries(ENTRY_TRAITS).map(([name, value]) =>
+      index(`entries_${name}`).on(t.project, value, t.position, t.seq).where(sql`${value} is not null`),
+    ),
     index("entries_retractions").on(t.subject).where(sql`type = 'evidence.retracted'`),
     index("entries_origin").on(sql`(origin->>'id')`).where(sql`origin is not null`),
     index("entries_links")

@@ -1,6 +1,16 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
+import {
+  closedIndex,
+  instant,
+  key,
+  type Row,
+  searched,
+  subjectIndexes,
+  textIndex,
+  VERSIONED,
+  versionIndex,
+} from "@/db/columns";
 import type { Severity } from "@/server/evidence/fields";
 import type { Overview, ProposalState, Signal, Suggestion, Tally } from "@/server/evidence/mission/state";
 import type { MissionStatus } from "@/server/evidence/mission/work";
@@ -17,6 +27,8 @@ export type Watch = {
   graveDebt: (Cause & { severity: Severity })[];
   mismatches: Cause[];
 };
+
+export const MISSION_TEXT = searched("key", "title", "tool", "series");
 
 /** A mission's parts are not kept here: they are read from its own entries. */
 export const missions = pgTable(
@@ -44,7 +56,12 @@ export const missions = pgTable(
   },
   (t) => [
     ...subjectIndexes("missions", t),
-    index("missions_order").on(t.project, t.updatedAt, t.id, t.validFrom),
+    closedIndex("missions"),
+    textIndex("missions", MISSION_TEXT),
+    index("missions_order").on(t.project, t.updatedAt, t.id, t.validFrom).where(sql`valid_to is null`),
+    ...Object.entries({ status: t.status, resource: t.resource, key: t.key }).map(([name, column]) =>
+      index(`missions_${name}`).on(t.project, column, t.updatedAt, t.id).where(sql`valid_to is null`),
+    ),
     index("missions_series").on(t.seriesId),
   ],
 );
@@ -63,6 +80,8 @@ export const missionSeries = pgTable(
   (t) => [versionIndex("mission_series", t)],
 );
 export type SeriesRow = Row<typeof missionSeries>;
+
+export const PROPOSAL_TEXT = searched("suggestion->>'title'");
 
 export const proposals = pgTable(
   "proposals",
@@ -83,7 +102,10 @@ export const proposals = pgTable(
   (t) => [
     versionIndex("proposals", t),
     index("proposals_owner").on(t.ownerId),
-    index("proposals_pending").on(t.project).where(sql`state = 'pending'`),
+    closedIndex("proposals"),
+    textIndex("proposals", PROPOSAL_TEXT),
+    index("proposals_order").on(t.project, t.proposedAt, t.id).where(sql`valid_to is null`),
+    index("proposals_state").on(t.project, t.state, t.proposedAt, t.id).where(sql`valid_to is null`),
   ],
 );
 export type Proposal = Row<typeof proposals>;

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, doublePrecision, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
+import { marks } from "@/db/marks";
 import type { Dimensions, StopReason } from "@/server/evidence/attempt";
 import type { Measure, OutcomeClass } from "@/server/evidence/outcome";
 import type { ReasonCode } from "@/server/evidence/reasons";
@@ -41,6 +42,7 @@ export const outcomes = pgTable(
   (t) => [
     versionIndex("outcomes", t),
     index("outcomes_cohort").on(t.cohortId, t.occurredAt, t.workItem, t.validFrom),
+    index("outcomes_excluded").on(t.cohortId, t.occurredAt).where(sql`excluded is not null`),
     index("outcomes_decided")
       .on(t.cohortId, t.occurredAt, t.workItem)
       .where(sql`valid_to is null and class in ('passed', 'failed')`),
@@ -53,8 +55,7 @@ export type Outcome = Row<typeof outcomes>;
 
 export type Tally = Record<OutcomeClass, number> & { excluded: Partial<Record<Exclusion, number>> };
 
-/** An included outcome, cut down to what a rate needs. */
-export type Mark = [at: Micros, outcomeClass: OutcomeClass];
+export type { Mark } from "@/db/marks";
 
 export type Cause = { code: ReasonCode; attemptId: string | null; about: string | null; evidence: string[] };
 
@@ -66,14 +67,16 @@ export const cohorts = pgTable(
   {
     ...VERSIONED,
     dimensions: jsonb().$type<Dimensions>().notNull(),
+    /** The position of its first try. */
+    knownAt: instant().notNull(),
     models: jsonb().$type<string[]>().notNull(),
     mergedOnly: boolean().notNull(),
     allTime: jsonb().$type<Tally>().notNull(),
     measures: jsonb().$type<Partial<Record<Measure, number>>>().notNull(),
     /** The latest included outcomes, newest first. */
-    recent: jsonb().$type<Mark[]>().notNull(),
+    recent: marks().notNull(),
     /** The latest decided outcomes, newest first. */
-    decided: jsonb().$type<Mark[]>().notNull(),
+    decided: marks().notNull(),
     criticalEvents: integer().notNull(),
     criticalRaised: jsonb().$type<Raised>().notNull(),
     rollbacksRaised: jsonb().$type<Raised>().notNull(),

@@ -1,6 +1,15 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
+import {
+  closedIndex,
+  instant,
+  key,
+  type Row,
+  searched,
+  textIndex,
+  VERSIONED,
+  versionIndex,
+} from "@/db/columns";
 import type { Severity } from "@/server/evidence/fields";
 import type { FindingState } from "@/server/evidence/finding";
 import type { ReasonCode } from "@/server/evidence/reasons";
@@ -35,6 +44,21 @@ export type Observation = {
   quiet?: boolean;
 };
 
+const inContext = (name: keyof Context): SQL => sql.raw(`(observation->'context'->>'${name}')`);
+
+/** What the list of findings is filtered by. Each has an index. */
+export const FINDING_TRAITS = {
+  severity: sql`severity`,
+  resource: inContext("resource"),
+  capability: inContext("capability"),
+  agent: inContext("agent"),
+  model: inContext("model"),
+  mission: inContext("mission"),
+  cohort: inContext("cohortId"),
+};
+
+export const FINDING_TEXT = searched("detector", "observation->>'title'", "observation->>'detail'");
+
 export const findings = pgTable(
   "findings",
   {
@@ -59,9 +83,18 @@ export const findings = pgTable(
   },
   (t) => [
     versionIndex("findings", t),
-    index("findings_subject").on(t.subjectId),
-    index("findings_order").on(t.project, t.openedAt, t.id, t.validFrom),
-    index("findings_open").on(t.project).where(sql`valid_to is null and state <> 'resolved'`),
+    index("findings_subject").on(t.subjectId, t.openedAt, t.id).where(sql`valid_to is null`),
+    closedIndex("findings"),
+    textIndex("findings", FINDING_TEXT),
+    index("findings_order").on(t.project, t.openedAt, t.id, t.validFrom).where(sql`valid_to is null`),
+    ...Object.entries(FINDING_TRAITS).map(([name, value]) =>
+      index(`findings_${name}`)
+        .on(t.project, value, t.openedAt, t.id)
+        .where(sql`valid_to is null and ${value} is not null`),
+    ),
+    index("findings_open")
+      .on(t.project, t.openedAt, t.id)
+      .where(sql`valid_to is null and state <> 'resolved'`),
     index("findings_open_at")
       .using("gist", sql`int8range(valid_from, valid_to)`)
       .where(sql`state <> 'resolved'`),

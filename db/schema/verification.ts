@@ -1,6 +1,15 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
+import {
+  closedIndex,
+  instant,
+  key,
+  type Row,
+  searched,
+  textIndex,
+  VERSIONED,
+  versionIndex,
+} from "@/db/columns";
 import type {
   AttemptResult,
   CriterionState,
@@ -61,6 +70,15 @@ export type Judgements = {
   rollbacks: string[];
 };
 
+/** Each has an index of its own. */
+export const RARE_ATTEMPTS = {
+  pending: sql`requested_at is not null`,
+  waiting: sql`report is null`,
+  critical: sql`critical_events <> '[]'`,
+};
+
+export const ATTEMPT_TEXT = searched("key", "report->>'title'", "report->>'workItem'");
+
 export const attempts = pgTable(
   "attempts",
   {
@@ -91,11 +109,18 @@ export const attempts = pgTable(
   },
   (t) => [
     versionIndex("attempts", t),
-    index("attempts_order").on(t.project, t.occurredAt, t.id, t.validFrom),
-    index("attempts_cohort").on(t.cohortId, t.occurredAt, t.id, t.validFrom),
+    closedIndex("attempts"),
+    textIndex("attempts", ATTEMPT_TEXT),
+    index("attempts_order").on(t.project, t.occurredAt, t.id, t.validFrom).where(sql`valid_to is null`),
+    index("attempts_cohort").on(t.cohortId, t.occurredAt, t.id, t.validFrom).where(sql`valid_to is null`),
+    index("attempts_gate").on(t.project, t.gate, t.occurredAt, t.id).where(sql`valid_to is null`),
+    index("attempts_mission")
+      .on(t.project, t.mission, t.occurredAt, t.id)
+      .where(sql`valid_to is null and mission is not null`),
+    ...Object.entries(RARE_ATTEMPTS).map(([name, holds]) =>
+      index(`attempts_${name}`).on(t.project, t.occurredAt, t.id).where(sql`valid_to is null and ${holds}`),
+    ),
     index("attempts_outcome").on(t.outcomeId),
-    index("attempts_mission").on(t.project, t.mission, t.occurredAt).where(sql`mission is not null`),
-    index("attempts_requested").on(t.project, t.occurredAt, t.id).where(sql`requested_at is not null`),
     index("attempts_commits").using("gin", t.commitKeys).where(sql`commit_keys is not null`),
   ],
 );

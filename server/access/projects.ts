@@ -1,16 +1,24 @@
-import { eq, inArray } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { type Project, projects } from "@/db/schema/access";
 import type { NewProject, ProjectChange } from "@/server/evidence/access";
 import { Problem } from "@/server/evidence/problem";
 import { type Commit, commit } from "@/server/ledger/commit";
+import { among } from "@/server/ledger/sql";
 import { auditAccess } from "./audit";
 import { type Caller, noSuchProject, requireAdmin } from "./caller";
 
 /** The projects in which the caller has any role. */
 export function projectsOf(tx: Queries, caller: Caller): Promise<Project[]> {
-  const own = caller.admin ? undefined : inArray(projects.key, [...caller.roles.keys()]);
+  const own = caller.admin ? undefined : among(projects.key, [...caller.roles.keys()]);
   return tx.select().from(projects).where(own).orderBy(projects.key);
+}
+
+export async function existingProjects(tx: Queries, keys: string[]): Promise<Set<string>> {
+  const found = await tx.execute<{ key: string }>(
+    sql`select key from ${projects} where ${among(sql`key`, keys)}`,
+  );
+  return new Set(found.map(({ key }) => key));
 }
 
 export async function requireProjects(tx: Queries, caller: Caller, keys: string[]): Promise<void> {

@@ -10,7 +10,7 @@ const finding = (severity: string, resource: string) => ({
   findings: [{ id: "f", severity, observation: { covers: { resource } } }],
 });
 const revokedCohortOf = (agent: string) => ({
-  waiting: [{ id: "other", decision: { revoked: {}, cohort: { agent } } }],
+  revoked: [{ id: "other", decision: { revoked: {}, cohort: { agent } } }],
 });
 const budget = (spentUsd: number) => ({ policy: { ...DEFAULT_POLICY, dailyBudgetUsd: 5 }, spentUsd });
 const cap = (level: number, match: object) => ({ caps: [{ level, match }] });
@@ -19,7 +19,7 @@ function authority(level: number | "revoked", outcomes: string, twist: object) {
   const around = {
     ...defaultPolicy("shop"),
     findings: [],
-    waiting: [],
+    revoked: [],
     spentUsd: 0,
     now: NOW,
     ...twist,

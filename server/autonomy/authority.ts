@@ -13,8 +13,7 @@ import { PROBATION_LEVEL } from "./decide";
 export type Surroundings = ProjectPolicy & {
   /** The open findings that affect authority. */
   findings: Finding[];
-  /** The cohorts that are revoked, or wait for an approval. */
-  waiting: Level[];
+  revoked: Level[];
   spentUsd: number;
   now: Micros;
 };
@@ -77,9 +76,8 @@ function restrictionsOf(cohort: Holder, earned: Earned, around: Surroundings): R
   const { window, decided } = marksOf(cohort, earned, policy, now);
   const agent = cohort.dimensions.agent.toLowerCase();
   const critical = findingsCovering(cohort, around).filter(({ severity }) => severity === "critical");
-  const revokedTwins = around.waiting.filter(
-    ({ id, decision }) =>
-      decision.revoked && id !== cohort.id && decision.cohort.agent.toLowerCase() === agent,
+  const revokedTwins = around.revoked.filter(
+    ({ id, decision }) => id !== cohort.id && decision.cohort.agent.toLowerCase() === agent,
   );
   // Judged on all decided outcomes: as the window empties, stale turns into insufficient, which must not lift this.
   const stale = decided.length >= policy.minDecided && isStale(decided, policy, now);

@@ -1,14 +1,25 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { type Earned, type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
 import { cohorts, spending } from "@/db/schema/reliability";
+import { findings } from "@/db/schema/sentinel";
 import type { Dimensions } from "@/server/evidence/attempt";
 import { byId } from "@/server/evidence/collections";
 import type { Micros } from "@/server/evidence/time";
 import { among } from "@/server/ledger/sql";
-import { allAt, rowAt, rowsAt, spans, stateRows, type View } from "@/server/ledger/state";
+import {
+  allAt,
+  gather,
+  rowAt,
+  rowsAt,
+  spans,
+  stateRows,
+  type View,
+  versionAt,
+  versionsAt,
+} from "@/server/ledger/state";
 import { spendingId } from "@/server/reliability/spending";
 import { emptyTally } from "@/server/reliability/window";
-import { findingsAffectingAuthority } from "@/server/sentinel/queries";
+import { affectingAuthority } from "@/server/sentinel/queries";
 import { type Authority, authorityOf, type Surroundings, vouches } from "./authority";
 import { PROBATION_LEVEL, startOf } from "./decide";
 import { defaultPolicy } from "./policy";
@@ -19,8 +30,12 @@ export async function policyAt(view: View, project: string): Promise<ProjectPoli
 
 /** The cohorts that are revoked, or wait for an approval. */
 export function waitingLevels(view: View, projects: string[]): Promise<Level[]> {
-  const query = sql`select * from ${levels} where waiting and ${spans(levels, view)} and ${among(levels.project, projects)} order by id`;
-  return stateRows(view, levels, query);
+  return stateRows(view, levels, waitingIn(view, projects));
+}
+
+function waitingIn(view: View, projects: string[], where: SQL = sql`true`): SQL {
+  return sql`select * from ${levels}
+    where waiting and ${spans(levels, view)} and ${among(levels.project, projects)} and ${where} order by id`;
 }
 
 export async function surroundingsOf(
@@ -28,22 +43,20 @@ export async function surroundingsOf(
   projects: string[],
   now: Micros,
 ): Promise<(project: string) => Surroundings> {
-  const stored = byId(await rowsAt(view, policies, projects));
-  const findings = await findingsAffectingAuthority(view, projects);
-  const waiting = await waitingLevels(view, projects);
-  const budgeted = [...stored.values()].filter(({ policy }) => policy.dailyBudgetUsd !== null);
-  const spent = byId(
-    await rowsAt(
-      view,
-      spending,
-      budgeted.map(({ project }) => spendingId(project, now)),
-    ),
-  );
+  const days = projects.map((project) => spendingId(project, now));
+  const found = await gather(view, {
+    policies: [policies, versionsAt(view, policies, projects)],
+    findings: [findings, affectingAuthority(view, projects)],
+    revoked: [levels, waitingIn(view, projects, sql`decision->>'revoked' is not null`)],
+    spending: [spending, versionsAt(view, spending, days)],
+  });
+  const within = <Row extends { project: string }>(rows: Row[], project: string): Row[] =>
+    rows.filter((row) => row.project === project);
   return (project) => ({
-    ...(stored.get(project) ?? defaultPolicy(project)),
-    findings: findings.filter((finding) => finding.project === project),
-    waiting: waiting.filter((level) => level.project === project),
-    spentUsd: spent.get(spendingId(project, now))?.costUsd ?? 0,
+    ...(within(found.policies, project)[0] ?? defaultPolicy(project)),
+    findings: within(found.findings, project),
+    revoked: within(found.revoked, project),
+    spentUsd: within(found.spending, project)[0]?.costUsd ?? 0,
     now,
   });
 }
@@ -55,10 +68,13 @@ export async function authorityAt(
   id: string,
   dimensions: Dimensions,
 ): Promise<{ authority: Authority; known: boolean }> {
-  const cohort = await rowAt(view, cohorts, id);
+  const found = await gather(view, {
+    cohorts: [cohorts, versionAt(view, cohorts, sql`${id}`)],
+    levels: [levels, versionAt(view, levels, sql`${id}`)],
+  });
+  const [cohort] = found.cohorts;
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
-  const earned =
-    (await rowAt(view, levels, id))?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
+  const earned = found.levels[0]?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
   return { authority: authorityOf(holder, earned, around), known: cohort !== undefined };
 }
 

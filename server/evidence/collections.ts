@@ -22,7 +22,8 @@ export type SortKey = readonly (string | number)[];
 
 /** Compares part by part, text by code unit, as the database's C collation does. */
 export function compareKeys(a: SortKey, b: SortKey): number {
-  for (const [index, left] of a.entries()) {
+  for (let index = 0; index < a.length; index++) {
+    const left = a[index] ?? "";
     const right = b[index] ?? left;
     if (left !== right) return left < right ? -1 : 1;
   }

@@ -1,14 +1,21 @@
-import { createHash } from "node:crypto";
-import canonicalize from "canonicalize";
+import { hash } from "node:crypto";
+import { configure } from "safe-stable-stringify";
 import { DIMENSIONS, type Dimensions } from "./attempt";
 
+const canonical = configure({ strict: true });
+
 export function sha256(data: string | Uint8Array): string {
-  return createHash("sha256").update(data).digest("hex");
+  return hash("sha256", data);
 }
 
 /** SHA-256 over canonical JSON (RFC 8785). */
 export function digest(value: unknown): string {
-  return sha256(canonicalize(value) ?? "");
+  return sha256(canonical(value) ?? "");
+}
+
+/** The same, where a field that is null and one that is left out say the same. */
+export function digestWithoutNulls(value: object): string {
+  return sha256(canonical(value, (_, field) => field ?? undefined) ?? "");
 }
 
 /** An opaque id that follows from what it names, so the same thing always has the same id. */

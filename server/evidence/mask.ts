@@ -32,5 +32,7 @@ export function maskAll<Value>(value: Value): Value {
   if (typeof value === "string") return mask(value) as Value;
   if (Array.isArray(value)) return value.map(maskAll) as Value;
   if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, maskAll(field)])) as Value;
+  const masked = { ...value };
+  for (const key in masked) masked[key] = maskAll(masked[key]);
+  return masked;
 }

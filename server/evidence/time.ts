@@ -19,10 +19,9 @@ export function parseTime(text: string): Micros | null {
   const match = TIMESTAMP.exec(text.trim());
   if (!match) return null;
   const [, date, clock, seconds = "00", fraction = "", sign, hours = "0", minutes = "0"] = match;
-  const wall = `${date}T${clock}:${seconds}`;
-  const millis = Date.parse(`${wall}Z`);
+  const millis = Date.parse(`${date}T${clock}:${seconds}Z`);
   // Date.parse rolls 30 February over into March.
-  if (Number.isNaN(millis) || !new Date(millis).toISOString().startsWith(wall)) return null;
+  if (new Date(millis).getUTCDate() !== Number(date?.slice(-2))) return null;
   const offset = (Number(hours) * HOUR + Number(minutes) * MINUTE) * (sign === "-" ? -1 : 1);
   const time = millis * 1000 + Number(fraction.padEnd(6, "0").slice(0, 6)) - offset;
   return time >= 0 && Number.isSafeInteger(time) ? time : null;

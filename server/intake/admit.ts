@@ -1,7 +1,6 @@
-import { eq } from "drizzle-orm";
-import type { Database, Queries } from "@/db/database";
-import { projects } from "@/db/schema/access";
+import type { Database } from "@/db/database";
 import { type Caller, holds, noSuchProject, senderIn } from "@/server/access/caller";
+import { existingProjects } from "@/server/access/projects";
 import { type Admission, admit } from "@/server/autonomy/authority";
 import { bucketed } from "@/server/autonomy/policy";
 import { authorityAt, surroundingsOf } from "@/server/autonomy/queries";
@@ -12,10 +11,11 @@ import { parseInput } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { explain, type Reason } from "@/server/evidence/reasons";
 import { MINUTE, type Micros } from "@/server/evidence/time";
-import { presentTime, READ_ONLY } from "@/server/ledger/clock";
+import { lastCommit } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import type { Draft } from "@/server/ledger/entry";
 import { entriesById } from "@/server/ledger/history";
+import type { View } from "@/server/ledger/state";
 
 // From here up, an agent's work leaves its work tree.
 const RECORDED_FROM_LEVEL = 3;
@@ -34,14 +34,12 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
     });
   }
 
-  let answer = await db.queries.transaction(
-    async (tx) => answerAt(tx, caller, request, await presentTime(db, tx)),
-    READ_ONLY,
-  );
+  const live = await lastCommit(db);
+  let answer = await answerAt(live, caller, request, live.now);
   if (answer.record) {
     // Asked again under the lock, so that the recorded answer is true at its own position.
     answer = await commit(db, async (open) => {
-      const settled = await answerAt(open.tx, caller, request, open.watermark);
+      const settled = await answerAt(open, caller, request, open.watermark);
       await open.append(request.project, sender, settled.record ? [settled.record] : []);
       return settled;
     });
@@ -50,18 +48,18 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
 }
 
 async function answerAt(
-  tx: Queries,
+  view: View,
   caller: Caller,
   { project, level, cohort: asked }: AdmissionRequest,
   now: Micros,
 ): Promise<{ admission: Admission; record: Draft | null }> {
-  const view = { tx, watermark: now };
+  const { tx } = view;
   const around = (await surroundingsOf(view, [project], now))(project);
   const dimensions = bucketed(around.policy, asked);
   const id = ids.cohort(project, dimensions);
   const cohort = maskAll(dimensions);
   const { authority, known } = await authorityAt(view, around, id, cohort);
-  if (!known && (await tx.$count(projects, eq(projects.key, project))) === 0) throw noSuchProject(project);
+  if (!known && !(await existingProjects(tx, [project])).has(project)) throw noSuchProject(project);
   const admission = admit(authority, level);
   if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { goals } from "@/db/schema/proofs";
-import { type Caller, may } from "@/server/access/caller";
+import { may } from "@/server/access/caller";
 import { distinct, groupBy } from "@/server/evidence/collections";
 import { ids } from "@/server/evidence/ids";
 import { Problem } from "@/server/evidence/problem";
@@ -13,16 +13,16 @@ import type { Body, Prepared } from "./prepare";
 type GoalBody = Extract<Body, { type: "goal" }>;
 
 /** A goal's version is immutable, and only an operator changes a goal that exists. */
-export async function checkGoals(scope: Scope, caller: Caller, records: Prepared[]): Promise<void> {
-  const sent = records.flatMap(({ masked, index }) =>
-    masked.type === "goal" ? [{ goal: masked, index }] : [],
+export async function checkGoals(scope: Scope, records: Prepared[]): Promise<void> {
+  const sent = records.flatMap(({ masked, index, caller }) =>
+    masked.type === "goal" ? [{ goal: masked, index, caller }] : [],
   );
   const byGoal = groupBy(sent, ({ goal }) => ids.goal(scope.project, goal.key));
   const histories = await historiesOf(scope, [...byGoal.keys()], ["goal", "evidence.retracted"]);
   for (const [id, own] of byGoal) {
     const stored = ofType(unretracted(histories.get(id) ?? []), "goal").map(({ body }) => body);
     const versions = new Map<number, GoalBody>(stored.map((goal) => [goal.version, goal]));
-    for (const { goal, index } of own) {
+    for (const { goal, index, caller } of own) {
       const known = versions.get(goal.version);
       if (known && !isDeepStrictEqual(gist(known), gist(goal))) {
         const detail = `Record ${index}: version ${goal.version} of the goal "${goal.key}" exists with other content. Give this one a new version.`;

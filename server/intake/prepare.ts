@@ -1,11 +1,13 @@
+import type { Origin } from "@/db/schema/ledger";
 import type { Right } from "@/server/access/caller";
 import { type Caller, holds, noSuchProject, roleIn } from "@/server/access/caller";
-import { digest, idOf, sha256 } from "@/server/evidence/ids";
+import { digestWithoutNulls, idOf, sha256 } from "@/server/evidence/ids";
 import { REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
 import { maskAll } from "@/server/evidence/mask";
 import { parseInput } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { EvidenceRecord, withPlainType } from "@/server/evidence/record";
+import { type Micros, micros } from "@/server/evidence/time";
 import { type Payload, payloadOf } from "@/server/ledger/payloads";
 
 type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
@@ -13,8 +15,12 @@ export type Body = WithoutPayload<EvidenceRecord>;
 
 /** A record that is checked and ready. This work is done before the write lock is taken. */
 export type Prepared<Record extends Body = Body> = {
+  caller: Caller;
+  origin: Origin | null;
+  /** Its place in its request. */
   index: number;
   entryId: string;
+  occurredAt: Micros;
   /** As sent. Ids derive from this, so that masking never merges two subjects. */
   sent: Record;
   /** As kept. */
@@ -49,24 +55,28 @@ const RIGHT_TO_SEND: Record<EvidenceRecord["type"], Right> = {
   claim: "verify",
 };
 
-export function prepare(caller: Caller, inputs: unknown[]): Prepared[] {
+export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepared[] {
   if (inputs.length > REQUEST_RECORDS_MAX) {
     throw new Problem(
       "limit_exceeded",
       `A request may hold ${REQUEST_RECORDS_MAX} records. Split this one, which has ${inputs.length}.`,
     );
   }
+  const origin = from ? maskAll(from) : null;
   return inputs.map((input, index) => {
     const { payload, ...sent } = parseInput(EvidenceRecord, withPlainType(input), index);
     authorize(caller, sent, index);
     // An agent has ids of its own for its checks, or it could take a verifier's id first and so silence it.
     const owner = sent.type === "attempt" ? null : caller.agent;
     return {
+      caller,
+      origin,
+      occurredAt: micros(sent.occurredAt),
       index,
       entryId: idOf("ent", sent.project, sent.type, sent.id, owner),
       sent,
       masked: { ...maskAll(sent), project: sent.project },
-      fingerprint: digest(withoutNulls({ ...sent, payload: payload ? sha256(payload) : null })),
+      fingerprint: digestWithoutNulls({ ...sent, payload: payload ? sha256(payload) : null }),
       payload: payload ? payloadOf(payload) : null,
     };
   });
@@ -97,13 +107,4 @@ function speakerOf(record: Body): [field: string, agent: string | null] | null {
   if (record.type === "attempt") return ["cohort.agent", record.cohort.agent];
   if (record.type === "task") return ["owner", record.owner];
   return record.type === "handoff" || record.type === "review" ? ["by", record.by] : null;
-}
-
-/** A field that is null and one that is left out say the same. */
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (value === null || typeof value !== "object") return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, field]) => (field === null ? [] : [[key, withoutNulls(field)]])),
-  );
 }

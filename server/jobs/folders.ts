@@ -128,7 +128,7 @@ async function report(
   const record = problem ? { ...said, state: "unavailable" } : said;
   const known = await rowAt(open, sources, ids.source(folder.project, record.name));
   if (known?.state === record.state && isDeepStrictEqual(known.notes, maskAll(record.notes))) return;
-  await receiveIn(open, READER, prepare(READER, [record]));
+  await receiveIn(open, prepare(READER, [record]));
 }
 
 /** Where it lies on the worker's machine is for admins alone. */

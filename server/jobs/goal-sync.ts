@@ -28,7 +28,7 @@ const CHECK_PERIOD = 5 * SECOND;
 const FETCH_PERIOD = MINUTE;
 
 export async function recordAsRunner(open: Commit, records: EvidenceInput[]): Promise<void> {
-  await receiveIn(open, RUNNER, prepare(RUNNER, records));
+  await receiveIn(open, prepare(RUNNER, records));
 }
 
 /** Reads the goal files of each repository that is due. Marking it first keeps other workers off it. */
@@ -122,7 +122,6 @@ async function recordGoals(open: Commit, repository: Repository, files: GoalFile
   );
   await receiveIn(
     open,
-    RUNNER,
     records.filter(({ entryId }) => !there.has(entryId)),
   );
 }

@@ -8,20 +8,21 @@ export type Linked = Omit<Envelope, "hash" | "fingerprint"> & { type: string };
 /** Covers the body by its digest, so a history can be checked with its bodies withheld. */
 export function chainHash(previous: string, entry: Linked): string {
   const { project, seq, position, id, type, schemaVersion, subject, occurredAt, sender, origin } = entry;
+  const { bodyDigest, payloadDigest } = entry;
   return digest({
+    bodyDigest,
+    id,
+    occurredAt,
+    origin,
+    payloadDigest,
+    position,
     previous,
     project,
-    seq,
-    position,
-    id,
-    type,
     schemaVersion,
-    subject,
-    occurredAt,
     sender,
-    origin,
-    bodyDigest: entry.bodyDigest,
-    payloadDigest: entry.payloadDigest,
+    seq,
+    subject,
+    type,
   });
 }
 

@@ -15,11 +15,16 @@ export function clockOf(db: Database): SQL {
 
 /** The database's time. It never reads earlier than the last commit, even when the clock steps back. */
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
-  const [row] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now from head`);
-  return Number(row?.now);
+  return (await lastCommit(db, tx)).now;
 }
 
 /** The state as it stands now. */
 export async function liveView(db: Database, tx: Queries = db.queries): Promise<View> {
   return { tx, watermark: await presentTime(db, tx) };
+}
+
+/** What held at a committed position never changes, so reads of it agree with each other without a transaction. */
+export async function lastCommit(db: Database, tx: Queries = db.queries): Promise<View & { now: Micros }> {
+  const [row] = await tx.execute(sql`select position, greatest(position, ${clockOf(db)}) as now from head`);
+  return { tx, watermark: Number(row?.position), now: Number(row?.now) };
 }

@@ -1,4 +1,4 @@
-import { desc, eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
 import type { Sender } from "@/server/evidence/access";
@@ -7,11 +7,12 @@ import type { Micros } from "@/server/evidence/time";
 import { chainHash, GENESIS } from "./chain";
 import { clockOf, WRITE_LOCK } from "./clock";
 import { type Draft, type Entry, SCHEMA_VERSION } from "./entry";
-import { insertRows } from "./sql";
+import { insertRows, PLANNING } from "./sql";
 import type { View } from "./state";
 
 /** One transaction that holds the write lock. Its watermark is its own position. */
 export type Commit = View & {
+  /** The sender is that of each draft that names none. */
   append(project: string, sender: Sender, drafts: Draft[]): Promise<Entry[]>;
 };
 
@@ -20,7 +21,7 @@ export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workb
 
 export function commit<Result>(db: Database, work: (commit: Commit) => Promise<Result>): Promise<Result> {
   return db.queries.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
+    await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK}), ${PLANNING}`);
     // A sequence hands out numbers before commit, so a reader could see 8 and later find 7.
     const [head] = await tx.execute(
       sql`update head set position = greatest(position + 1, ${clockOf(db)}) returning position`,
@@ -63,28 +64,29 @@ function appender(tx: Queries, position: Micros): Commit["append"] {
 function link(tip: Tip, draft: Draft, project: string, sender: Sender, position: Micros): Entry {
   const seq = tip.seq + 1;
   const entry = {
-    ...draft,
     project,
     seq,
     position,
-    sender,
-    schemaVersion: SCHEMA_VERSION,
     id: draft.id ?? idOf("ent", project, seq),
+    type: draft.type,
+    schemaVersion: SCHEMA_VERSION,
+    subject: draft.subject,
     occurredAt: draft.occurredAt ?? position,
+    sender: draft.sender ?? sender,
     origin: draft.origin ?? null,
+    body: draft.body,
     bodyDigest: digest(draft.body),
     payloadDigest: draft.payloadDigest ?? null,
     fingerprint: draft.fingerprint ?? null,
-  };
-  return { ...entry, hash: chainHash(tip.hash, entry) };
+    hash: "",
+  } as Entry;
+  entry.hash = chainHash(tip.hash, entry);
+  return entry;
 }
 
 async function lastEntry(tx: Queries, project: string): Promise<Tip> {
-  const [last] = await tx
-    .select({ seq: entries.seq, hash: entries.hash })
-    .from(entries)
-    .where(eq(entries.project, project))
-    .orderBy(desc(entries.position), desc(entries.seq))
-    .limit(1);
-  return last ?? { seq: 0, hash: GENESIS };
+  const [last] = await tx.execute<{ seq: string; hash: string }>(
+    sql`select seq, hash from ${entries} where project = ${project} order by position desc, seq desc limit 1`,
+  );
+  return last ? { seq: Number(last.seq), hash: last.hash } : { seq: 0, hash: GENESIS };
 }

@@ -101,7 +101,7 @@ export type Entry<Type extends EntryType = EntryType> = {
 /** An entry before it has its place in the ledger. */
 export type Draft<Type extends EntryType = EntryType> = {
   [Each in Type]: { type: Each; subject: string; body: Bodies[Each] } & Partial<
-    Pick<Envelope, "id" | "occurredAt" | "origin" | "payloadDigest" | "fingerprint">
+    Pick<Envelope, "id" | "sender" | "occurredAt" | "origin" | "payloadDigest" | "fingerprint">
   >;
 }[Type];
 

@@ -1,7 +1,24 @@
 import { getTableColumns, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
-import type { PgTable } from "drizzle-orm/pg-core";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "@/db/database";
+
+export type Stored = Record<string, unknown>;
+type Field = { name: string; stored: string; column: PgColumn };
+
+/** For the rest of a transaction. */
+export const PLANNING = sql.raw(
+  Object.entries({
+    // The best plan depends on the projects and the position asked for.
+    plan_cache_mode: "force_custom_plan",
+    // Every query has an index made for it, and statistics lag behind an import.
+    enable_seqscan: "off",
+    // A guess at a loop's cost can set it off, and it takes longer than any query here.
+    jit: "off",
+  })
+    .map(([name, value]) => `set_config('${name}', '${value}', true) as ${name}`)
+    .join(),
+);
 
 /** One array parameter, however long the list. */
 export function textArray(values: readonly string[]): SQL {
@@ -18,15 +35,18 @@ export async function selectRows<Table extends PgTable>(
   table: Table,
   query: SQL,
 ): Promise<Table["$inferSelect"][]> {
-  const columns = Object.entries(getTableColumns(table)).map(([name, column]) => ({
-    name,
-    stored: toSnakeCase(name),
-    column,
-  }));
-  const found = await tx.execute(query);
+  return decodeRows(table, await tx.execute(query));
+}
+
+export function decodeRows<Table extends PgTable>(
+  table: Table,
+  found: readonly Stored[],
+  without: string[] = [],
+): Table["$inferSelect"][] {
+  const fields = fieldsOf(table).filter(({ name }) => !without.includes(name));
   return found.map((raw) => {
-    const row: Record<string, unknown> = {};
-    for (const { name, stored, column } of columns) {
+    const row: Stored = {};
+    for (const { name, stored, column } of fields) {
       const value = raw[stored];
       // The driver has parsed JSON already, and Drizzle would parse a JSON string a second time.
       row[name] = value === null || column.dataType === "json" ? value : column.mapFromDriverValue(value);
@@ -35,11 +55,51 @@ export async function selectRows<Table extends PgTable>(
   });
 }
 
+/**
+ * Runs a query that wants the first few rows of an index. Where statistics lag behind an import, the planner
+ * takes the range for a short one, and would fetch and sort all of it.
+ */
+export function inIndexOrder<Result extends Stored>(tx: Queries, query: SQL): Promise<Result[]> {
+  return withoutPlan("sort", tx, query);
+}
+
+export async function withoutPlan<Result extends Stored>(
+  step: "sort" | "indexscan",
+  tx: Queries,
+  query: SQL,
+): Promise<Result[]> {
+  const [, found] = await Promise.all([
+    tx.execute(sql.raw(`set local enable_${step} = off`)),
+    tx.execute<Result>(query),
+    tx.execute(sql.raw(`set local enable_${step} to default`)),
+  ]);
+  return [...found] as Result[];
+}
+
 /** Inserts any number of rows from one JSON parameter, at three times the rate of a list of values. */
 export function insertRows(table: PgTable, rows: object[]): SQL {
-  const columns = Object.entries(getTableColumns(table));
-  const stored = columns.map(([name]) => `"${toSnakeCase(name)}"`);
-  const given = columns.map(([name, column]) => `"${name}" ${column.getSQLType()}`);
+  const fields = fieldsOf(table);
+  const packed = fields.filter(({ column }) => column.getSQLType() === "bytea");
+  const encode = (row: Stored): Stored => {
+    const encoded = packed.map(({ name, column }) => [name, column.mapToDriverValue(row[name])]);
+    return encoded.length > 0 ? { ...row, ...Object.fromEntries(encoded) } : row;
+  };
+  const stored = fields.map((field) => `"${field.stored}"`);
+  const given = fields.map(({ name, column }) => `"${name}" ${column.getSQLType()}`);
   return sql`insert into ${table} (${sql.raw(stored.join())})
-    select * from jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) as given(${sql.raw(given.join())})`;
+    select * from jsonb_to_recordset(${JSON.stringify((rows as Stored[]).map(encode))}::jsonb) as given(${sql.raw(given.join())})`;
+}
+
+const knownFields = new WeakMap<PgTable, Field[]>();
+
+function fieldsOf(table: PgTable): Field[] {
+  const fields =
+    knownFields.get(table) ??
+    Object.entries(getTableColumns(table)).map(([name, column]) => ({
+      name,
+      stored: toSnakeCase(name),
+      column,
+    }));
+  knownFields.set(table, fields);
+  return fields;
 }

@@ -5,7 +5,7 @@ import type { Row, VERSIONED } from "@/db/columns";
 import type { Queries } from "@/db/database";
 import { byId, distinct } from "@/server/evidence/collections";
 import type { Micros } from "@/server/evidence/time";
-import { among, insertRows, selectRows, textArray } from "./sql";
+import { among, decodeRows, insertRows, type Stored, textArray } from "./sql";
 
 /** The state as it stood at one position. */
 export type View = { tx: Queries; watermark: Micros };
@@ -27,13 +27,42 @@ export function spans(table: StateTable, { watermark }: View): SQL {
   return sql`int8range(${table.validFrom}, ${table.validTo}) @> ${watermark}::bigint`;
 }
 
+/** With `closedSince`, this is `validAt` in two halves, each of which a small index can serve. */
+export function stillCurrent({ watermark }: View): SQL {
+  return sql`valid_to is null and valid_from <= ${watermark}`;
+}
+
+export function closedSince(table: StateTable, view: View): SQL {
+  return sql`valid_to is not null and ${spans(table, view)}`;
+}
+
 export async function stateRows<Table extends StateTable>(
   view: View,
   table: Table,
   query: SQL,
 ): Promise<Row<Table>[]> {
-  const rows = await selectRows(view.tx, table, query);
-  return rows.map(({ validFrom: _from, validTo: _to, ...row }) => row as Row<Table>);
+  return decodeState(table, await view.tx.execute(query));
+}
+
+export function decodeState<Table extends StateTable>(table: Table, found: readonly Stored[]): Row<Table>[] {
+  return decodeRows(table, found, ["validFrom", "validTo"]) as Row<Table>[];
+}
+
+/** Several short results from one statement, where a round trip for each would be most of the cost. */
+export async function gather<Wanted extends Record<string, [StateTable, SQL]>>(
+  { tx }: View,
+  wanted: Wanted,
+): Promise<{ [Name in keyof Wanted]: Row<Wanted[Name][0]>[] }> {
+  const parts = Object.entries(wanted);
+  const columns = parts.map(
+    ([name, [, query]]) => sql`(select json_agg(part) from (${query}) part) ${sql.identifier(name)}`,
+  );
+  const [found] = await tx.execute<Record<string, Stored[] | null>>(
+    sql`select ${sql.join(columns, sql`, `)}`,
+  );
+  return Object.fromEntries(
+    parts.map(([name, [table]]) => [name, decodeState(table, found?.[name] ?? [])]),
+  ) as never;
 }
 
 /** Rows by id. The cost does not grow with their history. */
@@ -43,10 +72,12 @@ export async function rowsAt<Table extends StateTable>(
   ids: (string | null | undefined)[],
 ): Promise<Row<Table>[]> {
   const wanted = distinct(ids);
-  if (wanted.length === 0) return [];
-  const query = sql`select found.* from unnest(${textArray(wanted)}) wanted(id),
+  return wanted.length > 0 ? stateRows(view, table, versionsAt(view, table, wanted)) : [];
+}
+
+export function versionsAt(view: View, table: StateTable, ids: string[]): SQL {
+  return sql`select found.* from unnest(${textArray(ids)}) wanted(id),
     lateral (${versionAt(view, table, sql`wanted.id`)}) found`;
-  return stateRows(view, table, query);
 }
 
 export async function rowAt<Table extends StateTable>(
@@ -112,8 +143,7 @@ export async function saveChanges<Table extends StateTable>(
   const changes = proposed.filter(({ before, after }) => !isDeepStrictEqual(before, after));
   if (changes.length === 0) return [];
   const replaced = changes.flatMap(({ before }) => (before ? [(before as { id: string }).id] : []));
-  if (replaced.length > 0) {
-    await tx.execute(sql`
+  const closing = sql`
       with latest as (
         select found.* from unnest(${textArray(replaced)}) wanted(id), lateral (
           select id, valid_from from ${table} where id = wanted.id order by valid_from desc limit 1) found
@@ -121,14 +151,12 @@ export async function saveChanges<Table extends StateTable>(
         delete from ${table} where ${among(table.id, replaced)} and valid_from = ${watermark}
       )
       update ${table} set valid_to = ${watermark} from latest
-      where ${table.id} = latest.id and ${table.validFrom} = latest.valid_from and latest.valid_from < ${watermark}`);
-  }
-  await tx.execute(
-    insertRows(
-      table,
-      changes.map(({ after }) => ({ ...after, validFrom: watermark })),
-    ),
+      where ${table.id} = latest.id and ${table.validFrom} = latest.valid_from and latest.valid_from < ${watermark}`;
+  const adding = insertRows(
+    table,
+    changes.map(({ after }) => ({ ...after, validFrom: watermark })),
   );
+  await Promise.all((replaced.length > 0 ? [closing, adding] : [adding]).map((each) => tx.execute(each)));
   return changes;
 }
 
@@ -151,6 +179,6 @@ export function afters<Value>(changes: Change<Value>[]): Value[] {
   return changes.map(({ after }) => after);
 }
 
-function versionAt({ watermark }: View, table: StateTable, id: SQL): SQL {
+export function versionAt({ watermark }: View, table: StateTable, id: SQL): SQL {
   return sql`select * from ${table} where id = ${id} and valid_from <= ${watermark} order by valid_from desc limit 1`;
 }

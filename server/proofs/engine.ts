@@ -5,7 +5,7 @@ import { byId, distinct, groupBy, sortBy } from "@/server/evidence/collections";
 import { commitKey, sameCommit } from "@/server/evidence/commits";
 import { checkDigest, type Draft, type Entry, type GoalCheck, ofType } from "@/server/ledger/entry";
 import { historiesOf } from "@/server/ledger/history";
-import { among } from "@/server/ledger/sql";
+import { among, inIndexOrder } from "@/server/ledger/sql";
 import { currentRows, rowsAt, type Scope } from "@/server/ledger/state";
 import { type CheckVerdict, checkOf, type Run } from "./check";
 import { definitionsOf } from "./definition";
@@ -116,9 +116,9 @@ async function decidedBefore(
       line: definition.branch,
     }),
   );
-  // In a large first import the table has no statistics yet, and the planner would sort every earlier proof for each one.
-  await scope.tx.execute(sql`set local enable_sort = off`);
-  const pairs = await scope.tx.execute<{ id: string; before: string }>(sql`
+  const pairs = await inIndexOrder<{ id: string; before: string }>(
+    scope.tx,
+    sql`
     select run.id, found.id as before from jsonb_to_recordset(${JSON.stringify(wanted)}::jsonb)
       run(id text, "goalId" text, "commitKey" text, "orderedAt" bigint, "requestedAt" bigint, "proofKey" text, line text),
     lateral (
@@ -127,8 +127,9 @@ async function decidedBefore(
         and (line is null or branch is null or branch = line)
         and result in ('passed', 'failed') and commit_key is distinct from "commitKey"
         and (ordered_at, requested_at, key) < ("orderedAt", "requestedAt", "proofKey")
-      order by ordered_at desc, requested_at desc, key desc limit 1) found`);
-  await scope.tx.execute(sql`set local enable_sort to default`);
+      order by ordered_at desc, requested_at desc, key desc limit 1) found`,
+  );
+
   const found = byId(
     await rowsAt(
       scope,

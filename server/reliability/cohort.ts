@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
 import type { Cause, Cohort, Outcome, Raised } from "@/db/schema/reliability";
 import { compareKeys, distinct } from "@/server/evidence/collections";
+import type { Micros } from "@/server/evidence/time";
 import type { Change } from "@/server/ledger/state";
 import { classOf, type Try } from "./outcome";
 import { emptyTally } from "./window";
 
-export function newCohort({ cohortId, project, report }: Try): Cohort {
+export function newCohort({ cohortId, project, report }: Try, knownAt: Micros): Cohort {
   return {
     id: cohortId,
     project,
     dimensions: report.cohort,
+    knownAt,
     models: [],
     mergedOnly: false,
     allTime: emptyTally(),

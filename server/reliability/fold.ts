@@ -3,7 +3,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { type Cohort, cohorts, type Outcome, outcomes, spending } from "@/db/schema/reliability";
 import { type Attempt, attempts } from "@/db/schema/verification";
 import { byId, distinct, groupBy, sortBy } from "@/server/evidence/collections";
-import { among, textArray } from "@/server/ledger/sql";
+import { among, inIndexOrder, textArray } from "@/server/ledger/sql";
 import { type Change, currentRows, foldRows, rowsAt, type Scope, saveChanges } from "@/server/ledger/state";
 import { newCohort, withOutcome, withTry } from "./cohort";
 import { isTry, outcomeOf, type Try } from "./outcome";
@@ -55,7 +55,7 @@ async function foldCohorts(
   return foldRows(scope, cohorts, triesOf.keys(), (id, before) => {
     const own = triesOf.get(id) ?? [];
     assert(own[0], "a cohort without a try");
-    const cohort = own.reduce(withTry, before ?? newCohort(own[0].after));
+    const cohort = own.reduce(withTry, before ?? newCohort(own[0].after, scope.watermark));
     return { ...(outcomesOf.get(id) ?? []).reduce(withOutcome, cohort), ...marks.get(id) };
   });
 }
@@ -69,10 +69,13 @@ async function latestMarks({ tx }: Scope, cohortIds: string[]): Promise<Map<stri
     from (
       select occurred_at, work_item, class from ${outcomes} where cohort_id = wanted.id and valid_to is null and ${where}
       order by occurred_at desc, work_item desc limit ${WINDOW_OUTCOMES}) latest)`;
-  const rows = await tx.execute<Marks>(sql`
+  const rows = await inIndexOrder<Marks>(
+    tx,
+    sql`
     select id, ${latest(sql`class is not null`)} as recent, ${latest(sql`class in ('passed', 'failed')`)} as decided
-    from unnest(${textArray(cohortIds)}) wanted(id)`);
-  return byId([...rows]);
+    from unnest(${textArray(cohortIds)}) wanted(id)`,
+  );
+  return byId(rows);
 }
 
 async function foldSpending(scope: Scope, tries: Change<Try>[]): Promise<void> {

@@ -20,16 +20,19 @@ export function included(tally: Tally): number {
   return OUTCOME_CLASSES.reduce((sum, outcomeClass) => sum + tally[outcomeClass], 0);
 }
 
-export function isDecided([, outcomeClass]: Mark): boolean {
-  return outcomeClass === "passed" || outcomeClass === "failed";
+export function isDecided(mark: Mark): boolean {
+  return mark[1] === "passed" || mark[1] === "failed";
 }
 
+/** Marks run from the newest. A page asks this of every cohort, so it and `stateOf` read no further than they must. */
 export function windowOf(recent: Mark[], policy: Policy, now: Micros): Mark[] {
-  return recent.filter(([at]) => at >= now - policy.windowDays * DAY);
+  const oldest = recent.findLastIndex(([at]) => at >= now - policy.windowDays * DAY);
+  return oldest === recent.length - 1 ? recent : recent.slice(0, oldest + 1);
 }
 
 export function stateOf(window: Mark[], policy: Policy, now: Micros): CohortState {
-  const decided = window.filter(isDecided);
+  const decided: Mark[] = [];
+  for (const mark of window) if (isDecided(mark) && decided.push(mark) >= policy.minDecided) break;
   if (decided.length < policy.minDecided) return "insufficient_evidence";
   return isStale(decided, policy, now) ? "stale" : "ready";
 }

@@ -1,4 +1,4 @@
-import { compareKeys, groupBy, type SortKey, sortBy } from "@/server/evidence/collections";
+import { compareKeys, type SortKey, sortBy } from "@/server/evidence/collections";
 import type { Filters } from "@/server/evidence/query";
 import { type Micros, micros } from "@/server/evidence/time";
 import type { Page, Slice } from "./list";
@@ -26,7 +26,7 @@ export type Traits = { [Name in (typeof EXACT)[number]]?: Value | Value[] } & { 
 export function passes(traits: Traits, filters: Filters): boolean {
   const { since, until, q } = filters;
   return (
-    EXACT.every((name) => filters[name] === undefined || [traits[name]].flat().includes(filters[name])) &&
+    EXACT.every((name) => filters[name] === undefined || valuesOf(traits[name]).includes(filters[name])) &&
     (!since || traits.time >= micros(since)) &&
     (!until || traits.time <= micros(until)) &&
     (!q || traits.text.some((text) => text?.toString().toLowerCase().includes(q.toLowerCase())))
@@ -56,19 +56,20 @@ export function facetsOf(rows: Traits[], filters: Filters): Facets {
   return Object.fromEntries(
     FACETS.map((name) => {
       const others = { ...filters, [name]: undefined };
-      const values = rows
-        .filter((row) => passes(row, others))
-        .flatMap((row) => [...new Set([row[name]].flat())]);
-      const counted = [
-        ...groupBy(
-          values.filter((value) => value !== null && value !== undefined),
-          String,
-        ),
-      ];
-      return [
-        name,
-        sortBy(counted, ([value]) => [value]).map(([value, all]) => ({ value, count: all.length })),
-      ];
+      const counts = new Map<string, number>();
+      for (const row of Object.values(others).some((value) => value !== undefined)
+        ? rows.filter((each) => passes(each, others))
+        : rows) {
+        valuesOf(row[name]).forEach((value, index, all) => {
+          if (value !== null && value !== undefined && all.indexOf(value) === index)
+            counts.set(String(value), (counts.get(String(value)) ?? 0) + 1);
+        });
+      }
+      return [name, sortBy([...counts], ([value]) => [value]).map(([value, count]) => ({ value, count }))];
     }),
   );
+}
+
+function valuesOf(trait: Value | Value[]): Value[] {
+  return Array.isArray(trait) ? trait : [trait];
 }

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { whileWanted } from "@/db/cancel";
-import type { Database } from "@/db/database";
+import type { Database, Queries } from "@/db/database";
 import type { Project } from "@/db/schema/access";
 import { type Caller, may, noSuchProject } from "@/server/access/caller";
 import { projectsOf } from "@/server/access/projects";
@@ -12,7 +12,8 @@ import { clockOf, presentTime, READ_ONLY } from "@/server/ledger/clock";
 import { INSTANCE } from "@/server/ledger/entry";
 import { watermarkOf } from "@/server/ledger/history";
 import { secretOf } from "@/server/ledger/secrets";
-import type { View } from "@/server/ledger/state";
+import { PLANNING } from "@/server/ledger/sql";
+import type { StateTable, View } from "@/server/ledger/state";
 
 const STATEMENT_TIMEOUT = "15s";
 
@@ -30,7 +31,18 @@ export type Snapshot = View & {
   now: Micros;
   historical: boolean;
   cursorSecret: string;
+  memory: Memory;
 };
+
+/** What one process has read from one database: by table and project, the rows as they stood at a position. */
+export type Memory = Map<StateTable, Map<string, Held>>;
+export type Held = {
+  rebuiltAt: Micros | null;
+  position: Micros;
+  versions: { validFrom: Micros; row: { id: string } }[];
+};
+
+const memories = new WeakMap<Queries, Memory>();
 
 /** The snapshot of an earlier page. */
 export type Pinned = { watermark: Micros; asOf: Micros; projects: string[] | null };
@@ -47,11 +59,16 @@ export async function read<Result>(
   const { pinned } = moment;
   const past = pinned ?? (await settledPast(db, moment));
   const cursorSecret = await secretOf(db, "cursor");
+  const memory = memories.get(db.queries) ?? new Map();
+  memories.set(db.queries, memory);
   return whileWanted(db).transaction(async (tx) => {
-    const [clock] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now,
-      set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`);
+    const [[clock], own] = await Promise.all([
+      tx.execute(sql`select greatest(position, ${clockOf(db)}) as now, ${PLANNING},
+        set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`),
+      projectsOf(tx, caller),
+    ]);
     const now = Number(clock?.now);
-    const readable = (await projectsOf(tx, caller)).filter(({ key }) => may(caller, "read", key));
+    const readable = own.filter(({ key }) => may(caller, "read", key));
     const authorized = pinned ? stillAuthorized(caller, readable, pinned) : readable;
     const keys = authorized.map(({ key }) => key);
     if (moment.project && !keys.includes(moment.project)) throw noSuchProject(moment.project);
@@ -71,6 +88,7 @@ export async function read<Result>(
       now,
       historical: Boolean(moment.at),
       cursorSecret,
+      memory,
     });
   }, READ_ONLY);
 }

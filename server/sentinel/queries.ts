@@ -5,26 +5,23 @@ import { spans, stateRows, type View } from "@/server/ledger/state";
 
 export const SEVERITY_RANK = sql.raw("array_position(array['critical', 'high', 'medium', 'low'], severity)");
 
-/** Read through an index of open findings alone, so the cost does not grow with history. Gravest first. */
+/** Gravest first. */
 export function openFindings(
   view: View,
   projects: string[],
   where: SQL = sql`true`,
   limit?: number,
 ): Promise<Finding[]> {
-  return stateRows(
-    view,
-    findings,
-    sql`select * from ${findings}
-      where state <> 'resolved' and ${spans(findings, view)} and ${among(findings.project, projects)} and ${where}
-      order by ${SEVERITY_RANK}, opened_at, id limit ${limit ?? null}`,
-  );
+  return stateRows(view, findings, sql`${openIn(view, projects, where)} limit ${limit ?? null}`);
 }
 
-export function findingsAffectingAuthority(view: View, projects: string[]): Promise<Finding[]> {
-  return openFindings(
-    view,
-    projects,
-    sql`severity in ('critical', 'high') and observation->>'covers' is not null`,
-  );
+export function affectingAuthority(view: View, projects: string[]): SQL {
+  return openIn(view, projects, sql`severity in ('critical', 'high') and observation->>'covers' is not null`);
+}
+
+/** Read through an index of open findings alone, so the cost does not grow with history. */
+function openIn(view: View, projects: string[], where: SQL): SQL {
+  return sql`select * from ${findings}
+    where state <> 'resolved' and ${spans(findings, view)} and ${among(findings.project, projects)} and ${where}
+    order by ${SEVERITY_RANK}, opened_at, id`;
 }

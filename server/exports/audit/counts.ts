@@ -58,7 +58,7 @@ export class Counts {
 
   #foldCohort(id: string, tries: Change<Try>[]): boolean {
     const before = this.cohorts.get(id);
-    const start = before ?? (tries[0] && newCohort(tries[0].after));
+    const start = before ?? (tries[0] && newCohort(tries[0].after, 0));
     if (!start) return false;
     const outcomes = distinct(tries.map(({ after }) => after.outcomeId)).map((each) =>
       this.#foldOutcome(each),

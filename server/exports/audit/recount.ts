@@ -162,7 +162,7 @@ export class Recount {
     return {
       ...this.#policy,
       findings: [...this.#covering.values()],
-      waiting: [...this.#levels.values()].filter(({ waiting }) => waiting),
+      revoked: [...this.#levels.values()].filter(({ decision }) => decision.revoked),
       spentUsd: this.#counts.spentUsd(this.#policy.project, now),
       now,
     };

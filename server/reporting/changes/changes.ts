@@ -7,7 +7,7 @@ import { invalid } from "@/server/evidence/parse";
 import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { among, textArray } from "@/server/ledger/sql";
-import { rowsAt, stateRows, validAt } from "@/server/ledger/state";
+import { closedSince, rowsAt, stateRows, stillCurrent } from "@/server/ledger/state";
 import { earlier } from "@/server/reporting/earlier";
 import {
   type Change,
@@ -88,8 +88,9 @@ function changeOf({ direction, subject, project, status, title, detail, before, 
 }
 
 async function passingFindings(snapshot: Snapshot, since: Micros, before: Readings): Promise<Move[]> {
-  const query = sql`select * from ${findings} where ${among(findings.project, snapshot.projects)}
-    and opened_at > ${since} and state = 'resolved' and ${validAt(findings, snapshot)}`;
+  const passed = sql`select * from ${findings}
+    where ${among(findings.project, snapshot.projects)} and opened_at > ${since} and state = 'resolved'`;
+  const query = sql`${passed} and ${stillCurrent(snapshot)} union all ${passed} and ${closedSince(findings, snapshot)}`;
   return (await stateRows(snapshot, findings, query))
     .filter(({ id }) => !before.has(id))
     .map((finding) => {

@@ -13,6 +13,7 @@ import { allAt, spans, stateRows } from "@/server/ledger/state";
 import { isStale, stateOf } from "@/server/proofs/standing";
 import { type Assessed, assess, surroundings } from "@/server/reporting/lists/cohort-item";
 import { allGoals } from "@/server/reporting/lists/goal-item";
+import { remembered } from "@/server/reporting/remembered";
 import type { Change } from "@/server/reporting/replies/changes";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { stateAt } from "@/server/sentinel/finding";
@@ -31,7 +32,7 @@ export const REVOKED_RANK = -SEVERITIES.length - 1;
 /** Every cohort, goal, open finding, source, mission and policy of the snapshot's projects. */
 export async function readingsOf(snapshot: Snapshot): Promise<Reading[]> {
   const { projects, asOf } = snapshot;
-  const assessed = await assess(snapshot, await allAt(snapshot, cohorts, projects));
+  const assessed = await assess(snapshot, await remembered(snapshot, cohorts, projects));
   const goals = (await allGoals(snapshot)).filter(({ project }) => projects.includes(project));
   const open = await stateRows(
     snapshot,

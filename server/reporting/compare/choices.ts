@@ -2,7 +2,7 @@ import { type Cohort, cohorts } from "@/db/schema/reliability";
 import { distinct, groupBy, sortBy } from "@/server/evidence/collections";
 import type { ComparisonQuery } from "@/server/evidence/inquiries";
 import { cohortName, line } from "@/server/evidence/wording";
-import { allAt } from "@/server/ledger/state";
+import { remembered } from "@/server/reporting/remembered";
 import type { Choices } from "@/server/reporting/replies/comparison";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { workOf } from "./pairing";
@@ -12,7 +12,7 @@ type Asked = Pick<ComparisonQuery, "by"> & { a?: string; b?: string };
 /** What can be compared. A side that was not given is filled with the best-tried rival at the same work. */
 export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked): Promise<Choices> {
   const valueFor = (cohort: Cohort): string | null => (by === "model" ? cohort.dimensions.model : cohort.id);
-  const all = (await allAt(snapshot, cohorts, snapshot.projects)).filter(valueFor);
+  const all = (await remembered(snapshot, cohorts, snapshot.projects)).filter(valueFor);
   const tried = sortBy(all, ({ allTime, id }) => [-allTime.passed - allTime.failed, id]);
   const places = new Map(tried.map((cohort, place) => [cohort, place]));
   const contests = [...groupBy(tried, workOf).values()].flatMap((same) => {

@@ -7,10 +7,11 @@ import type { ComparisonQuery, Span } from "@/server/evidence/inquiries";
 import { invalid } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { explain } from "@/server/evidence/reasons";
-import { allAt, rowAt, validAt } from "@/server/ledger/state";
+import { rowAt, validAt } from "@/server/ledger/state";
 import { contrast } from "@/server/reliability/difference";
 import { assess, cohortItems, surroundings } from "@/server/reporting/lists/cohort-item";
 import { windowQuery } from "@/server/reporting/lists/outcomes";
+import { remembered } from "@/server/reporting/remembered";
 import type { CohortItem } from "@/server/reporting/replies/cohorts";
 import type { ComparisonReply, Pair, Side } from "@/server/reporting/replies/comparison";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
@@ -47,7 +48,9 @@ async function cohortsOf(snapshot: Snapshot, query: ComparisonQuery, field: "a" 
   const name = query[field];
   const found =
     query.by === "model"
-      ? await allAt(snapshot, cohorts, snapshot.projects, sql`dimensions->>'model' = ${name}`)
+      ? (await remembered(snapshot, cohorts, snapshot.projects)).filter(
+          ({ dimensions }) => dimensions.model === name,
+        )
       : [visible(snapshot, await rowAt(snapshot, cohorts, name)) ?? []].flat();
   if (found.length > 0) return found;
   throw new Problem("not_found", `There is no ${query.by} "${name}" in this scope at this time.`, { field });

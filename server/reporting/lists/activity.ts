@@ -1,22 +1,25 @@
 import { type SQL, sql } from "drizzle-orm";
-import { entries, payloads } from "@/db/schema/ledger";
-import { proofs } from "@/db/schema/proofs";
+import { ENTRY_TEXT, ENTRY_TRAITS, entries, payloads } from "@/db/schema/ledger";
+import { goals, proofs } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { Problem } from "@/server/evidence/problem";
 import type { Filters } from "@/server/evidence/query";
 import { RECORD_TYPES } from "@/server/evidence/record";
 import type { Entry } from "@/server/ledger/entry";
-import { entriesById, selectEntries } from "@/server/ledger/history";
+import { entriesById } from "@/server/ledger/history";
 import { isPayload } from "@/server/ledger/payloads";
-import { among } from "@/server/ledger/sql";
+import { among, decodeRows } from "@/server/ledger/sql";
+import { rowAt } from "@/server/ledger/state";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
+import { choicesOf } from "@/server/reporting/choices";
 import { ENTRY_TYPES } from "@/server/reporting/describe";
 import { linksOf, refOf } from "@/server/reporting/item";
-import { between, choicesOf, contains, equals, keysetQuery, onDimensions } from "@/server/reporting/keyset";
+import { between, equals, equalsEach, keysetRows, type Partition } from "@/server/reporting/keyset";
 import type { List, Page } from "@/server/reporting/list";
 import { ActivityDetail, ActivityItem, type PayloadState } from "@/server/reporting/replies/activity";
 import { cutPage } from "@/server/reporting/sieve";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { matching } from "@/server/reporting/text-search";
 import { activityItem } from "@/server/reporting/timeline";
 
 const STATES = ["evidence", ...ENTRY_TYPES];
@@ -30,17 +33,15 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
 
   async page(snapshot, slice): Promise<Page<ActivityItem>> {
     const where = [sql`position <= ${snapshot.watermark}`, ...conditionsOf(slice.filters)];
-    const query = keysetQuery(
-      {
-        table: entries,
-        partition: [entries.project, snapshot.ledgers],
-        order: ["position", "seq", "project"],
-        where,
-      },
+    const partitions = await partitionsOf(snapshot, slice.filters.subject);
+    const found = await keysetRows(
+      snapshot,
+      entries,
+      { partitions, order: ["position", "seq", "project"], where, search: (q) => matching(ENTRY_TEXT, q) },
       slice,
     );
     const { items, last } = cutPage(
-      await selectEntries(snapshot.tx, query),
+      decodeRows(entries, found) as Entry[],
       ({ position, seq, project }) => [position, seq, project],
       slice.limit,
     );
@@ -97,18 +98,23 @@ async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadStat
   return found ?? null;
 }
 
+/** What is about a goal takes in its proofs, and their retractions. */
+async function partitionsOf(snapshot: Snapshot, subject?: string): Promise<Partition[]> {
+  if (!subject) return [{ column: entries.project, values: snapshot.ledgers }];
+  const own = { column: entries.subject, values: [subject], where: among(entries.project, snapshot.ledgers) };
+  const goal = refOf(subject)?.kind === "goal" ? await rowAt(snapshot, goals, subject) : undefined;
+  if (!goal || !snapshot.ledgers.includes(goal.project)) return [own];
+  const retracting = sql`type = 'evidence.retracted'
+    and (select true from ${proofs} where id = entries.subject and goal_id = ${subject} limit 1)`;
+  const ofProofs = [sql`type = 'proof' and body->>'goal' = ${goal.key}`, retracting];
+  return [own, ...ofProofs.map((where) => ({ column: entries.project, values: [goal.project], where }))];
+}
+
 function conditionsOf(filters: Filters): (SQL | undefined)[] {
-  const { state, mission, subject, q } = filters;
-  const named = sql`concat_ws(' ', id, body->>'id', body->>'attempt', body->>'goal', body->>'commit', body->>'title',
-    body->>'summary', body->'observation'->>'title', sender->>'name', origin->>'id', origin->>'label')`;
+  const { state } = filters;
   return [
     state === "evidence" ? among(entries.type, RECORD_TYPES) : equals(entries.type, state),
-    equals(sql`body->>'mission'`, mission),
-    onDimensions(sql`coalesce(body->'cohort', body->'observation'->'context', body)`, filters),
+    equalsEach(ENTRY_TRAITS, filters),
     between(entries.position, filters),
-    q ? contains(named, q) : undefined,
-    subject && refOf(subject)?.kind === "goal"
-      ? sql`subject = any(array(select id from ${proofs} where goal_id = ${subject}) || ${subject}::text)`
-      : equals(entries.subject, subject),
   ];
 }

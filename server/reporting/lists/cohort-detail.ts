@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { levels } from "@/db/schema/autonomy";
-import { entries } from "@/db/schema/ledger";
+import { entries, LEVEL_MOVES } from "@/db/schema/ledger";
 import { cohorts, type Mark, outcomes } from "@/db/schema/reliability";
 import { attempts } from "@/db/schema/verification";
 import { admit, findingsCovering } from "@/server/autonomy/authority";
@@ -110,7 +110,7 @@ function nextLevel(
 
 /** The rate and the earned level as the workbench knew them at evenly spaced instants, one index probe each. */
 async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promise<TrendPoint[]> {
-  const rows = await snapshot.tx.execute<{ at: string; recent: Mark[]; level: number }>(sql`
+  const rows = await snapshot.tx.execute<{ at: string; recent: Buffer; level: number }>(sql`
     with instants as (
       select first + (${snapshot.asOf} - first) * step / ${TREND_POINTS} as at
       from (select valid_from as first from ${cohorts} where id = ${cohort.id} order by valid_from limit 1) born,
@@ -122,7 +122,9 @@ async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promis
         order by valid_from desc limit 1) decided
     order by at`);
   return rows.map(({ at, recent, level }) => {
-    const { rate, passed, failed } = rateOf(tallyOf(windowOf(recent, around.policy, Number(at))));
+    const { rate, passed, failed } = rateOf(
+      tallyOf(windowOf(cohorts.recent.mapFromDriverValue(recent) as Mark[], around.policy, Number(at))),
+    );
     return {
       at: formatTime(Number(at)),
       rate: passed + failed >= around.policy.minDecided ? rate : null,
@@ -133,7 +135,7 @@ async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promis
 
 async function movesOf({ tx, watermark }: Snapshot, id: string): Promise<CohortDetail["moves"]> {
   const query = sql`select * from ${entries} where subject = ${id} and position <= ${watermark}
-    and type = 'autonomy.decided' and body->>'kind' not in ('hold', 'maintain') order by position desc limit ${MOVES_SHOWN}`;
+    and ${LEVEL_MOVES} order by position desc limit ${MOVES_SHOWN}`;
   const moves = ofType(await selectEntries(tx, query), "autonomy.decided").reverse();
   return moves.map(({ position, body }) => ({
     at: formatTime(position),

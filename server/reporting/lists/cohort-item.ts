@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { type Cap, type Level, levels } from "@/db/schema/autonomy";
-import { type Cohort, outcomes, type Tally } from "@/db/schema/reliability";
+import { type Cohort, type Mark, outcomes, type Tally } from "@/db/schema/reliability";
 import { type Authority, authorityOf, type Surroundings } from "@/server/autonomy/authority";
 import { barOf } from "@/server/autonomy/bars";
 import { surroundingsOf } from "@/server/autonomy/queries";
@@ -12,6 +12,7 @@ import { formatTime } from "@/server/evidence/time";
 import { rowsAt, validAt } from "@/server/ledger/state";
 import { wilson } from "@/server/reliability/wilson";
 import { included, isRetired, stateOf, tallyOf, windowOf } from "@/server/reliability/window";
+import { remembered } from "@/server/reporting/remembered";
 import type { CapReply, CohortItem, Rate } from "@/server/reporting/replies/cohorts";
 import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
 import { isOutdated } from "@/server/reporting/status";
@@ -23,7 +24,7 @@ export type Assessed = {
   level: Level;
   around: Surroundings;
   authority: Authority;
-  window: Tally;
+  window: Mark[];
   state: CohortState;
 };
 
@@ -34,15 +35,10 @@ export const surroundings = once((snapshot) =>
 export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assessed[]> {
   if (all.length === 0) return [];
   const aroundOf = await surroundings(snapshot);
-  const projects = new Map(
-    distinct(all.map(({ project }) => project)).map((project) => [project, aroundOf(project)]),
-  );
+  const keys = distinct(all.map(({ project }) => project));
+  const projects = new Map(keys.map((project) => [project, aroundOf(project)]));
   const decided = byId(
-    await rowsAt(
-      snapshot,
-      levels,
-      all.map(({ id }) => id),
-    ),
+    await (all.length > 1 ? remembered(snapshot, levels, keys) : rowsAt(snapshot, levels, [all[0]?.id])),
   );
   return all.flatMap((cohort) => {
     const level = decided.get(cohort.id);
@@ -56,7 +52,7 @@ export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assesse
         level,
         around,
         authority: authorityOf(cohort, level.decision, around),
-        window: tallyOf(marks),
+        window: marks,
         state,
       },
     ];
@@ -65,12 +61,7 @@ export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assesse
 
 export async function cohortItems(snapshot: Snapshot, assessed: Assessed[]): Promise<CohortItem[]> {
   const excluded = await excludedInWindows(snapshot, assessed);
-  return assessed.map((each) =>
-    cohortItem(snapshot, {
-      ...each,
-      window: { ...each.window, excluded: excluded.get(each.cohort.id) ?? {} },
-    }),
-  );
+  return assessed.map((each) => cohortItem(snapshot, each, excluded.get(each.cohort.id) ?? {}));
 }
 
 export function rateOf(tally: Tally): Rate {
@@ -90,6 +81,7 @@ export function capReply({ level, match, by, reason, entry }: Cap): CapReply {
 function cohortItem(
   { asOf, authorized }: Snapshot,
   { cohort, level, around, authority, window, state }: Assessed,
+  excluded: Tally["excluded"],
 ): CohortItem {
   const { decision } = level;
   const { policy } = around;
@@ -116,7 +108,7 @@ function cohortItem(
     outdated,
     retired: isRetired(cohort, asOf),
     activeAt: formatTime(cohort.activeAt),
-    window: rateOf(window),
+    window: rateOf({ ...tallyOf(window), excluded }),
     allTime: rateOf(cohort.allTime),
     minDecided: policy.minDecided,
     criticalEvents: cohort.criticalEvents,

@@ -1,10 +1,10 @@
-import { cohorts } from "@/db/schema/reliability";
+import { cohorts, type Tally } from "@/db/schema/reliability";
 import type { SortKey } from "@/server/evidence/collections";
 import { COHORT_STATES } from "@/server/evidence/outcome";
 import type { Policy } from "@/server/evidence/policy";
-import { allAt } from "@/server/ledger/state";
-import { included, isRetired } from "@/server/reliability/window";
+import { included, isRetired, tallyOf } from "@/server/reliability/window";
 import type { List, Page } from "@/server/reporting/list";
+import { remembered } from "@/server/reporting/remembered";
 import { CohortDetail, CohortItem } from "@/server/reporting/replies/cohorts";
 import { facetsOf, pageOf, passes, type Traits } from "@/server/reporting/sieve";
 import { once } from "@/server/reporting/snapshot";
@@ -14,15 +14,16 @@ import { type Assessed, assess, cohortItems } from "./cohort-item";
 const ORDERS: Record<string, (row: Assessed) => SortKey> = {
   level: ({ authority, cohort }) => [authority.revoked ? 0 : 1, -authority.ceiling, -cohort.activeAt],
   rate: ({ window, cohort, around }) =>
-    [window, cohort.allTime].map((tally) => -shareOf(tally, around.policy)),
+    [tallyOf(window), cohort.allTime].map((tally) => -shareOf(tally, around.policy)),
   time: ({ cohort }) => [-cohort.activeAt],
   name: ({ cohort: { dimensions } }) => [dimensions.agent, dimensions.model ?? "", dimensions.resource ?? ""],
 };
 
 // A window, a ceiling and a state all depend on the time asked for, so they cannot be stored and sorted on.
-const allCohorts = once(async (snapshot) =>
-  assess(snapshot, await allAt(snapshot, cohorts, snapshot.projects)),
-);
+const allCohorts = once(async (snapshot) => {
+  const all = await assess(snapshot, await remembered(snapshot, cohorts, snapshot.projects));
+  return all.map((row) => ({ row, traits: traitsOf(row) }));
+});
 
 export const cohortList: List<CohortItem, CohortDetail> = {
   name: "cohorts",
@@ -44,7 +45,9 @@ export const cohortList: List<CohortItem, CohortDetail> = {
   schemas: { item: CohortItem, detail: CohortDetail },
 
   async page(snapshot, slice): Promise<Page<CohortItem>> {
-    const rows = (await allCohorts(snapshot)).filter((row) => passes(traitsOf(row), slice.filters));
+    const rows = (await allCohorts(snapshot))
+      .filter(({ traits }) => passes(traits, slice.filters))
+      .map(({ row }) => row);
     const { items, last } = pageOf(
       rows,
       (row) => [...(ORDERS[slice.sort]?.(row) ?? []), row.cohort.id],
@@ -54,18 +57,24 @@ export const cohortList: List<CohortItem, CohortDetail> = {
   },
 
   detail: cohortDetail,
-  facets: async (snapshot, filters) => facetsOf((await allCohorts(snapshot)).map(traitsOf), filters),
+  facets: async (snapshot, filters) =>
+    facetsOf(
+      (await allCohorts(snapshot)).map(({ traits }) => traits),
+      filters,
+    ),
 };
 
 /** One of one is no rate, and must not head the list. */
-function shareOf(tally: Assessed["window"], { minDecided }: Policy): number {
+function shareOf(tally: Tally, { minDecided }: Policy): number {
   return tally.passed + tally.failed >= minDecided ? tally.passed / included(tally) : -1;
 }
 
 function traitsOf({ cohort, level: { decision }, authority, state, around }: Assessed): Traits {
   const stale = authority.restrictions.some(({ code }) => code === "evidence_stale") || state === "stale";
   return {
-    ...cohort.dimensions,
+    resource: cohort.dimensions.resource,
+    capability: cohort.dimensions.capability,
+    agent: cohort.dimensions.agent,
     model: [cohort.dimensions.model, ...cohort.models],
     state: [
       state,

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { cohorts } from "@/db/schema/reliability";
-import { type Finding, findings } from "@/db/schema/sentinel";
+import { FINDING_TEXT, FINDING_TRAITS, type Finding, findings } from "@/db/schema/sentinel";
 import type { Dimensions } from "@/server/evidence/attempt";
 import { distinct } from "@/server/evidence/collections";
 import { SEVERITIES } from "@/server/evidence/fields";
@@ -11,13 +11,15 @@ import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { cohortName } from "@/server/evidence/wording";
 import { among } from "@/server/ledger/sql";
-import { rowAt, spans, stateRows, subjectsAt, validAt } from "@/server/ledger/state";
+import { rowAt, subjectsAt } from "@/server/ledger/state";
+import { choicesOf } from "@/server/reporting/choices";
 import { instant, refOf } from "@/server/reporting/item";
-import { between, choicesOf, contains, equals, keysetQuery, onDimensions } from "@/server/reporting/keyset";
+import { between, equals, equalsEach, keysetState } from "@/server/reporting/keyset";
 import type { List, Page } from "@/server/reporting/list";
 import { FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
 import { cutPage } from "@/server/reporting/sieve";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { matching } from "@/server/reporting/text-search";
 import { timelineOf } from "@/server/reporting/timeline";
 import { traitsOf } from "@/server/sentinel/detectors";
 import { affectsAuthority, isEscalated, reasonsOf, stateAt } from "@/server/sentinel/finding";
@@ -46,22 +48,23 @@ export const findingList: List<FindingItem, FindingDetail> = {
   schemas: { item: FindingItem, detail: FindingDetail },
 
   async page(snapshot, slice): Promise<Page<FindingItem>> {
-    const where = [
-      validAt(findings, snapshot),
-      sql`opened_at <= ${snapshot.watermark}`,
-      ...conditionsOf(snapshot, slice.filters),
-    ];
-    const query = keysetQuery(
-      {
-        table: findings,
-        partition: [findings.project, snapshot.projects],
-        order: ["opened_at", "id"],
-        where,
-      },
-      slice,
-    );
+    const { subject } = slice.filters;
+    const partition = subject
+      ? { column: findings.subjectId, values: [subject], where: among(findings.project, snapshot.projects) }
+      : { column: findings.project, values: snapshot.projects };
+    const where = [sql`opened_at <= ${snapshot.watermark}`, ...conditionsOf(snapshot, slice.filters)];
     const { items, last } = cutPage(
-      await stateRows(snapshot, findings, query),
+      await keysetState(
+        snapshot,
+        findings,
+        {
+          partitions: [partition],
+          order: ["opened_at", "id"],
+          where,
+          search: (q) => matching(FINDING_TEXT, q),
+        },
+        slice,
+      ),
       ({ openedAt, id }) => [openedAt, id],
       slice.limit,
     );
@@ -132,20 +135,12 @@ async function coveredBy(snapshot: Snapshot, finding: Finding): Promise<FindingD
 }
 
 function conditionsOf(snapshot: Snapshot, filters: Filters): (SQL | undefined)[] {
-  const { state, severity, mission, cohort, subject, q } = filters;
-  const context = sql`observation->'context'`;
+  const { state } = filters;
   const stateNow = sql`case when state = 'suppressed' and suppressed_until <= ${snapshot.asOf} then 'active' else state end`;
   return [
-    state && state !== "resolved" ? sql`state <> 'resolved' and ${spans(findings, snapshot)}` : undefined,
+    state && state !== "resolved" ? sql`state <> 'resolved' ` : undefined,
     state === "open" ? undefined : equals(stateNow, state),
-    equals(findings.severity, severity),
-    equals(findings.subjectId, subject),
-    equals(sql`${context}->>'mission'`, mission),
-    equals(sql`${context}->>'cohortId'`, cohort),
-    onDimensions(context, filters),
+    equalsEach(FINDING_TRAITS, filters),
     between(findings.openedAt, filters),
-    q
-      ? contains(sql`concat_ws(' ', id, detector, observation->>'title', observation->>'detail')`, q)
-      : undefined,
   ];
 }

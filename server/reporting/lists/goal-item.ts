@@ -4,24 +4,27 @@ import { type Goal, goals, type ProofMark, proofs } from "@/db/schema/proofs";
 import { distinct } from "@/server/evidence/collections";
 import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
-import { allAt, validAt } from "@/server/ledger/state";
+import { textArray } from "@/server/ledger/sql";
+import { validAt } from "@/server/ledger/state";
 import { scheduleState } from "@/server/proofs/schedule";
 import { isStale, reasonsOf, staleAt, stateOf } from "@/server/proofs/standing";
 import { instant } from "@/server/reporting/item";
+import { remembered } from "@/server/reporting/remembered";
 import type { GoalItem, ProofRun } from "@/server/reporting/replies/proofs";
 import { authorizedKeys, once } from "@/server/reporting/snapshot";
 
 /** Every goal that the caller may see, whatever the filter. */
-// A goal whose record and proofs have all been retracted is no goal.
-export const allGoals = once((snapshot) =>
-  allAt(
-    snapshot,
-    goals,
-    authorizedKeys(snapshot),
-    sql`definition is not null or coalesce((select true from ${proofs}
-      where goal_id = goals.id and not retracted and ${validAt(proofs, snapshot)} limit 1), false)`,
-  ),
-);
+export const allGoals = once(async (snapshot): Promise<Goal[]> => {
+  const all = await remembered(snapshot, goals, authorizedKeys(snapshot));
+  const undefinedIds = all.filter(({ definition }) => !definition).map(({ id }) => id);
+  if (undefinedIds.length === 0) return all;
+  // A goal whose record and proofs have all been retracted is no goal.
+  const proved = await snapshot.tx.execute<{ id: string }>(sql`
+    select goal.id from unnest(${textArray(undefinedIds)}) goal(id), lateral (
+      select from ${proofs} where goal_id = goal.id and not retracted and ${validAt(proofs, snapshot)} limit 1) proof`);
+  const waiting = new Set(proved.map(({ id }) => id));
+  return all.filter(({ id, definition }) => definition || waiting.has(id));
+});
 
 export function goalItem(goal: Goal, asOf: Micros): GoalItem {
   const { id, project, revision, key, status, definition, standing } = goal;

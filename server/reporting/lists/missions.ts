@@ -1,15 +1,17 @@
 import { type SQL, sql } from "drizzle-orm";
-import { missions } from "@/db/schema/missions";
+import { MISSION_TEXT, missions } from "@/db/schema/missions";
 import { MISSION_STATUSES } from "@/server/evidence/mission/work";
 import type { Filters } from "@/server/evidence/query";
-import { stateRows, subjectsAt, validAt } from "@/server/ledger/state";
-import { between, contains, equals, keysetQuery } from "@/server/reporting/keyset";
+import { among, inIndexOrder, textArray } from "@/server/ledger/sql";
+import { closedSince, stillCurrent } from "@/server/ledger/state";
+import { between, equals, keysetState } from "@/server/reporting/keyset";
 import type { List, Page } from "@/server/reporting/list";
 import { missionDetail } from "@/server/reporting/missions/detail";
 import { missionItems } from "@/server/reporting/missions/item";
 import type { Facets } from "@/server/reporting/replies/common";
 import { MissionDetail, MissionItem } from "@/server/reporting/replies/missions";
 import { cutPage } from "@/server/reporting/sieve";
+import { matching } from "@/server/reporting/text-search";
 
 export const missionList: List<MissionItem, MissionDetail> = {
   name: "missions",
@@ -19,18 +21,15 @@ export const missionList: List<MissionItem, MissionDetail> = {
   schemas: { item: MissionItem, detail: MissionDetail },
 
   async page(snapshot, slice): Promise<Page<MissionItem>> {
-    const where = [validAt(missions, snapshot), sql`not retracted`, ...conditionsOf(slice.filters)];
-    const query = keysetQuery(
-      {
-        table: missions,
-        partition: [missions.project, snapshot.projects],
-        order: ["updated_at", "id"],
-        where,
-      },
-      slice,
-    );
+    const where = [sql`not retracted`, ...conditionsOf(slice.filters)];
+    const partitions = [{ column: missions.project, values: snapshot.projects }];
     const { items, last } = cutPage(
-      await stateRows(snapshot, missions, query),
+      await keysetState(
+        snapshot,
+        missions,
+        { partitions, order: ["updated_at", "id"], where, search: (q) => matching(MISSION_TEXT, q) },
+        slice,
+      ),
       ({ updatedAt, id }) => [updatedAt, id],
       slice.limit,
     );
@@ -40,9 +39,21 @@ export const missionList: List<MissionItem, MissionDetail> = {
   detail: missionDetail,
 
   async facets(snapshot): Promise<Facets> {
-    const resources = await snapshot.tx.execute<{ value: string }>(sql`
-      select distinct resource as value from ${subjectsAt(snapshot, missions, snapshot.projects)}
-      where resource is not null order by 1`);
+    // Skips through the index from one resource to the next.
+    const resources = await inIndexOrder<{ value: string }>(
+      snapshot.tx,
+      sql`
+      with recursive skip(key, value) as (
+        select key, '' from unnest(${textArray(snapshot.projects)}) key
+        union all
+        select skip.key, later.resource from skip, lateral (
+          select resource from ${missions} where project = skip.key and resource > skip.value and ${stillCurrent(snapshot)}
+          order by resource limit 1) later)
+      select value from skip where value <> ''
+      union select resource from ${missions}
+        where ${closedSince(missions, snapshot)} and ${among(missions.project, snapshot.projects)} and resource is not null
+      order by 1`,
+    );
     return {
       state: MISSION_STATUSES.map((value) => ({ value, count: null })),
       resource: resources.map(({ value }) => ({ value, count: null })),
@@ -51,12 +62,11 @@ export const missionList: List<MissionItem, MissionDetail> = {
 };
 
 function conditionsOf(filters: Filters): (SQL | undefined)[] {
-  const { state, resource, mission, q } = filters;
+  const { state, resource, mission } = filters;
   return [
     equals(missions.status, state),
     equals(missions.resource, resource),
     equals(missions.key, mission),
     between(missions.updatedAt, filters),
-    q ? contains(sql`concat_ws(' ', id, key, title, tool, series)`, q) : undefined,
   ];
 }

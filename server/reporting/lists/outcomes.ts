@@ -27,12 +27,16 @@ export async function countedAttempts(
   { outcome = "included", span }: Filters,
 ): Promise<SQL> {
   const { policy } = await policyAt(snapshot, cohort.project);
-  const all = sql`select * from ${outcomes} where cohort_id = ${cohort.id} and ${validAt(outcomes, snapshot)}`;
+  if (!span) {
+    return sql`(select true from ${outcomes} where id = attempts.outcome_id and attempt_id = attempts.id
+      and ${validAt(outcomes, snapshot)} and ${countsAs(outcome)})`;
+  }
   const windowed =
     outcome === "excluded"
       ? sql`select * from ${outcomes} where ${since(snapshot, cohort, policy)}`
       : windowQuery(snapshot, cohort, policy);
-  return sql`id in (select attempt_id from (${span ? windowed : all}) counted where ${countsAs(outcome)})`;
+  return sql`occurred_at >= ${windowStart(cohort, policy, snapshot.asOf)}
+    and id = any(array(select attempt_id from (${windowed}) counted where ${countsAs(outcome)}))`;
 }
 
 function countsAs(outcome: NonNullable<Filters["outcome"]>): SQL {

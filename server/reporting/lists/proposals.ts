@@ -1,18 +1,19 @@
 import { type SQL, sql } from "drizzle-orm";
-import { type Proposal, proposals } from "@/db/schema/missions";
+import { PROPOSAL_TEXT, type Proposal, proposals } from "@/db/schema/missions";
 import { distinct } from "@/server/evidence/collections";
 import { PROPOSAL_STATES } from "@/server/evidence/mission/state";
 import { Problem } from "@/server/evidence/problem";
 import { explain, reasonsWhere } from "@/server/evidence/reasons";
 import { formatTime } from "@/server/evidence/time";
 import { among } from "@/server/ledger/sql";
-import { rowAt, stateRows, validAt } from "@/server/ledger/state";
-import { between, contains, equals, keysetQuery } from "@/server/reporting/keyset";
+import { closedSince, rowAt, stateRows, stillCurrent } from "@/server/ledger/state";
+import { between, equals, keysetState } from "@/server/reporting/keyset";
 import type { List, Page } from "@/server/reporting/list";
 import type { ReportFile } from "@/server/reporting/missions/report";
 import { ProposalDetail, ProposalItem } from "@/server/reporting/replies/missions";
 import { cutPage } from "@/server/reporting/sieve";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { matching } from "@/server/reporting/text-search";
 import { timelineOf } from "@/server/reporting/timeline";
 
 const PROPOSALS_MAX = 1_000;
@@ -27,25 +28,20 @@ export const proposalList: List<ProposalItem, ProposalDetail> = {
   schemas: { item: ProposalItem, detail: ProposalDetail },
 
   async page(snapshot, slice): Promise<Page<ProposalItem>> {
-    const { state, mission, q } = slice.filters;
+    const { state, mission } = slice.filters;
     const where = [
-      validAt(proposals, snapshot),
       equals(proposals.state, state),
       mission ? fromMission(mission) : undefined,
       between(proposals.proposedAt, slice.filters),
-      q ? contains(sql`suggestion->>'title'`, q) : undefined,
     ];
-    const query = keysetQuery(
-      {
-        table: proposals,
-        partition: [proposals.project, snapshot.projects],
-        order: ["proposed_at", "id"],
-        where,
-      },
-      slice,
-    );
+    const partitions = [{ column: proposals.project, values: snapshot.projects }];
     const { items, last } = cutPage(
-      await stateRows(snapshot, proposals, query),
+      await keysetState(
+        snapshot,
+        proposals,
+        { partitions, order: ["proposed_at", "id"], where, search: (q) => matching(PROPOSAL_TEXT, q) },
+        slice,
+      ),
       ({ proposedAt, id }) => [proposedAt, id],
       slice.limit,
     );
@@ -71,8 +67,9 @@ export function fromMission(key: string): SQL {
 
 /** Oldest first. */
 export function proposalsWhere(snapshot: Snapshot, projects: string[], where: SQL): Promise<Proposal[]> {
-  const query = sql`select * from ${proposals} where ${among(proposals.project, projects)} and ${validAt(proposals, snapshot)}
-    and ${where} order by proposed_at, suggestion->>'key' limit ${PROPOSALS_MAX}`;
+  const own = sql`select * from ${proposals} where ${among(proposals.project, projects)} and ${where}`;
+  const query = sql`select * from (${own} and ${stillCurrent(snapshot)} union all ${own} and ${closedSince(proposals, snapshot)}) held
+    order by proposed_at, suggestion->>'key' limit ${PROPOSALS_MAX}`;
   return stateRows(snapshot, proposals, query);
 }
 

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { cohorts } from "@/db/schema/reliability";
-import { type Attempt, attempts } from "@/db/schema/verification";
+import { ATTEMPT_TEXT, type Attempt, attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
 import { CRITERION_STATES } from "@/server/evidence/attempt";
 import { distinct, sortBy } from "@/server/evidence/collections";
 import { commitKey } from "@/server/evidence/commits";
@@ -10,23 +10,18 @@ import { explain, reasonsWhere } from "@/server/evidence/reasons";
 import { formatTime } from "@/server/evidence/time";
 import { type Entry, unretracted } from "@/server/ledger/entry";
 import { historiesOf } from "@/server/ledger/history";
+import { textArray } from "@/server/ledger/sql";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { classOf, isTry } from "@/server/reliability/outcome";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
+import { choicesOf, FILTERED_DIMENSIONS, knownCohorts } from "@/server/reporting/choices";
 import { instant, linksOf } from "@/server/reporting/item";
-import {
-  between,
-  choicesOf,
-  contains,
-  equals,
-  type Keyset,
-  keysetQuery,
-  onDimensions,
-} from "@/server/reporting/keyset";
+import { between, equals, type Keyset, keysetState, type Partition } from "@/server/reporting/keyset";
 import type { List, Page } from "@/server/reporting/list";
 import { AttemptDetail, AttemptItem, type RoundReply } from "@/server/reporting/replies/verifications";
 import { cutPage } from "@/server/reporting/sieve";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { matching } from "@/server/reporting/text-search";
 import { timelineOf } from "@/server/reporting/timeline";
 import { gateOf } from "@/server/verification/gate";
 import { currentRounds, roundsOf } from "@/server/verification/rounds";
@@ -68,18 +63,14 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
         ? await countedAttempts(snapshot, cohort, filters)
         : undefined;
     const keyset: Keyset = {
-      table: attempts,
-      partition: cohort ? [attempts.cohortId, [cohort.id]] : [attempts.project, snapshot.projects],
+      partitions: [await partitionOf(snapshot, filters)],
       order: ["occurred_at", "id"],
+      search: (q) =>
+        sql`(${matching(ATTEMPT_TEXT, q)} or commit_keys @> ${textArray([commitKey(q.toLowerCase())])})`,
       // No attempt happened after it arrived, and this bound lets a past read start in the right place.
-      where: [
-        validAt(attempts, snapshot),
-        sql`occurred_at <= ${snapshot.watermark}`,
-        counted,
-        ...conditionsOf(filters),
-      ],
+      where: [sql`occurred_at <= ${snapshot.watermark}`, counted, ...conditionsOf(filters)],
     };
-    const rows = await stateRows(snapshot, attempts, keysetQuery(keyset, slice));
+    const rows = await keysetState(snapshot, attempts, keyset, slice);
     const { items, last } = cutPage(rows, ({ occurredAt, id }) => [occurredAt, id], slice.limit);
     return { items: await annotated(snapshot, items.map(attemptItem)), last };
   },
@@ -207,21 +198,30 @@ async function triesOf(snapshot: Snapshot, { outcomeId }: Attempt): Promise<Atte
   }));
 }
 
+/** A filter on a dimension is one on the cohorts that have it, each of which has its own range of an index. */
+async function partitionOf(snapshot: Snapshot, filters: Filters): Promise<Partition> {
+  const names = FILTERED_DIMENSIONS.filter((name) => filters[name] !== undefined);
+  if (names.length === 0 && !filters.cohort) return { column: attempts.project, values: snapshot.projects };
+  const fitting = (await knownCohorts(snapshot)).filter(
+    ({ id, dimensions, models }) =>
+      id === (filters.cohort ?? id) &&
+      names.every(
+        (name) =>
+          dimensions[name] === filters[name] || (name === "model" && models.includes(filters.model ?? "")),
+      ),
+  );
+  return { column: attempts.cohortId, values: fitting.map(({ id }) => id) };
+}
+
 function conditionsOf(filters: Filters): (SQL | undefined)[] {
-  const { state, severity, mission, model, q } = filters;
-  const special: Record<string, SQL> = {
-    pending: sql`requested_at is not null`,
-    waiting: sql`report is null`,
-  };
-  const named = sql`concat_ws(' ', id, key, report->>'title', report->>'workItem')`;
+  const { state, severity, mission, model } = filters;
   return [
-    special[state ?? ""] ?? equals(attempts.gate, state),
+    state === "pending" || state === "waiting" ? RARE_ATTEMPTS[state] : equals(attempts.gate, state),
     // An attempt has no severity but that of a critical event.
-    severity && (severity === "critical" ? sql`critical_events <> '[]'` : sql`false`),
+    severity && (severity === "critical" ? RARE_ATTEMPTS.critical : sql`false`),
     equals(attempts.mission, mission),
-    onDimensions(sql`report->'cohort'`, { ...filters, model: undefined }),
+
     model ? sql`${model} in (report->>'model', report->'cohort'->>'model')` : undefined,
     between(attempts.occurredAt, filters),
-    q ? sql`(${contains(named, q)} or ${commitKey(q.toLowerCase())} = any(commit_keys))` : undefined,
   ];
 }

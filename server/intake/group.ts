@@ -1,0 +1,41 @@
+import { type Database, isUnreachable, type Queries } from "@/db/database";
+
+// A group holds the write lock, and a revoke may be waiting for it.
+const GROUP_SIZE_MAX = 64;
+
+type Waiting<Request, Reply> = { request: Request; answer(reply: Reply | Promise<Reply>): void };
+
+/**
+ * Requests that come while one is being committed wait, and then go together. Nobody waits for company.
+ * If a group is refused, each member is tried alone, so that only the one at fault hears of it.
+ */
+export function inGroups<Request, Reply>(
+  commitAll: (db: Database, requests: Request[]) => Promise<Reply[]>,
+): (db: Database, request: Request) => Promise<Reply> {
+  const queues = new WeakMap<Queries, Waiting<Request, Reply>[]>();
+
+  async function commitGroup(db: Database, group: Waiting<Request, Reply>[]): Promise<void> {
+    try {
+      const requests = group.map(({ request }) => request);
+      for (const [index, reply] of (await commitAll(db, requests)).entries()) group[index]?.answer(reply);
+    } catch (error) {
+      for (const member of group) {
+        if (group.length === 1 || isUnreachable(error)) member.answer(Promise.reject(error));
+        else await commitGroup(db, [member]);
+      }
+    }
+  }
+
+  async function drain(db: Database, queue: Waiting<Request, Reply>[]): Promise<void> {
+    queues.set(db.queries, queue);
+    while (queue.length > 0) await commitGroup(db, queue.splice(0, GROUP_SIZE_MAX));
+    queues.delete(db.queries);
+  }
+
+  return (db, request) =>
+    new Promise((answer) => {
+      const queue = queues.get(db.queries);
+      if (queue) queue.push({ request, answer });
+      else void drain(db, [{ request, answer }]);
+    });
+}
