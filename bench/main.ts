@@ -2,7 +2,11 @@ import { availableParallelism, cpus, totalmem } from "node:os";
 import { Argument, program } from "commander";
 import { isMet, type Part, TABLE_HEAD, tableRow } from "./figure";
 
-const PARTS: Record<string, () => Promise<{ measure: Part }>> = {};
+const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
+  views: () => import("./views"),
+  writes: () => import("./writes"),
+  admission: () => import("./admission"),
+};
 
 program
   .name("npm run bench --")

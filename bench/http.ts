@@ -1,0 +1,46 @@
+import { Agent, request } from "node:http";
+import type { Workbench } from "@/test/workbench";
+
+// Node's own client, which adds less to both sides of a ratio than fetch does.
+const agent = new Agent({ keepAlive: true });
+
+export function call(url: string, headers: Record<string, string> = {}, body?: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { agent, headers, method: body ? "POST" : "GET" }, (response) => {
+      const chunks: Buffer[] = [];
+      response.on("data", (chunk) => chunks.push(chunk));
+      response.on("end", () => {
+        const text = Buffer.concat(chunks).toString();
+        if (response.statusCode === 200) resolve(text);
+        else reject(new Error(`${url} answered ${response.statusCode}: ${text.slice(0, 500)}`));
+      });
+    });
+    sent.on("error", reject).end(body);
+  });
+}
+
+export type Post = (path: string, json: string) => Promise<string>;
+
+/** Calls the API with a new token of this role. */
+export async function postAs(
+  { url, client }: Workbench,
+  token: Omit<Parameters<Workbench["client"]["createToken"]>[0], "name">,
+): Promise<Post> {
+  const { token: secret } = await client.createToken({ name: "Bench", ...token });
+  const headers = { authorization: `Bearer ${secret}`, "content-type": "application/json" };
+  return (path, json) => call(`${url}/api/v1${path}`, headers, json);
+}
+
+/** Signs the owner in, and gives a way to load a page's HTML. */
+export async function signIn({ url, signInLink }: Workbench): Promise<(path: string) => Promise<string>> {
+  const { headers } = await fetch(signInLink, { redirect: "manual" });
+  const cookie = headers
+    .getSetCookie()
+    .map((each) => each.split(";")[0])
+    .join("; ");
+  return async (path) => {
+    const html = await call(url + path, { cookie });
+    if (!html.includes("Sign out")) throw new Error(`${path} did not give a page of the workbench.`);
+    return html;
+  };
+}
