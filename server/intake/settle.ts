@@ -1,3 +1,4 @@
+import type { Cohort } from "@/db/schema/reliability";
 import type { Attempt } from "@/db/schema/verification";
 import { cohortsOf, cohortsUnder, decideCohorts } from "@/server/autonomy/engine";
 import { foldLevels, foldPolicy } from "@/server/autonomy/fold";
@@ -14,7 +15,7 @@ import { checkAttempts, commitsToCheck } from "@/server/proofs/engine";
 import { foldProofs, type ProofChanges } from "@/server/proofs/fold";
 import { foldReliability } from "@/server/reliability/fold";
 import { foldScans } from "@/server/scans/fold";
-import { reviewChanges, reviewTime } from "@/server/sentinel/engine";
+import { reviewChanges } from "@/server/sentinel/engine";
 import { foldFindings } from "@/server/sentinel/fold";
 import { foldAttempts } from "@/server/verification/fold";
 import { makersOf } from "@/server/verification/queries";
@@ -67,14 +68,19 @@ export async function settle(
   await foldLevels(scope, await decided(await decideCohorts(scope, affected)));
 }
 
-/** Records what time alone has changed. It begins or ends a hold, and never moves a level. */
-export async function settleTime(commit: Commit, project: string): Promise<void> {
+/** Records what time alone has changed, as far as `review` looks. It begins or ends a hold, and never moves a level. */
+export async function settleTime(
+  commit: Commit,
+  project: string,
+  some: Cohort[],
+  review: (scope: Scope, some: Cohort[]) => Promise<Draft[]>,
+): Promise<void> {
   const scope = { ...commit, project };
   const decided = (made: Draft[]): Promise<Entry[]> => commit.append(project, WORKBENCH, made);
-  await foldFindings(scope, await decided(await reviewTime(scope)));
+  const findings = await foldFindings(scope, await decided(await review(scope, some)));
   const holds = await decideCohorts(
     scope,
-    await cohortsOf(scope),
+    [...some, ...(await cohortsUnder(scope, findings))],
     (before, next) => next.level === before.level && [before.kind, next.kind].includes("hold"),
   );
   await foldLevels(scope, await decided(holds));

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { projectsOf } from "@/server/access/projects";
+import { groupBy } from "@/server/evidence/collections";
 import { DAY, HOUR, MINUTE } from "@/server/evidence/time";
+import { SWEEP_COHORTS_MAX } from "@/server/intake/sweep";
 import { useProjects } from "@/test/project";
 import { attempt, goal, proof, unverified, verified } from "@/test/records";
 import { sweepDue } from "./sweep";
@@ -63,4 +65,15 @@ test("time alone promotes nobody, though unverified work leaves the window", asy
   expect((await shop.level()).decision.level).toBe(1);
   await shop.send(verified(1));
   expect((await shop.level()).decision.level).toBe(2);
+});
+
+test("a project with many cohorts is swept in several short commits, which miss none", async () => {
+  const shop = await newProject();
+  const count = SWEEP_COHORTS_MAX + 5;
+  await shop.send(
+    Array.from({ length: count }, (_, n) => unverified(2, { cohort: { capability: `c${n}` } })),
+  );
+  await shop.sweep(8 * DAY);
+  const commits = groupBy(await shop.entries("finding.opened"), ({ position }) => position);
+  expect([...commits.values()].map(({ length }) => length)).toEqual([SWEEP_COHORTS_MAX, 5]);
 });

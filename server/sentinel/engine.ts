@@ -72,8 +72,13 @@ export async function reviewChanges(scope: Scope, touched: Touched): Promise<Dra
   });
 }
 
-/** What the detectors make of the passing of time: every open finding, and whatever can go stale. */
-export async function reviewTime(scope: Scope): Promise<Draft[]> {
+/** What the detectors make of the passing of time, for some cohorts alone. */
+export async function reviewCohortTime(scope: Scope, some: Cohort[]): Promise<Draft[]> {
+  return review(scope, { cohort: await withUndecided(scope, some) });
+}
+
+/** The same for some cohorts and all else: every open finding, and whatever can go stale. */
+export async function reviewTime(scope: Scope, some: Cohort[]): Promise<Draft[]> {
   const own = sql`project = ${scope.project}`;
   const open = await openFindings(scope, [scope.project]);
   const waiting = await currentRows(scope, attempts, sql`${own} and requested_at is not null`);
@@ -82,14 +87,14 @@ export async function reviewTime(scope: Scope): Promise<Draft[]> {
     mission: await waitingMissions(scope),
   };
   const watched: Watched = {};
-  // Only another scan changes a result, and there can be thousands.
-  for (const kind of KINDS.filter((each) => each !== "scan")) {
+  // Only another scan changes a result, and there can be thousands. Cohorts and goals follow below.
+  for (const kind of KINDS.filter((each) => !["scan", "cohort", "goal"].includes(each))) {
     const ids = [...subjectIds(open, kind), ...(due[kind] ?? [])];
     Object.assign(watched, { [kind]: await load(scope, kind, ids) });
   }
   const drafts = await review(scope, {
     ...watched,
-    cohort: await withUndecided(scope, await currentRows(scope, cohorts, own)),
+    cohort: await withUndecided(scope, some),
     goal: await currentRows(scope, goals, own),
   });
   const settled = new Set(
