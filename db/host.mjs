@@ -7,7 +7,14 @@ import { pg_trgm } from "@electric-sql/pglite/contrib/pg_trgm";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { waitForLockSync } from "fs-native-extensions";
 
-const SETTINGS = ["fsync=on", "wal_sync_method=fsync", "timezone=UTC", "log_min_messages=fatal"];
+const SETTINGS = [
+  "fsync=on",
+  "wal_sync_method=fsync",
+  "timezone=UTC",
+  "log_min_messages=fatal",
+  // Everyone shares one session, so one caller's temporary tables must not hide the real ones.
+  "search_path=public,pg_temp",
+];
 // How PGlite leaves its main loop after an ordinary SQL error.
 const SQL_ERROR_STATUS = 100;
 

@@ -1,18 +1,18 @@
 import { sql } from "drizzle-orm";
-import { type Database, type Queries, rootMessage } from "@/db/database";
+import { type Database, isUnreachable, type Queries, rootMessage } from "@/db/database";
 import type { Project } from "@/db/schema/access";
 import { entries, payloads } from "@/db/schema/ledger";
 import { type Caller, requireAdmin } from "@/server/access/caller";
 import { projectsOf, requireProjects } from "@/server/access/projects";
 import { mask } from "@/server/evidence/mask";
-import { formatTime } from "@/server/evidence/time";
 import { plural } from "@/server/evidence/wording";
 import { linkFault, NO_ENTRIES } from "@/server/ledger/chain";
 import { INSTANCE } from "@/server/ledger/entry";
 import { ledgerOf } from "@/server/ledger/history";
 import type { Check } from "@/server/reporting/replies/maintenance";
 import { stateFaults } from "@/server/reporting/status";
-import { EVERYTHING, refold, shadowState } from "./refold";
+import { firstDifference } from "./difference";
+import { EVERYTHING, withShadow } from "./refold";
 import { checkSettings, failed, ok, type Verdict } from "./settings";
 
 /** Checks the settings, each chain, the payloads, and each project's state against a fresh fold. It changes nothing. */
@@ -65,33 +65,12 @@ async function checkPayloads(tx: Queries, project: string): Promise<Verdict> {
 }
 
 async function checkState(db: Database, project: Project): Promise<Verdict> {
-  const fault = await db.queries
-    .transaction((tx) => firstDifference(tx, project.key), { isolationLevel: "repeatable read" })
-    .catch((error) => `The ledger cannot be folded. ${mask(rootMessage(error))}`);
+  const fault = await withShadow(db, (shadow) => firstDifference(shadow, project.key)).catch((error) => {
+    if (isUnreachable(error)) throw error;
+    return `The ledger cannot be folded. ${mask(rootMessage(error))}`;
+  });
   const faults = fault ? [fault] : stateFaults(project);
   return faults.length > 0
     ? failed(faults.join(" "))
     : ok("A fresh fold gives the same rows at every position");
-}
-
-async function firstDifference(tx: Queries, project: string): Promise<string | null> {
-  const tables = await shadowState(tx);
-  // Temporary tables stay writable.
-  await tx.execute(sql`set transaction read only`);
-  await refold({ tx, project, watermark: EVERYTHING });
-  for (const { name, stored, fresh } of tables) {
-    const [row] = await tx.execute<{ id: string; valid_from: string; fields: string | null }>(sql`
-      select id, valid_from,
-        case when kept.whole is not null and folded.whole is not null then (
-          select string_agg(key, ', ') from jsonb_each(kept.whole) where value <> folded.whole->key) end as fields
-      from (select id, valid_from, to_jsonb(own) as whole from ${stored} own where project = ${project}) kept
-        full join (select id, valid_from, to_jsonb(own) as whole from ${fresh} own) folded using (id, valid_from)
-      where kept.whole is distinct from folded.whole order by valid_from, id limit 1`);
-    if (!row) continue;
-    const how = row.fields
-      ? `differs from a fresh fold in ${row.fields}`
-      : "is in only one of the table and a fresh fold";
-    return `In ${name}, the row ${row.id} of ${formatTime(Number(row.valid_from))} ${how}. If the ledger is whole, \`ewb rebuild --project ${project}\` mends it.`;
-  }
-  return null;
 }

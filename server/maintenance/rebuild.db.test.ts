@@ -1,5 +1,7 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { cohorts } from "@/db/schema/reliability";
+import { attempts } from "@/db/schema/verification";
 import { RECORD_TYPES } from "@/server/evidence/record";
 import { DAY } from "@/server/evidence/time";
 import { verifyAudit } from "@/server/exports/audit/verify";
@@ -9,8 +11,10 @@ import { LISTS } from "@/server/reporting/lists";
 import { apiOf, type Json } from "@/test/api";
 import { behindTrigger, eventfulHistory, stateOf } from "@/test/ledger";
 import { type TestProject, useProjects } from "@/test/project";
-import { attempt, verified } from "@/test/records";
+import { attempt, unverified, verified } from "@/test/records";
 import { furnish } from "@/test/tour";
+import { COMPARED_ROWS_MAX, firstDifference } from "./difference";
+import { withShadow } from "./refold";
 
 const newProject = useProjects();
 
@@ -54,6 +58,44 @@ test("evidence that arrives during a rebuild is in its result", async () => {
   await Promise.all([rebuild(shop), sending]);
   expect((await shop.cohort()).allTime.passed).toBe(16);
   expect(await failures(shop)).toEqual({});
+});
+
+test("requests are answered in the middle of a fresh fold, from the real state", async () => {
+  const shop = await newProject();
+  await shop.send(verified(10));
+  const midway = await withShadow(shop.db, async ({ step }) => {
+    const fresh = await step((tx) => tx.$count(cohorts));
+    await shop.send(verified(1));
+    return [fresh, (await shop.admit(2)).decision, (await shop.cohort()).allTime.passed];
+  });
+  expect(midway).toEqual([0, "allow", 11]);
+});
+
+test("the doctor finds no fault in what arrives while it runs, or beside another doctor and a rebuild", async () => {
+  const shop = await newProject();
+  await shop.send(verified(1));
+  const difference = await withShadow(shop.db, (shadow) => {
+    const step = (part) => shadow.step(part).finally(() => shop.send(verified(1)));
+    return firstDifference({ ...shadow, step }, shop.key);
+  });
+  expect(difference).toBeNull();
+  expect((await shop.cohort()).allTime.passed).toBeGreaterThan(1);
+  const results = await Promise.all([failures(shop), failures(shop), rebuild(shop)]);
+  expect(results).toEqual([{}, {}, expect.objectContaining({ error: null })]);
+});
+
+test("the doctor finds a row at either end of a long table, and one from the future", async () => {
+  const shop = await newProject();
+  await shop.send(unverified(COMPARED_ROWS_MAX + 1));
+  const ids = (await shop.rows(attempts)).map(({ id }) => id);
+  for (const [change, id] of [
+    [sql`revision = 99`, ids.at(-1)],
+    [sql`valid_to = 9e15`, ids.at(-2)],
+    [sql`valid_from = 9e15`, ids[0]],
+  ]) {
+    await shop.db.queries.execute(sql`update attempts set ${change} where id = ${id}`);
+    expect((await failures(shop)).state).toContain(`In attempts, the row ${id}`);
+  }
 });
 
 test("a failed rebuild leaves the last good state, marked in replies, exports and the status, until one succeeds", async () => {

@@ -1,12 +1,14 @@
 import { eq, sql } from "drizzle-orm";
-import { type Database, type Queries, rootMessage } from "@/db/database";
+import { type Database, isUnreachable, rootMessage } from "@/db/database";
 import { projects, STATE_VERSION } from "@/db/schema/access";
 import { type Caller, requireAdmin } from "@/server/access/caller";
 import { requireProjects } from "@/server/access/projects";
 import { mask } from "@/server/evidence/mask";
+import type { Tip } from "@/server/ledger/chain";
 import { presentTime, WRITE_LOCK } from "@/server/ledger/clock";
+import type { Scope } from "@/server/ledger/state";
 import type { RebuildReply } from "@/server/reporting/replies/maintenance";
-import { EVERYTHING, refold, shadowState } from "./refold";
+import { EVERYTHING, headPosition, refold, type Shadow, type Shadowed, withShadow } from "./refold";
 
 /** Replays a project's ledger through the folds. It adds no entry, and a failure leaves the state as it was, marked. */
 export async function rebuildProject(db: Database, caller: Caller, project: string): Promise<RebuildReply> {
@@ -15,23 +17,28 @@ export async function rebuildProject(db: Database, caller: Caller, project: stri
   try {
     return {
       project,
-      entries: await db.queries.transaction((tx) => replaceState(db, tx, project)),
+      entries: await withShadow(db, (shadow) => rebuildIn(db, shadow, project)),
       error: null,
     };
   } catch (fault) {
+    // An outage says nothing about the state.
+    if (isUnreachable(fault)) throw fault;
     const error = mask(rootMessage(fault));
     await db.queries.update(projects).set({ rebuildError: error }).where(eq(projects.key, project));
     return { project, entries: 0, error };
   }
 }
 
-async function replaceState(db: Database, tx: Queries, project: string): Promise<number> {
-  const tables = await shadowState(tx);
-  const scope = { tx, project, watermark: EVERYTHING };
-  // The long part holds no lock, so that on a database server a revoke does not wait for it.
-  const reached = await refold(scope);
+async function rebuildIn(db: Database, { tables, step, reader }: Shadow, project: string): Promise<number> {
+  // The long part holds no lock, so that a revoke does not wait for it.
+  const reached = await refold({ tx: reader, project, watermark: await headPosition(reader) }, step);
+  return step((tx) => replaceState(db, { tx, project, watermark: EVERYTHING }, tables, reached));
+}
+
+async function replaceState(db: Database, scope: Scope, tables: Shadowed[], reached: Tip): Promise<number> {
+  const { tx, project } = scope;
   await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
-  const { seq } = await refold(scope, reached);
+  const { seq } = await refold(scope, (part) => part(tx), reached);
   for (const { stored, fresh, columns } of tables) {
     const names = sql.join(columns.map(sql.identifier), sql`, `);
     await tx.execute(sql`delete from ${stored} where project = ${project}`);

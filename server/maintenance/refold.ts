@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type TableInfo, tablesOf } from "@/db/catalog";
-import type { Queries } from "@/db/database";
+import type { Database, Queries } from "@/db/database";
+import type { Micros } from "@/server/evidence/time";
 import { replay } from "@/server/intake/settle";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
 import type { Entry } from "@/server/ledger/entry";
@@ -10,11 +11,68 @@ import type { Scope } from "@/server/ledger/state";
 /** A watermark past every commit. */
 export const EVERYTHING = Number.MAX_SAFE_INTEGER;
 
+/** Where the ledger ends now. Every commit up to here is complete. */
+export async function headPosition(tx: Queries): Promise<Micros> {
+  const [head] = await tx.execute(sql`select position from head`);
+  return Number(head?.position);
+}
+
 /** The table that readers see, and the one that a fresh fold fills. */
 export type Shadowed = TableInfo & { stored: SQL; fresh: SQL };
 
-/** Until the transaction ends, each state table's name means an empty temporary one, so the folds run unchanged. */
-export async function shadowState(tx: Queries): Promise<Shadowed[]> {
+/** Runs a part of the work where each state table's name means its fresh one, so the folds run unchanged. */
+export type Step = <Result>(part: (tx: Queries) => Promise<Result>) => Promise<Result>;
+
+/** `reader` is for the ledger, between steps. */
+export type Shadow = { tables: Shadowed[]; step: Step; reader: Queries };
+
+const SHADOWED = sql`set local search_path = pg_temp, public`;
+
+// Routes and server actions are separate bundles in one process.
+const SHARED = Symbol.for("evidence-workbench.shadow");
+const holder = globalThis as { [SHARED]?: Promise<unknown> };
+
+/**
+ * Lends empty temporary tables for the state. On a server, all steps are one transaction. On the embedded
+ * database that would make every request wait, so each step is its own.
+ */
+export function withShadow<Result>(db: Database, work: (shadow: Shadow) => Promise<Result>): Promise<Result> {
+  if (!db.embedded) {
+    return db.queries.transaction(async (tx) => {
+      const tables = await createFresh(tx, sql`on commit drop`);
+      await tx.execute(SHADOWED);
+      return work({ tables, step: (part) => part(tx), reader: tx });
+    });
+  }
+  // Its one session has room for one set of these tables.
+  const result = Promise.allSettled([holder[SHARED]]).then(() => withSessionShadow(db.queries, work));
+  holder[SHARED] = result;
+  return result;
+}
+
+async function withSessionShadow<Result>(
+  reader: Queries,
+  work: (shadow: Shadow) => Promise<Result>,
+): Promise<Result> {
+  const tables = await reader.transaction((tx) => createFresh(tx, sql``));
+  const fresh = sql.join(
+    tables.map((table) => table.fresh),
+    sql`, `,
+  );
+  const step: Step = (part) =>
+    reader.transaction(async (tx) => {
+      // This fails if the database has restarted, where the names would mean the real tables again.
+      await tx.execute(sql`lock table ${fresh} in access share mode; ${SHADOWED}`);
+      return part(tx);
+    });
+  try {
+    return await work({ tables, step, reader });
+  } finally {
+    await reader.execute(sql`drop table if exists ${fresh}`);
+  }
+}
+
+async function createFresh(tx: Queries, ending: SQL): Promise<Shadowed[]> {
   const tables = (await tablesOf(tx))
     .filter(({ state }) => state)
     .map((table) => {
@@ -22,17 +80,16 @@ export async function shadowState(tx: Queries): Promise<Shadowed[]> {
       return { ...table, stored: sql`public.${name}`, fresh: sql`pg_temp.${name}` };
     });
   for (const { stored, fresh } of tables)
-    await tx.execute(sql`create table ${fresh} (like ${stored} including all) on commit drop`);
-  await tx.execute(sql`set local search_path = pg_temp, public`);
+    await tx.execute(sql`create table ${fresh} (like ${stored} including all) ${ending}`);
   return tables;
 }
 
 /** Folds a project's entries after the tip, commit by commit. It refuses an entry that it cannot trust or read. */
-export async function refold(scope: Scope, from: Tip = NO_ENTRIES): Promise<Tip> {
+export async function refold(scope: Scope, step: Step, from: Tip = NO_ENTRIES): Promise<Tip> {
   let tip = from;
   let commit: Entry[] = [];
   const flush = async (): Promise<void> => {
-    if (commit.length > 0) await replay({ ...scope, watermark: tip.position }, commit);
+    if (commit.length > 0) await step((tx) => replay({ ...scope, tx, watermark: tip.position }, commit));
     commit = [];
   };
   for await (const entry of ledgerOf(scope, from)) {
