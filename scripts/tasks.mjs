@@ -18,7 +18,12 @@ const SHARED_SOURCES = [
 const COMMAND_SOURCES = ["cli", "client", ...SHARED_SOURCES];
 const WEB_SOURCES = ["app", "components", "proxy.ts", "auth.ts", "next.config.mjs", ...SHARED_SOURCES];
 
-const ENTRY_POINTS = { ewb: "cli/main.ts", hook: "cli/hook/main.ts", client: "client/index.ts" };
+const ENTRY_POINTS = {
+  ewb: "cli/main.ts",
+  hook: "cli/hook/main.ts",
+  client: "client/index.ts",
+  "folder-thread": "cli/serve/folder-thread.ts",
+};
 
 export function run(program, args, options = {}) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };

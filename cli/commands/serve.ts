@@ -6,6 +6,7 @@ import { openConfiguredDatabase } from "@/cli/database";
 import { badUsage } from "@/cli/failure";
 import { checkedBy, examples, type JsonOption, jsonOption } from "@/cli/options";
 import { print, printJson, warn } from "@/cli/output";
+import { readInThread } from "@/cli/serve/folder-reader";
 import { startLog } from "@/cli/serve/log";
 import { stopSignal } from "@/cli/serve/stop";
 import { reserveWeb, type WebOptions } from "@/cli/serve/web";
@@ -69,7 +70,7 @@ async function serve(options: Options): Promise<void> {
     const owner = await ensureOwner(database);
     writeCredential({ url: web.url, token: await localToken(database, readCredential()?.token) });
     await web.open();
-    if (options.worker) started.push(startWorker(database).stop);
+    if (options.worker) started.push(startWorker(database, readInThread).stop);
 
     const signInLink = forBrowser(web.url + (await createSignInLink(database, owner)));
     const stopped = stopSignal();

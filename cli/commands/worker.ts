@@ -3,6 +3,7 @@ import { openConfiguredDatabase } from "@/cli/database";
 import { badUsage } from "@/cli/failure";
 import { examples } from "@/cli/options";
 import { print } from "@/cli/output";
+import { readInThread } from "@/cli/serve/folder-reader";
 import { startLog } from "@/cli/serve/log";
 import { stopSignal } from "@/cli/serve/stop";
 import { startWorker } from "@/server/jobs/worker";
@@ -20,7 +21,7 @@ async function work(): Promise<void> {
   }
   startLog();
   const database = await openConfiguredDatabase();
-  const worker = startWorker(database);
+  const worker = startWorker(database, readInThread);
   const stopped = stopSignal();
   print("The worker is running. Ctrl-C stops it.");
   await stopped;

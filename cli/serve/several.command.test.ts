@@ -126,6 +126,19 @@ describe.skipIf(!programs)("two web processes and two workers on one database", 
     expect(await entries("alerts", "notification.tried")).toHaveLength(keys.length);
   });
 
+  test("a mission folder is read once, and one that cannot be read says why", async () => {
+    await a.client.createProject({ key: "plans" });
+    const good = folderWith({ ".guild/runs/run-20260101-090000/run.yaml": "status: open" });
+    for (const path of [good, folderWith()]) await a.client.addFolder({ project: "plans", path });
+    const read = async () => (await b.client.folders()).items.filter(({ readAt }) => readAt);
+    await expect.poll(read, PATIENTLY).toHaveLength(2);
+
+    expect((await read()).flatMap(({ problem }) => problem ?? [])).toEqual([
+      expect.stringContaining("holds no mission"),
+    ]);
+    expect(await entries("plans", "mission")).toHaveLength(1);
+  });
+
   test("each occurrence of a schedule runs once", async () => {
     const { row, runs } = await withGoal("often", "true", { cadence: "* * * * * *" });
     await expect.poll(() => runs().length, PATIENTLY).toBeGreaterThanOrEqual(3);

@@ -5,11 +5,13 @@ import { sources } from "@/db/schema/ledger";
 import { missions } from "@/db/schema/missions";
 import { NewFolder } from "@/server/evidence/mission/folder";
 import { HOUR } from "@/server/evidence/time";
+import { readMissionFolder } from "@/server/sources/missions";
 import { folderOf } from "@/test/missions";
 import { useProjects } from "@/test/project";
 import { readDueFolders, registerFolder, removeFolder } from "./folders";
 
 const newProject = useProjects();
+const read = async (...given) => readMissionFolder(...given);
 const RUN = ".guild/runs/run-20260101-090000/run.yaml";
 
 async function watched() {
@@ -19,7 +21,7 @@ async function watched() {
   const { id } = await registerFolder(shop.db, shop.callers.admin, input);
   const after = async (span: number) => {
     shop.pass(span);
-    await Promise.all([readDueFolders(shop.db), readDueFolders(shop.db)]);
+    await Promise.all([readDueFolders(shop.db, read), readDueFolders(shop.db, read)]);
     return [(await shop.rows(missions))[0]?.status, (await shop.rows(sources))[0]?.state];
   };
   return { shop, path, id, input, after };

@@ -20,12 +20,17 @@ import { receive, receiveIn } from "@/server/intake/receive";
 import { presentTime } from "@/server/ledger/clock";
 import { type Commit, commit } from "@/server/ledger/commit";
 import { rowAt } from "@/server/ledger/state";
-import { readMissionFolder } from "@/server/sources/missions";
-import { sourceRecord } from "@/server/sources/reading";
+import type { readMissionFolder } from "@/server/sources/missions";
+import { type Reading, sourceRecord } from "@/server/sources/reading";
 
 const READER = systemCaller("Folder reader");
 // Short commits, so that other writers hardly wait.
 const COMMIT_RECORDS = 1_000;
+
+/** A running workbench reads in a thread, since the readers are synchronous and a folder can be large. */
+export type FolderReader = (
+  ...given: Parameters<typeof readMissionFolder>
+) => Promise<Pick<Reading, "records" | "notes">>;
 
 /** Registering a path again changes how it is read, and has it read at once. */
 export async function registerFolder(db: Database, caller: Caller, input: NewFolder): Promise<FolderView> {
@@ -63,7 +68,7 @@ export async function listFolders(db: Database, caller: Caller): Promise<FolderV
 }
 
 /** Moving a folder's next time first keeps other workers off it. After downtime it is read once. */
-export async function readDueFolders(db: Database): Promise<void> {
+export async function readDueFolders(db: Database, read: FolderReader): Promise<void> {
   const now = await presentTime(db);
   for (const folder of await db.queries.select().from(folders).where(lte(folders.dueAt, now))) {
     const next = new Cron(folder.cadence, { timezone: "UTC" }).nextRun(new Date(now / 1000));
@@ -72,17 +77,22 @@ export async function readDueFolders(db: Database): Promise<void> {
       .set({ dueAt: next ? next.getTime() * 1000 : Number.MAX_SAFE_INTEGER })
       .where(and(eq(folders.id, folder.id), eq(folders.dueAt, folder.dueAt)))
       .returning({ id: folders.id });
-    if (taken.length > 0) await readFolder(db, folder, now);
+    if (taken.length > 0) await readFolder(db, read, folder, now);
   }
 }
 
 /** When it fails, its missions stay as they were, and the source says why. */
-async function readFolder(db: Database, folder: FolderSource, now: Micros): Promise<void> {
+async function readFolder(
+  db: Database,
+  read: FolderReader,
+  folder: FolderSource,
+  now: Micros,
+): Promise<void> {
   const { id, path, format, project, resource } = folder;
   let notes: string[] = [];
   let problem: string | null = null;
   try {
-    const reading = readMissionFolder(path, format, { project, now, resource });
+    const reading = await read(path, format, { project, now, resource });
     const origin = { id: idOf("imp", id, now), label: nameOf(folder) };
     for (const records of inCommits(reading.records)) await receive(db, READER, records, origin);
     notes = reading.notes;

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { type Database, rootMessage } from "@/db/database";
-import { readDueFolders } from "./folders";
+import { type FolderReader, readDueFolders } from "./folders";
 import { syncRepositories } from "./goal-sync";
 import { deliverNext, doubtAbandoned, queueNotifications } from "./notify";
 import { forgetDone } from "./queue";
@@ -13,7 +13,7 @@ const QUEUE_POLL_MS = 1_000;
 
 export type Worker = { stop(): Promise<void> };
 
-export function startWorker(db: Database): Worker {
+export function startWorker(db: Database, readFolder: FolderReader): Worker {
   const stopping = new AbortController();
   const { signal } = stopping;
   // Apart, so that a long run or a slow receiver holds up nothing else.
@@ -21,7 +21,7 @@ export function startWorker(db: Database): Worker {
     repeat(() => sweepDue(db), SWEEP_POLL_MS, signal),
     repeat(() => tidyJobs(db), SWEEP_POLL_MS, signal),
     repeat(() => readRepositories(db), QUEUE_POLL_MS, signal),
-    repeat(() => readDueFolders(db), QUEUE_POLL_MS, signal),
+    repeat(() => readDueFolders(db, readFolder), QUEUE_POLL_MS, signal),
     repeat(() => queueProofs(db), QUEUE_POLL_MS, signal),
     repeat(() => queueNotifications(db), QUEUE_POLL_MS, signal),
     repeat(() => drain(() => runNext(db, signal), signal), QUEUE_POLL_MS, signal),
