@@ -1,4 +1,3 @@
-import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { EntryPane } from "@/components/activity/entry-pane";
 import { CohortPane } from "@/components/autonomy/cohort-pane";
@@ -21,6 +20,7 @@ import { verificationList } from "@/server/reporting/lists/verifications";
 import { missionDetail } from "@/server/reporting/missions/detail";
 import { selectSince } from "@/server/reporting/since";
 import type { Snapshot } from "@/server/reporting/snapshot";
+import { missing } from "./refusal";
 import type { Drawing } from "./render";
 import { RetractionPart } from "./retraction";
 
@@ -88,7 +88,7 @@ export async function drawPane({ snapshot, scene, outcomes }: Drawing): Promise<
   const props = { scene, outcomes, since: await selectSince(snapshot, id) };
   const pane = await PANES[refOf(id)?.kind ?? ""]?.(snapshot, id, props);
   if (pane) return pane;
-  if (!snapshot.historical) notFound();
+  if (!snapshot.historical) missing();
   const title = "Not known at this time";
   const node = (
     <Pane {...props} status={<Status status="unknown" />} title={title} scope={<code>{id}</code>}>

@@ -1,5 +1,5 @@
 import { cookies } from "next/headers";
-import { notFound, redirect } from "next/navigation";
+import { redirect } from "next/navigation";
 import { REQUEST_PARAM } from "@/components/actions/reply";
 import { fromWallClock, knownZone, ZONE_COOKIE } from "@/components/zone";
 import { PAGE_ROWS_MAX } from "@/server/evidence/limits";
@@ -26,8 +26,7 @@ export async function readerZone(): Promise<string> {
 
 /** Reads the URL. A form's fields are first sent on to the clean link that means the same to every reader. */
 export async function pageRequest(view: string, props: PageProps): Promise<PageRequest> {
-  const [selected = null, ...deeper] = (await props.params).id ?? [];
-  if (deeper.length > 0 || (selected && !/^[\w.-]{1,256}$/.test(selected))) notFound();
+  const selected = (await props.params).id?.join("/") ?? null;
   const path = `/${view}${selected ? `/${selected}` : ""}`;
   const zone = await readerZone();
   const sent = await props.searchParams;

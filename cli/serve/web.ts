@@ -1,6 +1,7 @@
 import { createServer, type RequestListener } from "node:http";
 import { forRequest } from "@/db/cancel";
 import { packagePath } from "@/db/package";
+import { forResponse } from "@/server/maintenance/page-status";
 import { type Listening, listen, stopListening } from "./listen";
 import { observe } from "./observe";
 
@@ -21,7 +22,7 @@ export async function reserveWeb({ host, port, dev = false }: WebOptions): Promi
       }),
     );
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
-    forRequest(observe(request, response), () => handle(request, response)),
+    forRequest(observe(request, response), () => forResponse(response, () => handle(request, response))),
   );
   const listening = await listen(server, host, port);
 

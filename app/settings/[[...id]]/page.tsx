@@ -1,6 +1,7 @@
-import { notFound, redirect } from "next/navigation";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { SECTIONS } from "@/app/settings/sections";
+import { missing } from "@/app/workbench/refusal";
 import { renderPage } from "@/app/workbench/render";
 import type { PageProps } from "@/app/workbench/request";
 import { Heading } from "@/components/frame/heading";
@@ -14,7 +15,7 @@ export default function SettingsPage(props: PageProps): Promise<ReactNode> {
     const { snapshot, scene } = drawing;
     const offered = SECTIONS.filter(({ adminsOnly }) => snapshot.caller.admin || !adminsOnly);
     if (!scene.selected) redirect(paths.row(scene, offered[0]?.slug ?? ""));
-    const section = SECTIONS.find(({ slug }) => slug === scene.selected) ?? notFound();
+    const section = SECTIONS.find(({ slug }) => slug === scene.selected) ?? missing();
 
     let content: ReactNode;
     if (!offered.includes(section)) {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { signOutAction } from "@/app/auth/actions";
-import { PASSWORD_HINT, setPassword } from "@/app/settings/password";
+import { NewPassword, setPassword } from "@/app/settings/password";
 import { type Section, submit } from "@/app/settings/section";
 import { Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
@@ -50,14 +50,7 @@ export const account: Section = {
                 required
               />
             )}
-            <Input
-              name="password"
-              label="New password"
-              type="password"
-              autoComplete="new-password"
-              hint={PASSWORD_HINT}
-              required
-            />
+            <NewPassword />
           </Form>
         </Block>
       </>

@@ -1,9 +1,9 @@
 import { headers } from "next/headers";
-import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { originOf } from "@/app/auth/address";
-import { PASSWORD_HINT, setPassword } from "@/app/settings/password";
+import { NewPassword, setPassword } from "@/app/settings/password";
 import { type Section, submit } from "@/app/settings/section";
+import { missing } from "@/app/workbench/refusal";
 import { Hidden } from "@/components/field";
 import { Checks, Input, Select } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
@@ -34,7 +34,7 @@ export const people: Section = {
     const rows = (await listUsers(db, snapshot.caller)).map(userReply);
     const projects = authorizedKeys(snapshot);
     if (scene.params.person) {
-      const person = rows.find(({ id }) => id === scene.params.person) ?? notFound();
+      const person = rows.find(({ id }) => id === scene.params.person) ?? missing();
       return (
         <Person key={person.id} person={person} projects={projects} own={person.id === snapshot.caller.id} />
       );
@@ -63,13 +63,7 @@ export const people: Section = {
               }
               required
             />
-            <Input
-              name="password"
-              label="Password (optional)"
-              type="password"
-              autoComplete="new-password"
-              hint={PASSWORD_HINT}
-            />
+            <NewPassword optional />
             <Rights projects={projects} />
           </Form>
         </Block>
@@ -142,14 +136,7 @@ function Person({
       <Block title="Password" about="A new one ends their sessions.">
         <Form name="reset" submit={resetPassword} label="Set password">
           {who}
-          <Input
-            name="password"
-            label="New password"
-            type="password"
-            autoComplete="new-password"
-            hint={PASSWORD_HINT}
-            required
-          />
+          <NewPassword />
         </Form>
       </Block>
       {!own && (

@@ -1,11 +1,24 @@
+import type { ReactNode } from "react";
 import { signInWith } from "@/app/auth/credentials";
+import { Input } from "@/components/forms/controls";
 import type { Done } from "@/components/forms/result";
 import { changeUser } from "@/server/access/users";
 import { UserChange } from "@/server/evidence/access";
 import { parseInput } from "@/server/evidence/parse";
 import type { Submission } from "./section";
 
-export const PASSWORD_HINT = "12 characters or more.";
+export function NewPassword({ optional = false }: { optional?: boolean }): ReactNode {
+  return (
+    <Input
+      name="password"
+      label={optional ? "Password (optional)" : "New password"}
+      type="password"
+      autoComplete="new-password"
+      hint="12 characters or more."
+      required={!optional}
+    />
+  );
+}
 
 export async function setPassword({ db, caller }: Submission, login: string, form: FormData): Promise<Done> {
   const password = String(form.get("password") ?? "");

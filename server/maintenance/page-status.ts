@@ -1,0 +1,19 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { ServerResponse } from "node:http";
+
+// The command holds the response, and the Next.js build draws the page: two bundles in one process.
+const SHARED = Symbol.for("evidence-workbench.response");
+const holder = globalThis as { [SHARED]?: AsyncLocalStorage<ServerResponse> };
+holder[SHARED] ??= new AsyncLocalStorage();
+const responses = holder[SHARED];
+
+export function forResponse<Result>(response: ServerResponse, work: () => Result): Result {
+  return responses.run(response, work);
+}
+
+/** Next sets a status only for a page that throws, and such a page is blank without JavaScript. */
+export function setPageStatus(status: number): void {
+  const response = responses.getStore();
+  // The router and the actions read their answer from a 200.
+  if (response?.req.method === "GET" && !response.req.headers.rsc) response.statusCode = status;
+}
