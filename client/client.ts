@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/evidence/access";
 import type { ActionInput, AdmissionRequest } from "@/server/evidence/action";
+import type { ChangesQuery, ComparisonQuery, SearchQuery } from "@/server/evidence/inquiries";
 import type {
   CommitLookup,
   NewWebhook,
@@ -11,7 +12,7 @@ import type {
 import type { ExportQuery, Retention, Retraction } from "@/server/evidence/maintenance";
 import type { FolderView, NewFolder } from "@/server/evidence/mission/folder";
 import type { ReportKind } from "@/server/evidence/mission/lessons";
-import type { ListQuery, Moment, ReportQuery } from "@/server/evidence/query";
+import type { ListQuery, Moment, ReportQuery, UpdatesQuery } from "@/server/evidence/query";
 import type { EvidenceInput } from "@/server/evidence/record";
 import type {
   ActionReply,
@@ -22,7 +23,9 @@ import type {
   TokenReply,
   UserReply,
 } from "@/server/reporting/replies/answers";
-import type { ItemReply } from "@/server/reporting/replies/common";
+import type { ChangesReply } from "@/server/reporting/replies/changes";
+import type { ItemReply, Updates } from "@/server/reporting/replies/common";
+import type { ComparisonReply } from "@/server/reporting/replies/comparison";
 import type {
   Check,
   PartStatus,
@@ -30,6 +33,7 @@ import type {
   RetentionReply,
   RetractionPreview,
 } from "@/server/reporting/replies/maintenance";
+import type { ChangeAudit, SearchReply } from "@/server/reporting/replies/search";
 import type { ListName, Lists, Page } from "./lists";
 import { type Query, Transport } from "./transport";
 
@@ -67,6 +71,28 @@ export class Client extends Transport {
 
   async payload(entryId: string): Promise<string> {
     return (await this.send("GET", `/activity/${encodeURIComponent(entryId)}/payload`)).text;
+  }
+
+  search(query: z.input<typeof SearchQuery>): Promise<SearchReply> {
+    return this.request("GET", "/search", { query });
+  }
+
+  /** Who made a change, what it was allowed to do then, what verified it, and who accepted it. */
+  audit(attemptId: string, query: Moment = {}): Promise<ItemReply<ChangeAudit>> {
+    return this.request("GET", `/verifications/${encodeURIComponent(attemptId)}/audit`, { query });
+  }
+
+  changes(query: z.input<typeof ChangesQuery>): Promise<ChangesReply> {
+    return this.request("GET", "/changes", { query });
+  }
+
+  compare(query: z.input<typeof ComparisonQuery>): Promise<ComparisonReply> {
+    return this.request("GET", "/compare", { query });
+  }
+
+  /** Whether anything has come since a watermark. */
+  updates(query: z.input<typeof UpdatesQuery>): Promise<Updates> {
+    return this.request("GET", "/updates", { query });
   }
 
   admission(body: z.input<typeof AdmissionRequest>): Promise<AdmissionReply> {
@@ -141,8 +167,8 @@ export class Client extends Transport {
     return this.request("DELETE", `/repositories/${encodeURIComponent(id)}`);
   }
 
-  folders(): Promise<{ items: FolderView[] }> {
-    return this.request("GET", "/folders");
+  listFolders(): Promise<FolderView[]> {
+    return this.items("/folders");
   }
 
   addFolder(body: z.input<typeof NewFolder>): Promise<FolderView> {
@@ -157,6 +183,11 @@ export class Client extends Transport {
   async report(mission: string, kind: ReportKind, query: z.input<typeof ReportQuery> = {}): Promise<string> {
     return (await this.send("GET", `/missions/${encodeURIComponent(mission)}/reports/${kind}`, { query }))
       .text;
+  }
+
+  /** The issue draft of accepted feedback, as Markdown. */
+  async draft(proposalId: string): Promise<string> {
+    return (await this.send("GET", `/proposals/${encodeURIComponent(proposalId)}/draft`)).text;
   }
 
   listWebhooks(): Promise<WebhookView[]> {
