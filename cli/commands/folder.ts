@@ -10,8 +10,9 @@ import {
   projectOption,
   requireProject,
 } from "@/cli/options";
-import { print, printResult, table } from "@/cli/output";
+import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { listCommand, removeCommand } from "@/cli/subcommands";
 import { Cadence, Name } from "@/server/evidence/fields";
 import { MISSION_FORMATS, type MissionFormat } from "@/server/evidence/mission/folder";
 
@@ -45,26 +46,25 @@ command
     );
   });
 
-command
-  .command("list")
-  .description("List them, with how the last reading went")
-  .addOption(jsonOption())
-  .addHelpText("after", examples("ewb folder list"))
-  .action(async (options: JsonOption) => {
-    const { items } = await connect().folders();
-    const rows = items.map(({ id, project, path, cadence, readAt, problem }) => ({
-      ...{ id, project, path, cadence },
+command.addCommand(
+  listCommand("folder", {
+    description: "List them, with how the last reading went",
+    read: (client) => client.listFolders(),
+    row: ({ id, project, path, cadence, readAt, problem }) => ({
+      id,
+      project,
+      path,
+      cadence,
       reading: problem ?? readAt ?? "not yet",
-    }));
-    printResult(options, { items }, ...(rows.length > 0 ? table(rows) : ["No folder is registered."]));
-  });
+    }),
+    empty: "No folder is registered.",
+  }),
+);
 
-command
-  .command("remove")
-  .description("Stop reading a folder. Its missions stay")
-  .argument("<id>", "from the list")
-  .addHelpText("after", examples("ewb folder remove fol_5f0c…"))
-  .action(async (id: string) => {
-    await connect().removeFolder(id);
-    print("Removed.");
-  });
+command.addCommand(
+  removeCommand("folder", {
+    description: "Stop reading a folder. Its missions stay",
+    sampleId: "fol_5f0c…",
+    remove: (client, id) => client.removeFolder(id),
+  }),
+);

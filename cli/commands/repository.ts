@@ -9,8 +9,9 @@ import {
   projectOption,
   requireProject,
 } from "@/cli/options";
-import { print, printResult, table } from "@/cli/output";
+import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { listCommand, removeCommand } from "@/cli/subcommands";
 import { Name } from "@/server/evidence/fields";
 
 type AddOptions = ProjectOption & JsonOption & { resource: string; branch: string; fetch?: boolean };
@@ -38,26 +39,26 @@ command
     printResult(options, added, `Registered ${resource} as ${added.id}.`);
   });
 
-command
-  .command("list")
-  .description("List them, with their goals")
-  .addOption(jsonOption())
-  .addHelpText("after", examples("ewb repository list"))
-  .action(async (options: JsonOption) => {
-    const items = await connect().listRepositories();
-    const rows = items.map(({ id, project, resource, branch, path, goals, problem }) => ({
-      ...{ id, project, resource, branch, path },
+command.addCommand(
+  listCommand("repository", {
+    description: "List them, with their goals",
+    read: (client) => client.listRepositories(),
+    row: ({ id, project, resource, branch, path, goals, problem }) => ({
+      id,
+      project,
+      resource,
+      branch,
+      path,
       goals: problem ?? goals.join(", "),
-    }));
-    printResult(options, { items }, ...(rows.length > 0 ? table(rows) : ["No repository is registered."]));
-  });
+    }),
+    empty: "No repository is registered.",
+  }),
+);
 
-command
-  .command("remove")
-  .description("Stop running a repository's goals. Its evidence stays")
-  .argument("<id>", "from the list")
-  .addHelpText("after", examples("ewb repository remove rep_5f0c…"))
-  .action(async (id: string) => {
-    await connect().removeRepository(id);
-    print("Removed.");
-  });
+command.addCommand(
+  removeCommand("repository", {
+    description: "Stop running a repository's goals. Its evidence stays",
+    sampleId: "rep_5f0c…",
+    remove: (client, id) => client.removeRepository(id),
+  }),
+);

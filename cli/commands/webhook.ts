@@ -8,8 +8,9 @@ import {
   projectOption,
   requireProject,
 } from "@/cli/options";
-import { print, printResult, table } from "@/cli/output";
+import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { listCommand, removeCommand } from "@/cli/subcommands";
 
 const EXAMPLE = "ewb webhook add https://alerts.example.com/ewb --project shop";
 
@@ -29,30 +30,28 @@ command
     printResult(options, added, `Added ${added.id}. Its signing secret is shown only now:`, added.secret);
   });
 
-command
-  .command("list")
-  .description("List them, each with its last delivery")
-  .addOption(jsonOption())
-  .addHelpText("after", examples("ewb webhook list"))
-  .action(async (options: JsonOption) => {
-    const items = await connect().listWebhooks();
-    const rows = items.map(({ id, project, url, gone, deliveries: [last] }) => ({
-      ...{ id, project, url },
+command.addCommand(
+  listCommand("webhook", {
+    description: "List them, each with its last delivery",
+    read: (client) => client.listWebhooks(),
+    row: ({ id, project, url, gone, deliveries: [last] }) => ({
+      id,
+      project,
+      url,
       last: gone
         ? "stopped: the receiver answered 410"
         : last
           ? `${last.state}: ${last.detail}`
           : "nothing sent yet",
-    }));
-    printResult(options, { items }, ...(rows.length > 0 ? table(rows) : ["There is no webhook."]));
-  });
+    }),
+    empty: "There is no webhook.",
+  }),
+);
 
-command
-  .command("remove")
-  .description("Stop sending to an address")
-  .argument("<id>", "from the list")
-  .addHelpText("after", examples("ewb webhook remove whk_5f0c…"))
-  .action(async (id: string) => {
-    await connect().removeWebhook(id);
-    print("Removed.");
-  });
+command.addCommand(
+  removeCommand("webhook", {
+    description: "Stop sending to an address",
+    sampleId: "whk_5f0c…",
+    remove: (client, id) => client.removeWebhook(id),
+  }),
+);
