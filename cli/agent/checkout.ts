@@ -38,14 +38,18 @@ export function currentBranch(root: string): Promise<string | null> {
   return gitOrNull(root, "symbolic-ref", "--quiet", "--short", "HEAD");
 }
 
-/** The one that `ewb init` noted; else the remote's, `main` or `master`, where it is here; else the current one. */
 export async function defaultBranch(root: string): Promise<string> {
+  return (await knownDefaultBranch(root)) ?? (await currentBranch(root)) ?? "main";
+}
+
+/** The one that `ewb init` noted; else the remote's; else `main` or `master`, where it is here. */
+export async function knownDefaultBranch(root: string): Promise<string | null> {
   const noted = await gitOrNull(root, "config", "ewb.branch");
   if (noted) return noted;
   const remote = await gitOrNull(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
   if (remote) return remote.replace(/^origin\//, "");
   for (const name of ["main", "master"]) if (await tipOf(root, name)) return name;
-  return (await currentBranch(root)) ?? "main";
+  return null;
 }
 
 export async function tipOf(root: string, branch: string): Promise<string | null> {

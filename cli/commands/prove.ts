@@ -50,9 +50,9 @@ async function prove(keys: string[], options: ProjectOption & JsonOption): Promi
 async function subjectIn(root: string, goalBranch: string): Promise<Subject> {
   if (await hasUncommittedChanges(root)) {
     warn("warning: there are uncommitted changes, so these runs prove no commit. They are kept as history.");
-    return { branch: findRevision({ commit: "HEAD" }).branch, pinned: true };
+    return { branch: (await findRevision({ commit: "HEAD" })).branch, pinned: true };
   }
-  const { branch, commit, parent, commitTime, changedFiles } = findRevision({});
+  const { branch, commit, parent, commitTime, changedFiles } = await findRevision({});
   const pinned = !branch && commit !== (await tipOf(root, goalBranch));
   return {
     branch,

@@ -67,7 +67,7 @@ export const junit: ImportFormat<JunitOptions> = {
     }
     if (shards && !run) throw badUsage("--shards needs --run, the id that all the shards share.");
 
-    const { defaultBranch, ...revision } = findRevision(options);
+    const { defaultBranch, ...revision } = await findRevision(options);
     const ranAt = options.ranAt ? micros(options.ranAt) : undefined;
     const reading = readJunit(files, {
       project,

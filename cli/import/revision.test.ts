@@ -21,8 +21,8 @@ const [head, parent] = git(repository, "log", "--format=%H").split("\n");
 
 const find = (given, env = {}, cwd = repository) => findRevision(given, { cwd, env });
 
-test("git tells all that the options and the CI do not", () => {
-  expect(find({})).toEqual({
+test("git tells all that the options and the CI do not", async () => {
+  expect(await find({})).toEqual({
     commit: head,
     parent,
     branch: "cart",
@@ -32,26 +32,26 @@ test("git tells all that the options and the CI do not", () => {
   });
 });
 
-test("a shallow clone still names the parent", () => {
+test("a shallow clone still names the parent", async () => {
   const clone = folderWith();
   git(clone, "clone", "-q", "--depth=1", `file://${repository}`, ".");
-  expect(find({}, {}, clone)).toMatchObject({ commit: head, parent, changedFiles: undefined });
+  expect(await find({}, {}, clone)).toMatchObject({ commit: head, parent, changedFiles: undefined });
 });
 
-test("options come before the CI, and the CI before git", () => {
+test("options come before the CI, and the CI before git", async () => {
   const env = { CI_COMMIT_SHA: parent, CI_COMMIT_REF_NAME: "release" };
-  expect(find({}, env)).toMatchObject({ commit: parent, branch: "release" });
-  expect(find({ commit: head.slice(0, 8), branch: "next" }, env)).toMatchObject({
+  expect(await find({}, env)).toMatchObject({ commit: parent, branch: "release" });
+  expect(await find({ commit: head.slice(0, 8), branch: "next" }, env)).toMatchObject({
     commit: head,
     branch: "next",
   });
 });
 
-test("a commit from elsewhere borrows nothing from the repository here", () => {
-  expect(find({ commit: "9f2c1e7" })).toEqual({ commit: "9f2c1e7" });
+test("a commit from elsewhere borrows nothing from the repository here", async () => {
+  expect(await find({ commit: "9f2c1e7" })).toEqual({ commit: "9f2c1e7" });
 });
 
-test("a pull request is its head commit on its own branch, even when a fork calls that main", () => {
+test("a pull request is its head commit on its own branch, even when a fork calls that main", async () => {
   const event = folderWith({ "event.json": JSON.stringify({ pull_request: { head: { sha: head } } }) });
   const env = {
     GITHUB_EVENT_PATH: join(event, "event.json"),
@@ -59,10 +59,10 @@ test("a pull request is its head commit on its own branch, even when a fork call
     GITHUB_REF_NAME: "7/merge",
     GITHUB_BASE_REF: "main",
   };
-  expect(find({}, { ...env, GITHUB_HEAD_REF: "cart" })).toMatchObject({
+  expect(await find({}, { ...env, GITHUB_HEAD_REF: "cart" })).toMatchObject({
     commit: head,
     branch: "cart",
     defaultBranch: "main",
   });
-  expect(find({}, { ...env, GITHUB_HEAD_REF: "main" }).branch).toBe("fork/main");
+  expect((await find({}, { ...env, GITHUB_HEAD_REF: "main" })).branch).toBe("fork/main");
 });

@@ -1,7 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { currentBranch, knownDefaultBranch } from "@/cli/agent/checkout";
 import { warn } from "@/cli/output";
 import { formatTime, SECOND } from "@/server/evidence/time";
+import { gitOrNull, resolveCommit } from "@/server/runner/git";
 
 /** What was tested or scanned, as far as anything here can tell. */
 export type Revision = {
@@ -54,21 +55,19 @@ const BRANCH = [
 ];
 const DEFAULT_BRANCH = ["CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"];
 
-type Git = (...args: string[]) => string | undefined;
 type Variables = Record<string, string | undefined>;
 
 /** From the options, then the CI's variables, then the repository around the working directory. */
-export function findRevision(
+export async function findRevision(
   given: { commit?: string; branch?: string },
   { cwd, env }: { cwd: string; env: Variables } = { cwd: process.cwd(), env: process.env },
-): Revision {
-  const git = gitIn(cwd);
+): Promise<Revision> {
   const event = gitHubEvent(env);
   // For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
   const named = given.commit ?? event.pull_request?.head?.sha ?? firstOf(env, COMMIT);
-  const known = git("rev-parse", "--verify", "--quiet", "--end-of-options", `${named ?? "HEAD"}^{commit}`);
-  const isHead = known !== undefined && known === git("rev-parse", "HEAD");
-  if (!named && isHead && git("status", "--porcelain", "--untracked-files=no")) {
+  const known = await resolveCommit(cwd, named ?? "HEAD");
+  const isHead = known !== null && (!named || known === (await resolveCommit(cwd, "HEAD")));
+  if (!named && isHead && (await gitOrNull(cwd, "status", "--porcelain", "--untracked-files=no"))) {
     warn(
       `warning: recording this for commit ${known.slice(0, 7)}, though the work tree has uncommitted changes.`,
     );
@@ -77,9 +76,9 @@ export function findRevision(
 
   return {
     commit: known ?? named,
-    branch: given.branch ?? ciBranch(env) ?? (isHead ? git("branch", "--show-current") : undefined),
-    defaultBranch: defaultBranch ?? (known && gitDefaultBranch(git)),
-    ...(known && commitFacts(git, known)),
+    branch: given.branch ?? ciBranch(env) ?? (isHead ? await currentBranch(cwd) : null) ?? undefined,
+    defaultBranch: defaultBranch ?? (known && (await knownDefaultBranch(cwd))) ?? undefined,
+    ...(known && (await commitFacts(cwd, known))),
   };
 }
 
@@ -90,21 +89,13 @@ function ciBranch(env: Variables): string | undefined {
   return firstOf(env, BRANCH);
 }
 
-function gitDefaultBranch(git: Git): string | undefined {
-  const registered = git("config", "ewb.branch");
-  if (registered) return registered;
-  const remote = git("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
-  return (
-    remote?.replace(/^origin\//, "") ?? ["main", "master"].find((name) => git("show-ref", "--heads", name))
-  );
-}
-
-function commitFacts(git: Git, commit: string): Revision {
+async function commitFacts(cwd: string, commit: string): Promise<Revision> {
   // The raw object names the parent even in a shallow clone, where `git log` hides it.
-  const [header = ""] = (git("cat-file", "commit", commit) ?? "").split("\n\n");
+  const [header = ""] = ((await gitOrNull(cwd, "cat-file", "commit", commit)) ?? "").split("\n\n");
   const parent = /^parent (\w+)$/m.exec(header)?.[1];
   const seconds = /^committer .* (\d+) [+-]\d+$/m.exec(header)?.[1];
-  const changed = parent && git("diff-tree", "-r", "--name-only", "--no-renames", "-z", parent, commit);
+  const changed =
+    parent && (await gitOrNull(cwd, "diff-tree", "-r", "--name-only", "--no-renames", "-z", parent, commit));
   return {
     parent,
     commitTime: seconds && formatTime(Number(seconds) * SECOND),
@@ -123,11 +114,4 @@ function gitHubEvent(env: Variables): GitHubEvent {
   } catch {
     return {};
   }
-}
-
-function gitIn(cwd: string): Git {
-  return (...args) => {
-    const { status, stdout } = spawnSync("git", args, { cwd, encoding: "utf8", maxBuffer: 2 ** 26 });
-    return (status === 0 && stdout.trimEnd()) || undefined;
-  };
 }

@@ -19,7 +19,7 @@ export const sarif: ImportFormat = {
     const reading = readSarif(await loadFiles(paths), {
       project: requireProject(project),
       resource,
-      commit: findRevision(options).commit ?? null,
+      commit: (await findRevision(options)).commit ?? null,
       occurredAt: new Date(lastWritten(paths)).toISOString(),
       root: pathToFileURL(checkout?.root ?? process.cwd()).href,
     });
