@@ -1,4 +1,5 @@
 import { rootMessage } from "@/db/database";
+import type { ReportFile } from "@/server/reporting/missions/report";
 
 export type Download = { name: string; type: string; headers?: Record<string, string> };
 
@@ -22,7 +23,8 @@ export function streamOf(pieces: AsyncGenerator<string>): ReadableStream<Uint8Ar
   );
 }
 
-export function download(body: ReadableStream, { name, type, headers }: Download): Response {
+/** The name is always one of ours, so it needs no escaping. */
+export function download(body: ReadableStream | string, { name, type, headers }: Download): Response {
   const disposition = `attachment; filename="${name}"`;
   return new Response(body, {
     headers: {
@@ -32,6 +34,10 @@ export function download(body: ReadableStream, { name, type, headers }: Download
       ...headers,
     },
   });
+}
+
+export function downloadText({ name, type, text }: ReportFile): Response {
+  return download(text, { name, type: `${type}; charset=utf-8` });
 }
 
 /** An instant as part of a file's name. */

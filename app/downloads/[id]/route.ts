@@ -2,13 +2,13 @@ import type { NextRequest } from "next/server";
 import { z } from "zod";
 import { respondToError } from "@/app/api/v1/problems";
 import { currentCaller } from "@/app/auth/caller";
-import { download } from "@/app/download";
 import { sharedDatabase } from "@/db/database";
 import { Name } from "@/server/evidence/fields";
 import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
 import { parseInput } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { givenParameters, ReportQuery } from "@/server/evidence/query";
+import { downloadText } from "@/server/exports/download";
 import { selectDraft } from "@/server/reporting/lists/proposals";
 import { reportFile, selectReport } from "@/server/reporting/missions/report";
 import { read } from "@/server/reporting/snapshot";
@@ -33,7 +33,7 @@ export async function GET(
         ? selectDraft(snapshot, id)
         : reportFile(kind, await selectReport(snapshot, id, kind, query), format),
     );
-    return download(file);
+    return downloadText(file);
   } catch (error) {
     return respondToError(error);
   }

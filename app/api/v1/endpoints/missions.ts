@@ -1,8 +1,8 @@
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
-import { download } from "@/app/download";
 import { FolderView, NewFolder } from "@/server/evidence/mission/folder";
 import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
 import { ReportQuery } from "@/server/evidence/query";
+import { downloadText } from "@/server/exports/download";
 import { listFolders, registerFolder, removeFolder } from "@/server/jobs/folders";
 import { selectDraft } from "@/server/reporting/lists/proposals";
 import { reportFile, selectReport } from "@/server/reporting/missions/report";
@@ -19,7 +19,7 @@ export const MISSIONS = [
       reply: ReportValues,
       async handle({ db, caller, id, query }): Promise<Response> {
         const report = await read(db, caller, query, (snapshot) => selectReport(snapshot, id, kind, query));
-        return download(reportFile(kind, report, query.format));
+        return downloadText(reportFile(kind, report, query.format));
       },
     }),
   ),
@@ -28,7 +28,7 @@ export const MISSIONS = [
     path: "/proposals/{id}/draft",
     summary: "The sanitized issue draft of accepted feedback, as Markdown",
     handle: async ({ db, caller, id }) =>
-      download(await read(db, caller, {}, (snapshot) => selectDraft(snapshot, id))),
+      downloadText(await read(db, caller, {}, (snapshot) => selectDraft(snapshot, id))),
   }),
   endpoint({
     method: "GET",
