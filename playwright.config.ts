@@ -9,7 +9,7 @@ export default defineConfig({
   reporter: "list",
   // Each has its own browser and workbench.
   workers: 2,
-  // The tour is by far the longest file, so it starts first.
+  // The tour is long, and would otherwise start last and leave the other worker idle.
   projects: [
     { name: "tour", testMatch: TOUR },
     { name: "rest", testMatch: "*.spec.ts", testIgnore: TOUR },

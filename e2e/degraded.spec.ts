@@ -1,7 +1,15 @@
+import { systemCaller } from "@/server/access/caller";
+import { createProject } from "@/server/access/projects";
+import { DAY } from "@/server/evidence/time";
+import { receive } from "@/server/intake/receive";
+import { setRetention } from "@/server/intake/retention";
+import { sweepProject } from "@/server/intake/sweep";
+import { head, task } from "@/test/missions";
 import { findPostgres, startCluster } from "@/test/postgres";
-import { attempt, goal, proof, verification } from "@/test/records";
+import { attempt, goal, proof, stamped, verification } from "@/test/records";
+import { signInByLink } from "./people";
 import { expect, openProject, test } from "./project";
-import { context, expectAccessible, openRow, pane, rows } from "./reading";
+import { context, expectAccessible, openRow, pane, rows, scriptsReady } from "./reading";
 
 const source = (name: string, state: string) => ({
   type: "source",
@@ -71,7 +79,7 @@ test("a database that has gone is an outage, and never an all clear", async ({ s
     .then((workbench) => openProject(workbench, page))
     .finally(cluster.stop);
 
-  await shop.open("/attention");
+  expect((await shop.open("/attention"))?.status()).toBe(503);
 
   await expect(page.getByRole("heading", { name: "The database cannot be reached" })).toBeVisible();
   await expect(page.getByRole("link", { name: "Retry" })).toBeVisible();
@@ -85,7 +93,7 @@ test("a bad link says what is wrong, and a hidden item answers as a missing one"
   page,
   browser,
 }) => {
-  await shop.open("/proofs?at=2100-01-01T00:00:00Z");
+  expect((await shop.open("/proofs?at=2100-01-01T00:00:00Z"))?.status()).toBe(400);
   await expect(page.getByRole("main")).toContainText("at is in the future");
   await expectAccessible(page);
 
@@ -97,6 +105,57 @@ test("a bad link says what is wrong, and a hidden item answers as a missing one"
     expect((await shop.open(`/autonomy/${id}`))?.status()).toBe(404);
     await expect(page.getByRole("heading", { name: "Nothing here" })).toBeVisible();
   }
+  await expectAccessible(page);
+});
+
+test("a missing item and a fault of the server's each have a page, also without JavaScript", async ({
+  start,
+  page,
+  browser,
+}) => {
+  const workbench = await start({ args: ["--no-worker"], before: "alter table missions rename to lost" });
+  const shop = await openProject(workbench, page);
+  const plain = await browser.newPage({ javaScriptEnabled: false });
+  await signInByLink(plain, workbench, shop.login);
+
+  for (const [path, status, heading] of [
+    [`/autonomy/${shop.cohortId}`, 404, "Nothing here"],
+    ["/proofs/too/deep", 404, "Nothing here"],
+    ["/settings/nothing", 404, "Nothing here"],
+    ["/nowhere", 404, "Nothing here"],
+    ["/missions", 500, "This page did not load"],
+  ] as const) {
+    expect((await plain.goto(shop.url(path)))?.status(), path).toBe(status);
+    await expect(plain.getByRole("heading", { name: heading })).toBeVisible();
+  }
+  await plain.close();
+
+  await shop.open("/proofs");
+  await scriptsReady(page);
+  await page.getByRole("link", { name: "Missions" }).click();
+  await expect(page).toHaveTitle(/^Error: This page did not load/);
+  await expect(page.getByRole("main")).not.toContainText("relation");
+  await expect.poll(() => workbench.output.stderr).toContain("does not exist");
+  await expectAccessible(page);
+});
+
+test("an expired payload is said to be gone, in its row and in its detail", async ({ start, page }) => {
+  const workbench = await start({
+    async before(db) {
+      const [setup, past] = [systemCaller("Setup"), Date.now() * 1000 - 10 * DAY];
+      const then = { ...db, clock: () => past };
+      await createProject(then, setup, { key: "old", classification: "internal", sample: false });
+      await setRetention(then, setup, "old", { payloadDays: 7 });
+      await receive(then, setup, stamped([attempt("a1", { payload: "A log" })], "old", past));
+      await sweepProject(db, "old");
+    },
+  });
+  await signInByLink(page, workbench);
+  await page.goto(`${workbench.url}/activity?state=attempt`);
+  await expect(rows(page)).toContainText(["Payload expired"]);
+  await openRow(page, "a1");
+  await expect(pane(page).locator(".notice")).toContainText("Payload expired.");
+  await expect(pane(page).getByRole("link", { name: "Open it" })).toHaveCount(0);
   await expectAccessible(page);
 });
 
@@ -120,6 +179,8 @@ test("formulas, HTML, script links and terminal escapes stay text in every page"
       verifier: { id: `v${hostile}`, kind: "model" },
       issues: [{ key: "k", severity: "high", summary: hostile }],
     }),
+    head({ mission: hostile, title: hostile }),
+    task(hostile, "blocked", { mission: hostile, title: hostile }),
     goal(hostile, { id: "g", title: hostile }),
     proof(hostile, hostile, "failed", {
       links,
@@ -133,6 +194,7 @@ test("formulas, HTML, script links and terminal escapes stay text in every page"
     "proofs",
     "verification",
     "autonomy",
+    "missions",
     "activity?state=attempt",
   ]) {
     await shop.open(`/${view}`);

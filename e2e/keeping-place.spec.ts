@@ -21,7 +21,7 @@ test("list, detail, action and Back work by keyboard alone, and keep to one subj
 
   await expect(async () => {
     await page.keyboard.press("j");
-    await expect(page.locator("[data-row]:focus")).toBeVisible({ timeout: 200 });
+    expect(await page.locator("[data-row]:focus").count()).toBe(1);
   }).toPass();
   for (const key of ["j", "j", "k"]) await page.keyboard.press(key);
   await expect(second).toBeFocused();
@@ -54,9 +54,12 @@ test("letter keys go to views and to the search, pause in a field, and can be tu
 }) => {
   await shop.open("/attention");
   await expect(async () => {
-    await page.keyboard.type("gp");
-    await expect(page).toHaveURL(/\/proofs$/, { timeout: 2000 });
+    await page.keyboard.press("/");
+    expect(await page.locator("[type=search]:focus").count()).toBe(1);
   }).toPass();
+  await page.getByRole("searchbox").blur();
+  await page.keyboard.type("gp");
+  await expect(page).toHaveURL(/\/proofs$/);
   await page.keyboard.type("/gu");
   await expect(page.getByRole("searchbox")).toHaveValue("gu");
   await page.getByRole("searchbox").blur();

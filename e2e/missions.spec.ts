@@ -1,15 +1,9 @@
-import { readFile } from "node:fs/promises";
-import type { Page } from "@playwright/test";
 import { folderWith } from "@/test/command";
 import { expect, test } from "./fixtures";
+import { download } from "./reading";
 
 const RUN = ".guild/runs/run-20260101-090000";
 const TITLE = "<b>The hook</b> hangs";
-
-async function downloaded(page: Page, name: string) {
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
-  return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
-}
 
 test("an imported run shows its blocker and reports, and its feedback is released only once accepted", async ({
   page,
@@ -33,7 +27,7 @@ test("an imported run shows its blocker and reports, and its feedback is release
   await expect(page.getByRole("link", { name: "Download the draft" })).toHaveCount(0);
   await page.getByText("Accept…").click();
   await page.getByRole("button", { name: "Accept", exact: true }).click();
-  expect((await downloaded(page, "Download the draft")).text).toContain("Seen in [private path]");
+  expect((await download(page, "Download the draft")).text).toContain("Seen in [private path]");
 
   await page.getByRole("link", { name: "Missions", exact: true }).click();
   const row = page.getByRole("table", { name: "Missions" }).getByRole("row", { name: /run-2026/ });
@@ -41,7 +35,7 @@ test("an imported run shows its blocker and reports, and its feedback is release
   await row.getByRole("link").click();
   await page.getByRole("navigation", { name: "Reports" }).getByRole("link", { name: "Health" }).click();
   await expect(page.getByText("8 of 8 could not be measured")).toBeVisible();
-  const { name, text } = await downloaded(page, "JSON");
+  const { name, text } = await download(page, "JSON");
   expect([name, JSON.parse(text).signals.length]).toEqual(["health-check.json", 8]);
 
   await page.setViewportSize({ width: 320, height: 700 });

@@ -22,19 +22,7 @@ export async function enterPassword(page: Page, login: string, password = PASSWO
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
-/** A GET or, with a body, a POST. */
-export async function api(
-  { url, token }: Pick<Workbench, "url" | "token">,
-  path: string,
-  body?: object,
-  method = body ? "POST" : "GET",
-) {
-  const headers = { authorization: `Bearer ${token}` };
-  return (await fetch(`${url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) })).json();
-}
-
 /** With a new link, since the printed one works once and tests share a workbench. */
 export async function signInByLink(page: Page, workbench: Workbench, login = "admin") {
-  const { path } = await api(workbench, `/users/${login}/link`, {});
-  await page.context().request.get(workbench.url + path, { maxRedirects: 0 });
+  await page.context().request.get(await workbench.client.createSignInLink(login), { maxRedirects: 0 });
 }

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { Client } from "@/client";
+import { Client, type EvidenceInput } from "@/client";
 import { ids } from "@/server/evidence/ids";
 import { COHORT, freshId, type Sendable, stamped } from "@/test/records";
 import type { Workbench } from "@/test/workbench";
@@ -8,7 +8,7 @@ import { signInByLink } from "./people";
 
 export { expect } from "./fixtures";
 
-export type Project = Awaited<ReturnType<typeof openProject>>;
+type Project = Awaited<ReturnType<typeof openProject>>;
 
 /** `shop` is a new project in the shared workbench, and the page is signed in as its operator, who sees no other. */
 export const test = base.extend<{ shop: Project }>({
@@ -31,9 +31,15 @@ export async function openProject(workbench: Workbench, page: Page, role = "oper
     cohortId: ids.cohort(key, COHORT),
     url: (path: string) => workbench.url + path,
     open: (path: string) => page.goto(workbench.url + path),
-    send: (...records: Sendable[]) => client.sendEvidence(stamped(records, key, Date.now() * 1000) as never),
+    send: (...records: Sendable[]) => send(client, key, records),
     admit: async (level: number) =>
       (await client.admission({ project: key, cohort: COHORT, level })).decision,
     finding: async (detector: string) => (await client.list("findings", { q: detector })).items[0]!,
   };
+}
+
+/** With `from`, the records are an import of that name. */
+export function send(client: Client, project: string, records: Sendable[], from?: string) {
+  const sent = stamped(records, project, Date.now() * 1000) as EvidenceInput[];
+  return client.sendEvidence(sent, { import: from, source: from });
 }

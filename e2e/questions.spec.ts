@@ -1,38 +1,33 @@
-import { attempt, goal, judgement, proof, stamped, verification, verified } from "@/test/records";
-import type { Workbench } from "@/test/workbench";
+import { attempt, goal, judgement, proof, verification, verified } from "@/test/records";
 import { expect, test } from "./fixtures";
-import { api, enterPassword, signInByLink } from "./people";
+import { enterPassword, signInByLink } from "./people";
+import { send } from "./project";
 import { expectAccessible } from "./reading";
 
 const large = { cohort: { model: "large" }, costUsd: 2 };
 let calm: string;
 
-async function send(workbench: Workbench, ...records: object[]): Promise<string> {
-  return (await api(workbench, "/evidence", stamped(records, "asked", Date.now() * 1000))).watermark;
-}
-
-test.beforeAll(async ({ workbench }) => {
-  await api(workbench, "/projects", { key: "asked" });
-  await api(workbench, "/users", { login: "auditor", roles: { asked: "viewer" } });
-  calm = await send(
-    workbench,
+test.beforeAll(async ({ workbench: { client } }) => {
+  await client.createProject({ key: "asked" });
+  await client.createUser({ login: "auditor", roles: { asked: "viewer" } });
+  const receipt = await send(client, "asked", [
     [verified(20, "passed", large), verified(8), verified(12, "failed")],
     [
       verified(3, "passed", { cohort: { model: "large", resource: "web" } }),
       verified(3, "passed", { cohort: { resource: "web" } }),
     ],
     [goal("checkout", { title: "Checkout works" }), proof("checkout", "77d0c3b", "passed")],
-  );
+  ]);
+  calm = receipt.watermark;
   const links = [{ kind: "pull_request", ref: "#42", url: "javascript:alert(1)" }];
-  await send(
-    workbench,
+  await send(client, "asked", [
     attempt("a-42", { ...large, title: "<i>Round</i> the total", commit: "9f2c1e7", critical: true, links }),
     [
       verification("a-42"),
       judgement("a-42", "accepted", { by: "a-login" }),
       proof("checkout", "9f2c1e7", "failed"),
     ],
-  );
+  ]);
 });
 
 test.describe("with JavaScript off, a viewer", () => {
@@ -115,11 +110,11 @@ test("axe finds nothing in sign-in, Settings, search, changes or comparisons", a
   await page.getByText("There is a problem").waitFor();
   await expectAccessible(page);
   await signInByLink(page, workbench);
-  const { items } = await api(workbench, "/users");
+  const [person] = await workbench.client.listUsers();
   const settings = [
     "projects",
     "people",
-    `people?person=${items[0].id}`,
+    `people?person=${person!.id}`,
     "sources",
     "policy",
     "account",

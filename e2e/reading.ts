@@ -1,7 +1,8 @@
+import { readFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
 import axe from "axe-core";
 
-export const WIDE = { width: 1440, height: 860 };
+const WIDE = { width: 1440, height: 860 };
 export const NARROW = { width: 320, height: 640 };
 
 export const pane = (page: Page) => page.locator(".pane");
@@ -23,6 +24,12 @@ export async function takeAction(page: Page, label: string, reason = "Looked int
   await pane(page).getByText(`${label}…`, { exact: true }).click();
   await pane(page).getByRole("textbox", { name: "Reason" }).fill(reason);
   await pane(page).getByRole("button", { name: label, exact: true }).click();
+}
+
+export async function download(page: Page, name: string) {
+  const link = page.getByRole("link", { name, exact: true });
+  const [file] = await Promise.all([page.waitForEvent("download"), link.click()]);
+  return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
 }
 
 /** Until then a click posts the form as a browser without JavaScript would. */

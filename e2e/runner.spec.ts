@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { CHECKOUT, createShop } from "@/test/shop";
 import { expect, test } from "./fixtures";
+import { signInByLink } from "./people";
 
 test("a double click is one run by the runner, and running again is a second", async ({
   page,
@@ -14,7 +15,7 @@ test("a double click is one run by the runner, and running again is a second", a
     ".evidence/goals/checkout.json": { ...CHECKOUT, cadence: "0 0 29 2 *" },
   });
   await client.createProject({ key: project });
-  await page.goto(await client.createSignInLink("admin"));
+  await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/settings/repositories`);
   await page.getByRole("combobox", { name: "Project" }).selectOption(project);
   await page.getByRole("textbox", { name: "Resource" }).fill("shop");
@@ -42,7 +43,7 @@ test("a webhook is added in Settings, shows its deliveries, and is removed", asy
   const receiver = createServer((_, response) => response.end()).unref();
   await once(receiver.listen(0, "127.0.0.1"), "listening");
   await client.createProject({ key: project });
-  await page.goto(await client.createSignInLink("admin"));
+  await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/settings/webhooks`);
   await page.getByRole("combobox", { name: "Project" }).selectOption(project);
   await page

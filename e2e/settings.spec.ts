@@ -1,7 +1,9 @@
 import type { Page } from "@playwright/test";
+import { Client } from "@/client";
 import type { Workbench } from "@/test/workbench";
 import { expect, test } from "./fixtures";
-import { api, enterPassword, PASSWORD, signInByLink } from "./people";
+import { enterPassword, PASSWORD, signInByLink } from "./people";
+import { send } from "./project";
 import { scriptsReady } from "./reading";
 
 const press = (page: Page, name: string) =>
@@ -10,8 +12,8 @@ const done = (page: Page) => page.getByRole("main").getByRole("status").last();
 const problem = (page: Page) => page.getByRole("main").getByRole("alert");
 
 async function expectActivity(workbench: Workbench, ...titles: string[]) {
-  const { items } = await api(workbench, "/activity?limit=200");
-  expect(items.map(({ title }: { title: string }) => title)).toEqual(expect.arrayContaining(titles));
+  const { items } = await workbench.client.list("activity", { limit: 200 });
+  expect(items.map(({ title }) => title)).toEqual(expect.arrayContaining(titles));
 }
 
 for (const javaScriptEnabled of [true, false]) {
@@ -46,7 +48,8 @@ for (const javaScriptEnabled of [true, false]) {
       await page.getByRole("checkbox", { name: key, exact: true }).check();
       await press(page, "Create token");
       const token = await done(page).locator("pre").innerText();
-      expect(await api({ ...workbench, token }, "/projects")).toMatchObject({ items: [{ key }] });
+      const holder = new Client({ url: workbench.url, token });
+      expect(await holder.listProjects()).toMatchObject([{ key }]);
       await expect(page).toHaveURL(/\/settings\/tokens$/);
 
       await page.goto(page.url());
@@ -57,7 +60,7 @@ for (const javaScriptEnabled of [true, false]) {
         .click();
       await press(page, "Revoke for good");
       await expect(done(page)).toContainText("The token is revoked.");
-      expect(await api({ ...workbench, token }, "/projects")).toMatchObject({ code: "unauthenticated" });
+      await expect(holder.listProjects()).rejects.toMatchObject({ code: "unauthenticated" });
 
       await page.goto(`${workbench.url}/activity?project=${key}`);
       for (const title of [
@@ -75,7 +78,7 @@ for (const javaScriptEnabled of [true, false]) {
       workbench,
     }) => {
       const [login, project] = [`${key}@team.test`, `${key}-team`];
-      await api(workbench, "/projects", { key: project });
+      await workbench.client.createProject({ key: project });
       await page.goto(`${workbench.url}/settings/people`);
       await page.getByRole("textbox", { name: "Login" }).fill(login);
       await page.getByLabel(`Role in ${project}`).selectOption("operator");
@@ -130,7 +133,7 @@ for (const javaScriptEnabled of [true, false]) {
       workbench,
     }) => {
       const project = `${key}-policy`;
-      await api(workbench, "/projects", { key: project });
+      await workbench.client.createProject({ key: project });
       const second = await context.newPage();
       for (const tab of [second, page]) await tab.goto(`${workbench.url}/settings/policy?of=${project}`);
       await page.bringToFront();
@@ -148,7 +151,7 @@ for (const javaScriptEnabled of [true, false]) {
       await press(second, "Save policy");
       await expect(problem(second)).toContainText("You saw revision 1, and it had reached 2.");
       await expect(second.getByLabel("Level 2 bar")).toHaveValue("75");
-      const { item } = await api(workbench, `/policies/${project}`);
+      const { item } = await workbench.client.get("policies", project);
       expect(item).toMatchObject({ revision: 2, policy: { maximum: 4, bars: { 2: 0.75, 4: 0.93 } } });
       await expectActivity(workbench, "Policy changed: bars");
     });
@@ -156,7 +159,7 @@ for (const javaScriptEnabled of [true, false]) {
 }
 
 test("a lost answer about policy is uncertain, and can be looked up", async ({ page, workbench }) => {
-  await api(workbench, "/projects", { key: "lost" });
+  await workbench.client.createProject({ key: "lost" });
   await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/settings/policy?of=lost`);
   await scriptsReady(page);
@@ -176,11 +179,11 @@ test("a form that was opened as an admin does nothing once that right is gone", 
   page,
   workbench,
 }) => {
-  await api(workbench, "/users", { login: "former", admin: true });
+  await workbench.client.createUser({ login: "former", admin: true });
   await signInByLink(page, workbench, "former");
   await page.goto(`${workbench.url}/settings/projects`);
   await scriptsReady(page);
-  await api(workbench, "/users/former", { admin: false }, "PATCH");
+  await workbench.client.changeUser("former", { admin: false });
   await page.getByRole("textbox", { name: "Key" }).fill("too-late");
   await press(page, "Create project");
   await expect(problem(page)).toContainText("Only an admin may do this.");
@@ -190,7 +193,7 @@ test("Sources gives the state of each, and commands for this project and address
   page,
   workbench,
 }) => {
-  await api(workbench, "/projects", { key: "sourced" });
+  await workbench.client.createProject({ key: "sourced" });
   const source = {
     type: "source",
     id: "s1",
@@ -198,9 +201,7 @@ test("Sources gives the state of each, and commands for this project and address
     state: "unavailable",
     notes: ["It timed out."],
   };
-  await api(workbench, "/evidence", [
-    { ...source, project: "sourced", occurredAt: new Date().toISOString() },
-  ]);
+  await send(workbench.client, "sourced", [source]);
   await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/settings/sources?project=sourced`);
   await expect(
