@@ -8,6 +8,7 @@ import { cohortList } from "@/server/reporting/lists/cohorts";
 import { apiOf, call, type Json } from "@/test/api";
 import { corpusPath, corpusTable, hasCorpus } from "@/test/corpus";
 import { isEmbedded } from "@/test/database";
+import { head, task } from "@/test/missions";
 import { useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
 import { attempt, freshId, goal, proof, unverified, verification, verified } from "@/test/records";
@@ -97,7 +98,7 @@ test("cohorts that differ in any one dimension are never added together", async 
   expect(cohorts.map(({ allTime }) => allTime.included)).toEqual(differences.map(() => 1));
 });
 
-test.each(["verifications", "activity", "findings", "cohorts", "proofs", "attention"])(
+test.each(["verifications", "activity", "findings", "cohorts", "proofs", "missions", "attention"])(
   "paging through %s while others write gives no row twice, and misses none",
   async (list) => {
     const shop = await newProject();
@@ -107,6 +108,7 @@ test.each(["verifications", "activity", "findings", "cohorts", "proofs", "attent
     const rows = (name: string) => [
       attempt(name, { occurredAt, result: "blocked", workItem: name, cohort: { model: name } }),
       goal(name),
+      head({ mission: name, occurredAt }),
     ];
     await shop.send([..."abcde"].map(rows));
     const whole = await api.items(`/${list}?limit=200`);
@@ -122,6 +124,7 @@ test.each(["verifications", "activity", "findings", "cohorts", "proofs", "attent
       const changes = [..."abcde"].flatMap((each) => [
         verification(each, "failed"),
         proof(each, name, "failed"),
+        task(name, "blocked", { mission: each }),
       ]);
       await shop.send(changes, rows(`new-${name}`));
     }
