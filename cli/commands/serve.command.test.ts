@@ -6,6 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import postgres from "postgres";
 import { expect, onTestFinished, test } from "vitest";
+import { VIEWS } from "@/components/frame/views";
 import { packagePath } from "@/db/package";
 import { ewb, folderWith } from "@/test/command";
 import { createStore, isEmbedded } from "@/test/database";
@@ -45,6 +46,15 @@ test("a refreshing, then idle workbench connects to nothing but its database", a
   await workbench.client.sendEvidence([proof("p1")]);
   for (const path of ["/", "/signin", "/api/health", "/api/v1/openapi.json", "/api/v1/attention"]) {
     await fetch(workbench.url + path, { headers: { authorization: `Bearer ${workbench.token}` } });
+  }
+  const signedIn = await fetch(workbench.signInLink, { redirect: "manual" });
+  const cookie = signedIn.headers
+    .getSetCookie()
+    .map((each) => each.split(";")[0])
+    .join("; ");
+  for (const path of [...VIEWS.map(({ view }) => view), "updates?since=2026-01-01T00:00:00Z"]) {
+    const page = await fetch(`${workbench.url}/${path}`, { headers: { cookie }, redirect: "manual" });
+    expect([page.status, await page.text()], path).toEqual([200, expect.stringMatching(/./)]);
   }
   // Long enough for the worker and the upkeep to come round again.
   await setTimeout(6_000);
