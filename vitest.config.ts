@@ -31,6 +31,7 @@ function project(
       // Only a hang should end a test, however busy the machine is.
       testTimeout: 120_000,
       hookTimeout: 120_000,
+      expect: { poll: { timeout: 60_000 } },
       server: { deps: { inline: ["next-auth"] } },
     },
   };
