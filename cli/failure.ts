@@ -25,7 +25,10 @@ export function reportFailure(error: unknown): number {
     return BAD_INPUT_STATUSES.includes(error.status) ? BAD_INPUT : FAILED;
   }
   if (error instanceof ConnectionError) {
-    warn(`error: ${error.message} Start the workbench with \`ewb serve\`, or set EWB_URL to where it runs.`);
+    const advice = /\(\w*(CERT|LEAF_SIGNATURE)\w*\)/.test(error.message)
+      ? "Check its certificate. To trust an issuer of your own, name its file in NODE_EXTRA_CA_CERTS."
+      : "Start the workbench with `ewb serve`, or set EWB_URL to where it runs.";
+    warn(`error: ${error.message} ${advice}`);
   } else if (
     error instanceof Failure ||
     error instanceof GitError ||
