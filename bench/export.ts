@@ -9,8 +9,9 @@ import { folderWith } from "@/test/command";
 import { stamped, verified } from "@/test/records";
 import { copyTemplate, embeddedTemplate, type Store } from "@/test/templates";
 import { startWorkbench } from "@/test/workbench";
+import type { Part } from "./figure";
 
-const ROWS = Number(process.argv[2] ?? 10_000);
+const ROWS = 10_000;
 const PROJECTS = { small: ROWS, large: 10 * ROWS };
 const BATCH_ROWS = 2_000;
 const FORMATS = { json: ["activity"], csv: ["activity"], audit: [] };
@@ -34,18 +35,16 @@ async function fill(store: Store): Promise<void> {
   await database.close();
 }
 
-type Measured = { lines: number; seconds: number; peak: Record<"server" | "command" | "database", number> };
+type Measured = { lines: number; peak: Record<"server" | "command" | "database", number> };
 
 /** A fresh server for each export, since a peak never falls. */
-async function measure(store: Store, project: string, format: keyof typeof FORMATS): Promise<Measured> {
+async function exported(store: Store, project: string, format: keyof typeof FORMATS): Promise<Measured> {
   const workbench = await startWorkbench(store, { args: ["--no-worker"], env });
   const file = join(folder, "export");
-  const start = performance.now();
   const command = await workbench.ewb(
     ["export", ...FORMATS[format], "-p", project, "--format", format, "-o", file],
     { env },
   );
-  const seconds = (performance.now() - start) / 1000;
   const server = await workbench.stop();
   if (command.status !== 0) throw new Error(command.stderr);
   // The embedded database's process ends first, and the server last.
@@ -53,25 +52,30 @@ async function measure(store: Store, project: string, format: keyof typeof FORMA
     [...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kib]) => Number(kib) / 1024);
   const [database = NaN, web = NaN] = peaks(server).slice(-2);
   const lines = readFileSync(file, "latin1").split("\n").length - 1;
-  return { lines, seconds, peak: { server: web, command: peaks(command).at(-1) ?? NaN, database } };
+  return { lines, peak: { server: web, command: peaks(command).at(-1) ?? NaN, database } };
 }
 
-const store = await copyTemplate(await embeddedTemplate());
-try {
-  await fill(store);
-  for (const format of ["json", "csv", "audit"] as const) {
-    const [small, large] = [await measure(store, "small", format), await measure(store, "large", format)];
-    console.log(
-      `${format}: ${small.lines} lines in ${small.seconds.toFixed(1)} s, ${large.lines} in ${large.seconds.toFixed(1)} s`,
-    );
-    for (const part of ["server", "command", "database"] as const) {
-      const ratio = large.peak[part] / small.peak[part];
-      console.log(
-        `  ${part}: ${small.peak[part].toFixed(0)} MiB, then ${large.peak[part].toFixed(0)} MiB: ${ratio.toFixed(2)} times`,
-      );
-      if (!(ratio <= RATIO_MAX)) process.exitCode = 1;
+export const measure: Part = async function* () {
+  const store = await copyTemplate(await embeddedTemplate());
+  try {
+    await fill(store);
+    for (const format of ["json", "csv", "audit"] as const) {
+      const [small, large] = [await exported(store, "small", format), await exported(store, "large", format)];
+      for (const part of ["server", "command", "database"] as const) {
+        yield {
+          what: `Export as ${format}: peak memory of the ${part}`,
+          measured: describe(large, part),
+          against: describe(small, part),
+          ratio: large.peak[part] / small.peak[part],
+          target: { atMost: RATIO_MAX },
+        };
+      }
     }
+  } finally {
+    await store.remove();
   }
-} finally {
-  await store.remove();
+};
+
+function describe({ lines, peak }: Measured, part: keyof Measured["peak"]): string {
+  return `${peak[part].toFixed(0)} MiB for ${lines.toLocaleString("en")} lines`;
 }

@@ -6,6 +6,11 @@ const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
   views: () => import("./views"),
   writes: () => import("./writes"),
   admission: () => import("./admission"),
+  hook: () => import("./hook"),
+  junit: () => import("./junit"),
+  readers: () => import("./readers"),
+  export: () => import("./export"),
+  policy: () => import("./policy"),
 };
 
 program

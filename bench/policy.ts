@@ -3,9 +3,11 @@ import { barOf } from "@/server/autonomy/bars";
 import { type Case, decide, startOf } from "@/server/autonomy/decide";
 import { DEFAULT_POLICY as policy } from "@/server/evidence/policy";
 import { HOUR } from "@/server/evidence/time";
-import { emptyTally, median, WINDOW_OUTCOMES } from "@/server/reliability/window";
+import { emptyTally, WINDOW_OUTCOMES } from "@/server/reliability/window";
 import { type Random, seeded } from "@/test/random";
 import { COHORT } from "@/test/records";
+import type { Part } from "./figure";
+import { median, percentile } from "./timing";
 
 const COHORTS = 1_000;
 const OUTCOMES = 500;
@@ -53,25 +55,28 @@ function steady(rate: number, seed: number): { deserved: number; above: number; 
 function fall(seed: number): number[] {
   return simulate(seed, (index) => (index < FALL.after ? FALL.from : FALL.to))
     .map((levels) => [...levels.slice(FALL.after), 0].findIndex((level) => level <= FALL.safeLevel))
-    .filter((outcomes) => outcomes > 0)
-    .sort((a, b) => a - b);
+    .filter((outcomes) => outcomes > 0);
 }
 
 const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
-const rows = STEADY_RATES.map((rate, seed) => ({ rate, ...steady(rate, seed) }));
-for (const { rate, deserved, above, at } of rows) {
-  console.log(
-    `True rate ${rate} deserves level ${deserved}: ${percent(above)} of outcomes above it, ${percent(at)} at it`,
-  );
-}
-const falls = fall(STEADY_RATES.length);
-const typical = median(falls) ?? OUTCOMES;
-console.log(
-  `After a fall from ${FALL.from} to ${FALL.to}, ${falls.length} cohorts reach level ${FALL.safeLevel} in a median of ${typical} outcomes` +
-    ` (95th percentile ${falls[Math.ceil(falls.length * 0.95) - 1]}, worst ${falls.at(-1)})`,
-);
 
-if (rows.some(({ above }) => above >= TARGET.shareAbove) || typical > TARGET.outcomesToFall) {
-  console.error("The policy misses its target.");
-  process.exitCode = 1;
-}
+export const measure: Part = async function* () {
+  for (const [seed, rate] of STEADY_RATES.entries()) {
+    const { deserved, above, at } = steady(rate, seed);
+    yield {
+      what: `True rate ${rate}: outcomes worked above the deserved level ${deserved}`,
+      measured: `${percent(above)} (${percent(at)} at it)`,
+      against: "all outcomes",
+      ratio: above,
+      target: { atMost: TARGET.shareAbove },
+    };
+  }
+  const falls = fall(STEADY_RATES.length);
+  yield {
+    what: `After a fall from ${FALL.from} to ${FALL.to}: outcomes until level ${FALL.safeLevel}, median`,
+    measured: `${median(falls)} (p95 ${percentile(falls, 95)}, worst ${percentile(falls, 100)})`,
+    against: "one outcome",
+    ratio: median(falls),
+    target: { atMost: TARGET.outcomesToFall },
+  };
+};

@@ -1,11 +1,10 @@
-import { CommanderError } from "commander";
 import { ApiError, ConnectionError } from "@/client/errors";
 import { Problem } from "@/server/evidence/problem";
 import { GitError } from "@/server/runner/git";
 import { plainLines, warn } from "./output";
 
 const FAILED = 1;
-const BAD_INPUT = 2;
+export const BAD_INPUT = 2;
 const BAD_INPUT_STATUSES = [400, 409, 413, 415];
 
 /** The work could not be done. Exits with 1. */
@@ -18,8 +17,6 @@ export function badUsage(message: string): Problem {
 
 /** Prints what went wrong, and gives the exit code. */
 export function reportFailure(error: unknown): number {
-  // Commander has printed its own message.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_INPUT;
   if (error instanceof Problem || error instanceof ApiError) {
     warn(`error: ${error.message}`);
     return BAD_INPUT_STATUSES.includes(error.status) ? BAD_INPUT : FAILED;

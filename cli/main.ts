@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-import { reportFailure } from "./failure";
+import { CommanderError } from "commander";
+import { BAD_INPUT, reportFailure } from "./failure";
 import { loadProgram } from "./program";
 
 // A reader such as `head` may leave before the output ends.
@@ -11,5 +12,7 @@ try {
   const program = await loadProgram(process.argv[2]);
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = reportFailure(error);
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
+  else process.exitCode = reportFailure(error);
 }

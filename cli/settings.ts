@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { Client } from "@/client/client";
+import type { ClientOptions } from "@/client/transport";
 import { badUsage, Failure } from "./failure";
 
 /** What `ewb serve` leaves in the data folder for the commands on its machine. */
@@ -31,7 +32,7 @@ export function writeCredential(credential: Credential): void {
 }
 
 /** A client for the workbench that EWB_URL and EWB_TOKEN name, or else for the one on this machine. */
-export function connect({ timeoutMs }: { timeoutMs?: number } = {}): Client {
+export function connect(options: Pick<ClientOptions, "timeoutMs" | "exchange"> = {}): Client {
   const local = readCredential();
   const url = process.env.EWB_URL?.trim() || local?.url || `http://127.0.0.1:${DEFAULT_PORT}`;
   if (!/^https?:\/\/[^@?#]+$/i.test(url) || !URL.canParse(url)) {
@@ -49,7 +50,7 @@ export function connect({ timeoutMs }: { timeoutMs?: number } = {}): Client {
   }
   if (!/^[!-~]+$/.test(token))
     throw badUsage("EWB_TOKEN has a space or another character that no token has.");
-  return new Client({ url: url.replace(/\/api\/v1\/?$/, ""), token, timeoutMs });
+  return new Client({ url: url.replace(/\/api\/v1\/?$/, ""), token, ...options });
 }
 
 /** Behind a proxy, people open another address than the one that commands on the server's machine use. */

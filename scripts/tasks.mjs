@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "..");
 
@@ -20,10 +20,10 @@ const WEB_SOURCES = ["app", "components", "proxy.ts", "auth.ts", "next.config.mj
 
 const ENTRY_POINTS = {
   ewb: "cli/main.ts",
-  hook: "cli/hook/main.ts",
   client: "client/index.ts",
   "folder-thread": "cli/serve/folder-thread.ts",
 };
+const BUNDLE = { absWorkingDir: ROOT, bundle: true, platform: "node", target: "node20" };
 
 export function run(program, args, options = {}) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
@@ -52,14 +52,11 @@ export function buildCommand() {
   return whenChanged("dist/.sources", COMMAND_SOURCES, async () => {
     const { build } = await import("esbuild");
     const { outputFiles } = await build({
-      absWorkingDir: ROOT,
+      ...BUNDLE,
       entryPoints: ENTRY_POINTS,
       outdir: "dist",
-      bundle: true,
       splitting: true,
       format: "esm",
-      platform: "node",
-      target: "node20",
       packages: "external",
       write: false,
     });
@@ -67,7 +64,28 @@ export function buildCommand() {
     for (const file of filesIn("dist").filter((path) => path.endsWith(".js"))) rmSync(join(ROOT, file));
     for (const { path, text } of outputFiles)
       writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    await buildHook(build);
   });
+}
+
+/** The hook starts before every tool call, and one CommonJS file loads fastest. So it holds its packages too. */
+async function buildHook(build) {
+  const options = {
+    entryPoints: ["cli/hook/main.ts"],
+    format: "cjs",
+    minifyWhitespace: true,
+    metafile: true,
+    write: false,
+  };
+  const { outputFiles, metafile } = await build({ ...BUNDLE, ...options });
+  const packages = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  );
+  const licences = [...new Set(packages)].map((folder) => {
+    const file = readdirSync(join(ROOT, folder)).find((name) => /^licen[cs]e/i.test(name));
+    return `/* ${basename(folder)}\n\n${readFileSync(join(ROOT, folder, file), "utf8")}*/\n`;
+  });
+  writeFileSync(join(ROOT, "dist/hook.cjs"), [outputFiles[0].text, ...licences].join("\n"));
 }
 
 export function buildWeb() {

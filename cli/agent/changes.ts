@@ -1,8 +1,9 @@
-import { lstat } from "node:fs/promises";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { distinct } from "@/server/evidence/collections";
 import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
+import { unlessMissing } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */
 export type Baseline = { reflog: string[]; files: [path: string, stamp: string][] };
@@ -59,10 +60,9 @@ async function reflogOf(root: string, count: number): Promise<string[]> {
 
 async function uncommitted(root: string): Promise<Baseline["files"]> {
   const lines = await gitList(root, "status", "--porcelain", "--untracked-files=all", "--no-renames", "-z");
-  const stamped = lines.map(async (line): Promise<[string, string]> => {
+  return lines.map((line) => {
     const path = line.slice(3);
-    const file = await lstat(join(root, path)).catch(() => null);
+    const file = unlessMissing(() => lstatSync(join(root, path)));
     return [path, file ? `${file.size}@${file.mtimeMs}` : "deleted"];
   });
-  return Promise.all(stamped);
 }

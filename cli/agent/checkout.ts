@@ -11,20 +11,23 @@ export type Checkout = {
 };
 
 export async function findCheckout(folder: string): Promise<Checkout | null> {
-  const [paths, project, resource, origin] = await Promise.all([
+  const [paths, listed] = await Promise.all([
     gitOrNull(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"),
-    gitOrNull(folder, "config", "ewb.project"),
-    gitOrNull(folder, "config", "ewb.resource"),
-    gitOrNull(folder, "config", "remote.origin.url"),
+    gitOrNull(folder, "config", "--null", "--get-regexp", "^(ewb\\.|remote\\.origin\\.url$)"),
   ]);
   const [root, gitFolder] = paths?.split("\n") ?? [];
   if (!root || !gitFolder) return null;
+  const setting = (key: string): string | null =>
+    listed
+      ?.split("\0")
+      .findLast((entry) => entry.startsWith(`${key}\n`))
+      ?.slice(key.length + 1) || null;
   const name = basename(basename(gitFolder) === ".git" ? dirname(gitFolder) : root);
   return {
     root,
     stateFolder: join(gitFolder, "ewb"),
-    project,
-    resource: resource ?? hostedName(origin) ?? name,
+    project: setting("ewb.project"),
+    resource: setting("ewb.resource") ?? hostedName(setting("remote.origin.url")) ?? name,
   };
 }
 

@@ -32,14 +32,12 @@ export function cohortOf(
 }
 
 /** An agent may name its model only afterwards, so admission is asked for the one that it used here last. */
-export async function likelyCohort(cohort: Cohort, checkout: Checkout | null): Promise<Cohort> {
-  return cohort.model || !checkout
-    ? cohort
-    : { ...cohort, model: await readState(modelPath(checkout, cohort)) };
+export function likelyCohort(cohort: Cohort, checkout: Checkout | null): Cohort {
+  return cohort.model || !checkout ? cohort : { ...cohort, model: readState(modelPath(checkout, cohort)) };
 }
 
-export async function noteModel(cohort: Cohort, checkout: Checkout | null): Promise<void> {
-  if (checkout) await writeState(modelPath(checkout, cohort), cohort.model ?? null);
+export function noteModel(cohort: Cohort, checkout: Checkout | null): void {
+  if (checkout) writeState(modelPath(checkout, cohort), cohort.model ?? null);
 }
 
 function modelPath({ stateFolder }: Checkout, { agent }: Cohort): string {
@@ -53,14 +51,17 @@ export async function askAdmission(
   cohort: Cohort,
   asked?: number,
 ): Promise<Admission> {
-  const ask = async (level: number): Promise<AdmissionReply> => {
+  const ask = async (level: number): Promise<Admission> => {
     const answer = await client.admission({ project, cohort, level });
-    if (["allow", "ask", "deny"].includes(answer?.decision) && Array.isArray(answer.reasons)) return answer;
+    if (["allow", "ask", "deny"].includes(answer?.decision) && Array.isArray(answer.reasons))
+      return { ...answer, level };
     throw new ApiError(502, { detail: `${client.url} did not answer as a workbench does.` });
   };
+  if (asked !== undefined) return ask(asked);
   // Level 0 is never denied, so learning the ceiling leaves no denial on record.
-  const level = asked ?? ((await ask(0)).ceiling === 1 ? 1 : 2);
-  return { ...(await ask(level)), level };
+  const reading = await ask(0);
+  if (reading.ceiling >= 2) return { ...reading, level: 2 };
+  return ask(reading.ceiling === 1 ? 1 : 2);
 }
 
 export function explainAdmission({ level, ceiling, reasons }: Admission): string {

@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { rename, rm } from "node:fs/promises";
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { warn } from "@/cli/output";
 import type { Client } from "@/client/client";
@@ -13,8 +12,8 @@ const REFUSED_FOR_GOOD = ["invalid_input", "id_conflict", "limit_exceeded"];
 /** A missing project or role can be put right, and must not hold up the other files. */
 const REFUSED_FOR_NOW = ["not_found", "forbidden"];
 
-export async function spool({ stateFolder }: Checkout, records: EvidenceInput[]): Promise<void> {
-  await writeState(join(stateFolder, "spool", `${Date.now()}-${randomUUID()}.json`), records);
+export function spool({ stateFolder }: Checkout, records: EvidenceInput[]): void {
+  writeState(join(stateFolder, "spool", `${Date.now()}-${crypto.randomUUID()}.json`), records);
 }
 
 /**
@@ -27,22 +26,22 @@ export async function flushSpool(
   untilMs = Infinity,
 ): Promise<void> {
   const folder = join(stateFolder, "spool");
-  for (const name of await stateFiles(folder)) {
+  for (const name of stateFiles(folder)) {
     if (performance.now() > untilMs) return;
     const path = join(folder, name);
     try {
-      const records = await readState<EvidenceInput[]>(path);
+      const records = readState<EvidenceInput[]>(path);
       const receipt = records && (await connect().sendEvidence(records));
       if (records && typeof receipt?.accepted !== "number") {
         throw new ApiError(502, { detail: "The answer was not a workbench's." });
       }
-      await rm(path, { force: true });
+      rmSync(path, { force: true });
     } catch (error) {
       const code =
         error instanceof SyntaxError ? "invalid_input" : error instanceof ApiError ? error.code : "";
       const hopeless = REFUSED_FOR_GOOD.includes(code);
       if (!hopeless && !REFUSED_FOR_NOW.includes(code)) throw error;
-      if (hopeless) await rename(path, `${path}.refused`);
+      if (hopeless) renameSync(path, `${path}.refused`);
       warn(
         `warning: ${path} was refused, and is ${hopeless ? "set aside" : "kept"}. ${(error as Error).message}`,
       );

@@ -1,26 +1,36 @@
-import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** Hooks run side by side, so a file appears whole or not at all. */
-export async function writeState(path: string, value: unknown): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
+export function writeState(path: string, value: unknown): void {
+  mkdirSync(dirname(path), { recursive: true });
   const draft = `${path}.${process.pid}.draft`;
-  await writeFile(draft, JSON.stringify(value));
-  await rename(draft, path);
+  writeFileSync(draft, JSON.stringify(value));
+  renameSync(draft, path);
 }
 
-export async function readState<Value>(path: string): Promise<Value | null> {
-  const text = await readFile(path, "utf8").catch(() => null);
+export function readState<Value>(path: string): Value | null {
+  const text = unlessMissing(() => readFileSync(path, "utf8"));
   return text ? JSON.parse(text) : null;
 }
 
-export async function stateFiles(folder: string): Promise<string[]> {
-  const names = await readdir(folder).catch(() => []);
+export function stateFiles(folder: string): string[] {
+  const names = unlessMissing(() => readdirSync(folder)) ?? [];
   return names.filter((name) => name.endsWith(".json")).sort();
 }
 
-/** A name that is safe in a path. The hook does without `idOf`, which would load every schema. */
+export function unlessMissing<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}
+
+/** A name that is safe in a path: 64 bits of FNV-1a, because loading `node:crypto` would slow every tool call. */
 export function hashed(...parts: string[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(JSON.stringify(parts)))
+    hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(16).padStart(16, "0");
 }

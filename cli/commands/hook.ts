@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { Command, Option } from "commander";
 import { COHORT_OPTIONS } from "@/cli/agent/cohort";
 import { cohortOptions } from "@/cli/agent/options";
@@ -30,7 +31,7 @@ const claudeCode = command
 for (const option of cohortOptions("claude-code")) claudeCode.addOption(option);
 
 async function hook(options: Options): Promise<void> {
-  if (!options.install && !options.uninstall) return handleHook(options);
+  if (!options.install && !options.uninstall) return handleHook(await text(process.stdin), options);
   const path = options.settings ?? join((await requireCheckout(".")).root, ".claude", "settings.local.json");
   if (options.uninstall) {
     await editSettings(path, null);

@@ -82,7 +82,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
   // What waits may be the very evidence that admission turns on.
   if (checkout) await flushSpool(checkout, () => client);
   const goals = await goalsToCheck(client, project, root, asked.capability);
-  await requireAdmission(client, project, await likelyCohort(asked, checkout), options);
+  await requireAdmission(client, project, likelyCohort(asked, checkout), options);
 
   const baseline = checkout && (await baselineOf(root));
   const { model, toolVersion, ...ended } = await interruptible((signal) =>
@@ -106,7 +106,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
   await record(client, checkout, attempt);
 
   const ran = ended.stopReason !== "provider_transport_failure" && ended.result !== "cancelled";
-  if (ran) await noteModel(attempt.cohort, checkout);
+  if (ran) noteModel(attempt.cohort, checkout);
   const checked = ran ? await runGoals(goals, root) : [];
   if (checked.length > 0) {
     const about = {
@@ -154,7 +154,7 @@ async function requireAdmission(
 /** The agent's work is done by now, so its record waits on disk if the workbench is away. */
 async function record(client: Client, checkout: Checkout | null, evidence: EvidenceInput): Promise<void> {
   if (!checkout) return void (await client.sendEvidence([evidence]));
-  await spool(checkout, [evidence]);
+  spool(checkout, [evidence]);
   await flushSpool(checkout, () => client).catch((error: Error) =>
     warn(`warning: ${error.message} The ${evidence.type} is kept, and goes with the next run.`),
   );

@@ -1,4 +1,4 @@
-import { rm, stat } from "node:fs/promises";
+import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Baseline, baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
 import type { Checkout } from "@/cli/agent/checkout";
@@ -38,8 +38,8 @@ export async function follow(
   const name = event.hook_event_name;
   const folder = join(stateFolder, "conversations");
   const path = join(folder, `${hashed(event.session_id, root)}.json`);
-  const known = await readState<Conversation>(path);
-  if (!known) await forgetOld(folder);
+  const known = readState<Conversation>(path);
+  if (!known) forgetOld(folder);
   const now = { ...(known ?? { baseline: await baselineOf(root), model: null, recorded: 0, turn: "none" }) };
 
   if (known && endsWork(name, known.turn)) {
@@ -47,7 +47,7 @@ export async function follow(
     // After the first attempt only commits count: nothing else could be verified.
     if (changes.commits.length > 0 || (changes.files.length > 0 && now.recorded === 0)) {
       const occurredAt = new Date().toISOString();
-      await spool(checkout, [
+      spool(checkout, [
         {
           type: "attempt",
           ...about(now.model),
@@ -73,7 +73,7 @@ export async function follow(
   }
   if (name === "SessionStart") now.model = event.model ?? now.model;
   else now.turn = name === "Stop" || name === "SessionEnd" ? "done" : "open";
-  if (JSON.stringify(now) !== JSON.stringify(known)) await writeState(path, now);
+  if (JSON.stringify(now) !== JSON.stringify(known)) writeState(path, now);
   return now.model;
 }
 
@@ -83,9 +83,9 @@ function endsWork(event: string, turn: Conversation["turn"]): boolean {
   return event === "Stop" || (event === "SessionEnd" && turn !== "done");
 }
 
-async function forgetOld(folder: string): Promise<void> {
-  for (const name of await stateFiles(folder)) {
-    const file = await stat(join(folder, name)).catch(() => null);
-    if (file && Date.now() - file.mtimeMs > KEPT_MS) await rm(join(folder, name), { force: true });
+function forgetOld(folder: string): void {
+  for (const name of stateFiles(folder)) {
+    const file = statSync(join(folder, name), { throwIfNoEntry: false });
+    if (file && Date.now() - file.mtimeMs > KEPT_MS) rmSync(join(folder, name), { force: true });
   }
 }

@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers";
 import { findCheckout } from "@/cli/agent/checkout";
 import {
   askAdmission,
@@ -15,6 +14,7 @@ import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
 import { levelOfTool, READ, WORK } from "@/server/sources/tool-levels";
 import { follow, type HookEvent } from "./conversation";
+import { exchange } from "./exchange";
 
 export type HookOptions = CohortOptions & { project?: string; enforce?: boolean };
 
@@ -25,8 +25,8 @@ const REQUEST_TIMEOUT_MS = Math.max(0, Math.trunc(Number(process.env.EWB_HOOK_TI
 const BLOCK = 2;
 
 /** Observing never stands in the agent's way, whatever goes wrong. Enforcing lets only reading through unasked. */
-export async function handleHook(options: HookOptions): Promise<void> {
-  const event = eventIn(await text(process.stdin));
+export async function handleHook(input: string, options: HookOptions): Promise<void> {
+  const event = eventIn(input);
   if (!event) {
     warn("Evidence Workbench: the hook's input was empty, or not a Claude Code event.");
     if (options.enforce) process.exitCode = BLOCK;
@@ -49,17 +49,18 @@ async function respond(
   options: HookOptions,
   enforcing: boolean,
 ): Promise<Objection | null> {
+  // Git answers while the command is parsed.
+  const finding = findCheckout(event.cwd ?? ".");
   const level = enforcing ? levelOfTool(String(event.tool_name), event.tool_input ?? {}) : READ;
-  const checkout =
-    (await findCheckout(event.cwd ?? ".")) ?? (await findCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
+  const checkout = (await finding) ?? (await findCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
   const project = options.project || process.env.EWB_PROJECT || checkout?.project;
   const cohortWith = (model?: string | null): Cohort =>
     cohortOf(options, { agent: "claude-code", model }, checkout);
-  const client = (): Client => connect({ timeoutMs: REQUEST_TIMEOUT_MS });
+  const client = (): Client => connect({ timeoutMs: REQUEST_TIMEOUT_MS, exchange });
 
   let cohort = cohortWith();
   // Under `ewb run` the attempt is that command's to record.
-  if (process.env.EWB_WRAPPED) cohort = await likelyCohort(cohort, checkout);
+  if (process.env.EWB_WRAPPED) cohort = likelyCohort(cohort, checkout);
   else if (checkout && project) {
     cohort = cohortWith(
       await follow(event, checkout, (model) => ({ project, cohort: cohortWith(model) })).catch(complain),

@@ -10,7 +10,7 @@ const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(Group)).opt
 type Group = z.output<typeof Group>;
 
 const OBSERVED = ["SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"];
-const OURS = /(?:dist\/hook\.js'?|\bewb hook) claude-code\b/;
+const OURS = /(?:dist\/hook\.cjs'?|\bewb hook) claude-code\b/;
 const TIMEOUT_SECONDS = 15;
 
 /** Puts the hook in with these arguments, or with null takes it out. All else in the file stays. */
@@ -22,7 +22,7 @@ export async function editSettings(path: string, args: string[] | null): Promise
   );
 
   if (args) {
-    const command = [process.execPath, packagePath("dist", "hook.js"), "claude-code", ...args]
+    const command = [process.execPath, packagePath("dist", "hook.cjs"), "claude-code", ...args]
       .map(quoted)
       .join(" ");
     const add = (event: string, extra = {}): unknown =>

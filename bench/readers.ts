@@ -1,0 +1,46 @@
+import { execFileSync } from "node:child_process";
+import { buildSync } from "esbuild";
+import { packagePath } from "@/db/package";
+import { folderWith } from "@/test/command";
+import { READERS } from "@/test/readers";
+import type { Part } from "./figure";
+import type { Measured } from "./reader";
+import { formatMs } from "./timing";
+
+// Bundled, so that no compiler's memory is counted.
+const BUNDLE = packagePath("node_modules", ".cache", "bench", "reader.mjs");
+
+export const measure: Part = async function* () {
+  buildSync({
+    entryPoints: [packagePath("bench", "reader.ts")],
+    outfile: BUNDLE,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+  });
+  for (const [name, { usual, unit, sample }] of Object.entries(READERS)) {
+    const [small, large] = [folderWith(sample(usual)), folderWith(sample(10 * usual))];
+    const { smallMs = NaN, largeMs = NaN, addedMib: smallMib } = run(name, small, large);
+    const largeMib = run(name, large).addedMib;
+    const what = `${name}, ${(10 * usual).toLocaleString("en")} ${unit}`;
+    yield {
+      what: `${what}: time`,
+      measured: formatMs(largeMs),
+      against: `${formatMs(smallMs)} for a tenth`,
+      ratio: largeMs / smallMs,
+      target: { atMost: 12 },
+    };
+    yield {
+      what: `${what}: added peak memory`,
+      measured: `${largeMib.toFixed(0)} MiB`,
+      against: `${smallMib.toFixed(0)} MiB for a tenth`,
+      ratio: largeMib / smallMib,
+      target: { atMost: 10 },
+    };
+  }
+};
+
+function run(...args: string[]): Measured {
+  return JSON.parse(execFileSync(process.execPath, [BUNDLE, ...args], { encoding: "utf8" }));
+}
