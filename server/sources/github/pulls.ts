@@ -119,6 +119,7 @@ function verificationsOf(
 ): EvidenceInput[] {
   // The checks that finish first must not pass the gate alone.
   if (runs.some(({ status }) => status !== "completed")) return [];
+  const nameOf = (name: string): string => notes.name(name || "(unnamed)", "a check's name");
   const suites = groupBy(
     sortBy(runs, ({ id }) => [id]),
     ({ app, check_suite }) => `${app?.slug ?? "github"}#${check_suite?.id ?? 0}`,
@@ -139,14 +140,14 @@ function verificationsOf(
         round: round + 1,
         verifier: { id: verifier, kind: "deterministic" },
         criteria: current.map(({ name, conclusion }) => ({
-          key: notes.name(name, "a check's name"),
+          key: nameOf(name),
           state: stateOf(conclusion),
           // Most workflows skip a job or two, and GitHub merges over those.
           required: conclusion !== "skipped" && conclusion !== "neutral",
         })),
         links: current.map(({ name, html_url }) => ({
           kind: "check",
-          ref: notes.name(name, "a check's name"),
+          ref: nameOf(name),
           url: html_url,
         })),
       });

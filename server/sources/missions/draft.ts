@@ -179,8 +179,9 @@ export class Draft extends Files {
       [this.head.startedAt, timeIn(this.key), earliest, this.oldestFile()].map(believed).find(Boolean) ??
       formatTime(0);
     const notes = new Notes();
+    const envelope = (occurredAt: string): object => ({ project, id: "-", occurredAt, mission: this.key });
     const seal = (fields: object, occurredAt: string): EvidenceInput => {
-      const record = fit({ project, id: "-", occurredAt, mission: this.key, ...fields }, notes);
+      const record = fit({ ...envelope(occurredAt), ...fields }, notes);
       return { ...record, id: digest({ ...record, project: null }).slice(0, 32) };
     };
     const records = parts.flatMap(({ at, ...part }) => {
@@ -192,10 +193,14 @@ export class Draft extends Files {
       const time = believed(at ?? (moving ? this.folder.modifiedAt(file) : null)) ?? start;
       return this.attempt(file, () => seal(part, time)) ?? [];
     });
+    // Several files speak of the mission, and a bad value in one of them must not lose the rest.
+    const head = Object.entries(this.head).filter(([name, value]) =>
+      this.attempt(this.path, () => fit({ ...envelope(start), type: "mission", [name]: value }, new Notes())),
+    );
     const unread = [...this.unread, ...notes.all().map((problem) => ({ file: this.path, problem }))];
     const reading = { records: records.map(({ id }) => id), unread, narrowedTo: this.narrowedTo };
     return {
-      records: [...records, seal({ type: "mission", ...this.head, reading }, start)],
+      records: [...records, seal({ type: "mission", ...Object.fromEntries(head), reading }, start)],
       notes: unread.map(({ file, problem }) => `${file}: ${problem}`),
     };
   }

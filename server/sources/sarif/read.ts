@@ -40,7 +40,7 @@ function scanOf(runs: [Run, ...Run[]], context: ScanContext, notes: Notes): Evid
   const [first] = runs;
   const { driver } = first.tool;
   const name = (value: string | null | undefined, what: string): string | null =>
-    value ? notes.name(value, what) : null;
+    value?.trim() ? notes.name(value, what) : null;
   const resolved = runs.flatMap((run) => resolveResults(run, context.root));
   const open = openResults(resolved, notes);
   const invocations = runs.flatMap((run) => run.invocations ?? []);

@@ -1,5 +1,4 @@
 import type { Severity } from "@/server/evidence/fields";
-import { digest } from "@/server/evidence/ids";
 import type { Component, Level, Reference, Result, Rule, Run } from "./log";
 
 /** A result, with all that it refers to looked up. */
@@ -54,7 +53,10 @@ export function resolveResults(run: Run, root: string | null): Resolved[] {
     );
     return {
       ...found,
-      identity: digest([found.rule, prints ?? [found.file, found.message]]),
+      identity: JSON.stringify([
+        found.rule,
+        prints ? Object.entries(prints).sort() : [found.file, found.message],
+      ]),
       level,
       suppressed,
       open: !suppressed && kind !== "pass" && kind !== "notapplicable" && result.baselineState !== "absent",
