@@ -34,9 +34,9 @@ const filesIn = (folder: string) =>
 const textIn = (folder: string) => filesIn(folder)[0]!.bytes.toString();
 const evidence = (folder: string) => joinReadings(filesIn(folder).map((file) => readEvidence(file)));
 
-function missions(format: MissionFormat): Reader {
+function missions(format: MissionFormat, sample: Reader["sample"]): Reader {
   const read = (folder: string) => readMissionFolder(folder, format, { project, now });
-  return { usual: 50, unit: "tasks", sample: samples[format], read };
+  return { usual: 50, unit: "tasks", sample, read };
 }
 
 function github(folder: string): Reading {
@@ -119,8 +119,8 @@ export const READERS: Record<string, Reader> = {
       };
     },
   },
-  Geas: missions("geas"),
-  Guild: missions("guild"),
-  Wazir: missions("wazir"),
-  Collect: missions("collect"),
+  Geas: missions("geas", samples.geas),
+  Guild: missions("guild", samples.guild),
+  Wazir: missions("wazir", samples.wazir),
+  Collect: missions("collect", samples.collect),
 };
