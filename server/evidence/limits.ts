@@ -4,6 +4,8 @@ const MIB = 1024 * KIB;
 // A request is one commit, and a larger one would keep other writers waiting.
 export const REQUEST_RECORDS_MAX = 5_000;
 export const REQUEST_BYTES_MAX = 16 * MIB;
+// An empty object is two bytes as text, and thirty times that once parsed.
+export const REQUEST_OBJECTS_MAX = 1_000_000;
 export const JSON_DEPTH_MAX = 32;
 export const FILE_BYTES_MAX = 256 * MIB;
 export const PAYLOAD_BYTES_MAX = MIB;

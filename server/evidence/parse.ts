@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { JSON_DEPTH_MAX } from "./limits";
+import { JSON_DEPTH_MAX, REQUEST_OBJECTS_MAX } from "./limits";
 import { Problem } from "./problem";
 
 /** Checks input against a schema, and refuses it with the place and the fix. */
@@ -26,7 +26,24 @@ export function invalid(complaint: string, field: string, index?: number): Probl
 }
 
 export function parseJson(text: string, index?: number): unknown {
-  refuseDeepJson(text, index);
+  countObjects(text, index);
+  return parseCounted(text, index);
+}
+
+/** A `parseJson` for the texts of one request, which share its limit on objects and lists. */
+export function requestParser(): typeof parseJson {
+  let objects = 0;
+  return (text, index) => {
+    objects += countObjects(text, index);
+    if (objects <= REQUEST_OBJECTS_MAX) return parseCounted(text, index);
+    throw new Problem(
+      "limit_exceeded",
+      `A request may hold ${REQUEST_OBJECTS_MAX} objects and lists. Split this one.`,
+    );
+  };
+}
+
+function parseCounted(text: string, index: number | undefined): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -34,7 +51,9 @@ export function parseJson(text: string, index?: number): unknown {
   }
 }
 
-function refuseDeepJson(text: string, index: number | undefined): void {
+/** Counts objects and lists before any is built, and refuses those that nest too deep. */
+function countObjects(text: string, index: number | undefined): number {
+  let count = 0;
   let depth = 0;
   let quoted = false;
   for (let at = 0; at < text.length; at++) {
@@ -42,12 +61,15 @@ function refuseDeepJson(text: string, index: number | undefined): void {
     if (char === '"') quoted = !quoted;
     else if (quoted) at += char === "\\" ? 1 : 0;
     else if (char === "]" || char === "}") depth--;
-    else if ((char === "[" || char === "{") && ++depth > JSON_DEPTH_MAX) {
+    else if (char === "[" || char === "{") {
+      count++;
+      if (++depth <= JSON_DEPTH_MAX) continue;
       throw new Problem("limit_exceeded", `The JSON nests deeper than the limit of ${JSON_DEPTH_MAX}.`, {
         index,
       });
     }
   }
+  return count;
 }
 
 function wording(issue: z.core.$ZodRawIssue): string | undefined {

@@ -14,6 +14,7 @@ test("the model that cost most is the model, in one JSON value however it is lai
     JSON.stringify(end, null, 2),
     JSON.stringify([end]),
     `Warning\n${lines(end)}\n`,
+    `Working…\r${lines(end)}\r`,
   ]) {
     expect(readAgentOutput(output)).toEqual({ model: "large", costUsd: 0.41 });
   }

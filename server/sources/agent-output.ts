@@ -46,7 +46,7 @@ const CLAUDE_STOPS = new Map<string | undefined, AgentReport>([
 /** Reads the output of `claude -p` or `codex exec`: one JSON value, or one on each line among other text. */
 export function readAgentOutput(output: string): AgentReport {
   const whole = eventsIn(output);
-  const events = whole.length > 0 ? whole : output.split("\n").flatMap(eventsIn);
+  const events = whole.length > 0 ? whole : output.split(/[\r\n]+/).flatMap(eventsIn);
   return events.some(({ type }) => /^(?:thread|turn)\./.test(type))
     ? codexReport(events)
     : claudeReport(events);

@@ -1,7 +1,8 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { visit } from "jsonc-parser";
 import { parseInput, parseJson } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { type EvidenceInput, EvidenceRecord, withPlainType } from "@/server/evidence/record";
+import { parseJsonFile } from "./json";
 import { type Reading, type SourceFile, textOf, unreadable } from "./reading";
 
 type Values = { values: unknown[]; lineOf(index: number): number };
@@ -70,18 +71,12 @@ function parseLines(path: string, text: string): Values {
 }
 
 function parseDocument(path: string, text: string): Values {
-  let document: unknown;
-  try {
-    document = parseJson(text);
-  } catch (error) {
-    const { code, message } = error as Problem;
-    throw code === "invalid_input" ? malformed(path, text) : unreadable(path, message);
-  }
+  const document = parseJsonFile(path, text);
   const values = Array.isArray(document) ? document : [document];
   return { values, lineOf: (index) => recordLines(text, Array.isArray(document) ? 1 : 0)[index] ?? 1 };
 }
 
-// JSON.parse tells no lines, so these two read the text again, and only for a message.
+// JSON.parse tells no lines, so this reads the text again, and only for a message.
 function recordLines(text: string, recordDepth: number): number[] {
   const lines: number[] = [];
   let depth = 0;
@@ -98,22 +93,6 @@ function recordLines(text: string, recordDepth: number): number[] {
     onArrayEnd: end,
   });
   return lines;
-}
-
-function malformed(path: string, text: string): Problem {
-  const complaint = "the JSON is malformed or cut off";
-  try {
-    const onError: Parameters<typeof visit>[1]["onError"] = (code, _offset, _length, line, column) => {
-      const cause = printParseErrorCode(code)
-        .replace(/\B[A-Z]/g, " $&")
-        .toLowerCase();
-      throw unreadable(path, `${complaint} (${cause}, column ${column + 1}).`, line + 1);
-    };
-    visit(text, { onError }, { disallowComments: true });
-    return unreadable(path, `${complaint}.`);
-  } catch (problem) {
-    return problem as Problem;
-  }
 }
 
 function atLine<Value>(path: string, line: () => number, read: () => Value): Value {

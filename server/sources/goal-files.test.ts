@@ -30,6 +30,18 @@ test.each([
   expect(() => read(GOAL, { ...GOAL, ...fields })).toThrow(complaint);
 });
 
+test.each([
+  [
+    '{\r\n  "key": "a",\r\n}',
+    "a.json:3: the JSON is malformed or cut off (property name expected, column 1).",
+  ],
+  ["{\n  // Ours\n}", "a.json:2: the JSON is malformed or cut off (invalid comment token, column 3)."],
+  ["```json\n{}\n```", "a.json:1: the JSON is malformed or cut off (invalid symbol, column 1)."],
+  ["\n", "a.json: the file is empty."],
+])("the slip in %j is named by its place", (text, message) => {
+  expect(() => readGoalFiles([{ path: "a.json", bytes: Buffer.from(text) }])).toThrow(message);
+});
+
 test("the record changes with the command, and does not hold it", () => {
   const recordOf = (goal) =>
     GoalRecord.parse(

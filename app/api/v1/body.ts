@@ -1,5 +1,5 @@
 import { REQUEST_BYTES_MAX, REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
-import { invalid, parseJson } from "@/server/evidence/parse";
+import { invalid, requestParser } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 
 /** Stops reading at the limit, so a small compressed body cannot grow past it. */
@@ -23,6 +23,7 @@ export async function readText(request: Request): Promise<string> {
 
 /** A JSON array, one indented object, or NDJSON. */
 export function parseRecords(text: string): unknown[] {
+  const parseJson = requestParser();
   if (/^\s*(?:\[|\{[ \t]*[\r\n])/.test(text)) return [parseJson(text)].flat();
   const records: unknown[] = [];
   for (const [line] of text.matchAll(/\S[^\r\n]*/g)) {

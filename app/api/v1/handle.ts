@@ -3,7 +3,7 @@ import type { Database } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import { callerOfToken } from "@/server/access/tokens";
 import { Name } from "@/server/evidence/fields";
-import { invalid, parseInput, parseJson } from "@/server/evidence/parse";
+import { invalid, parseInput, requestParser } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { givenParameters, ListQuery } from "@/server/evidence/query";
 import { exportSchema } from "@/server/exports/export";
@@ -30,7 +30,7 @@ export async function handle(db: Database, request: Request): Promise<Response> 
     const caller = await authenticate(db, request);
     const { endpoint, id } = route(request.method, url.pathname);
     const query = endpoint.query && queryOf(endpoint.query, url.searchParams);
-    const body = endpoint.body && parseInput(endpoint.body, parseJson(await readText(request)));
+    const body = endpoint.body && parseInput(endpoint.body, requestParser()(await readText(request)));
     const result = await endpoint.handle({
       db,
       caller,

@@ -44,10 +44,8 @@ export function readWorkflowRuns(runs: WorkflowRun[], context: GitHubContext, no
       });
     });
     const occurredAt = group[0]?.created_at ?? "";
-    const title = `The ${file} workflow passes`;
-    return [
-      { type: "goal" as const, project, id: `${key}@1`, occurredAt, key, title, resource, branch },
-      ...proofs,
-    ];
+    const title = notes.text(`The ${file} workflow passes`, "a title");
+    const id = notes.name(`${key}@1`, "an id");
+    return [{ type: "goal" as const, project, id, occurredAt, key, title, resource, branch }, ...proofs];
   });
 }

@@ -106,6 +106,11 @@ test.each([run([], [], { invocations: [{ executionSuccessful: false }] }), run(n
   },
 );
 
+test("half of a character, as a tool that cuts its messages leaves, is replaced", () => {
+  const { scans, notes } = read(run([found({ message: { text: "Bad \ud83d" } })]));
+  expect([scans[0].results[0].message, notes.length]).toEqual(["Bad \ufffd", 1]);
+});
+
 test("past the limit the gravest results are kept, and still fit in a request", () => {
   const many = Array.from({ length: SCAN_RESULTS_MAX }, () => found({ message: { text: "語".repeat(500) } }));
   const { scans, notes } = read(run([...many, found({ level: "error" })]));
@@ -125,7 +130,7 @@ test("a byte order mark and CRLF change nothing", () => {
 });
 
 test.each([
-  ['{"version": "2.1.0", "runs": [', /scan.sarif: the JSON is malformed or cut off/],
+  ['{"version": "2.1.0", "runs": [', /scan.sarif:1: the JSON is malformed or cut off/],
   ['{"version": "1.0.0", "runs": []}', /scan.sarif: version must be one of 2.1.0/],
   [
     JSON.stringify({ version: "2.1.0", runs: [run([found({ level: "fatal" })])] }),

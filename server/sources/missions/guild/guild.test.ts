@@ -137,6 +137,12 @@ test("the summary, the bundles, the harvest and the feedback reach the reflectio
   expect(reflection.unmet).toContain("Errors in the run: 1.");
 });
 
+test("a counter that cannot be is named, and the rest of the mission is read", () => {
+  const { notes, mission } = read("guild", { ...RECEIPTS, [`${RUN}/summary.md`]: "---\nerrors: -1\n---\n" });
+  expect(notes).toEqual([`${RUN}: counters.errors must be at least 0.`]);
+  expect(mission().handoff).toHaveLength(5);
+});
+
 test("an empty receipt is named as unreadable", () => {
   expect(read("guild", { [`${RUN}/handoffs/a.md`]: "\n" }).notes).toEqual([
     `${RUN}/handoffs/a.md: the file is empty.`,
