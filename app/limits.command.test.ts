@@ -101,10 +101,6 @@ describe("past a limit nothing is written", () => {
   const entities = [..."abcdefghij"].map(
     (name, at, names) => `<!ENTITY ${name} "${`&${names[at + 1]};`.repeat(10)}">`,
   );
-  const aliases = Array.from(
-    { length: 12 },
-    (_, at) => `a${at + 1}: &a${at + 1} [${Array(10).fill(`*a${at}`)}]\n`,
-  );
 
   test.each([
     ["huge.xml", "", "limit of 256 MiB"],
@@ -125,12 +121,10 @@ describe("past a limit nothing is written", () => {
       second({ title: "x".repeat(16_385) }),
       "long.ndjson:2: title is over the limit of 16 KiB",
     ],
-    [".agent/prompts/a/_progress.yaml", `a0: &a0 x\n${aliases.join("")}`, "alias count"],
   ])("the import of %s is refused", async (name, content, limit) => {
     const cwd = folderWith({ [name]: content });
     if (content === "") truncateSync(join(cwd, name), FILE_BYTES_MAX + 1);
-    const path = name.startsWith(".agent") ? "." : name;
-    const result = await workbench().ewb(["import", path, "-p", "shop", "--goal", "unit"], { cwd, env });
+    const result = await workbench().ewb(["import", name, "-p", "shop", "--goal", "unit"], { cwd, env });
     expect(result).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining(limit) });
   });
 
@@ -157,4 +151,12 @@ test("of a payload of 15 MiB, the head and the tail are kept", async () => {
   const payload = await client.payload(entry.id);
   expect(payload.length).toBeLessThanOrEqual(PAYLOAD_BYTES_MAX);
   expect([payload.slice(0, 4), /cut/.test(payload), payload.slice(-4)]).toEqual(["head", true, "tail"]);
+});
+
+test("YAML whose aliases would expand without bound is named, and left unread", async () => {
+  const level = (n: number) => `a${n + 1}: &a${n + 1} [${Array(10).fill(`*a${n}`)}]\n`;
+  const yaml = `a0: &a0 x\n${Array.from({ length: 12 }, (_, n) => level(n)).join("")}`;
+  const cwd = folderWith({ ".agent/prompts/a/_progress.yaml": yaml });
+  const { stderr } = await workbench().ewb(["import", ".", "-p", "shop", "--dry-run"], { cwd, env });
+  expect(stderr).toMatch(/^partial: .*_progress.yaml: Excessive alias count/);
 });

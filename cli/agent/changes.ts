@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { distinct } from "@/server/evidence/collections";
 import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
-import { unlessMissing } from "./state";
+import { orNull } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */
 export type Baseline = { reflog: string[]; files: [path: string, stamp: string][] };
@@ -62,7 +62,7 @@ async function uncommitted(root: string): Promise<Baseline["files"]> {
   const lines = await gitList(root, "status", "--porcelain", "--untracked-files=all", "--no-renames", "-z");
   return lines.map((line) => {
     const path = line.slice(3);
-    const file = unlessMissing(() => lstatSync(join(root, path)));
+    const file = orNull(() => lstatSync(join(root, path)));
     return [path, file ? `${file.size}@${file.mtimeMs}` : "deleted"];
   });
 }

@@ -10,16 +10,16 @@ export function writeState(path: string, value: unknown): void {
 }
 
 export function readState<Value>(path: string): Value | null {
-  const text = unlessMissing(() => readFileSync(path, "utf8"));
+  const text = orNull(() => readFileSync(path, "utf8"));
   return text ? JSON.parse(text) : null;
 }
 
 export function stateFiles(folder: string): string[] {
-  const names = unlessMissing(() => readdirSync(folder)) ?? [];
+  const names = orNull(() => readdirSync(folder)) ?? [];
   return names.filter((name) => name.endsWith(".json")).sort();
 }
 
-export function unlessMissing<Value>(read: () => Value): Value | null {
+export function orNull<Value>(read: () => Value): Value | null {
   try {
     return read();
   } catch {

@@ -1,4 +1,3 @@
-import { findCheckout } from "@/cli/agent/checkout";
 import {
   askAdmission,
   type Cohort,
@@ -13,6 +12,7 @@ import { connect } from "@/cli/settings";
 import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
 import { levelOfTool, READ, WORK } from "@/server/sources/tool-levels";
+import { recallCheckout } from "./checkout";
 import { follow, type HookEvent } from "./conversation";
 import { exchange } from "./exchange";
 
@@ -49,10 +49,8 @@ async function respond(
   options: HookOptions,
   enforcing: boolean,
 ): Promise<Objection | null> {
-  // Git answers while the command is parsed.
-  const finding = findCheckout(event.cwd ?? ".");
   const level = enforcing ? levelOfTool(String(event.tool_name), event.tool_input ?? {}) : READ;
-  const checkout = (await finding) ?? (await findCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
+  const checkout = (await recallCheckout(event.cwd ?? ".")) ?? (await recallCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
   const project = options.project || process.env.EWB_PROJECT || checkout?.project;
   const cohortWith = (model?: string | null): Cohort =>
     cohortOf(options, { agent: "claude-code", model }, checkout);

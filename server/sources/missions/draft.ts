@@ -10,7 +10,7 @@ import { formatTime, HOUR, type Micros } from "@/server/evidence/time";
 import { Notes, type Reading, textOf, unreadable } from "@/server/sources/reading";
 import { fit } from "./fit";
 import type { Folder } from "./folder";
-import { type Markdown, parseMarkdown } from "./markdown";
+import { type Markdown, parseMarkdown, plainText } from "./markdown";
 import { timeIn } from "./values";
 
 // A growing log then replaces only its last record.
@@ -57,7 +57,7 @@ export class Files {
   yaml<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | null {
     return this.text(
       file,
-      (text) => parseInput(schema, parseYaml(filled(text), { logLevel: "error" })),
+      (text) => parseInput(schema, parseYaml(plainText(filled(text)), { logLevel: "error" })),
       DOCUMENT_BYTES_MAX,
     );
   }

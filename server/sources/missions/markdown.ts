@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { Lexer, type MarkedToken, type Tokens } from "marked";
 import { parse } from "yaml";
 import { squeezed } from "./values";
@@ -13,8 +14,13 @@ export type Markdown = {
   sections: Section[];
 };
 
+/** Without what an editor, a web page or a terminal leaves in a document. */
+export function plainText(source: string): string {
+  return stripVTControlCharacters(source).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+}
+
 export function parseMarkdown(source: string): Markdown {
-  const text = source.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+  const text = plainText(source);
   const [head = "", yaml] = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
   const body = text.slice(head.length);
   const sections: Section[] = [{ title: "", path: [], tokens: [] }];

@@ -41,6 +41,7 @@ test.each([
     "| ID | Severity | Finding | Status |\n|-|-|-|-|\n| F1 | CRITICAL | Data loss | open |",
     ["critical open Data loss"],
   ],
+  ["\x1b[32m- F1: [CRITICAL] Tokens are logged\x1b[0m", ["critical open Tokens are logged"]],
   ["[Codex] CRITICAL: Data loss\n[P2] Odd name", ["critical open Data loss", "medium open Odd name"]],
   ["## Summary\n\n- Critical: 0\n- High: none\n- High cohesion throughout\n\nNote: nothing else.", []],
   [
