@@ -50,7 +50,8 @@ async function respond(
   enforcing: boolean,
 ): Promise<Objection | null> {
   const level = enforcing ? levelOfTool(String(event.tool_name), event.tool_input ?? {}) : READ;
-  const checkout = (await recallCheckout(event.cwd ?? ".")) ?? (await recallCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
+  const checkout =
+    (await recallCheckout(event.cwd ?? ".")) ?? (await recallCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
   const project = options.project || process.env.EWB_PROJECT || checkout?.project;
   const cohortWith = (model?: string | null): Cohort =>
     cohortOf(options, { agent: "claude-code", model }, checkout);

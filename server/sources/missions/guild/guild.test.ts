@@ -53,10 +53,13 @@ test("files saved with a byte order mark, CRLF and no-break spaces give the same
   );
 });
 
-test.each(["cwd: .\rstatus: closed\r", "cwd:\u00a0.\nstatus:\u00a0closed\n"])("the YAML %j is read", (text) => {
-  const { notes, mission } = read("guild", { ...RECEIPTS, [`${RUN}/run.yaml`]: text });
-  expect([notes, mission().head.status]).toEqual([[], "complete"]);
-});
+test.each(["cwd: .\rstatus: closed\r", "cwd:\u00a0.\nstatus:\u00a0closed\n"])(
+  "the YAML %j is read",
+  (text) => {
+    const { notes, mission } = read("guild", { ...RECEIPTS, [`${RUN}/run.yaml`]: text });
+    expect([notes, mission().head.status]).toEqual([[], "complete"]);
+  },
+);
 
 test("sources that disagree are each shown", () => {
   const finding = { id: "F1", severity: "major", title: "Leaks" };
