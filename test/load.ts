@@ -27,8 +27,8 @@ export function createLoad() {
   const requests: Request[] = [];
   const withOutcome = (wanted: Request["outcome"]) => requests.filter(({ outcome }) => outcome === wanted);
 
-  async function sendUntilFailure(client: Client, make: () => object[]) {
-    for (;;) {
+  async function sendUntilFailure(client: Client, make: () => object[], failures: unknown[]) {
+    while (failures.length === 0) {
       const request: Request = { records: inShop(make()), outcome: "in flight" };
       requests.push(request);
       try {
@@ -36,16 +36,19 @@ export function createLoad() {
         request.outcome = "acknowledged";
       } catch (error) {
         request.outcome = error as Error;
-        return error;
+        failures.push(error);
       }
     }
   }
 
   return {
-    /** Returns once a request is acknowledged. The senders go on until each has met a failure. */
+    /** Returns once a request is acknowledged. The senders go on until one meets a failure. */
     async start(client: Client) {
       const before = withOutcome("acknowledged").length;
-      const failures = Promise.all(SENDERS.map((make) => sendUntilFailure(client, make)));
+      const met: unknown[] = [];
+      const failures = Promise.all(SENDERS.map((make) => sendUntilFailure(client, make, met))).then(
+        () => met,
+      );
       await expect.poll(() => withOutcome("acknowledged").length, EVENTUALLY).toBeGreaterThan(before);
       return { failures };
     },
