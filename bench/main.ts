@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { Argument, program } from "commander";
+import setUpScratch from "@/test/setup-scratch";
 import { isMet, type Part, TABLE_HEAD, tableRow } from "./figure";
 
 const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
@@ -18,6 +19,8 @@ program
   .description("Measure each ratio of docs/performance.md, and fail if one misses its target")
   .addArgument(new Argument("[parts...]", "the parts to run (default: all)").choices(Object.keys(PARTS)))
   .parse();
+
+process.on("exit", setUpScratch());
 
 const memoryGib = Math.round(totalmem() / 2 ** 30);
 console.log(
