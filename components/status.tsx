@@ -17,7 +17,7 @@ const SHAPES: Record<Shape, { fill?: string; stroke?: string }> = {
   down: { stroke: "M6 1v9.5M2 6.5l4 4l4-4" },
 };
 
-export function Mark({ shape }: { shape: Shape }): ReactNode {
+function Mark({ shape }: { shape: Shape }): ReactNode {
   const { fill, stroke } = SHAPES[shape];
   return (
     <svg width="12" height="12" viewBox="0 0 12 12" aria-hidden="true">

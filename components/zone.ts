@@ -54,7 +54,7 @@ export function fromWallClock(wall: string, zone: string): string | null {
   return Number.isNaN(instant.getTime()) ? null : instant.toISOString().replace(".000", "");
 }
 
-export function span(length: number): string {
+function span(length: number): string {
   if (length < HOUR) return `${Math.floor(length / MINUTE)} min`;
   if (length < 2 * DAY) return `${Math.floor(length / HOUR)} h`;
   if (length < 100 * DAY) return `${Math.floor(length / DAY)} d`;

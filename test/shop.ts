@@ -1,6 +1,6 @@
 import { createRepository, type Files } from "./repository";
 
-export const CART = "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n";
+const CART = "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n";
 export const BROKEN_CART = "export const total = () => 0;\n";
 
 const CART_TEST = `import assert from "node:assert";

@@ -20,7 +20,7 @@ export type PageRequest = {
 
 const WALL_CLOCK = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/;
 
-export async function readerZone(): Promise<string> {
+async function readerZone(): Promise<string> {
   return knownZone((await cookies()).get(ZONE_COOKIE)?.value);
 }
 

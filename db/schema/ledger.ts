@@ -85,7 +85,7 @@ export const head = pgTable("head", {
   position: instant().notNull(),
 });
 
-export const PAYLOAD_STATES = ["kept", "expired", "redacted"] as const;
+const PAYLOAD_STATES = ["kept", "expired", "redacted"] as const;
 
 export const payloads = pgTable(
   "payloads",

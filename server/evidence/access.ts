@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listOf, Name, oneOf, ProjectKey, Storable } from "./fields";
 
-export const PROJECT_ROLES = ["viewer", "agent", "verifier", "operator"] as const;
+const PROJECT_ROLES = ["viewer", "agent", "verifier", "operator"] as const;
 export const ROLES = [...PROJECT_ROLES, "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -48,7 +48,7 @@ export const NewToken = z
 export type NewToken = z.output<typeof NewToken>;
 
 export const Login = Name.trim().toLowerCase().min(1, "is empty");
-export const Password = Storable.min(12).max(256);
+const Password = Storable.min(12).max(256);
 
 export const NewUser = z.strictObject({
   login: Login.describe("A name, or the e-mail address that the OIDC provider gives"),

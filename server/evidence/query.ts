@@ -3,8 +3,8 @@ import { Name, oneOf, ProjectKey, SEVERITIES, Storable, Time } from "./fields";
 import { PAGE_ROWS_MAX } from "./limits";
 import { MEASURES, OUTCOME_CLASSES } from "./outcome";
 
-export const FRESHNESS = ["fresh", "stale"] as const;
-export const OUTCOME_FILTERS = [...OUTCOME_CLASSES, ...MEASURES, "included", "excluded"] as const;
+const FRESHNESS = ["fresh", "stale"] as const;
+const OUTCOME_FILTERS = [...OUTCOME_CLASSES, ...MEASURES, "included", "excluded"] as const;
 
 function wholeNumber(min: number, max: number): z.ZodType<number> {
   return z.coerce.number().int().min(min).max(max);

@@ -22,7 +22,7 @@ import { goalsAt } from "@/server/runner/repository";
 import { GOALS_FOLDER, goalRecord } from "@/server/sources/goal-files";
 import { Notes, unreadable } from "@/server/sources/reading";
 
-export const RUNNER = systemCaller("Runner");
+const RUNNER = systemCaller("Runner");
 
 const CHECK_PERIOD = 5 * SECOND;
 const FETCH_PERIOD = MINUTE;

@@ -69,7 +69,7 @@ export function classify(paths: string[]): FeedbackClass {
 }
 
 /** Takes out secrets, e-mail addresses, and every path that is not the tool's own. */
-export function sanitize(text: string): string {
+function sanitize(text: string): string {
   return mask(text).replace(/[^\s`"'()<>[\],;]+/g, (word) => {
     if (/^https?:\/\//i.test(word)) return "[link]";
     if (/[^@]@[\w-]+\.\w/.test(word)) return "[e-mail]";

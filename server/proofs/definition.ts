@@ -33,7 +33,7 @@ export function contentOf(goal: Omit<GoalRecord, "payload">): Omit<GoalDefinitio
   };
 }
 
-export function freshForOf({ freshFor, cadence }: Pick<GoalRecord, "freshFor" | "cadence">): Micros {
+function freshForOf({ freshFor, cadence }: Pick<GoalRecord, "freshFor" | "cadence">): Micros {
   return parseDuration(freshFor ?? "") ?? (cadence ? 2 * periodOf(cadence) : FRESH_FOR_DEFAULT);
 }
 

@@ -80,7 +80,7 @@ export function reasonsOf(goal: Goal, now: Micros): ReasonCode[] {
   ];
 }
 
-export function markOf(proof: Proof): ProofMark {
+function markOf(proof: Proof): ProofMark {
   const { id, key, goalVersion, orderedAt, requestedAt, occurredAt, branch, commit, parent } = proof;
   const { result, detail, counts, evidence } = proof;
   return {

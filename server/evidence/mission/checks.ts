@@ -48,8 +48,8 @@ export const FINAL_DIMENSIONS = [
   "documentation",
 ];
 
-export const REVIEW_TIERS = ["internal", "cross_model", "reconciliation"] as const;
-export const ADOPTIONS = ["changed", "documented", "ignored"] as const;
+const REVIEW_TIERS = ["internal", "cross_model", "reconciliation"] as const;
+const ADOPTIONS = ["changed", "documented", "ignored"] as const;
 export const DISPOSITIONS = ["open", "resolved", "accepted", "dismissed", "escalated"] as const;
 export type Disposition = (typeof DISPOSITIONS)[number];
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Count, Name, oneOf, Severity, Text } from "@/server/evidence/fields";
 import { many, maybe, PART_FIELDS } from "./fields";
 
-export const DEBT_STATUSES = ["open", "accepted", "scheduled", "resolved", "dropped"] as const;
+const DEBT_STATUSES = ["open", "accepted", "scheduled", "resolved", "dropped"] as const;
 
 export const DebtRecord = z.strictObject({
   type: z.literal("debt"),

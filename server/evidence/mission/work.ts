@@ -117,7 +117,7 @@ export const HandoffRecord = z.strictObject({
   skills: many(Name).describe("The skills that its followups and assumptions name"),
 });
 
-export const ARTIFACT_KINDS = [
+const ARTIFACT_KINDS = [
   "output",
   "deliverable",
   "reference",

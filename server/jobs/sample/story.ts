@@ -28,7 +28,7 @@ export function sampleCaller(name: string, role: Role, agent: string | null = nu
 }
 
 export const CI = sampleCaller("Sample CI", "verifier");
-export const OPERATOR = sampleCaller("Sample operator", "operator");
+const OPERATOR = sampleCaller("Sample operator", "operator");
 
 export function commitOf(name: string): string {
   return sha256(name).slice(0, 40);

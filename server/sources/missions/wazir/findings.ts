@@ -26,7 +26,7 @@ const TAGGED_FATE = new RegExp(
 const LEVEL_HEADING = new RegExp(`^\\W*(${LEVEL})s?(?: (?:findings|issues|severity))?(?: \\(\\d+\\))?$`, "i");
 const NOTHING = /^(?:\d+|none\b.*|n\/a|no (?:\S+ ){0,2}(?:findings?|issues?|concerns?|residuals?)\b.*)?\.?$/i;
 
-export const dispositionOf = vocabulary<Disposition>({
+const dispositionOf = vocabulary<Disposition>({
   open: "",
   resolved: "fixed changed addressed",
   accepted: "user-accepted",
@@ -47,7 +47,7 @@ function first(pattern: RegExp, text: string): string | undefined {
 }
 
 /** `rest` is what stands under the line, where its labels may be. */
-export function findingFrom(line: string, rest = "", level?: string): Finding | null {
+function findingFrom(line: string, rest = "", level?: string): Finding | null {
   const title = /^\*\*([^*]{24,})\*\*/.exec(line)?.[1];
   const whole = bare(line);
   let text = bare(title ?? line)
@@ -78,7 +78,7 @@ export function findingFrom(line: string, rest = "", level?: string): Finding | 
   };
 }
 
-export function findingInRow(row: Record<string, string>): Finding | null {
+function findingInRow(row: Record<string, string>): Finding | null {
   const cell = (...names: string[]): string | undefined => names.map((name) => row[name]).find(Boolean);
   const summary =
     cell("finding", "description", "title", "summary", "issue", "concern", "residual") ?? cell("id");
