@@ -54,12 +54,12 @@ export async function readingsOf(snapshot: Snapshot): Promise<Reading[]> {
       rank: { current: 1, partial: -1, unavailable: -3 }[state],
     })),
     ...(await allAt(snapshot, missions, projects, sql`not retracted`)).map(
-      ({ id, project, title, status }) => ({
+      ({ id, project, key, title, status }) => ({
         subject: { kind: "mission", id },
         project,
         status,
         title,
-        detail: null,
+        detail: `Mission ${key}`,
         label: words(status),
         // That it is complete is its own word, and no recovery.
         rank: status === "blocked" ? -1 : 0,
