@@ -1,11 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Database, Queries } from "./database";
+import { processWide } from "./process-wide";
 
-// The command and the Next.js build are separate bundles in one process.
-const SHARED = Symbol.for("evidence-workbench.request");
-const holder = globalThis as { [SHARED]?: AsyncLocalStorage<AbortSignal> };
-holder[SHARED] ??= new AsyncLocalStorage();
-const requests = holder[SHARED];
+const requests = processWide("request", () => new AsyncLocalStorage<AbortSignal>());
 
 /** Runs one request. The signal says that its client has gone away. */
 export function forRequest<Result>(gone: AbortSignal, work: () => Result): Result {

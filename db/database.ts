@@ -1,6 +1,7 @@
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import type { PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
 import type { Micros } from "@/server/evidence/time";
+import { processWide } from "./process-wide";
 
 /** A connection or a transaction. */
 export type Queries = PgDatabase<PostgresJsQueryResultHKT>;
@@ -15,16 +16,14 @@ export type Database = {
   clock?: () => Micros;
 };
 
-// The command and the Next.js build are separate bundles in one process.
-const SHARED = Symbol.for("evidence-workbench.database");
-const holder = globalThis as { [SHARED]?: Database };
+const shared = processWide<{ database?: Database }>("database", () => ({}));
 
 export function shareDatabase(database: Database): void {
-  holder[SHARED] = database;
+  shared.database = database;
 }
 
 export function sharedDatabase(): Database {
-  const database = holder[SHARED];
+  const { database } = shared;
   if (!database) throw new Error("No database is open. Start the workbench with `ewb serve`.");
   return database;
 }

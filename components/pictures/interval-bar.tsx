@@ -8,13 +8,7 @@ const MARGIN = 3;
 const x = (share: number): number => Math.round((MARGIN + share * (WIDTH - 2 * MARGIN)) * 10) / 10;
 
 /** From 0 to 100%: the interval as a line, the rate as a dot, and the next level's bar as a tick. */
-function IntervalBar({
-  rate: { rate, interval },
-  bar,
-}: {
-  rate: Rate;
-  bar: number | null;
-}): ReactNode {
+function IntervalBar({ rate: { rate, interval }, bar }: { rate: Rate; bar: number | null }): ReactNode {
   if (rate === null || interval === null) return null;
   return (
     <svg className="picture" width={WIDTH} height="12" aria-hidden="true" stroke="currentColor">

@@ -1,11 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { ServerResponse } from "node:http";
+import { processWide } from "@/db/process-wide";
 
-// The command holds the response, and the Next.js build draws the page: two bundles in one process.
-const SHARED = Symbol.for("evidence-workbench.response");
-const holder = globalThis as { [SHARED]?: AsyncLocalStorage<ServerResponse> };
-holder[SHARED] ??= new AsyncLocalStorage();
-const responses = holder[SHARED];
+const responses = processWide("response", () => new AsyncLocalStorage<ServerResponse>());
 
 export function forResponse<Result>(response: ServerResponse, work: () => Result): Result {
   return responses.run(response, work);

@@ -1,15 +1,12 @@
+import { processWide } from "@/db/process-wide";
+
 export const DURATION_BOUNDS_SECONDS = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
 type Labels = { area: "api" | "page"; method: string; status: number };
 type Counted = { labels: Labels; within: number[]; count: number; seconds: number };
 
-// The command counts, and the Next.js build reports: two bundles in one process.
-const SHARED = Symbol.for("evidence-workbench.traffic");
-const holder = globalThis as { [SHARED]?: Map<string, Counted> };
-
 export function requestCounts(): Map<string, Counted> {
-  holder[SHARED] ??= new Map();
-  return holder[SHARED];
+  return processWide("traffic", () => new Map());
 }
 
 export function countRequest(labels: Labels, seconds: number): void {
