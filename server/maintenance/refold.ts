@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type TableInfo, tablesOf } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
+import { processWide } from "@/db/process-wide";
 import type { Micros } from "@/server/evidence/time";
 import { replay } from "@/server/intake/settle";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
@@ -28,9 +29,7 @@ export type Shadow = { tables: Shadowed[]; step: Step; reader: Queries };
 
 const SHADOWED = sql`set local search_path = pg_temp, public`;
 
-// Routes and server actions are separate bundles in one process.
-const SHARED = Symbol.for("evidence-workbench.shadow");
-const holder = globalThis as { [SHARED]?: Promise<unknown> };
+const lent = processWide<{ last?: Promise<unknown> }>("shadow", () => ({}));
 
 /**
  * Lends empty temporary tables for the state. On a server, all steps are one transaction. On the embedded
@@ -45,8 +44,8 @@ export function withShadow<Result>(db: Database, work: (shadow: Shadow) => Promi
     });
   }
   // Its one session has room for one set of these tables.
-  const result = Promise.allSettled([holder[SHARED]]).then(() => withSessionShadow(db.queries, work));
-  holder[SHARED] = result;
+  const result = Promise.allSettled([lent.last]).then(() => withSessionShadow(db.queries, work));
+  lent.last = result;
   return result;
 }
 
