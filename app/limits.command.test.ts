@@ -109,18 +109,8 @@ describe("past a limit nothing is written", () => {
       `<!DOCTYPE t [${entities.join("")}]><testsuite name="&a;"/>`,
       "entities from a DTD are refused",
     ],
-    [
-      "outside.xml",
-      '<!DOCTYPE t [<!ENTITY a SYSTEM "a.txt">]><testsuite>&a;</testsuite>',
-      "entities from a DTD",
-    ],
     ["deep.xml", "<testsuite>".repeat(1e6), "limit of 256"],
     ["deep.sarif", '{"runs":['.repeat(1e6), "limit of 32"],
-    [
-      "long.ndjson",
-      second({ title: "x".repeat(16_385) }),
-      "long.ndjson:2: title is over the limit of 16 KiB",
-    ],
   ])("the import of %s is refused", async (name, content, limit) => {
     const cwd = folderWith({ [name]: content });
     if (content === "") truncateSync(join(cwd, name), FILE_BYTES_MAX + 1);

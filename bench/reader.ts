@@ -1,7 +1,6 @@
 // One reader in a process of its own, since a peak of memory never falls: `reader NAME FOLDER...`.
 import assert from "node:assert/strict";
 import { READERS } from "@/test/readers";
-import { inTurn } from "./timing";
 
 export type Measured = { addedMib: number; smallMs?: number; largeMs?: number };
 
@@ -14,7 +13,16 @@ const measured: Measured = { addedMib: (process.resourceUsage().maxRSS * 1024 - 
 if (large) {
   // Ten small readings in a row leave as much garbage to collect as one large one.
   const ten = (): void => void Array.from({ length: 10 }, read(small));
-  const times = await inTurn({ ten, large: read(large) }, { rounds: 4, warmUps: 0 });
-  Object.assign(measured, { smallMs: Math.min(...times.ten) / 10, largeMs: Math.min(...times.large) });
+  const rounds = Array.from({ length: 3 }, () => [cpuMs(ten) / 10, cpuMs(read(large))] as const);
+  measured.smallMs = Math.min(...rounds.map(([ms]) => ms));
+  measured.largeMs = Math.min(...rounds.map(([, ms]) => ms));
 }
 console.log(JSON.stringify(measured));
+
+/** Processor time, which other work on the machine hardly changes. */
+function cpuMs(work: () => void): number {
+  const start = process.cpuUsage();
+  work();
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
+}

@@ -25,7 +25,7 @@ export const measure: Part = async function* () {
     const largeMib = run(name, large).addedMib;
     const what = `${name}, ${(10 * usual).toLocaleString("en")} ${unit}`;
     yield {
-      what: `${what}: time`,
+      what: `${what}: processor time`,
       measured: formatMs(largeMs),
       against: `${formatMs(smallMs)} for a tenth`,
       ratio: largeMs / smallMs,

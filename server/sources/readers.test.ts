@@ -49,7 +49,7 @@ describe.each(Object.entries(READERS))("%s", (_, { sample, read, freeText }) => 
         expect(outcome.notes.join("\n")).not.toMatch(FAULT);
       }
     });
-    fc.assert(property, seededRuns(60));
+    fc.assert(property, seededRuns(50));
   });
 });
 

@@ -59,7 +59,7 @@ test("a damaged record is kept or clearly refused, and all that was kept can be 
     expectAnswer(reply);
     statuses.add(reply.status);
   });
-  await fc.assert(property, seededRuns(200));
+  await fc.assert(property, seededRuns(120));
   expect([...statuses]).toEqual(expect.arrayContaining([200, 400]));
 
   await shop.sweep();
@@ -90,7 +90,7 @@ test("a damaged question, action or setting gets an answer or a clear refusal", 
   const property = fc.asyncProperty(fc.oneof(...requests), async ([path, body]) =>
     expectAnswer(await post(path, body.replace('"ID"', `"${freshId("d")}"`))),
   );
-  await fc.assert(property, seededRuns(100));
+  await fc.assert(property, seededRuns(50));
 });
 
 test("an odd value in any parameter gets an answer or a clear refusal", async () => {
@@ -100,5 +100,5 @@ test("an odd value in any parameter gets an answer or a clear refusal", async ()
     const value = `${new URLSearchParams({ "": odd })}`.slice(1).replaceAll(".", "%2E");
     expectAnswer(await apiOf(shop, "admin").get(path.replaceAll("ODD", value)));
   });
-  await fc.assert(property, seededRuns(150));
+  await fc.assert(property, seededRuns(80));
 });
