@@ -25,8 +25,7 @@ export function readOutput(draft: Draft, file: string): void {
   const task = taskOf(draft, stem(file), said("task id")?.split(/[ ,]/)[0]);
   const known = draft.get("task", task ?? "");
   // With no list of tasks, the outputs are the only record of them.
-  const unlisted = draft.all("task").every((each) => each.file?.endsWith(".md"));
-  if (task && !known && unlisted) {
+  if (task && !known && draft.all("task").every((each) => each.file?.endsWith(".md"))) {
     draft.task(task, {
       file,
       at,
@@ -53,18 +52,16 @@ export function readOutput(draft: Draft, file: string): void {
 
 /** By the number in its name, then by its label, then by a phase in its name. */
 function taskOf(draft: Draft, name: string, labelled: string | undefined): string | undefined {
-  const tasks = draft.all("task");
   const candidates = [/task-?(\d+)/i.exec(name)?.[1], labelled && taskId(labelled)].filter(
     (key) => key !== undefined,
   );
+  const named = candidates.find((key) => draft.get("task", key));
+  if (named) return named;
   const words = `-${name.toLowerCase().replaceAll("_", "-")}-`;
-  const inPhase = tasks.filter(
-    ({ phase }) => phase && (phase === labelled || words.includes(`-${phase.toLowerCase()}-`)),
-  );
-  return (
-    candidates.find((key) => draft.get("task", key)) ??
-    (inPhase.length === 1 ? inPhase[0]?.key : candidates[0])
-  );
+  const inPhase = draft
+    .all("task")
+    .filter(({ phase }) => phase && (phase === labelled || words.includes(`-${phase.toLowerCase()}-`)));
+  return inPhase.length === 1 ? inPhase[0]?.key : candidates[0];
 }
 
 /** Records a file as it is now. Of a path that leads out of the folder, nothing is known. */
