@@ -14,7 +14,6 @@ import {
   spans,
   stateRows,
   type View,
-  versionAt,
   versionsAt,
 } from "@/server/ledger/state";
 import { spendingId } from "@/server/reliability/spending";
@@ -69,8 +68,8 @@ export async function authorityAt(
   dimensions: Dimensions,
 ): Promise<{ authority: Authority; known: boolean }> {
   const found = await gather(view, {
-    cohorts: [cohorts, versionAt(view, cohorts, sql`${id}`)],
-    levels: [levels, versionAt(view, levels, sql`${id}`)],
+    cohorts: [cohorts, versionsAt(view, cohorts, [id])],
+    levels: [levels, versionsAt(view, levels, [id])],
   });
   const [cohort] = found.cohorts;
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
