@@ -53,3 +53,13 @@ export function isUnwritable(error: unknown): boolean {
   const overLimit = code === "XX000" && /^could not (extend|write)/.test(message);
   return overLimit || UNWRITABLE.includes(code) || isUnwritable(error.cause);
 }
+
+/** For a statement on the way of every request, where building it would take longer than running it. */
+export function builtOnce<Statement>(build: (tx: Queries) => Statement): (tx: Queries) => Statement {
+  const built = new WeakMap<Queries, Statement>();
+  return (tx) => {
+    const statement = built.get(tx) ?? build(tx);
+    built.set(tx, statement);
+    return statement;
+  };
+}

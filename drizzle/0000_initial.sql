@@ -401,6 +401,7 @@ ALTER TABLE "webhooks" ADD CONSTRAINT "webhooks_project_projects_key_fk" FOREIGN
 CREATE INDEX "sign_in_tries_login" ON "sign_in_tries" USING btree ("login");--> statement-breakpoint
 CREATE UNIQUE INDEX "levels_version" ON "levels" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "levels_current" ON "levels" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint
+CREATE INDEX "levels_waiting" ON "levels" USING btree ("project") WHERE valid_to is null and waiting;--> statement-breakpoint
 CREATE INDEX "levels_waiting_at" ON "levels" USING gist (int8range(valid_from, valid_to)) WHERE waiting;--> statement-breakpoint
 CREATE UNIQUE INDEX "policies_version" ON "policies" USING btree ("id","valid_from");--> statement-breakpoint
 CREATE INDEX "policies_current" ON "policies" USING btree ("project","valid_from") WHERE valid_to is null;--> statement-breakpoint

@@ -114,11 +114,14 @@ export function fleetOf({ projects, cohorts }: { projects: number; cohorts: numb
 
     /** About this many records, of one project. */
     next(size: number, now: Micros): object[] {
-      const team = weighted((rank) => teams[rank]!.share);
+      // Turn about, a batch leaves work open and the next ends it, so that larger batches leave little more open.
+      const ending = teams.find(({ later }) => later.length > 0);
+      const team = ending ?? weighted((rank) => teams[rank]!.share);
       const busy = Array.from({ length: COHORTS_A_BATCH }, () => random.pick(team.cohorts));
       const records = stamped(team.later.splice(0), team.project, now);
       while (records.length < size)
         records.push(...stamped([step(team, random.pick(busy))], team.project, now));
+      if (ending) records.push(...stamped(team.later.splice(0), team.project, now));
       return records;
     },
 

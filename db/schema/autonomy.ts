@@ -60,6 +60,7 @@ export const levels = pgTable(
   },
   (t) => [
     ...subjectIndexes("levels", t),
+    index("levels_waiting").on(t.project).where(sql`valid_to is null and waiting`),
     index("levels_waiting_at").using("gist", sql`int8range(valid_from, valid_to)`).where(sql`waiting`),
   ],
 );

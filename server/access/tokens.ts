@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
-import { and, desc, eq, isNull } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import { builtOnce, type Database } from "@/db/database";
 import { type Token, tokens } from "@/db/schema/access";
 import type { NewToken } from "@/server/evidence/access";
 import { distinct } from "@/server/evidence/collections";
@@ -14,6 +14,14 @@ import { type Caller, requireAdmin } from "./caller";
 import { requireProjects } from "./projects";
 
 export const ADMIN_TOKEN_LENGTH_MIN = 32;
+
+const validToken = builtOnce((tx) =>
+  tx
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.hash, sql.placeholder("hash")), isNull(tokens.revokedAt)))
+    .prepare("token"),
+);
 
 export async function callerOfToken(db: Database, secret: string): Promise<Caller | null> {
   const hash = sha256(secret);
@@ -31,10 +39,7 @@ export async function callerOfToken(db: Database, secret: string): Promise<Calle
       agent: null,
     };
   }
-  const [token] = await db.queries
-    .select()
-    .from(tokens)
-    .where(and(eq(tokens.hash, hash), isNull(tokens.revokedAt)));
+  const [token] = await validToken(db.queries).execute({ hash });
   if (!token) return null;
   const roles = new Map(token.projects.map((project) => [project, token.role]));
   return {

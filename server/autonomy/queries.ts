@@ -1,27 +1,20 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type Earned, type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
-import { cohorts, spending } from "@/db/schema/reliability";
+import { type Cohort, cohorts, spending } from "@/db/schema/reliability";
 import { findings } from "@/db/schema/sentinel";
 import type { Dimensions } from "@/server/evidence/attempt";
 import { byId } from "@/server/evidence/collections";
 import type { Micros } from "@/server/evidence/time";
 import { among } from "@/server/ledger/sql";
-import {
-  allAt,
-  gather,
-  rowAt,
-  rowsAt,
-  spans,
-  stateRows,
-  type View,
-  versionsAt,
-} from "@/server/ledger/state";
+import { allAt, gather, rowAt, rowsAt, spans, stateRows, type View, versionsAt } from "@/server/ledger/state";
 import { spendingId } from "@/server/reliability/spending";
 import { emptyTally } from "@/server/reliability/window";
 import { affectingAuthority } from "@/server/sentinel/queries";
 import { type Authority, authorityOf, type Surroundings, vouches } from "./authority";
 import { PROBATION_LEVEL, startOf } from "./decide";
 import { defaultPolicy } from "./policy";
+
+export const IS_REVOKED = sql`waiting and decision->>'revoked' is not null`;
 
 export async function policyAt(view: View, project: string): Promise<ProjectPolicy> {
   return (await rowAt(view, policies, project)) ?? defaultPolicy(project);
@@ -46,7 +39,7 @@ export async function surroundingsOf(
   const found = await gather(view, {
     policies: [policies, versionsAt(view, policies, projects)],
     findings: [findings, affectingAuthority(view, projects)],
-    revoked: [levels, waitingIn(view, projects, sql`decision->>'revoked' is not null`)],
+    revoked: [levels, waitingIn(view, projects, IS_REVOKED)],
     spending: [spending, versionsAt(view, spending, days)],
   });
   const within = <Row extends { project: string }>(rows: Row[], project: string): Row[] =>
@@ -71,6 +64,15 @@ export async function authorityAt(
     cohorts: [cohorts, versionsAt(view, cohorts, [id])],
     levels: [levels, versionsAt(view, levels, [id])],
   });
+  return authorityFrom(view, around, { id, dimensions }, found);
+}
+
+export async function authorityFrom(
+  view: View,
+  around: Surroundings,
+  { id, dimensions }: Pick<Cohort, "id" | "dimensions">,
+  found: { cohorts: Cohort[]; levels: Level[] },
+): Promise<{ authority: Authority; known: boolean }> {
   const [cohort] = found.cohorts;
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
   const earned = found.levels[0]?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);

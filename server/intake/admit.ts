@@ -2,16 +2,13 @@ import type { Database } from "@/db/database";
 import { type Caller, holds, noSuchProject, senderIn } from "@/server/access/caller";
 import { existingProjects } from "@/server/access/projects";
 import { type Admission, admit } from "@/server/autonomy/authority";
-import { bucketed } from "@/server/autonomy/policy";
-import { authorityAt, surroundingsOf } from "@/server/autonomy/queries";
+import { presentAuthority } from "@/server/autonomy/present";
 import { AdmissionRequest } from "@/server/evidence/action";
-import { idOf, ids } from "@/server/evidence/ids";
-import { maskAll } from "@/server/evidence/mask";
+import { idOf } from "@/server/evidence/ids";
 import { parseInput } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { explain, type Reason } from "@/server/evidence/reasons";
-import { MINUTE, type Micros } from "@/server/evidence/time";
-import { lastCommit } from "@/server/ledger/clock";
+import { MINUTE } from "@/server/evidence/time";
 import { commit } from "@/server/ledger/commit";
 import type { Draft } from "@/server/ledger/entry";
 import { entriesById } from "@/server/ledger/history";
@@ -34,12 +31,11 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
     });
   }
 
-  const live = await lastCommit(db);
-  let answer = await answerAt(live, caller, request, live.now);
+  let answer = await answerOf(db, caller, request);
   if (answer.record) {
     // Asked again under the lock, so that the recorded answer is true at its own position.
     answer = await commit(db, async (open) => {
-      const settled = await answerAt(open, caller, request, open.watermark);
+      const settled = await answerOf(db, caller, request, open);
       await open.append(request.project, sender, settled.record ? [settled.record] : []);
       return settled;
     });
@@ -47,18 +43,14 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
   return { ...answer.admission, reasons: answer.admission.reasons.map(explain) };
 }
 
-async function answerAt(
-  view: View,
+async function answerOf(
+  db: Database,
   caller: Caller,
   { project, level, cohort: asked }: AdmissionRequest,
-  now: Micros,
+  open?: View,
 ): Promise<{ admission: Admission; record: Draft | null }> {
-  const { tx } = view;
-  const around = (await surroundingsOf(view, [project], now))(project);
-  const dimensions = bucketed(around.policy, asked);
-  const id = ids.cohort(project, dimensions);
-  const cohort = maskAll(dimensions);
-  const { authority, known } = await authorityAt(view, around, id, cohort);
+  const tx = open?.tx ?? db.queries;
+  const { id, cohort, authority, known, now } = await presentAuthority(db, project, asked, open);
   if (!known && !(await existingProjects(tx, [project])).has(project)) throw noSuchProject(project);
   const admission = admit(authority, level);
   if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };

@@ -7,24 +7,19 @@ export const WRITE_LOCK = sql.raw("7301");
 
 export const READ_ONLY = { isolationLevel: "repeatable read", accessMode: "read only" } as const;
 
+export const SERVER_CLOCK = sql`(extract(epoch from clock_timestamp()) * 1000000)::bigint`;
+
 export function clockOf(db: Database): SQL {
-  return db.clock
-    ? sql`${db.clock()}::bigint`
-    : sql`(extract(epoch from clock_timestamp()) * 1000000)::bigint`;
+  return db.clock ? sql`${db.clock()}::bigint` : SERVER_CLOCK;
 }
 
 /** The database's time. It never reads earlier than the last commit, even when the clock steps back. */
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
-  return (await lastCommit(db, tx)).now;
+  const [row] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now from head`);
+  return Number(row?.now);
 }
 
 /** The state as it stands now. */
 export async function liveView(db: Database, tx: Queries = db.queries): Promise<View> {
   return { tx, watermark: await presentTime(db, tx) };
-}
-
-/** What held at a committed position never changes, so reads of it agree with each other without a transaction. */
-export async function lastCommit(db: Database, tx: Queries = db.queries): Promise<View & { now: Micros }> {
-  const [row] = await tx.execute(sql`select position, greatest(position, ${clockOf(db)}) as now from head`);
-  return { tx, watermark: Number(row?.position), now: Number(row?.now) };
 }

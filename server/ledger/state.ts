@@ -48,18 +48,19 @@ export function decodeState<Table extends StateTable>(table: Table, found: reado
   return decodeRows(table, found, ["validFrom", "validTo"]) as Row<Table>[];
 }
 
+/** A query's rows as one value. */
+export function asJson(query: SQL): SQL<Stored[]> {
+  return sql`(select coalesce(json_agg(part), '[]') from (${query}) part)`;
+}
+
 /** Several short results from one statement, where a round trip for each would be most of the cost. */
 export async function gather<Wanted extends Record<string, [StateTable, SQL]>>(
   { tx }: View,
   wanted: Wanted,
 ): Promise<{ [Name in keyof Wanted]: Row<Wanted[Name][0]>[] }> {
   const parts = Object.entries(wanted);
-  const columns = parts.map(
-    ([name, [, query]]) => sql`(select json_agg(part) from (${query}) part) ${sql.identifier(name)}`,
-  );
-  const [found] = await tx.execute<Record<string, Stored[] | null>>(
-    sql`select ${sql.join(columns, sql`, `)}`,
-  );
+  const columns = parts.map(([name, [, query]]) => sql`${asJson(query)} ${sql.identifier(name)}`);
+  const [found] = await tx.execute<Record<string, Stored[]>>(sql`select ${sql.join(columns, sql`, `)}`);
   return Object.fromEntries(
     parts.map(([name, [table]]) => [name, decodeState(table, found?.[name] ?? [])]),
   ) as never;

@@ -5,6 +5,9 @@ import { spans, stateRows, type View } from "@/server/ledger/state";
 
 export const SEVERITY_RANK = sql.raw("array_position(array['critical', 'high', 'medium', 'low'], severity)");
 
+export const GRAVEST_FIRST = sql`order by ${SEVERITY_RANK}, opened_at, id`;
+export const AFFECTS_AUTHORITY = sql`severity in ('critical', 'high') and observation->>'covers' is not null`;
+
 /** Gravest first. */
 export function openFindings(
   view: View,
@@ -16,12 +19,12 @@ export function openFindings(
 }
 
 export function affectingAuthority(view: View, projects: string[]): SQL {
-  return openIn(view, projects, sql`severity in ('critical', 'high') and observation->>'covers' is not null`);
+  return openIn(view, projects, AFFECTS_AUTHORITY);
 }
 
 /** Read through an index of open findings alone, so the cost does not grow with history. */
 function openIn(view: View, projects: string[], where: SQL): SQL {
   return sql`select * from ${findings}
     where state <> 'resolved' and ${spans(findings, view)} and ${among(findings.project, projects)} and ${where}
-    order by ${SEVERITY_RANK}, opened_at, id`;
+    ${GRAVEST_FIRST}`;
 }
