@@ -83,6 +83,13 @@ export function cursorAfter(snapshot: Snapshot, list: string, query: ListQuery, 
   return sealCursor(snapshot.cursorSecret, { caller: caller.id, list, query, pinned, after });
 }
 
+/** Those of the given filters that mean something for this list. */
+export function filtersFor(list: List<unknown, unknown>, query: Filters): Filters {
+  return Object.fromEntries(
+    list.filters.flatMap((name) => (query[name] === undefined ? [] : [[name, query[name]]])),
+  );
+}
+
 export function ignoredBy(list: List<unknown, unknown>, query: ListQuery): FilterName[] {
   return FILTER_NAMES.filter((name) => query[name] !== undefined && !list.filters.includes(name));
 }
@@ -100,9 +107,7 @@ export async function selectItem<Detail>(
 export function sliceOf(list: List<unknown, unknown>, query: ListQuery): Omit<Slice, "after"> {
   const sort = query.sort?.replace(/^-/, "") ?? list.sorts[0];
   if (!list.sorts.includes(sort)) throw invalid(`sort must be one of ${list.sorts.join(", ")}`, "sort");
-  const filters: Filters = Object.fromEntries(
-    list.filters.flatMap((name) => (query[name] === undefined ? [] : [[name, query[name]]])),
-  );
+  const filters = filtersFor(list, query);
   if (filters.state && !list.states.includes(filters.state)) {
     throw invalid(`state must be one of ${list.states.join(", ")}`, "state");
   }

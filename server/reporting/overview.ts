@@ -1,6 +1,7 @@
 import type { ListQuery } from "@/server/evidence/query";
 import { type List, sliceOf } from "./list";
 import { activityList } from "./lists/activity";
+import { surroundings } from "./lists/cohort-item";
 import { cohortList } from "./lists/cohorts";
 import { goalList } from "./lists/proofs";
 import type { Overview } from "./replies/page";
@@ -14,16 +15,19 @@ export async function selectOverview(
   { resource, capability, agent, model, mission }: ListQuery,
 ): Promise<Overview> {
   const scope = { resource, capability, agent, model, mission };
-  const first = async <Item>(list: List<Item, unknown>, state?: string): Promise<Item[]> =>
-    (await list.page(snapshot, { ...sliceOf(list, { ...scope, state }), after: null, limit: 2 * ROWS }))
-      .items;
+  const first = async <Item>(list: List<Item, unknown>, state?: string, limit = ROWS): Promise<Item[]> =>
+    (await list.page(snapshot, { ...sliceOf(list, { ...scope, state }), after: null, limit })).items;
   const { state: states = [] } = await goalList.facets(snapshot, sliceOf(goalList, scope).filters);
   const count = (state: string): number => states.find(({ value }) => value === state)?.count ?? 0;
+  // The revoked cohorts head their list, and have their own rows above.
+  const aroundOf = await surroundings(snapshot);
+  const revoked = snapshot.projects.flatMap((project) => aroundOf(project).revoked);
+  const cohorts = await first(cohortList, undefined, revoked.length + ROWS);
   return {
-    working: (await first(goalList, "working")).slice(0, ROWS),
+    working: await first(goalList, "working"),
     workingCount: count("working"),
     goalCount: count("enabled") + count("disabled"),
-    earned: (await first(cohortList)).filter(({ autonomy }) => !autonomy.revoked).slice(0, ROWS),
-    recent: (await first(activityList, "evidence")).slice(0, ROWS),
+    earned: cohorts.filter(({ autonomy }) => !autonomy.revoked).slice(0, ROWS),
+    recent: await first(activityList, "evidence"),
   };
 }

@@ -4,7 +4,7 @@ import { waitingLevels } from "@/server/autonomy/queries";
 import { groupBy } from "@/server/evidence/collections";
 import { ATTENTION_SECTIONS } from "@/server/evidence/finding";
 import type { Filters } from "@/server/evidence/query";
-import type { List, Page } from "@/server/reporting/list";
+import { filtersFor, type List, type Page } from "@/server/reporting/list";
 import { allGoals } from "@/server/reporting/lists/goal-item";
 import type { Facets } from "@/server/reporting/replies/common";
 import { AttentionItem } from "@/server/reporting/replies/findings";
@@ -99,7 +99,8 @@ export const attentionList: List<AttentionItem> = {
 };
 
 /** Over the authorized scope, so that no filter hides a critical item unsaid. */
-export async function countAttention(snapshot: Snapshot, filters: Filters): Promise<AttentionCounts> {
+export async function countAttention(snapshot: Snapshot, given: Filters): Promise<AttentionCounts> {
+  const filters = filtersFor(attentionList, given);
   const rows = await attentionRows(snapshot);
   const critical = rows.filter(({ item }) => item.severity === "critical");
   const hidden = critical.filter((row) => !isShown(snapshot, row, filters));

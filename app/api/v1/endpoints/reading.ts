@@ -3,7 +3,7 @@ import { type Endpoint, endpoint } from "@/app/api/v1/endpoint";
 import { ListQuery, Moment, UpdatesQuery } from "@/server/evidence/query";
 import { micros } from "@/server/evidence/time";
 import { attentionList, countAttention } from "@/server/reporting/attention/list";
-import { type List, readAt, selectItem, selectList, sliceOf } from "@/server/reporting/list";
+import { type List, readAt, selectItem, selectList } from "@/server/reporting/list";
 import { LISTS } from "@/server/reporting/lists";
 import { selectPayload } from "@/server/reporting/lists/activity";
 import { itemReply, listReply, Updates } from "@/server/reporting/replies/common";
@@ -46,7 +46,7 @@ function endpointsOf(list: List<unknown>): Endpoint[] {
         readAt(db, caller, list, query, async (snapshot, place) => {
           const reply = await selectList(snapshot, list, place);
           if (!counted) return reply;
-          const { hiddenCritical } = await countAttention(snapshot, sliceOf(list, place.query).filters);
+          const { hiddenCritical } = await countAttention(snapshot, place.query);
           return { ...reply, hiddenCritical };
         }),
     }),
