@@ -21,12 +21,18 @@ function format(
   const key = JSON.stringify([timeZone, locale, options]);
   const known = formats.get(key) ?? new Intl.DateTimeFormat(locale, { ...options, timeZone });
   formats.set(key, known);
-  return known.format(new Date(instant));
+  // A link may spell a time in a way that `Date` does not read.
+  return known.format(typeof instant === "string" ? Math.floor(micros(instant) / 1000) : instant);
 }
 
 /** Such as `2026-03-04 14:02:11`, which is how Swedish writes it. */
 export function wallClock(instant: string | number, zone: string): string {
   return format(instant, zone, "sv-SE", { dateStyle: "short", timeStyle: "medium" });
+}
+
+/** The same, as a `datetime-local` field holds it. */
+export function fieldClock(instant: string | number, zone: string): string {
+  return wallClock(instant, zone).replace(" ", "T");
 }
 
 export function zoneName(instant: string, zone: string): string {
@@ -47,8 +53,7 @@ export function dayName(instant: string | number, zone: string, length: "short" 
 export function fromWallClock(wall: string, zone: string): string | null {
   const asUtc = Date.parse(`${wall}Z`);
   if (Number.isNaN(asUtc)) return null;
-  const offsetAt = (instant: number): number =>
-    Date.parse(`${wallClock(instant, zone).replace(" ", "T")}Z`) - instant;
+  const offsetAt = (instant: number): number => Date.parse(`${fieldClock(instant, zone)}Z`) - instant;
   // Twice, since the first guess may lie across a change of the clocks.
   const instant = new Date(asUtc - offsetAt(asUtc - offsetAt(asUtc)));
   return Number.isNaN(instant.getTime()) ? null : instant.toISOString().replace(".000", "");

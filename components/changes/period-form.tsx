@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { fromWallClock, wallClock, zoneName } from "@/components/zone";
+import { fieldClock, fromWallClock, zoneName } from "@/components/zone";
 
 const DAY_MS = 86_400_000;
 
@@ -10,7 +10,7 @@ type Props = { scene: Scene; since: string; lastVisit: string | null };
 
 export function PeriodForm({ scene, since, lastVisit }: Props): ReactNode {
   const { zone, params, snapshot } = scene;
-  const local = (instant: string): string => wallClock(instant, zone).replace(" ", "T");
+  const local = (instant: string): string => fieldClock(instant, zone);
   // Counted on the calendar, since a day in which the clocks change is not 24 hours long.
   const today = Date.parse(local(snapshot.asOf).slice(0, 10));
   const startOfDay = (daysBack: number): string | null =>

@@ -3,7 +3,7 @@ import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Clock, Exact } from "@/components/time";
-import { dayName, fromWallClock, wallClock, zoneName } from "@/components/zone";
+import { dayName, fieldClock, fromWallClock, zoneName } from "@/components/zone";
 
 const HOUR_MS = 3_600_000;
 const DAYS_BACK = [1, 2, 3, 4, 5, 6, 7];
@@ -11,7 +11,7 @@ const DAYS_BACK = [1, 2, 3, 4, 5, 6, 7];
 /** Shows the page's instant, and opens any other. */
 export function AsOf({ scene, now }: { scene: Scene; now: string }): ReactNode {
   const { zone, snapshot, params } = scene;
-  const local = (instant: string | number): string => wallClock(instant, zone).replace(" ", "T");
+  const local = (instant: string | number): string => fieldClock(instant, zone);
   const nowMs = Date.parse(now);
   return (
     <details className="as-of" key={snapshot.asOf}>

@@ -4,7 +4,7 @@ import { Field, Hidden } from "@/components/field";
 import { ItemLink } from "@/components/item-link";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import { wallClock } from "@/components/zone";
+import { fieldClock } from "@/components/zone";
 import { CRITERION_STATES } from "@/server/evidence/attempt";
 import { SEVERITIES } from "@/server/evidence/fields";
 import type { Block } from "@/server/evidence/mission/document";
@@ -60,8 +60,7 @@ export function ReportPage({ scene, mission: { id, title }, kind, blocks }: Prop
 
 function Range({ scene: { params, zone }, id }: { scene: Scene; id: string }): ReactNode {
   const { since, until, ...kept } = params;
-  const local = (time: string | undefined): string | undefined =>
-    time && wallClock(time, zone).replace(" ", "T");
+  const local = (time: string | undefined): string | undefined => time && fieldClock(time, zone);
   return (
     <Form action={`/reports/${id}`} prefetch={false} className="range">
       <Hidden values={kept} />

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { wallClock, zoneName } from "@/components/zone";
+import { fieldClock, wallClock, zoneName } from "@/components/zone";
 import { FILTER_NAMES } from "@/server/evidence/query";
 import { capitalised, words } from "@/server/evidence/wording";
 import type { Facets } from "@/server/reporting/replies/common";
@@ -71,7 +71,7 @@ export function FilterMenu({ scene, facets, filters, sorts }: FilterOptions & { 
               type="datetime-local"
               name={name}
               step="1"
-              defaultValue={params[name] && wallClock(params[name], zone).replace(" ", "T")}
+              defaultValue={params[name] && fieldClock(params[name], zone)}
             />
           </Field>
         ))}
