@@ -1,6 +1,5 @@
 import type { Origin } from "@/db/schema/ledger";
-import type { Right } from "@/server/access/caller";
-import { type Caller, holds, noSuchProject, roleIn } from "@/server/access/caller";
+import { type Caller, holds, noSuchProject, type Right, roleIn } from "@/server/access/caller";
 import { digestWithoutNulls, idOf, sha256 } from "@/server/evidence/ids";
 import { REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
 import { maskAll } from "@/server/evidence/mask";

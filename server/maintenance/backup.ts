@@ -10,6 +10,7 @@ import { download, stampOf, streamOf } from "@/server/exports/download";
 import { READ_ONLY } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import { INSTANCE } from "@/server/ledger/entry";
+import { headPosition } from "./refold";
 
 export const BACKUP_FORMAT = "evidence-workbench-backup";
 /** Of the file's layout. A change to the tables is a migration, and leaves this as it is. */
@@ -47,8 +48,7 @@ export async function backUp(db: Database, caller: Caller): Promise<Response> {
 type Start = { watermark: Micros; tables: TableInfo[]; small: Map<string, string>; rebuilt: unknown };
 
 async function readSmallTables(tx: Queries): Promise<Start> {
-  const [head] = await tx.execute(sql`select position from head`);
-  const watermark = Number(head?.position);
+  const watermark = await headPosition(tx);
   const tables = await tablesOf(tx);
   const small = new Map<string, string>();
   for (const { name } of tables.filter((table) => !pagingOf(table, watermark))) {

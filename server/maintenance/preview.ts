@@ -10,7 +10,7 @@ import { byId, distinct } from "@/server/evidence/collections";
 import type { Retraction } from "@/server/evidence/maintenance";
 import { Problem } from "@/server/evidence/problem";
 import { explain } from "@/server/evidence/reasons";
-import { cohortName, plural, words } from "@/server/evidence/wording";
+import { cohortName, line, plural, words } from "@/server/evidence/wording";
 import { settle } from "@/server/intake/settle";
 import { type Commit, commitInTurn } from "@/server/ledger/commit";
 import { entriesById } from "@/server/ledger/history";
@@ -105,7 +105,7 @@ async function standings(view: View, ids: string[]): Promise<Standings> {
   for (const cohort of await rowsAt(view, cohorts, ids)) {
     const decision = decided.get(cohort.id)?.decision;
     const level = decision?.revoked ? "revoked" : `level ${decision?.level}`;
-    const name = [cohortName(cohort.dimensions), cohort.dimensions.resource].filter(Boolean).join(" · ");
+    const name = line(cohortName(cohort.dimensions), cohort.dimensions.resource);
     found.set(cohort.id, { name, text: `${countsOf(cohort)}, ${level}` });
   }
   for (const goal of await rowsAt(view, goals, ids))

@@ -9,7 +9,7 @@ import { allAt } from "@/server/ledger/state";
 import { instant } from "./item";
 import type { PartStatus, RetentionReply } from "./replies/maintenance";
 import { projectsShown, type Snapshot } from "./snapshot";
-import { SWEEP_OVERDUE, stateFaults } from "./status";
+import { isUnswept, stateFaults } from "./status";
 
 /** For each project: its ledger, its state, its sweep and its outside sources. No projection trails the ledger. */
 export async function selectHealth(snapshot: Snapshot): Promise<PartStatus[]> {
@@ -57,7 +57,7 @@ function builtIn(project: Project, watermark: string | null, { now }: Snapshot):
     error: null,
   };
   const error = stateFaults(project).join(" ") || null;
-  const overdue = now - (project.sweptAt ?? project.createdAt) > SWEEP_OVERDUE;
+  const overdue = isUnswept(project, now);
   return [
     { ...good, kind: "ledger", name: "ledger", version: SCHEMA_VERSION },
     {

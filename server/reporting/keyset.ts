@@ -51,7 +51,7 @@ export async function keysetState<Table extends StateTable>(
   return decodeState(table, await firstOf(snapshot, parts, keyset, slice));
 }
 
-/** `ordered` is null where a search has left so few rows that they are fetched by id.  */
+/** `ordered` is null where a search has left so few rows that they are fetched by id. */
 async function waysIn(
   snapshot: Snapshot,
   table: PgTable,

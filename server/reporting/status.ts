@@ -46,6 +46,10 @@ export function sweptAt({ authorized, projects }: Snapshot): Micros | null {
   return times.length > 0 ? Math.min(...times) : null;
 }
 
+export function isUnswept(project: Project, now: Micros): boolean {
+  return now - (project.sweptAt ?? project.createdAt) > SWEEP_OVERDUE;
+}
+
 export function isOutdated({ stateVersion }: Project): boolean {
   return stateVersion !== STATE_VERSION;
 }
@@ -72,10 +76,7 @@ function degradedState(project: Project): SourceStatus[] {
 
 function overdueSweep(snapshot: Snapshot): SourceStatus[] {
   const { authorized, projects, historical, now } = snapshot;
-  const overdue = authorized.some(
-    (project) =>
-      projects.includes(project.key) && now - (project.sweptAt ?? project.createdAt) > SWEEP_OVERDUE,
-  );
+  const overdue = authorized.some((project) => projects.includes(project.key) && isUnswept(project, now));
   return overdue && !historical
     ? [{ name: "sentinel", state: "stale", watermark: instant(sweptAt(snapshot)) }]
     : [];

@@ -138,7 +138,7 @@ function conditionsOf(snapshot: Snapshot, filters: Filters): (SQL | undefined)[]
   const { state } = filters;
   const stateNow = sql`case when state = 'suppressed' and suppressed_until <= ${snapshot.asOf} then 'active' else state end`;
   return [
-    state && state !== "resolved" ? sql`state <> 'resolved' ` : undefined,
+    state && state !== "resolved" ? sql`state <> 'resolved'` : undefined,
     state === "open" ? undefined : equals(stateNow, state),
     equalsEach(FINDING_TRAITS, filters),
     between(findings.openedAt, filters),

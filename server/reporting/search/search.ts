@@ -5,7 +5,7 @@ import { type Attempt, attempts } from "@/db/schema/verification";
 import { byId, sortBy } from "@/server/evidence/collections";
 import { commitKey, sameCommit } from "@/server/evidence/commits";
 import { ids } from "@/server/evidence/ids";
-import { cohortName, shortCommit } from "@/server/evidence/wording";
+import { cohortName, line, shortCommit } from "@/server/evidence/wording";
 import type { Entry } from "@/server/ledger/entry";
 import { entriesById, selectEntries } from "@/server/ledger/history";
 import { among, textArray } from "@/server/ledger/sql";
@@ -37,7 +37,7 @@ const NAMED = [
   named("cohort", cohortList, ({ cohort, autonomy, activeAt }) => ({
     status: autonomy.revoked ? "revoked" : `level_${autonomy.ceiling}`,
     title: cohortName(cohort),
-    detail: [cohort.capability, cohort.resource, cohort.harness, cohort.config].filter(Boolean).join(" · "),
+    detail: line(cohort.capability, cohort.resource, cohort.harness, cohort.config),
     at: activeAt,
   })),
   named("mission", missionList, ({ status, title, key, updatedAt }) => ({
@@ -57,12 +57,6 @@ const NAMED = [
     title,
     detail,
     at: lastObserved,
-  })),
-  named("mission", missionList, ({ status, title, key, updatedAt }) => ({
-    status,
-    title,
-    detail: title === key ? null : key,
-    at: updatedAt,
   })),
   named("attempt", verificationList, attemptSummary),
 ];
@@ -136,9 +130,7 @@ function attemptSummary(item: AttemptItem): Summary {
         ? "critical"
         : (item.class ?? item.gate),
     title: title ?? `Attempt ${attempt}`,
-    detail: [cohort && cohortName(cohort), title && attempt, commit && shortCommit(commit)]
-      .filter(Boolean)
-      .join(" · "),
+    detail: line(cohort && cohortName(cohort), title && attempt, commit && shortCommit(commit)),
     at: occurredAt,
   };
 }
