@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
+import { processWide } from "@/db/process-wide";
 import { entries } from "@/db/schema/ledger";
 import type { Sender } from "@/server/evidence/access";
 import { digest, idOf } from "@/server/evidence/ids";
@@ -31,7 +32,7 @@ export function commit<Result>(db: Database, work: (commit: Commit) => Promise<R
   });
 }
 
-const bulkQueues = new WeakMap<Queries, Promise<unknown>>();
+const bulkQueues = processWide("bulk", () => new WeakMap<Queries, Promise<unknown>>());
 
 /** Lets one bulk commit at a time wait for the lock, so that an import cannot delay a revoke. */
 export function commitInTurn<Result>(
