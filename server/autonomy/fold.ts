@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { isDeepStrictEqual } from "node:util";
 import { sql } from "drizzle-orm";
-import { type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
+import { type Level, levels, policies } from "@/db/schema/autonomy";
 import { groupBy } from "@/server/evidence/collections";
 import { type Entry, ofType } from "@/server/ledger/entry";
 import { type Change, currentRows, foldRows, type Scope, saveChanges } from "@/server/ledger/state";
 import { matches } from "./authority";
-import { defaultPolicy } from "./policy";
-
-type PolicyEntry = Entry<"policy.updated" | "autonomy.capped" | "autonomy.uncapped">;
+import { evolveLevel } from "./level";
+import { defaultPolicy, evolvePolicy } from "./policy";
 
 export async function foldPolicy(scope: Scope, fresh: Entry[]): Promise<void> {
   const own = ofType(fresh, "policy.updated", "autonomy.capped", "autonomy.uncapped");
@@ -34,29 +32,4 @@ export function foldLevels(scope: Scope, fresh: Entry[]): Promise<Change<Level>[
     assert(after, "a level without a decision");
     return after;
   });
-}
-
-export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {
-  if (entry.type === "policy.updated") {
-    return { ...current, version: current.version + 1, policy: entry.body.policy, entry: entry.id };
-  }
-  const others = current.caps.filter(({ match }) => !isDeepStrictEqual(match, entry.body.match));
-  if (entry.type === "autonomy.uncapped") return { ...current, caps: others };
-  return { ...current, caps: [...others, { ...entry.body, entry: entry.id, by: entry.sender.name }] };
-}
-
-export function evolveLevel(before: Level | undefined, entry: Entry<"autonomy.decided">): Level {
-  const { reason: _reason, ...decision } = entry.body;
-  const gist = (each?: Level["decision"]): unknown => [each?.level, each?.proposed, each?.revoked];
-  const changed = !before || !isDeepStrictEqual(gist(decision), gist(before.decision));
-  return {
-    id: entry.subject,
-    project: entry.project,
-    revision: (before?.revision ?? 0) + Number(changed),
-    decision,
-    entry: entry.id,
-    decidedAt: entry.position,
-    changedAt: changed ? entry.position : before.changedAt,
-    waiting: decision.revoked !== null || decision.proposed !== null,
-  };
 }

@@ -1,9 +1,22 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ProjectPolicy } from "@/db/schema/autonomy";
 import type { Dimensions } from "@/server/evidence/attempt";
 import { DEFAULT_POLICY, type Policy } from "@/server/evidence/policy";
+import type { Entry } from "@/server/ledger/entry";
+
+type PolicyEntry = Entry<"policy.updated" | "autonomy.capped" | "autonomy.uncapped">;
 
 export function defaultPolicy(project: string): ProjectPolicy {
   return { id: project, project, version: 1, policy: DEFAULT_POLICY, caps: [], entry: null };
+}
+
+export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {
+  if (entry.type === "policy.updated") {
+    return { ...current, version: current.version + 1, policy: entry.body.policy, entry: entry.id };
+  }
+  const others = current.caps.filter(({ match }) => !isDeepStrictEqual(match, entry.body.match));
+  if (entry.type === "autonomy.uncapped") return { ...current, caps: others };
+  return { ...current, caps: [...others, { ...entry.body, entry: entry.id, by: entry.sender.name }] };
 }
 
 export function bucketOf({ modelBuckets }: Policy, model: string | null): string | null {

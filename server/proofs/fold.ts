@@ -1,23 +1,14 @@
 import { sql } from "drizzle-orm";
-import {
-  type Goal,
-  type GoalDefinition,
-  goals,
-  type Proof,
-  type ProofRequest,
-  proofs,
-  type Standing,
-} from "@/db/schema/proofs";
+import { type Goal, type GoalDefinition, goals, type Proof, proofs, type Standing } from "@/db/schema/proofs";
 import { byId, compareKeys, distinct, groupBy, sortBy } from "@/server/evidence/collections";
-import { sameCommit } from "@/server/evidence/commits";
 import { ids } from "@/server/evidence/ids";
 import { about, type Entry, ofType } from "@/server/ledger/entry";
 import { historiesOf, refoldRows } from "@/server/ledger/history";
 import { type Change, currentRows, rowsAt, type Scope, saveChanges } from "@/server/ledger/state";
 import { definitionsOf, isOnLine } from "./definition";
+import { answers, evolve, gist, newGoal } from "./goal";
 import { orderOf, proofOf } from "./proof";
-import { evolveSchedule } from "./schedule";
-import { advance, NOT_RUN, stateOf } from "./standing";
+import { advance, NOT_RUN } from "./standing";
 
 export type ProofChanges = { proofs: Change<Proof>[]; goals: Change<Goal>[] };
 
@@ -33,7 +24,7 @@ export async function foldProofs(scope: Scope, fresh: Entry[]): Promise<ProofCha
   const changes: Change<Goal>[] = [];
   for (const id of goalIds) {
     const before = present.get(id);
-    const known = before ?? newGoal(scope, id, keys.get(id) ?? id);
+    const known = before ?? newGoal(scope.project, id, keys.get(id) ?? id, scope.watermark);
     const history = histories.get(id);
     const definition = history ? (definitionsOf(history).at(-1) ?? null) : known.definition;
     const own = proofsOf.get(id) ?? [];
@@ -52,59 +43,11 @@ export async function foldProofs(scope: Scope, fresh: Entry[]): Promise<ProofCha
   return { proofs: changedProofs, goals: await saveChanges(scope, goals, changes) };
 }
 
-function newGoal({ project, watermark }: Scope, id: string, key: string): Goal {
-  return {
-    id,
-    project,
-    key,
-    revision: 0,
-    definition: null,
-    status: "enabled",
-    since: watermark,
-    standing: NOT_RUN,
-    requests: [],
-    schedule: null,
-  };
-}
-
 function goalKeys(project: string, fresh: Entry[]): Map<string, string> {
   const keys = ofType(fresh, "goal", "proof").map((entry) =>
     entry.type === "goal" ? entry.body.key : entry.body.goal,
   );
   return new Map(distinct(keys).map((key) => [ids.goal(project, key), key]));
-}
-
-function evolve(before: Goal, entry: Entry): Goal {
-  const goal = { ...before, schedule: evolveSchedule(before.schedule, entry) };
-  switch (entry.type) {
-    case "goal.status":
-      return {
-        ...goal,
-        status: entry.body.status,
-        requests: entry.body.status === "enabled" ? goal.requests : [],
-      };
-    case "proof.requested":
-      return {
-        ...goal,
-        requests: [...goal.requests, { id: entry.id, commit: entry.body.commit, at: entry.position }],
-      };
-    default:
-      return goal;
-  }
-}
-
-/** A proof answers the request that it names or, naming none, the earlier requests that it fits. */
-function answers(proof: Proof, request: ProofRequest): boolean {
-  if (proof.request) return proof.request === request.id;
-  return (
-    proof.occurredAt >= request.at &&
-    (request.commit ? sameCommit(request.commit, proof.commit) : !proof.pinned)
-  );
-}
-
-/** What an operator's decision about a goal rests on. */
-function gist(goal: Goal): string {
-  return [goal.definition?.version, goal.status, stateOf(goal)].join();
 }
 
 /** Proofs that come in order extend the standing. Anything else is worked out again from all of them. */

@@ -6,8 +6,8 @@ import { authorityOf, type Surroundings, vouches } from "@/server/autonomy/autho
 import { actOnCohort } from "@/server/autonomy/commands";
 import { decide, PROBATION_LEVEL, startOf } from "@/server/autonomy/decide";
 import { caseOf, decisionDraft, type FullCase, isNews } from "@/server/autonomy/decision";
-import { evolveLevel, evolvePolicy } from "@/server/autonomy/fold";
-import { defaultPolicy } from "@/server/autonomy/policy";
+import { evolveLevel } from "@/server/autonomy/level";
+import { defaultPolicy, evolvePolicy } from "@/server/autonomy/policy";
 import { familyOf } from "@/server/autonomy/queries";
 import { explain } from "@/server/evidence/reasons";
 import type { Micros } from "@/server/evidence/time";
