@@ -1,9 +1,8 @@
-import { groupBy, sortBy } from "@/server/evidence/collections";
+import { sortBy } from "@/server/evidence/collections";
 import { severityRank } from "@/server/evidence/fields";
-import type { Part } from "@/server/evidence/mission";
 import { FINAL_DIMENSIONS, type GateVerdict, type ReviewFinding } from "@/server/evidence/mission/checks";
-import { holding, type Mission, ratio } from "./mission";
-import { inRounds, isGrave, isOpen, type Review, sourceOf, totalOf } from "./reviews";
+import { holding, type Mission } from "./mission";
+import { inRounds, isGrave, isOpen, type Review, totalOf, wording } from "./reviews";
 
 const BANDS = [
   { from: 56, verdict: "PASS", gate: "continue" },
@@ -61,13 +60,6 @@ export function finalReview(mission: Mission): FinalReview | null {
     ]),
     flags: passFlags(passes),
   };
-}
-
-function wording({ summary }: ReviewFinding): string {
-  return summary
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, " ")
-    .trim();
 }
 
 /** Each finding once, as it was last spoken of. One that no later pass mentions stays as it was. */
@@ -128,69 +120,4 @@ function disputes(pass: Review, other: Review): boolean {
   return pass.findings.some(
     (finding) => isGrave(finding) && isOpen(finding) && rated.get(wording(finding)) !== finding.severity,
   );
-}
-
-export type Rate = { changed: number; total: number; rate: number | null };
-export type Adoption = Rate & Record<"byPass" | "bySeverity" | "bySource", Record<string, Rate>>;
-
-/** Of the findings whose fate is recorded, how many led to a change. Null when none is. */
-export function adoptionOf(mission: Mission): Adoption | null {
-  const dispositions = mission.review.filter(({ kind }) => kind === "disposition");
-  const raised = new Map(
-    mission.review
-      .filter(({ kind }) => kind === "review")
-      .flatMap(({ findings, round }) =>
-        findings.map((finding) => [wording(finding), { ...finding, round }] as const),
-      ),
-  );
-  const settled = dispositions.flatMap(({ findings }) =>
-    findings.map((finding) => {
-      const first = raised.get(wording(finding));
-      const sources = finding.sources.length > 0 ? finding.sources : (first?.sources ?? []);
-      return {
-        ...finding,
-        sources,
-        severity: finding.severity ?? first?.severity ?? null,
-        round: finding.round ?? first?.round ?? null,
-      };
-    }),
-  );
-  const findings = (settled.length > 0 ? settled : [...raised.values()]).filter(({ adoption }) => adoption);
-  if (findings.length === 0) return null;
-  const by = (nameOf: (finding: ReviewFinding) => string): Record<string, Rate> =>
-    Object.fromEntries([...groupBy(findings, nameOf)].map(([name, group]) => [name, rateOf(group)]));
-  return {
-    ...rateOf(findings),
-    byPass: by(({ round }) => String(round ?? "unstated")),
-    bySeverity: by(({ severity }) => severity ?? "unstated"),
-    bySource: by(sourceOf),
-  };
-}
-
-function rateOf(findings: ReviewFinding[]): Rate {
-  const changed = findings.filter(({ adoption }) => adoption === "changed").length;
-  return { changed, total: findings.length, rate: ratio(changed, findings.length) };
-}
-
-export type PhaseGate = { phase: string; stated: GateVerdict | null; computed: GateVerdict; flags: string[] };
-
-/** A count that is absent is not zero. */
-export function phaseGate({ name, metrics, risks, actions, recommended }: Part<"phase">): PhaseGate {
-  const counts = [metrics?.testsFailed, metrics?.lintErrors, metrics?.typeErrors];
-  const clear =
-    [...counts, metrics?.drift].every((count) => count === 0) &&
-    !risks.some(({ severity }) => severity === "high" || severity === "critical") &&
-    !actions.some(({ outcome }) => outcome === "uncertain");
-  const computed = clear ? "continue" : counts.some(Boolean) ? "loop_back" : "escalate";
-  const flags = holding([
-    [
-      recommended && recommended !== computed,
-      `The report recommends ${recommended}, and its own figures give ${computed}.`,
-    ],
-    [
-      clear && actions.some(({ outcome }) => outcome === "fail"),
-      "The gate continues although an action failed.",
-    ],
-  ]);
-  return { phase: name, stated: recommended, computed, flags };
 }

@@ -58,6 +58,14 @@ export function sourceOf({ sources }: ReviewFinding): string {
   return sources.length > 1 ? "both" : (sources[0] ?? "unstated");
 }
 
+/** Two findings with the same wording are one. */
+export function wording({ summary }: ReviewFinding): string {
+  return summary
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();
+}
+
 export function loopsOf(mission: Mission): Loop[] {
   const reviews = inRounds(mission.review.filter(({ kind }) => kind === "review"));
   const loops = groupBy(reviews, ({ mode, task }) => JSON.stringify([mode, task]));

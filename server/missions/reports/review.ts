@@ -2,15 +2,10 @@ import { groupBy } from "@/server/evidence/collections";
 import type { Part } from "@/server/evidence/mission";
 import { REVIEW_MODES } from "@/server/evidence/mission/checks";
 import type { Block } from "@/server/evidence/mission/document";
-import {
-  type Adoption,
-  adoptionOf,
-  type FinalReview,
-  finalReview,
-  type PhaseGate,
-  phaseGate,
-} from "@/server/missions/final-review";
+import { type Adoption, adoptionOf } from "@/server/missions/adoption";
+import { type FinalReview, finalReview } from "@/server/missions/final-review";
 import { holding, type Mission } from "@/server/missions/mission";
+import { type PhaseGate, phaseGate } from "@/server/missions/phase-gate";
 import { currentReviews, type Loop, loopsOf, sourceOf } from "@/server/missions/reviews";
 import { type Recurrence, recurrences } from "@/server/missions/series";
 import { mistakeHash } from "@/server/missions/tally";

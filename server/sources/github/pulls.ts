@@ -1,10 +1,10 @@
 import type { CriterionState } from "@/server/evidence/attempt";
 import { groupBy, sortBy } from "@/server/evidence/collections";
-import { digest, idOf } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { DEFAULT_CAPABILITY } from "@/server/sources/capability";
 import { type Marked, markedAgent, type OwnAgents } from "@/server/sources/git/markers";
 import type { Notes } from "@/server/sources/reading";
+import { withId } from "./ids";
 import type { CheckRun, GitHubContext, Pull, PullCommit, PullStory, Review } from "./types";
 
 export function agentOfPull(pull: Pull, commits: PullCommit[], own: OwnAgents): Marked | null {
@@ -85,18 +85,13 @@ type Judged = {
 };
 
 export function judgementBy(pull: Pull, judged: Judged): EvidenceInput {
-  return named({
+  return withId({
     ...judged,
     type: "judgement" as const,
     occurredAt: pull.merged_at ?? pull.closed_at ?? pull.updated_at,
     commit: pull.merged_at ? pull.merge_commit_sha : null,
     links: [{ kind: "pull_request", ref: `#${pull.number}`, url: pull.html_url }],
   });
-}
-
-/** The id follows from the content, so what GitHub changes later is a new record and never a conflict. */
-export function named<Body extends object>(body: Body): Body & { id: string } {
-  return { ...body, id: idOf("github", digest(body)) };
 }
 
 /** Each head that CI ran on, in order. A pull request that ended has its last head as a try in any case. */
@@ -129,7 +124,7 @@ function verificationsOf(
     const rounds = Math.max(...checks.map((reruns) => reruns.length));
     return Array.from({ length: rounds }, (_, round) => {
       const current = checks.flatMap((reruns) => reruns.slice(0, round + 1).slice(-1));
-      return named({
+      return withId({
         ...about,
         type: "verification" as const,
         occurredAt:

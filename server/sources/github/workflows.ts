@@ -2,7 +2,7 @@ import { groupBy } from "@/server/evidence/collections";
 import type { ProofResult } from "@/server/evidence/proof";
 import type { EvidenceInput } from "@/server/evidence/record";
 import type { Notes } from "@/server/sources/reading";
-import { named } from "./pulls";
+import { withId } from "./ids";
 import type { GitHubContext, WorkflowRun } from "./types";
 
 const RESULTS = new Map<string | null, ProofResult>([
@@ -29,7 +29,7 @@ export function readWorkflowRuns(runs: WorkflowRun[], context: GitHubContext, no
     const key = notes.name(`${repository.full_name}/${file}`, "a goal's key");
     const proofs = group.map((run) => {
       const result = RESULTS.get(run.conclusion) ?? "inconclusive";
-      return named({
+      return withId({
         type: "proof" as const,
         project,
         occurredAt: run.updated_at,
