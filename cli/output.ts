@@ -44,5 +44,3 @@ export function table(rows: Record<string, string | number>[]): string[] {
       .trimEnd(),
   );
 }
-
-export { plural } from "@/server/evidence/wording";

@@ -4,7 +4,8 @@ import { badUsage } from "@/cli/failure";
 import { checkOutput, save } from "@/cli/files";
 import { maintain } from "@/cli/maintain";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
-import { plural, printResult } from "@/cli/output";
+import { printResult } from "@/cli/output";
+import { plural } from "@/server/evidence/wording";
 import { stampOf } from "@/server/exports/download";
 
 export const command = new Command("backup")

@@ -2,8 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { Command } from "commander";
 import { maintain } from "@/cli/maintain";
 import { examples, type JsonOption, jsonOption, type ProjectOption, projectOption } from "@/cli/options";
-import { plural, printResult, table } from "@/cli/output";
+import { printResult, table } from "@/cli/output";
 import { credentialPath } from "@/cli/settings";
+import { plural } from "@/server/evidence/wording";
 import { ok, warning } from "@/server/maintenance/settings";
 import type { Check } from "@/server/reporting/replies/maintenance";
 

@@ -15,9 +15,10 @@ import {
   type ProjectOption,
   projectOption,
 } from "@/cli/options";
-import { plural, printJson, printResult, warn } from "@/cli/output";
+import { printJson, printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import { Name } from "@/server/evidence/fields";
+import { plural } from "@/server/evidence/wording";
 import { joinReadings, Notes } from "@/server/sources/reading";
 
 type Options = ProjectOption &

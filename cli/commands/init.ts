@@ -4,12 +4,12 @@ import { basename, join } from "node:path";
 import { Command } from "commander";
 import { currentBranch, defaultBranch, tipOf } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
-import { knownGoal } from "@/cli/goals/check";
 import { describeProof, hasUncommittedChanges, type Proved, proveGoals, sendGoals } from "@/cli/goals/prove";
 import { testCommands } from "@/cli/goals/test-commands";
 import { git as history } from "@/cli/import/git";
 import { sendReading } from "@/cli/import/send";
 import { sourceRecords } from "@/cli/import/source-state";
+import { knownGoal } from "@/cli/known";
 import {
   checkedBy,
   examples,

@@ -10,8 +10,9 @@ import {
   projectOption,
   requireProject,
 } from "@/cli/options";
-import { plural, printResult, table } from "@/cli/output";
+import { printResult, table } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { plural } from "@/server/evidence/wording";
 
 const Days = z.string().regex(/^(\d+|forever)$/, "must be a number of days, or forever");
 

@@ -2,8 +2,9 @@ import { Command } from "commander";
 import { actOnEntry } from "@/cli/act";
 import { Failure } from "@/cli/failure";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
-import { plural, printResult, table } from "@/cli/output";
+import { printResult, table } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { plural } from "@/server/evidence/wording";
 
 type Options = JsonOption & { import?: boolean; reason?: string };
 

@@ -7,11 +7,12 @@ import {
   type ProjectOption,
   projectOption,
 } from "@/cli/options";
-import { plural, printResult } from "@/cli/output";
+import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Page } from "@/client";
 import { groupBy } from "@/server/evidence/collections";
 import type { AttentionSection } from "@/server/evidence/finding";
+import { plural } from "@/server/evidence/wording";
 import type { AttentionItem } from "@/server/reporting/replies/findings";
 
 const HEADINGS: Record<AttentionSection, string> = {

@@ -19,11 +19,12 @@ import {
   projectOption,
   requireProject,
 } from "@/cli/options";
-import { plural, printResult, warn } from "@/cli/output";
+import { printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Client } from "@/client";
 import { Duration, Name } from "@/server/evidence/fields";
 import { DAY, MINUTE, parseDuration } from "@/server/evidence/time";
+import { plural } from "@/server/evidence/wording";
 import { sourceRecord } from "@/server/sources/reading";
 
 type Options = ProjectOption &

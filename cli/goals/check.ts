@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
-import { unlessUnseen } from "@/cli/import/source-state";
 import { interruptible } from "@/cli/interrupt";
+import { knownGoal } from "@/cli/known";
 import { warn } from "@/cli/output";
 import type { Client } from "@/client";
-import { ids } from "@/server/evidence/ids";
 import type { GoalFile } from "@/server/evidence/jobs";
-import type { GoalItem } from "@/server/reporting/replies/proofs";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
 import { goalsOnDisk } from "@/server/runner/repository";
 import { type Checked, goalsFor } from "@/server/runner/verification";
@@ -14,10 +12,6 @@ import { type Checked, goalsFor } from "@/server/runner/verification";
 const LINES_SHOWN = 20;
 
 type Unchecked = Omit<Checked, "run">;
-
-export async function knownGoal(client: Client, project: string, key: string): Promise<GoalItem | undefined> {
-  return (await unlessUnseen(client.get("proofs", ids.goal(project, key))))?.item;
-}
 
 /** Read before the agent starts, so that it cannot rewrite what it is judged by. */
 export async function goalsToCheck(

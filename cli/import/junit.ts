@@ -2,20 +2,19 @@ import { Option } from "commander";
 import { z } from "zod";
 import { findCheckout } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
+import { knownGoal } from "@/cli/known";
 import { checkedBy, requireProject } from "@/cli/options";
-import { plural } from "@/cli/output";
 import { Name, SEVERITIES, Severity, Text, Time } from "@/server/evidence/fields";
-import { idOf, ids } from "@/server/evidence/ids";
+import { idOf } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { micros } from "@/server/evidence/time";
-import { shortCommit, words } from "@/server/evidence/wording";
+import { plural, shortCommit, words } from "@/server/evidence/wording";
 import type { GoalItem } from "@/server/reporting/replies/proofs";
 import { type ProofInput, readJunit } from "@/server/sources/junit/proof";
 import { parseReport } from "@/server/sources/junit/report";
 import { lastWritten, loadFiles } from "./files";
 import type { Imported, ImportFormat } from "./format";
 import { findRevision } from "./revision";
-import { unlessUnseen } from "./source-state";
 
 type JunitOptions = {
   goal?: string;
@@ -91,10 +90,8 @@ export const junit: ImportFormat<JunitOptions> = {
       resource: options.resource ?? (await registeredResource(project)),
       branch: options.goalBranch ?? defaultBranch ?? revision.branch,
     };
-    const stored = async (): Promise<GoalItem | undefined> =>
-      (await unlessUnseen(client?.get("proofs", ids.goal(project, goal))))?.item;
     // A goal has no version while proofs wait for it.
-    const exists = Boolean((await stored())?.version);
+    const exists = Boolean((await knownGoal(client, project, goal))?.version);
 
     return {
       ...reading,
@@ -102,7 +99,7 @@ export const junit: ImportFormat<JunitOptions> = {
       source: `junit:${goal}`,
       // The same reports come with another file time, and two CI jobs may both find the goal new.
       yields: () => true,
-      summary: async () => [describe(proof), ...whyNotCurrent(proof, await stored())],
+      summary: async () => [describe(proof), ...whyNotCurrent(proof, await knownGoal(client, project, goal))],
     };
   },
 };

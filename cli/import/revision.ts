@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { currentBranch, knownDefaultBranch } from "@/cli/agent/checkout";
 import { warn } from "@/cli/output";
 import { formatTime, SECOND } from "@/server/evidence/time";
+import { shortCommit } from "@/server/evidence/wording";
 import { gitOrNull, resolveCommit } from "@/server/runner/git";
 
 /** What was tested or scanned, as far as anything here can tell. */
@@ -69,7 +70,7 @@ export async function findRevision(
   const isHead = known !== null && (!named || known === (await resolveCommit(cwd, "HEAD")));
   if (!named && isHead && (await gitOrNull(cwd, "status", "--porcelain", "--untracked-files=no"))) {
     warn(
-      `warning: recording this for commit ${known.slice(0, 7)}, though the work tree has uncommitted changes.`,
+      `warning: recording this for commit ${shortCommit(known)}, though the work tree has uncommitted changes.`,
     );
   }
   const defaultBranch = event.repository?.default_branch ?? firstOf(env, [...DEFAULT_BRANCH, ...PULL_TARGET]);

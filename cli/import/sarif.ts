@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { findCheckout } from "@/cli/agent/checkout";
 import { requireProject } from "@/cli/options";
-import { plural } from "@/cli/output";
 import type { EvidenceInput } from "@/server/evidence/record";
+import { plural } from "@/server/evidence/wording";
 import { readSarif } from "@/server/sources/sarif/read";
 import { lastWritten, loadFiles } from "./files";
 import type { Imported, ImportFormat } from "./format";

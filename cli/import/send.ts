@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { Presets, SingleBar } from "cli-progress";
-import { plural, warn } from "@/cli/output";
+import { warn } from "@/cli/output";
 import { ApiError, type Client } from "@/client";
 import type { EvidenceInput } from "@/server/evidence/record";
+import { plural } from "@/server/evidence/wording";
 import { placeOf, splitIntoRequests } from "./batches";
 import type { Imported } from "./format";
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { ApiError, type Client } from "@/client";
+import { unlessUnseen } from "@/cli/known";
+import type { Client } from "@/client";
 import { distinct } from "@/server/evidence/collections";
 import { maskAll } from "@/server/evidence/mask";
 import type { EvidenceInput } from "@/server/evidence/record";
@@ -23,16 +24,6 @@ export async function sourceRecords(
     const known = shown.find((each) => each.project === key && each.name === mark.name);
     return saysTheSame(known, mark) ? [] : [mark];
   });
-}
-
-/** For a read that only informs an import: the thing may not exist yet, and an agent's token reads nothing. */
-export async function unlessUnseen<Reply>(reading: Promise<Reply> | undefined): Promise<Reply | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (error instanceof ApiError && ["not_found", "forbidden"].includes(error.code)) return undefined;
-    throw error;
-  }
 }
 
 function saysTheSame(known: SourceStatus | undefined, mark: SourceInput): boolean {
