@@ -5,10 +5,18 @@ import { COHORT_OPTIONS } from "@/cli/agent/cohort";
 import { cohortOptions } from "@/cli/agent/options";
 import { type HookOptions, handleHook } from "@/cli/hook/handle";
 import { editSettings } from "@/cli/hook/install";
-import { examples, findProject, projectOption, requireCheckout, requireProject } from "@/cli/options";
-import { print } from "@/cli/output";
+import {
+  examples,
+  findProject,
+  type JsonOption,
+  jsonOption,
+  projectOption,
+  requireCheckout,
+  requireProject,
+} from "@/cli/options";
+import { printResult } from "@/cli/output";
 
-type Options = HookOptions & { install?: boolean; uninstall?: boolean; settings?: string };
+type Options = HookOptions & JsonOption & { install?: boolean; uninstall?: boolean; settings?: string };
 
 const EXAMPLES = examples("ewb hook claude-code --install", "ewb hook claude-code --install --enforce");
 
@@ -26,6 +34,7 @@ const claudeCode = command
   .option("--uninstall", "take it out again")
   .option("--settings <file>", "the settings to edit (default: .claude/settings.local.json)")
   .addOption(projectOption())
+  .addOption(jsonOption())
   .addHelpText("after", EXAMPLES)
   .action(hook);
 for (const option of cohortOptions("claude-code")) claudeCode.addOption(option);
@@ -35,12 +44,14 @@ async function hook(options: Options): Promise<void> {
   const path = options.settings ?? join((await requireCheckout(".")).root, ".claude", "settings.local.json");
   if (options.uninstall) {
     await editSettings(path, null);
-    return print(`The hook is not in ${path} any more.`);
+    return printResult(options, { settings: path, installed: false }, `The hook is not in ${path} any more.`);
   }
   const given = COHORT_OPTIONS.flatMap((name) => (options[name] ? `--${name}=${options[name]}` : []));
   const project = requireProject(await findProject(options));
   await editSettings(path, [`--project=${project}`, ...given, ...(options.enforce ? ["--enforce"] : [])]);
-  print(
+  printResult(
+    options,
+    { settings: path, installed: true, project, enforce: Boolean(options.enforce) },
     `The hook in ${path} ${options.enforce ? "observes and enforces" : "observes"}, from the next conversation on.`,
   );
 }
