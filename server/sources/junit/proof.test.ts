@@ -22,6 +22,14 @@ const suite = (cases, attributes = "") => `<testsuite name="cart" ${attributes}>
 const PASS = '<testcase name="adds"/>';
 const FAIL = '<testcase name="größe"><failure message="expected 2">at cart.js:4</failure></testcase>';
 
+test.each([
+  ['tests="2" failures="1"', "inconclusive"],
+  ['tests="1" failures="0"', "passed"],
+])("beside a suite without a count, one that says %s and lists one pass is %s", (header, result) => {
+  const { proof } = read(`<testsuites>${suite(PASS + PASS)}${suite(PASS, header)}</testsuites>`);
+  expect(proof.result).toBe(result);
+});
+
 test("cases are counted at any depth, by their gravest result, and the header only draws a warning", () => {
   const { proof, warnings, notes } = read(`<testsuites tests="99">${PASS}
     ${suite(`${suite(FAIL)}

@@ -69,7 +69,8 @@ export function parseReport({ path, bytes }: SourceFile): Report {
   const parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.1", forceXMLVersion: true });
   const open: SaxesTagPlain[] = [];
   const cases: OpenCase[] = [];
-  const claimed = { byRoot: Number.NaN, bySuites: 0, failures: false };
+  const claimed = { byRoot: Number.NaN, bySuites: 0, failures: false, unlisted: false };
+  let testsBeforeSuite = 0;
   let result: Result | undefined;
 
   const refuse = (complaint: string): never => {
@@ -107,6 +108,7 @@ export function parseReport({ path, bytes }: SourceFile): Report {
     } else if (SUITES.has(name)) {
       if (open.length === 0) claimed.byRoot = Number.parseInt(attributes.tests ?? "", 10);
       if (open.length === 1) claimed.bySuites += Number.parseInt(attributes.tests ?? "", 10);
+      if (open.length === 1) testsBeforeSuite = counts.tests;
       claimed.failures ||= Number(attributes.failures) > 0 || Number(attributes.errors) > 0;
       const began = latestReading(attributes.timestamp ?? "");
       if (began !== null) report.ranBy = Math.max(report.ranBy ?? 0, began);
@@ -119,8 +121,10 @@ export function parseReport({ path, bytes }: SourceFile): Report {
     open.push(tag);
   });
 
-  parser.on("closetag", ({ name }) => {
+  parser.on("closetag", ({ name, attributes }) => {
     open.pop();
+    if (open.length === 1 && SUITES.has(name))
+      claimed.unlisted ||= Number(attributes.tests) > counts.tests - testsBeforeSuite;
     if (name === result?.tag) result = undefined;
     const finished = name === "testcase" ? cases.pop() : undefined;
     if (finished)
@@ -134,7 +138,9 @@ export function parseReport({ path, bytes }: SourceFile): Report {
   parser.write(text).close();
 
   const total = Number.isNaN(claimed.byRoot) ? claimed.bySuites : claimed.byRoot;
-  report.hidesFailures = claimed.failures && total > counts.tests && counts.flaky === 0;
+  // One suite without a count leaves no total, and the others then speak for themselves.
+  const unlisted = Number.isNaN(total) ? claimed.unlisted : total > counts.tests;
+  report.hidesFailures = claimed.failures && unlisted && counts.flaky === 0;
   if (total > 0 && total !== counts.tests) {
     report.warnings.push(
       `${path}: its header says ${total} tests, but it lists ${counts.tests}. Counted those.`,
