@@ -11,6 +11,11 @@ import {
 /** Text that sorts by bytes, on every server and in JavaScript alike. */
 export const key = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
 
+/** A field of a JSON value, as such text. An index compares it far faster than by a language's rules. */
+export function keyAt(json: string, field: string): SQL {
+  return sql.raw(`((${json}->>'${field}') COLLATE "C")`);
+}
+
 // biome-ignore lint/nursery/useExplicitReturnType: the builder's type is Drizzle's to spell.
 export const instant = () => bigint({ mode: "number" });
 

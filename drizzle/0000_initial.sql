@@ -144,7 +144,7 @@ CREATE TABLE "entries" (
 	"seq" bigint NOT NULL,
 	"position" bigint NOT NULL,
 	"id" text COLLATE "C" NOT NULL,
-	"type" text NOT NULL,
+	"type" text COLLATE "C" NOT NULL,
 	"schema_version" integer NOT NULL,
 	"subject" text COLLATE "C" NOT NULL,
 	"occurred_at" bigint NOT NULL,
@@ -354,7 +354,7 @@ CREATE TABLE "findings" (
 	"subject_id" text COLLATE "C" NOT NULL,
 	"revision" integer NOT NULL,
 	"state" text NOT NULL,
-	"severity" text NOT NULL,
+	"severity" text COLLATE "C" NOT NULL,
 	"observation" jsonb NOT NULL,
 	"observations" integer NOT NULL,
 	"first_observed" bigint NOT NULL,
@@ -377,10 +377,10 @@ CREATE TABLE "attempts" (
 	"occurred_at" bigint NOT NULL,
 	"cohort_id" text COLLATE "C",
 	"outcome_id" text COLLATE "C",
-	"mission" text,
+	"mission" text COLLATE "C",
 	"report" jsonb,
 	"retracted" boolean NOT NULL,
-	"gate" text NOT NULL,
+	"gate" text COLLATE "C" NOT NULL,
 	"reasons" jsonb NOT NULL,
 	"criteria" jsonb NOT NULL,
 	"verifiers" jsonb NOT NULL,
@@ -411,15 +411,15 @@ CREATE INDEX "jobs_due" ON "jobs" USING btree ("state","due_at");--> statement-b
 CREATE UNIQUE INDEX "entries_id" ON "entries" USING btree ("id");--> statement-breakpoint
 CREATE UNIQUE INDEX "entries_order" ON "entries" USING btree ("project","position","seq");--> statement-breakpoint
 CREATE INDEX "entries_subject" ON "entries" USING btree ("subject","position","seq");--> statement-breakpoint
-CREATE INDEX "entries_goal" ON "entries" USING btree ("project",(body->>'goal'),"position","seq") WHERE type = 'proof';--> statement-breakpoint
+CREATE INDEX "entries_goal" ON "entries" USING btree ("project",((body->>'goal') COLLATE "C"),"position","seq") WHERE type = 'proof';--> statement-breakpoint
 CREATE INDEX "entries_moves" ON "entries" USING btree ("subject","position") WHERE type = 'autonomy.decided' and body->>'kind' not in ('hold', 'maintain');--> statement-breakpoint
 CREATE INDEX "entries_type" ON "entries" USING btree ("project","type","position","seq");--> statement-breakpoint
 CREATE INDEX "entries_text" ON "entries" USING gin (((coalesce(body->>'id', '') || ' ' || coalesce(body->>'attempt', '') || ' ' || coalesce(body->>'goal', '') || ' ' || coalesce(body->>'commit', '') || ' ' || coalesce(body->>'title', '') || ' ' || coalesce(body->>'summary', '') || ' ' || coalesce(body->'observation'->>'title', '') || ' ' || coalesce(sender->>'name', '') || ' ' || coalesce(origin->>'id', '') || ' ' || coalesce(origin->>'label', '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
-CREATE INDEX "entries_resource" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'resource'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'resource') is not null;--> statement-breakpoint
-CREATE INDEX "entries_capability" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'capability'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'capability') is not null;--> statement-breakpoint
-CREATE INDEX "entries_agent" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'agent'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'agent') is not null;--> statement-breakpoint
-CREATE INDEX "entries_model" ON "entries" USING btree ("project",(coalesce(body->'cohort', body->'observation'->'context', body)->>'model'),"position","seq") WHERE (coalesce(body->'cohort', body->'observation'->'context', body)->>'model') is not null;--> statement-breakpoint
-CREATE INDEX "entries_mission" ON "entries" USING btree ("project",(body->>'mission'),"position","seq") WHERE (body->>'mission') is not null;--> statement-breakpoint
+CREATE INDEX "entries_resource" ON "entries" USING btree ("project",((coalesce(body->'cohort', body->'observation'->'context', body)->>'resource') COLLATE "C"),"position","seq") WHERE ((coalesce(body->'cohort', body->'observation'->'context', body)->>'resource') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "entries_capability" ON "entries" USING btree ("project",((coalesce(body->'cohort', body->'observation'->'context', body)->>'capability') COLLATE "C"),"position","seq") WHERE ((coalesce(body->'cohort', body->'observation'->'context', body)->>'capability') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "entries_agent" ON "entries" USING btree ("project",((coalesce(body->'cohort', body->'observation'->'context', body)->>'agent') COLLATE "C"),"position","seq") WHERE ((coalesce(body->'cohort', body->'observation'->'context', body)->>'agent') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "entries_model" ON "entries" USING btree ("project",((coalesce(body->'cohort', body->'observation'->'context', body)->>'model') COLLATE "C"),"position","seq") WHERE ((coalesce(body->'cohort', body->'observation'->'context', body)->>'model') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "entries_mission" ON "entries" USING btree ("project",((body->>'mission') COLLATE "C"),"position","seq") WHERE ((body->>'mission') COLLATE "C") is not null;--> statement-breakpoint
 CREATE INDEX "entries_retractions" ON "entries" USING btree ("subject") WHERE type = 'evidence.retracted';--> statement-breakpoint
 CREATE INDEX "entries_origin" ON "entries" USING btree ((origin->>'id')) WHERE origin is not null;--> statement-breakpoint
 CREATE INDEX "entries_links" ON "entries" USING gin ((body->'links') jsonb_path_ops) WHERE body->'links' is not null;--> statement-breakpoint
@@ -464,12 +464,12 @@ CREATE INDEX "findings_closed" ON "findings" USING gist (int8range(valid_from, v
 CREATE INDEX "findings_text" ON "findings" USING gin (((coalesce(detector, '') || ' ' || coalesce(observation->>'title', '') || ' ' || coalesce(observation->>'detail', '')) COLLATE "default") gin_trgm_ops) WITH (gin_pending_list_limit=512);--> statement-breakpoint
 CREATE INDEX "findings_order" ON "findings" USING btree ("project","opened_at","id","valid_from") WHERE valid_to is null;--> statement-breakpoint
 CREATE INDEX "findings_severity" ON "findings" USING btree ("project",severity,"opened_at","id") WHERE valid_to is null and severity is not null;--> statement-breakpoint
-CREATE INDEX "findings_resource" ON "findings" USING btree ("project",(observation->'context'->>'resource'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'resource') is not null;--> statement-breakpoint
-CREATE INDEX "findings_capability" ON "findings" USING btree ("project",(observation->'context'->>'capability'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'capability') is not null;--> statement-breakpoint
-CREATE INDEX "findings_agent" ON "findings" USING btree ("project",(observation->'context'->>'agent'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'agent') is not null;--> statement-breakpoint
-CREATE INDEX "findings_model" ON "findings" USING btree ("project",(observation->'context'->>'model'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'model') is not null;--> statement-breakpoint
-CREATE INDEX "findings_mission" ON "findings" USING btree ("project",(observation->'context'->>'mission'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'mission') is not null;--> statement-breakpoint
-CREATE INDEX "findings_cohort" ON "findings" USING btree ("project",(observation->'context'->>'cohortId'),"opened_at","id") WHERE valid_to is null and (observation->'context'->>'cohortId') is not null;--> statement-breakpoint
+CREATE INDEX "findings_resource" ON "findings" USING btree ("project",((observation->'context'->>'resource') COLLATE "C"),"opened_at","id") WHERE valid_to is null and ((observation->'context'->>'resource') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "findings_capability" ON "findings" USING btree ("project",((observation->'context'->>'capability') COLLATE "C"),"opened_at","id") WHERE valid_to is null and ((observation->'context'->>'capability') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "findings_agent" ON "findings" USING btree ("project",((observation->'context'->>'agent') COLLATE "C"),"opened_at","id") WHERE valid_to is null and ((observation->'context'->>'agent') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "findings_model" ON "findings" USING btree ("project",((observation->'context'->>'model') COLLATE "C"),"opened_at","id") WHERE valid_to is null and ((observation->'context'->>'model') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "findings_mission" ON "findings" USING btree ("project",((observation->'context'->>'mission') COLLATE "C"),"opened_at","id") WHERE valid_to is null and ((observation->'context'->>'mission') COLLATE "C") is not null;--> statement-breakpoint
+CREATE INDEX "findings_cohort" ON "findings" USING btree ("project",((observation->'context'->>'cohortId') COLLATE "C"),"opened_at","id") WHERE valid_to is null and ((observation->'context'->>'cohortId') COLLATE "C") is not null;--> statement-breakpoint
 CREATE INDEX "findings_open" ON "findings" USING btree ("project","opened_at","id") WHERE valid_to is null and state <> 'resolved';--> statement-breakpoint
 CREATE INDEX "findings_open_at" ON "findings" USING gist (int8range(valid_from, valid_to)) WHERE state <> 'resolved';--> statement-breakpoint
 CREATE UNIQUE INDEX "attempts_version" ON "attempts" USING btree ("id","valid_from");--> statement-breakpoint

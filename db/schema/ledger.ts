@@ -10,7 +10,7 @@ import {
   text,
   uniqueIndex,
 } from "drizzle-orm/pg-core";
-import { instant, key, type Row, searched, subjectIndexes, textIndex, VERSIONED } from "@/db/columns";
+import { instant, key, keyAt, type Row, searched, subjectIndexes, textIndex, VERSIONED } from "@/db/columns";
 import type { Sender } from "@/server/evidence/access";
 import type { SourceState } from "@/server/evidence/source";
 
@@ -18,7 +18,7 @@ import type { SourceState } from "@/server/evidence/source";
 export type Origin = { id: string; label: string };
 
 const dimension = (name: string): SQL =>
-  sql.raw(`(coalesce(body->'cohort', body->'observation'->'context', body)->>'${name}')`);
+  keyAt("coalesce(body->'cohort', body->'observation'->'context', body)", name);
 
 /** What the list of entries is filtered by. Each has an index. */
 export const ENTRY_TRAITS = {
@@ -26,9 +26,10 @@ export const ENTRY_TRAITS = {
   capability: dimension("capability"),
   agent: dimension("agent"),
   model: dimension("model"),
-  mission: sql`(body->>'mission')`,
+  mission: keyAt("body", "mission"),
 };
 
+export const PROVED_GOAL = keyAt("body", "goal");
 export const LEVEL_MOVES = sql`type = 'autonomy.decided' and body->>'kind' not in ('hold', 'maintain')`;
 
 export const ENTRY_TEXT = searched(
@@ -46,7 +47,7 @@ export const entries = pgTable(
     seq: bigint({ mode: "number" }).notNull(),
     position: instant().notNull(),
     id: key().notNull(),
-    type: text().notNull(),
+    type: key().notNull(),
     schemaVersion: integer().notNull(),
     subject: key().notNull(),
     occurredAt: instant().notNull(),
@@ -64,7 +65,7 @@ export const entries = pgTable(
     // An index that starts with the position would lure the planner away from this one.
     uniqueIndex("entries_order").on(t.project, t.position, t.seq),
     index("entries_subject").on(t.subject, t.position, t.seq),
-    index("entries_goal").on(t.project, sql`(body->>'goal')`, t.position, t.seq).where(sql`type = 'proof'`),
+    index("entries_goal").on(t.project, PROVED_GOAL, t.position, t.seq).where(sql`type = 'proof'`),
     index("entries_moves").on(t.subject, t.position).where(LEVEL_MOVES),
     index("entries_type").on(t.project, t.type, t.position, t.seq),
     textIndex("entries", ENTRY_TEXT),

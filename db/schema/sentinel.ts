@@ -4,6 +4,7 @@ import {
   closedIndex,
   instant,
   key,
+  keyAt,
   type Row,
   searched,
   textIndex,
@@ -44,7 +45,7 @@ export type Observation = {
   quiet?: boolean;
 };
 
-const inContext = (name: keyof Context): SQL => sql.raw(`(observation->'context'->>'${name}')`);
+const inContext = (name: keyof Context): SQL => keyAt("observation->'context'", name);
 
 /** What the list of findings is filtered by. Each has an index. */
 export const FINDING_TRAITS = {
@@ -68,7 +69,7 @@ export const findings = pgTable(
     subjectId: key().notNull(),
     revision: integer().notNull(),
     state: text().$type<FindingState>().notNull(),
-    severity: text().$type<Severity>().notNull(),
+    severity: key().$type<Severity>().notNull(),
     observation: jsonb().$type<Observation>().notNull(),
     observations: integer().notNull(),
     firstObserved: instant().notNull(),

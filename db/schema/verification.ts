@@ -88,11 +88,11 @@ export const attempts = pgTable(
     occurredAt: instant().notNull(),
     cohortId: key(),
     outcomeId: key(),
-    mission: text(),
+    mission: key(),
     /** Null while other evidence waits for the attempt. */
     report: jsonb().$type<Report>(),
     retracted: boolean().notNull(),
-    gate: text().$type<CriterionState>().notNull(),
+    gate: key().$type<CriterionState>().notNull(),
     reasons: jsonb().$type<ReasonCode[]>().notNull(),
     criteria: jsonb().$type<Criterion[]>().notNull(),
     verifiers: jsonb().$type<Verifier[]>().notNull(),

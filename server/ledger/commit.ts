@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { processWide } from "@/db/process-wide";
@@ -32,6 +33,9 @@ export function commit<Result>(db: Database, work: (commit: Commit) => Promise<R
   });
 }
 
+// On one connection, a revoke's token is checked as one bulk commit ends. It must get its turn before the next.
+const BREATHER_MS = 10;
+
 const bulkQueues = processWide("bulk", () => new WeakMap<Queries, Promise<unknown>>());
 
 /** Lets one bulk commit at a time wait for the lock, so that an import cannot delay a revoke. */
@@ -40,7 +44,10 @@ export function commitInTurn<Result>(
   work: (commit: Commit) => Promise<Result>,
 ): Promise<Result> {
   const result = (bulkQueues.get(db.queries) ?? Promise.resolve()).then(() => commit(db, work));
-  bulkQueues.set(db.queries, Promise.allSettled([result]));
+  bulkQueues.set(
+    db.queries,
+    Promise.allSettled([result]).then(() => db.embedded && setTimeout(BREATHER_MS)),
+  );
   return result;
 }
 

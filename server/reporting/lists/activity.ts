@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { ENTRY_TEXT, ENTRY_TRAITS, entries, payloads } from "@/db/schema/ledger";
+import { ENTRY_TEXT, ENTRY_TRAITS, entries, PROVED_GOAL, payloads } from "@/db/schema/ledger";
 import { goals, proofs } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { Problem } from "@/server/evidence/problem";
@@ -106,7 +106,7 @@ async function partitionsOf(snapshot: Snapshot, subject?: string): Promise<Parti
   if (!goal || !snapshot.ledgers.includes(goal.project)) return [own];
   const retracting = sql`type = 'evidence.retracted'
     and (select true from ${proofs} where id = entries.subject and goal_id = ${subject} limit 1)`;
-  const ofProofs = [sql`type = 'proof' and body->>'goal' = ${goal.key}`, retracting];
+  const ofProofs = [sql`type = 'proof' and ${PROVED_GOAL} = ${goal.key}`, retracting];
   return [own, ...ofProofs.map((where) => ({ column: entries.project, values: [goal.project], where }))];
 }
 
