@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { groupBy } from "@/server/evidence/collections";
 import { useProjects } from "@/test/project";
-import { attempt, verification } from "@/test/records";
+import { attempt, unverified, verification } from "@/test/records";
 
 const newProject = useProjects();
 
@@ -45,4 +46,11 @@ test("a refusal reaches only the request at fault, and none of that request is k
   const fine = { value: { accepted: 1 } };
   expect(results).toMatchObject([fine, fine, { reason: { code: "id_conflict" } }, fine]);
   expect((await shop.entries("attempt")).map(({ body }) => body.id)).toEqual(["first", "a", "b"]);
+});
+
+test("a group is kept short, however many wait", async () => {
+  const shop = await newProject();
+  const receipts = await Promise.all(Array.from({ length: 7 }, () => shop.send(unverified(40))));
+  const commits = groupBy(receipts, ({ watermark }) => watermark);
+  expect([...commits.values()].map(({ length }) => length)).toEqual([1, 5, 1]);
 });

@@ -1,7 +1,7 @@
 import { type Database, isUnreachable, type Queries } from "@/db/database";
 
 // A group holds the write lock, and a revoke may be waiting for it.
-const GROUP_SIZE_MAX = 64;
+const GROUP_RECORDS_MAX = 200;
 
 type Waiting<Request, Reply> = { request: Request; answer(reply: Reply | Promise<Reply>): void };
 
@@ -9,7 +9,7 @@ type Waiting<Request, Reply> = { request: Request; answer(reply: Reply | Promise
  * Requests that come while one is being committed wait, and then go together. Nobody waits for company.
  * If a group is refused, each member is tried alone, so that only the one at fault hears of it.
  */
-export function inGroups<Request, Reply>(
+export function inGroups<Request extends { records: unknown[] }, Reply>(
   commitAll: (db: Database, requests: Request[]) => Promise<Reply[]>,
 ): (db: Database, request: Request) => Promise<Reply> {
   const queues = new WeakMap<Queries, Waiting<Request, Reply>[]>();
@@ -28,7 +28,14 @@ export function inGroups<Request, Reply>(
 
   async function drain(db: Database, queue: Waiting<Request, Reply>[]): Promise<void> {
     queues.set(db.queries, queue);
-    while (queue.length > 0) await commitGroup(db, queue.splice(0, GROUP_SIZE_MAX));
+    while (queue.length > 0) {
+      let records = 0;
+      const beyond = queue.findIndex(({ request }) => {
+        records += request.records.length;
+        return records > GROUP_RECORDS_MAX;
+      });
+      await commitGroup(db, queue.splice(0, beyond < 0 ? queue.length : Math.max(beyond, 1)));
+    }
     queues.delete(db.queries);
   }
 

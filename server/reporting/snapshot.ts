@@ -42,7 +42,15 @@ export type Held = {
   versions: { validFrom: Micros; row: { id: string } }[];
 };
 
-const memories = new WeakMap<Queries, Memory>();
+const memories = new WeakMap<Queries, { started: unknown; memory: Memory }>();
+
+/** A server that has started anew may be a standby or a restored copy, which lacks commits that were read. */
+function memoryOf({ queries }: Database, started: unknown): Memory {
+  const known = memories.get(queries);
+  const kept = known && known.started === started ? known : { started, memory: new Map() };
+  memories.set(queries, kept);
+  return kept.memory;
+}
 
 /** The snapshot of an earlier page. */
 export type Pinned = { watermark: Micros; asOf: Micros; projects: string[] | null };
@@ -59,11 +67,11 @@ export async function read<Result>(
   const { pinned } = moment;
   const past = pinned ?? (await settledPast(db, moment));
   const cursorSecret = await secretOf(db, "cursor");
-  const memory = memories.get(db.queries) ?? new Map();
-  memories.set(db.queries, memory);
+
   return whileWanted(db).transaction(async (tx) => {
     const [[clock], own] = await Promise.all([
       tx.execute(sql`select greatest(position, ${clockOf(db)}) as now, ${PLANNING},
+        pg_postmaster_start_time()::text as started,
         set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`),
       projectsOf(tx, caller),
     ]);
@@ -88,7 +96,7 @@ export async function read<Result>(
       now,
       historical: Boolean(moment.at),
       cursorSecret,
-      memory,
+      memory: memoryOf(db, clock?.started),
     });
   }, READ_ONLY);
 }
