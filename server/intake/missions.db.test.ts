@@ -319,6 +319,14 @@ describe("proposals", () => {
   });
 });
 
+test("a review of a task's contract neither verifies its work nor fails it", async () => {
+  const shop = await newProject();
+  const ofContract = (key: string, verdict: string) =>
+    review({ task: key, by: "critic", mode: "contract", verdict });
+  await shop.send(task("t1"), task("t2"), ofContract("t1", "passed"), ofContract("t2", "failed"));
+  for (const key of ["m1/t1", "m1/t2"]) expect((await shop.attempt(key)).gate).toBe("not_tested");
+});
+
 test("a mission sent only through the API gets all six reports, and no other project sees it", async () => {
   const shop = await newProject();
   const sha = sha256("x");

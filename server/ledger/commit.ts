@@ -46,7 +46,7 @@ export function commitInTurn<Result>(
   const result = (bulkQueues.get(db.queries) ?? Promise.resolve()).then(() => commit(db, work));
   bulkQueues.set(
     db.queries,
-    Promise.allSettled([result]).then(() => db.embedded && setTimeout(BREATHER_MS)),
+    Promise.allSettled([result]).then(() => (db.embedded ? setTimeout(BREATHER_MS) : undefined)),
   );
   return result;
 }

@@ -62,8 +62,9 @@ export function attemptKey({ mission, tries }: Standing, task: string): string {
   return `${mission.key}/${task}${count > 1 ? `#${count}` : ""}`;
 }
 
-function isCheck({ kind, verdict }: Review): boolean {
-  return kind !== "disposition" && verdict !== "pending";
+/** A review of a task's contract is of the plan, and says nothing of the work. */
+function isCheck({ kind, mode, verdict }: Review): boolean {
+  return kind !== "disposition" && mode !== "contract" && verdict !== "pending";
 }
 
 function verificationsOf(

@@ -28,7 +28,10 @@ export function words(code: string): string {
 }
 
 export function percent(fraction: number | null): string {
-  return fraction === null ? "N/A" : `${Math.round(fraction * 1000) / 10}%`;
+  if (fraction === null) return "N/A";
+  // Only all is 100%, and only none is 0%.
+  const tenths = Math.round(fraction * 1000);
+  return `${(fraction > 0 && fraction < 1 ? Math.min(999, Math.max(1, tenths)) : tenths) / 10}%`;
 }
 
 export function when(time: string | null): string {

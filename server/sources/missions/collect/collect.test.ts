@@ -156,6 +156,9 @@ test("git is the fallback when there is nothing else, and the session is read on
     deliverables: [{ type: "commit", summary: "Start" }],
   });
   expect(read("collect", folder, { all: true }).report("collection").deliverables).toHaveLength(2);
+
+  const linked = folderOf({ [`${WORKLOAD}/_context.yaml`]: "x: 1", ".git": `gitdir: ${folder}/.git` });
+  expect(read("collect", linked).report("collection").deliverables).toEqual([]);
 });
 
 test("another tool's .agent folder is not claimed", () => {

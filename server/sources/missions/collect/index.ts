@@ -91,12 +91,12 @@ function readWorkload(draft: Draft, path: string): void {
 
 function readCommits(draft: Draft, asked: boolean): void {
   const { folder } = draft;
-  // Without a repository of its own, git would look for one above the folder.
-  if (!folder.has(".git")) {
+  // Without a repository of its own, git would look above the folder, or follow a linked work tree's file out of it.
+  if (folder.find(".git") !== "folder") {
     if (asked)
       draft.unread.push({
         file: ".git",
-        problem: "the folder is not the root of a repository, so it has no commits.",
+        problem: "the folder holds no repository of its own, so it has no commits.",
       });
     return;
   }
