@@ -45,6 +45,21 @@ describe("a running host", () => {
       { reltuples: 500 },
     ]);
   });
+
+  test("upkeep leaves a large table alone until it has grown by a tenth, or all are due", async () => {
+    await client`create table wide (text text)`;
+    const known = async (added: number, options = {}) => {
+      await client`insert into wide select repeat('x', 1900) from generate_series(1, ${added}::int)`;
+      await runUpkeep(client, options);
+      return (await client`select reltuples from pg_class where relname = 'wide'`)[0]!.reltuples;
+    };
+    expect([
+      await known(5000),
+      await known(100),
+      await known(500),
+      await known(100, { thorough: true }),
+    ]).toEqual([5000, 5000, 5600, 5700]);
+  });
 });
 
 describe("a folder that is not whole", () => {

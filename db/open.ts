@@ -99,6 +99,7 @@ async function refuseUnfitServer(client: Sql): Promise<void> {
 }
 
 const ADVICE: Record<string, string> = {
+  "0A000": "Install PostgreSQL's contrib package, which has pg_trgm.",
   "28000": "Check the user name.",
   "28P01": "Check the user name and the password.",
   "3D000": "Create the database first, with createdb.",

@@ -8,6 +8,8 @@ const WORTH_IT_BYTES = 2 * MIB;
 // An import that goes on is interrupted this often, so that the log stays small.
 const OVERDUE_BYTES = 128 * MIB;
 const QUIET_BYTES = MIB / 8;
+// A vacuum of more than these 8 MiB holds requests up noticeably.
+const LARGE_PAGES = 1024;
 
 /** How much the write-ahead log has grown, which tells of an import without the import having to say so. */
 export type Growth = { sinceUpkeepBytes: number; sinceLastLookBytes: number; sinceUpkeepMs: number };
@@ -18,9 +20,14 @@ export function upkeepIsDue({ sinceUpkeepBytes, sinceLastLookBytes, sinceUpkeepM
   return sinceUpkeepMs >= LONGEST_WAIT_MS;
 }
 
-/** Table by table, so that requests get their turn in between. */
-export async function runUpkeep(client: Sql): Promise<void> {
-  const tables = await client`select tablename from pg_tables where schemaname = 'public'`;
+/**
+ * Table by table, so that requests get their turn in between. Unless it is to be thorough, a large table
+ * waits until it has grown by a tenth.
+ */
+export async function runUpkeep(client: Sql, { thorough = false } = {}): Promise<void> {
+  const tables = await client`
+    select relname as tablename from pg_class where relnamespace = 'public'::regnamespace and relkind = 'r'
+      and (${thorough} or relpages < ${LARGE_PAGES} or pg_relation_size(oid) / 8192 > relpages * 1.1)`;
   for (const { tablename } of tables) await client`vacuum (analyze) ${client(tablename)}`;
   await client`checkpoint`;
 }
@@ -28,20 +35,24 @@ export async function runUpkeep(client: Sql): Promise<void> {
 /** Does for the embedded database what a server's autovacuum and checkpointer do. */
 export async function startUpkeep(client: Sql): Promise<{ stop(): Promise<void> }> {
   let lastLook = await logPosition(client);
-  let done = { position: lastLook, atMs: performance.now() };
+  let done = lastLook;
+  let thoroughAtMs = performance.now();
   let running: Promise<void> | undefined;
 
   async function look(): Promise<void> {
     const position = await logPosition(client);
+    const sinceUpkeepMs = performance.now() - thoroughAtMs;
     const due = upkeepIsDue({
-      sinceUpkeepBytes: position - done.position,
+      sinceUpkeepBytes: position - done,
       sinceLastLookBytes: position - lastLook,
-      sinceUpkeepMs: performance.now() - done.atMs,
+      sinceUpkeepMs,
     });
     lastLook = position;
     if (!due) return;
-    await runUpkeep(client);
-    done = { position: await logPosition(client), atMs: performance.now() };
+    const thorough = sinceUpkeepMs >= LONGEST_WAIT_MS;
+    await runUpkeep(client, { thorough });
+    if (thorough) thoroughAtMs = performance.now();
+    done = await logPosition(client);
   }
 
   const timer = setInterval(() => {
