@@ -130,7 +130,7 @@ describe.skipIf(!programs)("two web processes and two workers on one database", 
     await a.client.createProject({ key: "plans" });
     const good = folderWith({ ".guild/runs/run-20260101-090000/run.yaml": "status: open" });
     for (const path of [good, folderWith()]) await a.client.addFolder({ project: "plans", path });
-    const read = async () => (await b.client.folders()).items.filter(({ readAt }) => readAt);
+    const read = async () => (await b.client.listFolders()).filter(({ readAt }) => readAt);
     await expect.poll(read, PATIENTLY).toHaveLength(2);
 
     expect((await read()).flatMap(({ problem }) => problem ?? [])).toEqual([
