@@ -71,19 +71,32 @@ test("the server is killed in the middle of writes: every acknowledged record is
   expect(statSync(join(store.dataDir, "credential.json")).mode & 0o777).toBe(0o600);
 });
 
+/**
+ * A table that cannot grow fails only its request, and the log that cannot be written stops the database.
+ * Either may come first. A read of the present instant moves the ledger's head, which needs only the log.
+ */
+function writeLogUntil(said: RegExp) {
+  const write = async () => {
+    await workbench.client.list("policies", { at: new Date().toISOString() }).catch(() => {});
+    return workbench.output.stderr;
+  };
+  return expect.poll(write).toMatch(said);
+}
+
 test.runIf(process.platform === "linux")(
   "a write that fails is refused; the database comes back if it can, and else the server exits and says why",
   async () => {
     const passing = await load.start(workbench.client);
     limitFileSize(databasePid());
     expectOutage(await passing.failures);
+    await writeLogUntil(/stopped \(could not write .*File too large\)/);
     await comesBack();
-    expect(workbench.output.stderr).toMatch(/stopped \(could not write .*File too large\)/);
 
     // Each new process of the database now inherits the limit.
     const lasting = await load.start(workbench.client);
     limitFileSize(workbench.pid, databasePid());
     expectOutage(await lasting.failures);
+    await writeLogUntil(/did not open again/);
     const { status, stderr } = await workbench.finished;
     expect(status).toBe(1);
     expect(stderr.trim().split("\n").at(-1)).toMatch(

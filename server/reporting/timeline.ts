@@ -5,7 +5,7 @@ import { explain } from "@/server/evidence/reasons";
 import { formatTime } from "@/server/evidence/time";
 import type { Entry } from "@/server/ledger/entry";
 import { selectEntries } from "@/server/ledger/history";
-import { among, textArray } from "@/server/ledger/sql";
+import { textArray } from "@/server/ledger/sql";
 import { annotated } from "./annotations";
 import { describe } from "./describe";
 import { refOf } from "./item";
@@ -52,7 +52,8 @@ export async function timelineOf(
             and not (type = 'action' and body->>'state' = 'confirmed')
           order by position desc, seq desc limit ${TIMELINE_LENGTH}) latest
         where ${known} order by seq desc limit ${TIMELINE_LENGTH})
-      union select * from ${entries} where ${among(entries.id, cited.slice(0, CITED_MAX))} and ${known}
+      union select found.* from unnest(${textArray(cited.slice(0, CITED_MAX))}) wanted(id),
+        lateral (select * from ${entries} where id = wanted.id limit 1) found where ${known}
       order by seq`,
   );
   return annotated(snapshot, found.map(activityItem));
