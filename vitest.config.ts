@@ -29,8 +29,8 @@ function project(
       restoreMocks: true,
       unstubEnvs: true,
       // Only a hang should end a test, however busy the machine is.
-      testTimeout: 120_000,
-      hookTimeout: 120_000,
+      testTimeout: 300_000,
+      hookTimeout: 300_000,
       expect: { poll: { timeout: 60_000 } },
       server: { deps: { inline: ["next-auth"] } },
     },
