@@ -70,7 +70,10 @@ export async function presentAuthority(
     now,
   };
   const cohort = maskAll(dimensions);
-  const rows = { cohorts: decodeState(cohorts, found.cohorts), levels: decodeState(levels, found.levels) };
+  const rows = {
+    cohort: decodeState(cohorts, found.cohorts)[0],
+    level: decodeState(levels, found.levels)[0],
+  };
   // What held at a committed position never changes, so a new cohort's further reads need no transaction.
   const view = { tx, watermark: found.position };
   return { id, cohort, now, ...(await authorityFrom(view, around, { id, dimensions: cohort }, rows)) };

@@ -60,10 +60,7 @@ export async function authorityAt(
   id: string,
   dimensions: Dimensions,
 ): Promise<{ authority: Authority; known: boolean }> {
-  const found = await gather(view, {
-    cohorts: [cohorts, versionsAt(view, cohorts, [id])],
-    levels: [levels, versionsAt(view, levels, [id])],
-  });
+  const found = { cohort: await rowAt(view, cohorts, id), level: await rowAt(view, levels, id) };
   return authorityFrom(view, around, { id, dimensions }, found);
 }
 
@@ -71,11 +68,10 @@ export async function authorityFrom(
   view: View,
   around: Surroundings,
   { id, dimensions }: Pick<Cohort, "id" | "dimensions">,
-  found: { cohorts: Cohort[]; levels: Level[] },
+  { cohort, level }: { cohort?: Cohort; level?: Level },
 ): Promise<{ authority: Authority; known: boolean }> {
-  const [cohort] = found.cohorts;
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
-  const earned = found.levels[0]?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
+  const earned = level?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
   return { authority: authorityOf(holder, earned, around), known: cohort !== undefined };
 }
 

@@ -77,7 +77,6 @@ export async function rowsAt<Table extends StateTable>(
 }
 
 export function versionsAt(view: View, table: StateTable, ids: string[]): SQL {
-  if (ids.length === 1) return versionAt(view, table, sql`${ids[0]}`);
   return sql`select found.* from unnest(${textArray(ids)}) wanted(id),
     lateral (${versionAt(view, table, sql`wanted.id`)}) found`;
 }

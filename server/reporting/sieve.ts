@@ -56,18 +56,22 @@ export function facetsOf(rows: Traits[], filters: Filters): Facets {
   return Object.fromEntries(
     FACETS.map((name) => {
       const others = { ...filters, [name]: undefined };
-      const counts = new Map<string, number>();
-      for (const row of Object.values(others).some((value) => value !== undefined)
-        ? rows.filter((each) => passes(each, others))
-        : rows) {
-        valuesOf(row[name]).forEach((value, index, all) => {
-          if (value !== null && value !== undefined && all.indexOf(value) === index)
-            counts.set(String(value), (counts.get(String(value)) ?? 0) + 1);
-        });
-      }
-      return [name, sortBy([...counts], ([value]) => [value]).map(([value, count]) => ({ value, count }))];
+      const narrowed = Object.values(others).some((value) => value !== undefined);
+      return [name, countsOf(narrowed ? rows.filter((row) => passes(row, others)) : rows, name)];
     }),
   );
+}
+
+/** A row counts once for each value that it has. */
+function countsOf(rows: Traits[], name: (typeof FACETS)[number]): { value: string; count: number }[] {
+  const counts = new Map<string, number>();
+  for (const row of rows) {
+    valuesOf(row[name]).forEach((value, index, all) => {
+      if (value !== null && value !== undefined && all.indexOf(value) === index)
+        counts.set(String(value), (counts.get(String(value)) ?? 0) + 1);
+    });
+  }
+  return sortBy([...counts], ([value]) => [value]).map(([value, count]) => ({ value, count }));
 }
 
 function valuesOf(trait: Value | Value[]): Value[] {

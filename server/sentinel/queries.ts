@@ -3,7 +3,7 @@ import { type Finding, findings } from "@/db/schema/sentinel";
 import { among } from "@/server/ledger/sql";
 import { spans, stateRows, type View } from "@/server/ledger/state";
 
-export const SEVERITY_RANK = sql.raw("array_position(array['critical', 'high', 'medium', 'low'], severity)");
+const SEVERITY_RANK = sql.raw("array_position(array['critical', 'high', 'medium', 'low'], severity)");
 
 export const GRAVEST_FIRST = sql`order by ${SEVERITY_RANK}, opened_at, id`;
 export const AFFECTS_AUTHORITY = sql`severity in ('critical', 'high') and observation->>'covers' is not null`;
