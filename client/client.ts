@@ -120,6 +120,11 @@ export class Client extends Transport {
     return this.request("PATCH", `/projects/${encodeURIComponent(key)}`, { body });
   }
 
+  /** Only a sample can be removed. */
+  removeProject(key: string): Promise<void> {
+    return this.request("DELETE", `/projects/${encodeURIComponent(key)}`);
+  }
+
   listTokens(): Promise<TokenReply[]> {
     return this.items("/tokens");
   }

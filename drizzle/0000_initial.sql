@@ -5,6 +5,7 @@ CREATE TABLE "projects" (
 	"classification" text NOT NULL,
 	"sample" boolean NOT NULL,
 	"created_at" bigint NOT NULL,
+	"removed_at" bigint,
 	"swept_at" bigint,
 	"payload_days" integer,
 	"state_version" integer NOT NULL,

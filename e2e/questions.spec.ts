@@ -119,6 +119,7 @@ test("axe finds nothing in sign-in, Settings, search, changes or comparisons", a
     "policy",
     "account",
     "repositories",
+    "folders",
     "webhooks",
     "retention",
     "tokens",

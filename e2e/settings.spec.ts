@@ -72,6 +72,34 @@ for (const javaScriptEnabled of [true, false]) {
         await expect(page.getByRole("table")).toContainText(title);
     });
 
+    test("a mission folder is registered and removed, and so is a sample project", async ({
+      page,
+      workbench,
+    }) => {
+      const sample = `${key}-sample`;
+      await workbench.client.createProject({ key: sample, sample: true });
+      await page.goto(`${workbench.url}/settings/folders`);
+      await page.getByRole("combobox", { name: "Project" }).last().selectOption(sample);
+      await page.getByRole("textbox", { name: "Path" }).fill("missions");
+      await press(page, "Register");
+      await expect(problem(page)).toContainText("Path must be an absolute path");
+      await page.getByRole("textbox", { name: "Path" }).fill(`/no/such/${key}`);
+      await press(page, "Register");
+      await expect(done(page)).toContainText("is registered");
+      expect(await workbench.client.listFolders()).toMatchObject([
+        { project: sample, path: `/no/such/${key}`, format: null, cadence: "*/5 * * * *" },
+      ]);
+      await page.getByRole("row", { name: sample }).locator("summary").click();
+      await press(page, "Stop reading it");
+      await expect(page.getByRole("table")).toContainText("No folder yet.");
+
+      await page.goto(`${workbench.url}/settings/projects`);
+      await page.getByRole("row", { name: sample }).locator("summary").click();
+      await press(page, "Remove the sample");
+      await expect(done(page)).toContainText("is removed");
+      await expect(page.getByRole("row", { name: sample })).toHaveCount(0);
+    });
+
     test("a person comes in by a link, sets a password, and loses each right at once", async ({
       page,
       browser,

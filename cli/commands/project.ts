@@ -6,7 +6,7 @@ import { CLASSIFICATIONS } from "@/server/evidence/access";
 import { ProjectKey } from "@/server/evidence/fields";
 
 export const command = new Command("project")
-  .description("List and create projects")
+  .description("Manage projects")
   .addHelpText("after", examples("ewb project create shop"));
 
 command
@@ -52,4 +52,15 @@ command
       await connect().changeProject(key, { classification }),
       `${key} is now ${classification}.`,
     );
+  });
+
+command
+  .command("remove")
+  .description("Remove a sample project from every view. No other can be removed")
+  .argument("<key>", "the project", checkedBy(ProjectKey))
+  .addOption(jsonOption())
+  .addHelpText("after", examples("ewb project remove sample"))
+  .action(async (key: string, options: JsonOption) => {
+    await connect().removeProject(key);
+    printResult(options, { key, removed: true }, `Removed the sample project ${key}.`);
   });

@@ -10,6 +10,8 @@ export const projects = pgTable("projects", {
   classification: text({ enum: CLASSIFICATIONS }).notNull(),
   sample: boolean().notNull(),
   createdAt: instant().notNull(),
+  /** Only a sample is ever removed. */
+  removedAt: instant(),
   sweptAt: instant(),
   /** How long payloads are kept. Null is for ever. */
   payloadDays: integer(),

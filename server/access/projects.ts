@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { and, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { type Project, projects } from "@/db/schema/access";
 import type { NewProject, ProjectChange } from "@/server/evidence/access";
@@ -8,15 +8,28 @@ import { among } from "@/server/ledger/sql";
 import { auditAccess } from "./audit";
 import { type Caller, noSuchProject, requireAdmin } from "./caller";
 
+/** A removed project is no project. */
+export function projectNamed(key: string | Placeholder): SQL {
+  return sql`${projects.key} = ${key} and ${projects.removedAt} is null`;
+}
+
 /** The projects in which the caller has any role. */
 export function projectsOf(tx: Queries, caller: Caller): Promise<Project[]> {
   const own = caller.admin ? undefined : among(projects.key, [...caller.roles.keys()]);
-  return tx.select().from(projects).where(own).orderBy(projects.key);
+  return tx
+    .select()
+    .from(projects)
+    .where(and(own, isNull(projects.removedAt)))
+    .orderBy(projects.key);
+}
+
+export async function projectExists(tx: Queries, key: string): Promise<boolean> {
+  return (await tx.$count(projects, projectNamed(key))) > 0;
 }
 
 export async function existingProjects(tx: Queries, keys: string[]): Promise<Set<string>> {
   const found = await tx.execute<{ key: string }>(
-    sql`select key from ${projects} where ${among(sql`key`, keys)}`,
+    sql`select key from ${projects} where ${among(sql`key`, keys)} and removed_at is null`,
   );
   return new Set(found.map(({ key }) => key));
 }
@@ -38,8 +51,12 @@ export async function addProject(open: Commit, caller: Caller, input: NewProject
     .values({ ...input, createdAt: open.watermark })
     .onConflictDoNothing()
     .returning();
-  if (!project)
-    throw new Problem("already_exists", `The project "${input.key}" exists already.`, { field: "key" });
+  if (!project) {
+    const detail = (await projectExists(open.tx, input.key))
+      ? `The project "${input.key}" exists already.`
+      : `The key "${input.key}" belongs to a sample project that was removed. Choose another.`;
+    throw new Problem("already_exists", detail, { field: "key" });
+  }
   await auditAccess(
     open,
     caller,
@@ -58,7 +75,7 @@ export async function changeProject(
 ): Promise<Project> {
   requireAdmin(caller);
   return commit(db, async (open) => {
-    const [project] = await open.tx.update(projects).set(change).where(eq(projects.key, key)).returning();
+    const [project] = await open.tx.update(projects).set(change).where(projectNamed(key)).returning();
     if (!project) throw noSuchProject(key);
     await auditAccess(open, caller, [key], key, `Project classified as ${project.classification}`);
     return project;

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { type SQL, sql } from "drizzle-orm";
 import { builtOnce, type Database, type Queries } from "@/db/database";
+import { projects } from "@/db/schema/access";
 import { levels, policies } from "@/db/schema/autonomy";
 import { head } from "@/db/schema/ledger";
 import { cohorts, spending } from "@/db/schema/reliability";
 import { findings } from "@/db/schema/sentinel";
+import { noSuchProject } from "@/server/access/caller";
+import { projectNamed } from "@/server/access/projects";
 import type { Dimensions } from "@/server/evidence/attempt";
 import { ids } from "@/server/evidence/ids";
 import { maskAll } from "@/server/evidence/mask";
@@ -17,7 +20,7 @@ import type { Authority, Surroundings } from "./authority";
 import { bucketed, defaultPolicy } from "./policy";
 import { authorityFrom, IS_REVOKED } from "./queries";
 
-export type Present = { id: string; cohort: Dimensions; authority: Authority; known: boolean; now: Micros };
+export type Present = { id: string; cohort: Dimensions; authority: Authority; now: Micros };
 
 // Agents ask before each tool call, so this is one statement, and so one snapshot and one round trip.
 const statement = builtOnce((tx) => {
@@ -30,6 +33,7 @@ const statement = builtOnce((tx) => {
     .select({
       position: head.position,
       clock: sql`${SERVER_CLOCK}`.mapWith(Number),
+      exists: sql<boolean>`exists (select from ${projects} where ${projectNamed(sql.placeholder("project"))})`,
       policies: asJson(latest(policies, sql`id = ${project}`)),
       findings: asJson(
         sql`${current(findings, sql`state <> 'resolved' and ${AFFECTS_AUTHORITY}`)} ${GRAVEST_FIRST}`,
@@ -55,6 +59,7 @@ export async function presentAuthority(
   const tx: Queries = open?.tx ?? db.queries;
   const [found] = await statement(tx).execute({ project, id });
   assert(found, "a ledger without a head");
+  if (!found.exists) throw noSuchProject(project);
   const policy = decodeState(policies, found.policies)[0] ?? defaultPolicy(project);
   const dimensions = bucketed(policy.policy, asked);
   const wanted = ids.cohort(project, dimensions);
@@ -76,5 +81,5 @@ export async function presentAuthority(
   };
   // What held at a committed position never changes, so a new cohort's further reads need no transaction.
   const view = { tx, watermark: found.position };
-  return { id, cohort, now, ...(await authorityFrom(view, around, { id, dimensions: cohort }, rows)) };
+  return { id, cohort, now, authority: await authorityFrom(view, around, { id, dimensions: cohort }, rows) };
 }

@@ -61,7 +61,10 @@ export async function authorityAt(
   dimensions: Dimensions,
 ): Promise<{ authority: Authority; known: boolean }> {
   const found = { cohort: await rowAt(view, cohorts, id), level: await rowAt(view, levels, id) };
-  return authorityFrom(view, around, { id, dimensions }, found);
+  return {
+    authority: await authorityFrom(view, around, { id, dimensions }, found),
+    known: Boolean(found.cohort),
+  };
 }
 
 export async function authorityFrom(
@@ -69,10 +72,10 @@ export async function authorityFrom(
   around: Surroundings,
   { id, dimensions }: Pick<Cohort, "id" | "dimensions">,
   { cohort, level }: { cohort?: Cohort; level?: Level },
-): Promise<{ authority: Authority; known: boolean }> {
+): Promise<Authority> {
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
   const earned = level?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
-  return { authority: authorityOf(holder, earned, around), known: cohort !== undefined };
+  return authorityOf(holder, earned, around);
 }
 
 /** Where each of these new cohorts begins: on probation, if it differs only in model, harness or config from a trusted one. */

@@ -1,5 +1,6 @@
 import type { Database, Queries } from "@/db/database";
 import { type Caller, may, senderIn } from "@/server/access/caller";
+import { projectExists } from "@/server/access/projects";
 import { ActionRequest, type ActionState } from "@/server/evidence/action";
 import { digest, ids } from "@/server/evidence/ids";
 import { maskAll } from "@/server/evidence/mask";
@@ -57,7 +58,7 @@ async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Pr
 
   const masked = { ...maskAll(request), subject };
   const target = await targetOf(open, masked);
-  if (!target || !may(caller, "read", target.project)) {
+  if (!target || !may(caller, "read", target.project) || !(await projectExists(open.tx, target.project))) {
     throw new Problem("not_found", `There is no such subject for ${action}.`, { field: "subject" });
   }
   const verdict = await carryOut(open, caller, masked, target);

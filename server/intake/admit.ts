@@ -1,6 +1,6 @@
 import type { Database } from "@/db/database";
-import { type Caller, holds, noSuchProject, senderIn } from "@/server/access/caller";
-import { existingProjects } from "@/server/access/projects";
+import { type Caller, holds, senderIn } from "@/server/access/caller";
+
 import { type Admission, admit } from "@/server/autonomy/authority";
 import { presentAuthority } from "@/server/autonomy/present";
 import { AdmissionRequest } from "@/server/evidence/action";
@@ -50,8 +50,7 @@ async function answerOf(
   open?: View,
 ): Promise<{ admission: Admission; record: Draft | null }> {
   const tx = open?.tx ?? db.queries;
-  const { id, cohort, authority, known, now } = await presentAuthority(db, project, asked, open);
-  if (!known && !(await existingProjects(tx, [project])).has(project)) throw noSuchProject(project);
+  const { id, cohort, authority, now } = await presentAuthority(db, project, asked, open);
   const admission = admit(authority, level);
   if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
 

@@ -4,6 +4,7 @@ import { projects } from "@/db/schema/access";
 import { payloads } from "@/db/schema/ledger";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, noSuchProject, requireAdmin } from "@/server/access/caller";
+import { projectNamed } from "@/server/access/projects";
 import type { Retention } from "@/server/evidence/maintenance";
 import { DAY } from "@/server/evidence/time";
 import { plural } from "@/server/evidence/wording";
@@ -18,7 +19,7 @@ export async function setRetention(
 ): Promise<void> {
   requireAdmin(caller);
   await commit(db, async (open) => {
-    const [project] = await open.tx.select().from(projects).where(eq(projects.key, key));
+    const [project] = await open.tx.select().from(projects).where(projectNamed(key));
     if (!project) throw noSuchProject(key);
     if (project.payloadDays === payloadDays) return;
     await open.tx.update(projects).set({ payloadDays }).where(eq(projects.key, key));

@@ -1,5 +1,3 @@
-import { eq } from "drizzle-orm";
-import { projects } from "@/db/schema/access";
 import { levels } from "@/db/schema/autonomy";
 import { proposals } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
@@ -77,7 +75,6 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
       return effect && target({ project: entry.project, revision: 1 }, () => effect);
     }
     case "policy.update": {
-      if ((await view.tx.$count(projects, eq(projects.key, subject))) === 0) return undefined;
       const policy = await policyAt(view, subject);
       return {
         project: subject,

@@ -12,7 +12,9 @@ export async function sweepDue(db: Database): Promise<void> {
   const due = await db.queries
     .select({ key: projects.key })
     .from(projects)
-    .where(sql`coalesce(${projects.sweptAt}, 0) <= ${(await presentTime(db)) - SWEEP_PERIOD}`);
+    .where(
+      sql`${projects.removedAt} is null and coalesce(${projects.sweptAt}, 0) <= ${(await presentTime(db)) - SWEEP_PERIOD}`,
+    );
   // One project's fault must not keep the others from their sweep.
   for (const { key } of due) await sweepProject(db, key).catch((error) => console.error(error));
 }

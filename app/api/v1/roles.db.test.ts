@@ -40,6 +40,7 @@ const TABLE: Record<string, Row> = {
   "GET /activity/{id}/retraction": [OPERATORS],
   "POST /projects": [ADMINS, () => ({ key: "another" })],
   "PATCH /projects/{key}": [ADMINS, () => ({ classification: "internal" })],
+  "DELETE /projects/{key}": [ADMINS],
   "PUT /projects/{key}/retention": [ADMINS, () => ({ payloadDays: 30 })],
   "POST /projects/{key}/rebuild": [ADMINS],
   "GET /tokens": [ADMINS],

@@ -1,5 +1,6 @@
 import type { Section } from "@/app/settings/section";
 import { account } from "./account";
+import { folders } from "./folders";
 import { people } from "./people";
 import { policy } from "./policy";
 import { projects } from "./projects";
@@ -17,6 +18,7 @@ export const SECTIONS: Section[] = [
   tokens,
   sources,
   repositories,
+  folders,
   webhooks,
   policy,
   retention,

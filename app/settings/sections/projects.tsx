@@ -6,9 +6,11 @@ import type { FormResult } from "@/components/forms/result";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
+import { Remove } from "@/components/settings/remove";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
 import { changeProject, createProject } from "@/server/access/projects";
+import { removeSample } from "@/server/access/removal";
 import { CLASSIFICATIONS, NewProject, ProjectChange } from "@/server/evidence/access";
 import { parseInput } from "@/server/evidence/parse";
 import { capitalised } from "@/server/evidence/wording";
@@ -27,7 +29,7 @@ export const projects: Section = {
           title="Projects"
           about="All evidence belongs to one project, and every role is given in one. Only an operator may export a restricted project."
         >
-          <Form name="classify" submit={classify}>
+          <Form name="change" submit={change}>
             <Table
               scene={scene}
               caption="Projects"
@@ -78,7 +80,8 @@ function columnsOf(scene: Scene): Column<ProjectReply>[] {
     {
       header: "Change",
       kind: "fact",
-      cell: ({ key, classification }) => {
+      cell: ({ key, classification, sample }) => {
+        if (sample) return <Remove id={key} name={key} effect="Remove the sample" />;
         const other = classification === "internal" ? "restricted" : "internal";
         return (
           <button type="submit" className="link" name="change" value={`${key} ${other}`}>
@@ -100,9 +103,14 @@ async function create(_: FormResult, form: FormData): Promise<FormResult> {
   });
 }
 
-async function classify(_: FormResult, form: FormData): Promise<FormResult> {
+async function change(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
+    const sample = text("id");
+    if (sample) {
+      await removeSample(db, caller, sample);
+      return { done: `The sample project ${sample} is removed.` };
+    }
     const [key = "", classification] = text("change")?.split(" ") ?? [];
     await changeProject(db, caller, key, parseInput(ProjectChange, { classification }));
     return { done: `${key} is now ${classification}.` };

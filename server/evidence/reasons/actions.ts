@@ -1,5 +1,5 @@
 export const ACTION_REASONS = {
-  action_confirmed: ["It was done, and recorded.", "Nothing to do."],
+  action_confirmed: ["It is on record.", "Nothing to do."],
   action_uncertain: [
     "The answer was lost, so it may or may not have been done.",
     "Look the request up, or send it again under the same id.",

@@ -30,21 +30,21 @@ export const VERIFICATION_REASONS = {
     "Run it again once the obstacle is gone.",
   ],
   work_rejected: ["A person rejected the work.", "See the judgement for who, and why."],
-  work_unfinished: ["The agent did not complete the work.", "See its stop reason."],
+  work_unfinished: ["The agent did not complete the work.", "See its stop reason, or the agent's output."],
   marked_critical: [
     "An attempt was reported as a critical failure.",
-    "Repair the damage, then record the remediation.",
+    "Repair the damage, then record the remediation on its finding.",
   ],
   security_blocked: [
     "A security control stopped an attempt.",
-    "Find out what it tried to do, then record the remediation.",
+    "Find out what it tried to do, then record the remediation on its finding.",
   ],
   critical_issue: [
     "An independent verifier found a critical issue.",
-    "Fix it and have it verified again, or record the remediation.",
+    "Fix it and have it verified again, or record the remediation on its finding.",
   ],
   critical_break: [
     "An attempt's commit failed a critical goal twice, and its parent had passed.",
-    "Fix the break, then record the remediation.",
+    "Fix the break, then record the remediation on its finding.",
   ],
 } as const;

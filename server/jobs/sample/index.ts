@@ -1,6 +1,7 @@
 import type { Database } from "@/db/database";
 import { systemCaller } from "@/server/access/caller";
 import { createProject } from "@/server/access/projects";
+import { restoreSample } from "@/server/access/removal";
 import { Problem } from "@/server/evidence/problem";
 import { DAY, formatTime, type Micros } from "@/server/evidence/time";
 import { receive } from "@/server/intake/receive";
@@ -14,6 +15,7 @@ import { type Beat, CI, SAMPLE } from "./story";
 import { upkeepStory } from "./upkeep";
 import { webStory } from "./web";
 
+const SETUP = systemCaller("Setup");
 const STORIES = [apiStory, webStory, docsStory, nightlyStory, missionsStory, upkeepStory];
 
 /**
@@ -26,7 +28,7 @@ export async function seedSample(db: Database): Promise<void> {
   try {
     await db.queries.transaction(async (queries) => {
       const at = (ago: Micros): Database => ({ ...db, queries, clock: () => now - ago });
-      await createProject(at(beats[0]?.ago ?? 0), systemCaller("Setup"), {
+      await createProject(at(beats[0]?.ago ?? 0), SETUP, {
         key: SAMPLE,
         classification: "internal",
         sample: true,
@@ -35,6 +37,7 @@ export async function seedSample(db: Database): Promise<void> {
     });
   } catch (error) {
     if (!(error instanceof Problem && error.code === "already_exists")) throw error;
+    await restoreSample(db, SETUP, SAMPLE);
   }
 }
 

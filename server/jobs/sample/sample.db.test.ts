@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { systemCaller } from "@/server/access/caller";
+import { removeSample } from "@/server/access/removal";
 import { attentionList } from "@/server/reporting/attention/list";
 import { readAt, selectList } from "@/server/reporting/list";
 import { activityList } from "@/server/reporting/lists/activity";
@@ -17,7 +18,7 @@ async function items(list, query = {}) {
   return reply.items;
 }
 
-test("the sample tells its story, has a past, and is made once", async () => {
+test("the sample tells its story, has a past, is made once, and comes back after its removal", async () => {
   await seedSample(db());
 
   const attention = (await items(attentionList)).map(({ status, title }) => `${status}: ${title}`);
@@ -54,4 +55,10 @@ test("the sample tells its story, has a past, and is made once", async () => {
   const before = await items(activityList);
   await seedSample(db());
   expect(await items(activityList)).toEqual(before);
+
+  const shown = await items(attentionList);
+  await removeSample(db(), systemCaller("Test"), "sample");
+  expect(await items(attentionList)).toEqual([]);
+  await seedSample(db());
+  expect(await items(attentionList)).toEqual(shown);
 });

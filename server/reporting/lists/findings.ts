@@ -115,6 +115,7 @@ export function findingItem(finding: Finding, asOf: Micros): FindingItem {
     remediable: traitsOf(finding).remediable ?? false,
     observations,
     firstObserved: formatTime(finding.firstObserved),
+    openedAt: formatTime(finding.openedAt),
     lastObserved: formatTime(finding.lastObserved),
     suppressedUntil: state === "suppressed" ? instant(finding.suppressedUntil) : null,
     resolvedAt: instant(finding.resolvedAt),

@@ -20,6 +20,7 @@ export const FindingItem = z
     remediable: z.boolean(),
     observations: z.int(),
     firstObserved: Instant,
+    openedAt: Instant.describe("When it last opened, which is what the list is sorted and filtered by"),
     lastObserved: Instant,
     suppressedUntil: Instant.nullable(),
     resolvedAt: Instant.nullable(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
 import { changeProject, createProject, projectsOf } from "@/server/access/projects";
+import { removeSample } from "@/server/access/removal";
 import { issueSignInLink } from "@/server/access/sign-in";
 import { createToken, listTokens, revokeToken } from "@/server/access/tokens";
 import { changeUser, createUser, listUsers } from "@/server/access/users";
@@ -33,6 +34,13 @@ export const ACCESS = [
     reply: ProjectReply,
     handle: async ({ db, caller, id, body }) =>
       projectReply(await changeProject(db, caller, id.toLowerCase(), body)),
+  }),
+  endpoint({
+    method: "DELETE",
+    path: "/projects/{key}",
+    summary: "Remove a sample project. No other can be removed",
+    status: 204,
+    handle: ({ db, caller, id }) => removeSample(db, caller, id.toLowerCase()),
   }),
   endpoint({
     method: "GET",
