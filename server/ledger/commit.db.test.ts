@@ -8,7 +8,7 @@ import { isEmbedded } from "@/test/database";
 import { useProjects } from "@/test/project";
 import { attempt, unverified, verification, verified } from "@/test/records";
 import { chainHash, GENESIS } from "./chain";
-import { commit, commitInTurn } from "./commit";
+import { commit, commitInTurn, WORKBENCH } from "./commit";
 import { rowAt } from "./state";
 
 const newProject = useProjects();
@@ -84,6 +84,22 @@ test.runIf(isEmbedded)(
     expect(order).toEqual(["action", "import 1", "import 2"]);
   },
 );
+
+test.skipIf(isEmbedded)("a writer that falls silent loses the lock, and its commit", async () => {
+  const { db, key } = await newProject();
+  const draft = { type: "access.changed", subject: "frozen", body: { summary: "Frozen" } } as const;
+  let next: Promise<number> | undefined;
+  const frozen = commit(db, async (open) => {
+    await open.append(key, WORKBENCH, [draft]);
+    const [limit] = await open.tx.execute(sql`show idle_in_transaction_session_timeout`);
+    expect(Object.values(limit)).toEqual(["1min"]);
+    await open.tx.execute(sql`set local idle_in_transaction_session_timeout = '50ms'`);
+    next = commit(db, async ({ tx }) => tx.$count(entries, sql`subject = 'frozen'`));
+    await next;
+  });
+  await expect(frozen).rejects.toThrow();
+  expect(await next).toBe(0);
+});
 
 test("a state row is read as it stood at any position", async () => {
   const shop = await newProject();

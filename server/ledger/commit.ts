@@ -21,9 +21,13 @@ export type Commit = View & {
 /** The sender of what the rules decide. */
 export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workbench", role: "admin" };
 
+// A process that freezes or drops off the network in the middle of a commit must not keep the lock from the others.
+const SILENCE_MAX = "1min";
+
 export function commit<Result>(db: Database, work: (commit: Commit) => Promise<Result>): Promise<Result> {
   return db.queries.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK}), ${PLANNING}`);
+    await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK}), ${PLANNING},
+      set_config('idle_in_transaction_session_timeout', ${db.embedded ? "0" : SILENCE_MAX}, true)`);
     // A sequence hands out numbers before commit, so a reader could see 8 and later find 7.
     const [head] = await tx.execute(
       sql`update head set position = greatest(position + 1, ${clockOf(db)}) returning position`,
