@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Command, Option } from "commander";
 import { z } from "zod";
 import { openConfiguredDatabase } from "@/cli/database";
@@ -53,6 +54,8 @@ async function serve(options: Options): Promise<void> {
   }
   // Refuses half a set-up now, and not at the first sign-in.
   oidcSettings();
+  // Where memory is plenty, V8 lets the heap grow fourfold between collections, and a long export fills it with garbage.
+  setFlagsFromString("--heap-growing-percent=100");
   // The developer's own terminal reads better without it.
   if (!options.dev) startLog();
   if (!DATABASE_URL && !existsSync(join(dataDir(), "database"))) warn(`Creating a database in ${dataDir()}…`);
