@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createRepository } from "@/test/repository";
-import { baselineOf, changesSince } from "./changes";
+import { baselineOf, changeFields, changesSince } from "./changes";
 import { hostedName } from "./checkout";
 
 test("what was there before is not a change, and an edit to it is", async () => {
@@ -27,6 +27,16 @@ test("commits that were made count, from the very first, and those that were onl
   git("merge", "--quiet", "others");
   const own = [commit("One", { "c.txt": "c" }), commit("Two", { "d.txt": "d" })];
   expect(await changesSince(path, before)).toEqual({ commits: own, files: ["c.txt", "d.txt"] });
+});
+
+test("an attempt is titled by its first commit, else by its files", async () => {
+  const { path, commit } = createRepository();
+  const commits = [commit("Add a cart\n\nAt length", { "a.txt": "a" }), commit("Tidy", { "b.txt": "b" })];
+  const titleOf = async (commits, files) => (await changeFields(path, { commits, files })).title;
+  expect(await titleOf(commits, ["a.txt"])).toBe("Add a cart");
+  expect(await titleOf([], ["a.txt"])).toBe("Changed a.txt");
+  expect(await titleOf([], ["a.txt", "b.txt", "c.txt"])).toBe("Changed a.txt and 2 more files");
+  expect(await titleOf([], [])).toBe("No change");
 });
 
 test.each([

@@ -2,7 +2,9 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { distinct } from "@/server/evidence/collections";
 import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
+import { plural } from "@/server/evidence/wording";
 import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
+import { Notes } from "@/server/sources/reading";
 import { orNull } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */
@@ -40,17 +42,36 @@ export async function changesSince(root: string, before: Baseline): Promise<Chan
   return { commits, files: distinct(files).sort() };
 }
 
+/** Whether the work since the baseline left anything uncommitted, such as a new file. */
+export async function leftUncommitted(root: string, before: Baseline): Promise<boolean> {
+  const then = new Map(before.files);
+  return (await uncommitted(root)).some(([path, stamp]) => then.get(path) !== stamp);
+}
+
 /** As an attempt record has them. */
-export function changeFields({ commits, files }: Changes): {
-  commit?: string;
-  commits: string[];
-  changedFiles: string[];
-} {
+export async function changeFields(
+  root: string,
+  changes: Changes,
+): Promise<{ title: string; commit?: string; commits: string[]; changedFiles: string[] }> {
+  const { commits, files } = changes;
   return {
+    title: new Notes().text(await titleOf(root, changes), "a title"),
     commit: commits.at(-1),
     commits: commits.slice(0, -1),
     changedFiles: files.slice(0, LIST_LENGTH_MAX),
   };
+}
+
+/** Never from the agent's command or prompt: a title is exported, and those are not. */
+async function titleOf(
+  root: string,
+  { commits: [commit], files: [file, ...more] }: Changes,
+): Promise<string> {
+  const subject =
+    commit && (await gitOrNull(root, "log", "-1", "--no-show-signature", "--format=%s", commit, "--"));
+  if (subject) return subject;
+  if (!file) return "No change";
+  return `Changed ${file}${more.length > 0 ? ` and ${plural(more.length, "more file")}` : ""}`;
 }
 
 async function reflogOf(root: string, count: number): Promise<string[]> {

@@ -61,3 +61,9 @@ export async function tipOf(root: string, branch: string): Promise<string | null
     resolveCommit(root, `refs/remotes/origin/${branch}`)
   );
 }
+
+/** Goal files and an agent's settings are not part of what a goal tests. */
+export async function hasUncommittedChanges(folder: string): Promise<boolean> {
+  const tested = ["--", ":/", ":/!.evidence", ":/!.claude"];
+  return (await gitOrNull(folder, "status", "--porcelain", "--untracked-files=no", ...tested)) !== null;
+}

@@ -64,7 +64,11 @@ export async function askAdmission(
   return ask(reading.ceiling === 1 ? 1 : 2);
 }
 
-export function explainAdmission({ level, ceiling, reasons }: Admission): string {
+export function explainAdmission(admission: Admission): string {
+  return `${standingOf(admission)} ${admission.reasons[0]?.next ?? ""}`.trim();
+}
+
+export function standingOf({ level, ceiling, reasons }: Admission): string {
   const why = reasons.map(({ text }) => text).join(" ");
-  return `This needs autonomy level ${level}, and the ceiling is ${ceiling}. ${why} ${reasons[0]?.next ?? ""}`.trim();
+  return `This needs autonomy level ${level}, and the ceiling is ${ceiling}. ${why}`.trim();
 }

@@ -32,6 +32,13 @@ async function emptyServerDatabase() {
   return store;
 }
 
+test("an export to a file named .csv is CSV, unless a format is given", async () => {
+  await run("export", "cohorts", "-o", "named.CSV");
+  await run("export", "cohorts", "-o", "given.csv", "--format", "json");
+  expect(readFileSync(join(folder, "named.CSV"), "utf8")).toMatch(/^id,project,/);
+  expect(JSON.parse(readFileSync(join(folder, "given.csv"), "utf8")).list).toBe("cohorts");
+});
+
 test("an auditor exports, and verifies with no server; a changed file fails with its line", async () => {
   writeFileSync(join(folder, "key.pem"), (await run("export", "--public-key")).stdout);
   const at = formatTime(Date.now() * 1000 - 7 * DAY);
@@ -99,13 +106,22 @@ test.skipIf(!process.env.TEST_DATABASE_URL && !findPostgres())(
     const replies = async (url: string) => {
       const found: Json = {};
       for (const path of paths) found[path] = await get(url, path);
-      for (const { name } of LISTS) found[name] = (await get(url, `/${name}`)).items;
+      // A goal's next run moves with the clock.
+      for (const { name } of LISTS)
+        found[name] = (await get(url, `/${name}`)).items.map(({ nextRun: _, ...item }: Json) => item);
       return found;
     };
     const original = await replies(demo().url);
     const link = new URL(await client.createSignInLink("admin"));
 
     expect(await run("backup", "demo.gz")).toMatchObject({ status: 0 });
+    expect(await run("backup", "demo.gz")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("--force"),
+    });
+    writeFileSync(join(folder, "older.gz"), "older");
+    expect(await run("backup", "older.gz", "--force")).toMatchObject({ status: 0 });
+    expect(statSync(join(folder, "older.gz")).size).toBeGreaterThan(1000);
     const file = join(folder, "demo.gz");
     expect(statSync(file).mode & 0o777).toBe(0o600);
     const store = await emptyServerDatabase();

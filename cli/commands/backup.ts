@@ -12,13 +12,17 @@ export const command = new Command("backup")
   .description("Save the whole workbench in one file, while it runs. The file restores into either database")
   .argument("[file]", "- is standard output (default: workbench-TIME.ndjson.gz)")
   .option("-o, --output <file>", "the same as the argument")
+  .option("--force", "replace the file if it exists")
   .addOption(jsonOption())
   .addHelpText("after", examples("ewb backup workbench.ndjson.gz"))
-  .action(async (given: string | undefined, options: JsonOption & { output?: string }) => {
+  .action(async (given: string | undefined, options: JsonOption & { output?: string; force?: boolean }) => {
     const file = given ?? options.output ?? `workbench-${stampOf(new Date().toISOString())}.ndjson.gz`;
     if (file === "-" && process.stdout.isTTY)
       throw badUsage("A backup is binary. Name a file, or redirect the output.");
     checkOutput(file);
+    // One word turns a restore into a backup, which would replace the only copy.
+    if (file !== "-" && !options.force && statSync(file, { throwIfNoEntry: false })?.size)
+      throw badUsage(`${file} exists. Name another file, or replace it with --force.`);
     await maintain(async (workbench) => save(await workbench.backup(), file));
     if (file === "-") return;
     const bytes = statSync(file).size;

@@ -24,7 +24,9 @@ export const command = new Command("export")
   )
   .addOption(new Option("--list <name>").hideHelp())
   .addOption(projectOption("only this project (default: all that you can read)"))
-  .addOption(new Option("--format <name>", "(default: json)").choices(EXPORT_FORMATS))
+  .addOption(
+    new Option("--format <name>", "(default: csv for a file named .csv, else json)").choices(EXPORT_FORMATS),
+  )
   .option("--at <time>", "a past instant: only what was known then")
   .option("--as-of <time>", "with --at, the clock for the rules of time, such as freshness")
   .option("-o, --output <file>", "write it there, whole or not at all (default: standard output)")
@@ -55,7 +57,8 @@ async function exportList(
   }
   if (json && (options.format ?? "json") !== "json") throw badUsage("Give --json or --format, not both.");
   checkOutput(output);
-  const query = parseInput(ExportQuery, { ...options, list: list ?? options.list });
+  const format = options.format ?? (!json && /\.csv$/i.test(output ?? "") ? "csv" : undefined);
+  const query = parseInput(ExportQuery, { ...options, format, list: list ?? options.list });
   // A cursor carries its own project.
   const project = query.cursor ? query.project : await findProject(options);
   const response = await connect().export({ ...query, project, all: !query.limit });

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { ewb, folderWith } from "@/test/command";
 import { corpusPath, corpusTable, hasCorpus } from "@/test/corpus";
 import { useWorkbench } from "@/test/database";
+import { createRepository } from "@/test/repository";
 
 const workbench = useWorkbench();
 
@@ -94,6 +95,34 @@ test("a proof that does not become the current one says so", async () => {
     "a later commit or run",
   );
   expect(await goals("branches")).toMatchObject([{ state: "passed" }]);
+});
+
+test("an import says what it created, and which options it could not follow", async () => {
+  const { path: cwd, commit } = createRepository();
+  commit("Start", { "report.xml": PASSING, "package.json": { type: "module" } });
+  const args = ["import", "report.xml", "--project", "Fresh", "--goal", "unit"];
+  expect((await workbench().ewb(args, { cwd })).stdout).toContain("Created the project fresh.");
+
+  const again = await workbench().ewb([...args, "--severity", "critical", "--commit", "mian"], { cwd });
+  expect(again.stdout).not.toContain("Created");
+  expect(again.stderr).toContain("--severity is only for a new goal. unit exists, and keeps high.");
+  expect(again.stderr).toContain("this repository has no commit mian");
+  expect(await workbench().ewb(["import", "package.json", "--project", "fresh"], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("package.json does not look like junit, sarif, or evidence"),
+  });
+});
+
+test("a pass of uncommitted changes does not clear the failure of the commit under them", async () => {
+  const { path: cwd, commit, write } = createRepository();
+  commit("Start", { "cart.js": "broken" });
+  write({ "failing.xml": FAILING, "passing.xml": PASSING });
+  const options = ["--project", "dirty", "--goal", "unit"];
+  await imported(["failing.xml", ...options], { cwd });
+  write({ "cart.js": "mended" });
+  const { stdout } = await workbench().ewb(["import", "passing.xml", ...options], { cwd });
+  expect(stdout).toContain("kept as history: the goal follows committed work, and stays failed.");
+  expect(await goals("dirty")).toMatchObject([{ state: "failed", flaky: false }]);
 });
 
 test("an import that left something out is partial, until a whole one follows", async () => {

@@ -17,6 +17,7 @@ import {
 } from "@/cli/options";
 import { printJson, printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { distinct } from "@/server/evidence/collections";
 import { Name } from "@/server/evidence/fields";
 import { plural } from "@/server/evidence/wording";
 import { joinReadings, Notes } from "@/server/sources/reading";
@@ -78,6 +79,7 @@ async function importPaths(given: string[], options: Options): Promise<void> {
   const yielding = new Set(
     parts.flatMap(({ records, yields }) => (yields ? records.filter((record) => yields(record)) : [])),
   );
+  const existing = (await client.listProjects()).map(({ key }) => key);
   const totals = await sendReading(
     client,
     { ...reading, yields: (record) => yielding.has(record) },
@@ -85,9 +87,13 @@ async function importPaths(given: string[], options: Options): Promise<void> {
   );
   const summaries = await Promise.all(parts.map((part) => part.summary?.() ?? []));
   const partial = notes.length > 0;
+  const created = distinct(records.map((record) => record.project.toLowerCase())).filter(
+    (key) => !existing.includes(key),
+  );
   printResult(
     options,
-    { ...totals, partial, notes, warnings },
+    { ...totals, created, partial, notes, warnings },
+    ...created.map((key) => `Created the project ${key}.`),
     `Added ${plural(totals.accepted, "record")}${totals.duplicates ? `; ${totals.duplicates.toLocaleString("en")} already there` : ""}.${partial ? " The import is partial." : ""}`,
     ...summaries.flat(),
   );

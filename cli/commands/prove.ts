@@ -1,8 +1,7 @@
 import { Command } from "commander";
-import { defaultBranch, tipOf } from "@/cli/agent/checkout";
+import { defaultBranch } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
-import { describeProof, hasUncommittedChanges, proveGoals, type Subject, sendGoals } from "@/cli/goals/prove";
-import { findRevision } from "@/cli/import/revision";
+import { describeProof, proveGoals, sendGoals, subjectIn } from "@/cli/goals/prove";
 import {
   examples,
   findProject,
@@ -15,7 +14,6 @@ import {
 } from "@/cli/options";
 import { printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { goalsOnDisk } from "@/server/runner/repository";
 import { GOALS_FOLDER } from "@/server/sources/goal-files";
 
@@ -39,27 +37,12 @@ async function prove(keys: string[], options: ProjectOption & JsonOption): Promi
 
   const branch = await defaultBranch(root);
   const subject = await subjectIn(root, branch);
+  if (subject.pinned && !subject.commit)
+    warn("warning: there are uncommitted changes, so these runs prove no commit. They are kept as history.");
   // Only the goals' own branch defines them.
   if ((subject.branch ?? branch) === branch) await sendGoals(client, all, { project, resource, branch });
   const chosen = all.filter(({ key }) => keys.length === 0 || keys.includes(key));
   const proofs = await proveGoals(client, project, chosen, subject, root);
   printResult(options, { proofs }, ...proofs.map(describeProof));
   if (proofs.some(({ result }) => result !== "passed")) process.exitCode = 1;
-}
-
-async function subjectIn(root: string, goalBranch: string): Promise<Subject> {
-  if (await hasUncommittedChanges(root)) {
-    warn("warning: there are uncommitted changes, so these runs prove no commit. They are kept as history.");
-    return { branch: (await findRevision({ commit: "HEAD" })).branch, pinned: true };
-  }
-  const { branch, commit, parent, commitTime, changedFiles } = await findRevision({});
-  const pinned = !branch && commit !== (await tipOf(root, goalBranch));
-  return {
-    branch,
-    commit,
-    parent,
-    commitTime,
-    changedFiles: changedFiles?.slice(0, LIST_LENGTH_MAX),
-    pinned,
-  };
 }

@@ -90,3 +90,56 @@ test("what is not admitted, or cannot start, runs nothing and is no attempt", as
   });
   expect(await shop.list("verifications")).toEqual([]);
 });
+
+const COMMIT = "git add --all && git commit --quiet --message";
+
+async function proving(project, goal = {}) {
+  const shop = await wrapping(project);
+  shop.commit("Define", { ".evidence/goals/checkout.json": { ...CHECKOUT, ...goal }, "notes.txt": "" });
+  expect((await shop.ewb("prove")).status).toBe(0);
+  return { ...shop, goal: async () => (await shop.list("proofs"))[0] };
+}
+
+test("a break that is committed on the goal's branch fails the goal, and is not laid on the next agent", async () => {
+  const shop = await proving("committed");
+  await shop.run(`${BREAK}; ${COMMIT} 'Simplify the cart'`, "--agent", "first");
+  expect(await shop.goal()).toMatchObject({
+    state: "failed",
+    firstFailing: { commit: shop.git("rev-parse", "HEAD") },
+  });
+
+  await shop.run(`echo a > notes.txt; ${COMMIT} 'Take notes'`, "--agent", "second");
+  await shop.run(`git checkout --quiet HEAD~2 -- cart.js; ${COMMIT} 'Mend the cart'`, "--agent", "third");
+  expect((await shop.list("verifications")).map(({ title, gate }) => `${title}: ${gate}`)).toEqual([
+    "Mend the cart: passed",
+    "Take notes: inconclusive",
+    "Simplify the cart: failed",
+  ]);
+  expect((await shop.goal()).state).toBe("passed");
+});
+
+test("a committed break of a critical goal is confirmed, and revokes at once", async () => {
+  const shop = await proving("confirmed", { severity: "critical" });
+  expect((await shop.run(`${BREAK}; ${COMMIT} Simplify`)).stderr).toContain("runs once more");
+  expect(await shop.list("cohorts")).toMatchObject([{ autonomy: { revoked: true } }]);
+});
+
+test.each([
+  ["uncommitted", BREAK],
+  ["left-over", `echo a > notes.txt; ${COMMIT} Notes; touch helper.js`],
+  ["branched", `git switch --quiet --create draft; ${BREAK}; ${COMMIT} Simplify`],
+])("work that is %s proves nothing of the goal's branch", async (project, script) => {
+  const shop = await proving(project);
+  const { strip } = await shop.goal();
+  await shop.run(script);
+  expect((await shop.goal()).strip).toEqual(strip);
+});
+
+test("a goal file that was rewritten under the same version proves nothing", async () => {
+  const shop = await proving("rewritten");
+  shop.commit("Break", { "cart.js": BROKEN_CART });
+  await shop.ewb("prove");
+  shop.commit("Hide it", { ".evidence/goals/checkout.json": { key: "checkout", command: ["true"] } });
+  await shop.run(`echo a > notes.txt; ${COMMIT} Notes`);
+  expect((await shop.goal()).state).toBe("failed");
+});

@@ -14,8 +14,10 @@ import {
   explainAdmission,
   likelyCohort,
   noteModel,
+  standingOf,
 } from "@/cli/agent/cohort";
 import { cohortOptions } from "@/cli/agent/options";
+import { committedWork, recordProofs } from "@/cli/agent/proofs";
 import { flushSpool, spool } from "@/cli/agent/spool";
 import { runAgent } from "@/cli/agent/wrap";
 import { Failure } from "@/cli/failure";
@@ -101,12 +103,13 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
     workItem: options.workItem,
     try: options.try,
     ...ended,
-    ...changeFields(changes),
+    ...(await changeFields(root, changes)),
   };
   await record(client, checkout, attempt);
 
   const ran = ended.stopReason !== "provider_transport_failure" && ended.result !== "cancelled";
   if (ran) noteModel(attempt.cohort, checkout);
+  const committed = baseline && (await committedWork(root, baseline, changes));
   const checked = ran ? await runGoals(goals, root) : [];
   if (checked.length > 0) {
     const about = {
@@ -117,6 +120,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
       occurredAt: new Date().toISOString(),
     };
     await record(client, checkout, goalsVerification(about, checked, changes.files));
+    if (committed) await recordProofs(client, project, checked, committed, root);
   } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
 
   const criteria = checked.map((each) => criterionOf(each, changes.files));
@@ -148,7 +152,10 @@ async function requireAdmission(
     if (!/^y(?:es)?$/i.test(answer.trim())) throw new Failure("It was not approved, so nothing ran.");
   } else if (strict)
     throw new Failure(`A person must approve this, and there is no terminal to ask on. ${why}`);
-  else warn(`warning: a person should approve this. It runs all the same, without --strict. ${why}`);
+  else
+    warn(
+      `warning: a person should approve this, and there is no terminal to ask on. It runs unapproved, which --strict would refuse. ${standingOf(admission)}`,
+    );
 }
 
 /** The agent's work is done by now, so its record waits on disk if the workbench is away. */

@@ -1,11 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { hasUncommittedChanges, tipOf } from "@/cli/agent/checkout";
 import { Failure } from "@/cli/failure";
+import { findRevision } from "@/cli/import/revision";
 import { sendReading } from "@/cli/import/send";
 import { interruptible } from "@/cli/interrupt";
-import type { Client } from "@/client";
+import { knownGoal } from "@/cli/known";
+import { warn } from "@/cli/output";
+import { ApiError, type Client } from "@/client";
 import type { GoalFile } from "@/server/evidence/jobs";
+import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { plural } from "@/server/evidence/wording";
-import { gitOrNull } from "@/server/runner/git";
+import type { GoalRun } from "@/server/runner/prove";
 import { type GoalPlace, goalRecord } from "@/server/sources/goal-files";
 import type { ProofInput } from "@/server/sources/junit/proof";
 import { runHere } from "./check";
@@ -28,18 +33,19 @@ export async function sendGoals(client: Client, goals: GoalFile[], place: GoalPl
   );
 }
 
-/** A failure of a critical goal is run once more, to confirm it. */
+/** A failure of a critical goal is run once more, to confirm it. `made` holds first runs that have been made already. */
 export function proveGoals(
   client: Client,
   project: string,
   goals: GoalFile[],
   subject: Subject,
   cwd: string,
+  made?: Map<GoalFile, GoalRun>,
 ): Promise<Proved[]> {
   return interruptible(async (signal) => {
-    async function prove(goal: GoalFile): Promise<Proved> {
+    async function prove(goal: GoalFile, given?: GoalRun): Promise<Proved> {
       const requestedAt = new Date().toISOString();
-      const run = await runHere(goal, cwd, signal);
+      const run = given ?? (await runHere(goal, cwd, signal));
       if (signal.aborted) throw new Failure(`Interrupted. Nothing is recorded of this run of ${goal.key}.`);
       const about = {
         project,
@@ -57,19 +63,48 @@ export function proveGoals(
 
     const proved = [];
     for (const goal of goals) {
-      const first = await prove(goal);
+      const first = await prove(goal, made?.get(goal));
       proved.push(first);
-      if (first.result === "failed" && goal.severity === "critical" && subject.commit)
+      if (first.result === "failed" && goal.severity === "critical" && subject.commit) {
+        warn(`${goal.key} is critical, so it runs once more to confirm the failure.`);
         proved.push(await prove(goal));
+      }
     }
     return proved;
   });
 }
 
-/** Goal files and an agent's settings are not part of what a goal tests. */
-export async function hasUncommittedChanges(root: string): Promise<boolean> {
-  const tested = ["--", ".", ":!.evidence", ":!.claude"];
-  return (await gitOrNull(root, "status", "--porcelain", "--untracked-files=no", ...tested)) !== null;
+/** Uncommitted changes prove no commit. Those runs, and runs of a detached head off the tip, are history. */
+export async function subjectIn(root: string, goalBranch: string): Promise<Subject> {
+  const here = { cwd: root, env: process.env };
+  if (await hasUncommittedChanges(root))
+    return { branch: (await findRevision({ commit: "HEAD" }, here)).branch, pinned: true };
+  const { branch, commit, parent, commitTime, changedFiles } = await findRevision({}, here);
+  const pinned = !branch && commit !== (await tipOf(root, goalBranch));
+  return {
+    branch,
+    commit,
+    parent,
+    commitTime,
+    changedFiles: changedFiles?.slice(0, LIST_LENGTH_MAX),
+    pinned,
+  };
+}
+
+/** Whether the workbench has this very goal, on this branch. A file can be edited without raising its version. */
+export async function isAsRegistered(
+  client: Client,
+  project: string,
+  goal: GoalFile,
+  branch: Subject["branch"],
+): Promise<boolean> {
+  const known = await knownGoal(client, project, goal.key);
+  if (!known?.resource || !branch || known.branch !== branch || known.version !== goal.version) return false;
+  const record = goalRecord(goal, { project, resource: known.resource, branch }, new Date().toISOString());
+  return client.sendEvidence([record], { dryRun: true }).then(
+    () => true,
+    (error) => error instanceof ApiError && error.code === "id_conflict",
+  );
 }
 
 export function describeProof({ goal, result, detail, counts, durationMs }: Proved): string {

@@ -57,7 +57,7 @@ export async function follow(
           continues: now.recorded > 0,
           try: ++now.recorded,
           result: "completed",
-          ...changeFields(changes),
+          ...(await changeFields(root, changes)),
           links: [{ kind: "conversation", ref: event.session_id }],
         },
       ]);

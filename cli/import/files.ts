@@ -82,7 +82,13 @@ async function claimNamedFile(path: string, formats: Formats): Promise<Claim> {
   if (formats.length === 1 && formats[0]) return { format: formats[0][0], path };
   const head = await headOf(path);
   if (!head.trim()) throw unreadable(path, "the file is empty.");
-  return { format: claimant(head, path, formats) ?? (/^\s*</.test(head) ? "junit" : "evidence"), path };
+  const claimed = claimant(head, path, formats);
+  if (claimed) return { format: claimed, path };
+  const format = /^\s*</.test(head) ? "junit" : "evidence";
+  warn(
+    `${path} does not look like ${namesOf(formats)}. It is read as ${format}, unless --format names another.`,
+  );
+  return { format, path };
 }
 
 function claimant(head: string, path: string, formats: Formats): string | undefined {

@@ -91,10 +91,12 @@ export const junit: ImportFormat<JunitOptions> = {
       branch: options.goalBranch ?? defaultBranch ?? revision.branch,
     };
     // A goal has no version while proofs wait for it.
-    const exists = Boolean((await knownGoal(client, project, goal))?.version);
+    const known = await knownGoal(client, project, goal);
+    const exists = Boolean(known?.version);
 
     return {
       ...reading,
+      warnings: [...(reading.warnings ?? []), ...(known && exists ? unapplied(options, known) : [])],
       records: exists ? [proof] : [newGoal, proof],
       source: `junit:${goal}`,
       // The same reports come with another file time, and two CI jobs may both find the goal new.
@@ -103,6 +105,20 @@ export const junit: ImportFormat<JunitOptions> = {
     };
   },
 };
+
+function unapplied(options: JunitOptions & { resource?: string }, goal: GoalItem): string[] {
+  const asked = {
+    "--title": [options.title, goal.title],
+    "--severity": [options.severity, goal.severity],
+    "--goal-branch": [options.goalBranch, goal.branch],
+    "--resource": [options.resource, goal.resource],
+  };
+  return Object.entries(asked).flatMap(([flag, [given, kept]]) =>
+    given && given !== kept
+      ? `${flag} is only for a new goal. ${goal.key} exists, and keeps ${kept ?? "none"}.`
+      : [],
+  );
+}
 
 /** In the project's own repository, a failing goal covers the agents that work there. */
 async function registeredResource(project: string): Promise<string | undefined> {
@@ -113,9 +129,14 @@ async function registeredResource(project: string): Promise<string | undefined> 
 /** Someone who imports a failure and finds the goal green is owed the reason. */
 function whyNotCurrent(proof: ProofInput, goal: GoalItem | undefined): string[] {
   if (!goal || proof.run || goal.current?.id === proof.id) return [];
-  const elsewhere = goal.branch && proof.branch && goal.branch !== proof.branch;
-  const why = elsewhere ? `the goal follows ${goal.branch}` : "the goal has a proof of a later commit or run";
-  return [`It is kept as history: ${why}, and stays ${words(goal.state)}.`];
+  const counts = proof.commit ? " It still counts for an attempt that made the commit." : "";
+  return [`It is kept as history: ${whyHistory(proof, goal)}, and stays ${words(goal.state)}.${counts}`];
+}
+
+function whyHistory({ pinned, branch }: ProofInput, goal: GoalItem): string {
+  if (pinned) return "the goal follows committed work";
+  if (goal.branch && branch && goal.branch !== branch) return `the goal follows ${goal.branch}`;
+  return "the goal has a proof of a later commit or run";
 }
 
 function describe({ goal, result, counts, commit, branch, detail }: ProofInput): string {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "@/test/command";
+import { createRepository } from "@/test/repository";
 import { findRevision } from "./revision";
 
 const git = (cwd, ...args) =>
@@ -49,6 +50,18 @@ test("options come before the CI, and the CI before git", async () => {
 
 test("a commit from elsewhere borrows nothing from the repository here", async () => {
   expect(await find({ commit: "9f2c1e7" })).toEqual({ commit: "9f2c1e7" });
+});
+
+test("uncommitted changes anywhere but in the goals are of no commit, unless one is named", async () => {
+  const { path, commit, write } = createRepository();
+  const last = commit("Start", { "cart.js": "", "docs/a.md": "", ".evidence/goals/a.json": "" });
+  const inside = join(path, "docs");
+  write({ ".evidence/goals/a.json": "{}" });
+  expect((await find({}, {}, inside)).commit).toBe(last);
+
+  write({ "cart.js": "// mended" });
+  expect(await find({}, {}, inside)).toEqual({ branch: "main", defaultBranch: "main", pinned: true });
+  expect(await find({ commit: "HEAD" }, {}, inside)).toMatchObject({ commit: last, branch: "main" });
 });
 
 test("a pull request is its head commit on its own branch, even when a fork calls that main", async () => {

@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
-import { currentBranch, knownDefaultBranch } from "@/cli/agent/checkout";
+import { currentBranch, hasUncommittedChanges, knownDefaultBranch } from "@/cli/agent/checkout";
 import { warn } from "@/cli/output";
 import { formatTime, SECOND } from "@/server/evidence/time";
-import { shortCommit } from "@/server/evidence/wording";
 import { gitOrNull, resolveCommit } from "@/server/runner/git";
 
 /** What was tested or scanned, as far as anything here can tell. */
@@ -13,6 +12,8 @@ export type Revision = {
   commitTime?: string;
   changedFiles?: string[];
   defaultBranch?: string;
+  /** It says nothing of the branch as it stands. */
+  pinned?: true;
 };
 
 type GitHubEvent = {
@@ -68,19 +69,22 @@ export async function findRevision(
   const named = given.commit ?? event.pull_request?.head?.sha ?? firstOf(env, COMMIT);
   const known = await resolveCommit(cwd, named ?? "HEAD");
   const isHead = known !== null && (!named || known === (await resolveCommit(cwd, "HEAD")));
-  if (!named && isHead && (await gitOrNull(cwd, "status", "--porcelain", "--untracked-files=no"))) {
-    warn(
-      `warning: recording this for commit ${shortCommit(known)}, though the work tree has uncommitted changes.`,
-    );
-  }
+  if (given.commit && !known && (await resolveCommit(cwd, "HEAD")))
+    warn(`warning: this repository has no commit ${given.commit}. It is recorded as given.`);
   const defaultBranch = event.repository?.default_branch ?? firstOf(env, [...DEFAULT_BRANCH, ...PULL_TARGET]);
-
-  return {
-    commit: known ?? named,
+  const branches = {
     branch: given.branch ?? ciBranch(env) ?? (isHead ? await currentBranch(cwd) : null) ?? undefined,
     defaultBranch: defaultBranch ?? (known && (await knownDefaultBranch(cwd))) ?? undefined,
-    ...(known && (await commitFacts(cwd, known))),
   };
+
+  // An uncommitted fix must not pass for the broken commit under it.
+  if (!named && isHead && (await hasUncommittedChanges(cwd))) {
+    warn(
+      "warning: there are uncommitted changes, so this is of no commit. If it is of the last, give --commit HEAD.",
+    );
+    return { ...branches, pinned: true };
+  }
+  return { ...branches, commit: known ?? named, ...(known && (await commitFacts(cwd, known))) };
 }
 
 function ciBranch(env: Variables): string | undefined {

@@ -56,3 +56,13 @@ test.each([
 test.each(["", "Done.", '{"type": "result", "subtype', "[1, null]"])("%j says nothing", (output) => {
   expect(readAgentOutput(output)).toEqual({});
 });
+
+test.each([
+  ["0.41", 0.41],
+  [" 2 ", 2],
+  ["", undefined],
+  ["0,41", undefined],
+  ["-1", undefined],
+])("a cost written as %j is %j", (written, costUsd) => {
+  expect(readAgentOutput(lines(result({ total_cost_usd: written }))).costUsd).toBe(costUsd);
+});

@@ -13,6 +13,14 @@ export type AgentReport = {
 
 const Words = z.string().optional().catch(undefined);
 
+// A script that wraps an agent may well print its numbers as text.
+const Decimal = z
+  .string()
+  .trim()
+  .regex(/^\d*\.?\d+$/)
+  .transform(Number);
+const Dollars = z.union([z.number(), Decimal]).pipe(z.number().min(0).max(1e6));
+
 const Event = z.object({
   type: z.string(),
   subtype: Words,
@@ -21,9 +29,9 @@ const Event = z.object({
   is_error: z.boolean().optional().catch(undefined),
   stop_reason: Words,
   result: Words,
-  total_cost_usd: z.number().min(0).max(1e6).optional().catch(undefined),
+  total_cost_usd: Dollars.optional().catch(undefined),
   modelUsage: z
-    .record(z.string(), z.object({ costUSD: z.number().default(0), outputTokens: z.number().default(0) }))
+    .record(z.string(), z.object({ costUSD: Dollars.default(0), outputTokens: z.number().default(0) }))
     .optional()
     .catch(undefined),
   error: z.object({ message: Words }).optional().catch(undefined),

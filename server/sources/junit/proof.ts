@@ -11,7 +11,16 @@ export type ProofInput = Extract<EvidenceInput, { type: "proof" }>;
 /** What a report does not say of itself. */
 export type ProofContext = Pick<
   ProofInput,
-  "project" | "goal" | "branch" | "commit" | "parent" | "commitTime" | "changedFiles" | "run" | "shards"
+  | "project"
+  | "goal"
+  | "branch"
+  | "commit"
+  | "parent"
+  | "commitTime"
+  | "changedFiles"
+  | "pinned"
+  | "run"
+  | "shards"
 > & {
   /** When the files were written. Their own timestamps can only make the proof older. */
   writtenAt: Micros;
