@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Outcomes } from "@/components/actions/outcomes";
+import { Answers } from "@/components/actions/answers";
 import { Heading, SearchBox } from "@/components/frame/heading";
 import type { Scene } from "@/components/scene";
 import { Empty, type Nothing } from "@/components/table/empty";
@@ -38,7 +38,7 @@ export function listPage<Item>({
 }: ListView<Item>): (props: PageProps) => Promise<ReactNode> {
   return (props) =>
     renderPage({ view, list }, props, async (drawing) => {
-      const { snapshot, scene, place, outcomes } = drawing;
+      const { snapshot, scene, place, answers } = drawing;
       const { items, nextCursor, ignoredFilters } = await selectList(snapshot, list, place);
       const facets = await list.facets(snapshot, sliceOf(list, place.query).filters);
       const keys = authorizedKeys(snapshot);
@@ -62,9 +62,9 @@ export function listPage<Item>({
             />
           </Heading>
           <FilterChips scene={scene} ignored={ignoredFilters} />
-          {!pane && outcomes.length > 0 && (
+          {!pane && answers.length > 0 && (
             <div className="inset">
-              <Outcomes scene={scene} outcomes={outcomes} />
+              <Answers scene={scene} answers={answers} />
             </div>
           )}
           {(await table(items, drawing)) || <Empty scene={scene} nothing={nothing} />}

@@ -82,10 +82,10 @@ const PANES: Record<
   },
 };
 
-export async function drawPane({ snapshot, scene, outcomes }: Drawing): Promise<DrawnPane | undefined> {
+export async function drawPane({ snapshot, scene, answers }: Drawing): Promise<DrawnPane | undefined> {
   const id = scene.selected;
   if (!id) return undefined;
-  const props = { scene, outcomes, since: await selectSince(snapshot, id) };
+  const props = { scene, answers, since: await selectSince(snapshot, id) };
   const pane = await PANES[refOf(id)?.kind ?? ""]?.(snapshot, id, props);
   if (pane) return pane;
   if (!snapshot.historical) missing();

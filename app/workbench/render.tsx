@@ -12,15 +12,15 @@ import { formatTime } from "@/server/evidence/time";
 import { attentionList, countAttention } from "@/server/reporting/attention/list";
 import { instant } from "@/server/reporting/item";
 import { type Place, readAt } from "@/server/reporting/list";
-import type { Outcome } from "@/server/reporting/replies/page";
-import { selectOutcomes } from "@/server/reporting/requests";
+import type { Answered } from "@/server/reporting/replies/page";
+import { selectAnswers } from "@/server/reporting/requests";
 import { authorizedKeys, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot, sweptAt } from "@/server/reporting/status";
 import { missing, renderRefusal } from "./refusal";
 import { type PageProps, type PageRequest, pageRequest } from "./request";
 
 /** What a page is drawn from. Selectors run now, inside the snapshot; components render after it has closed. */
-export type Drawing = { snapshot: Snapshot; scene: Scene; place: Place; outcomes: Outcome[] };
+export type Drawing = { snapshot: Snapshot; scene: Scene; place: Place; answers: Answered[] };
 export type Drawn = { title: string; children: ReactNode; pane?: ReactNode };
 
 type Options = { view: string; list?: { name: string } };
@@ -42,7 +42,7 @@ export async function renderPage(
         snapshot,
         scene,
         place,
-        outcomes: await selectOutcomes(snapshot, request.requestIds),
+        answers: await selectAnswers(snapshot, request.requestIds),
       });
       // Elsewhere, a state or a search means something else than it does in Attention.
       const { resource, capability, agent, model, mission } = place.query;

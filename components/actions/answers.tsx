@@ -6,7 +6,7 @@ import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
 import type { ActionName } from "@/server/evidence/action";
 import { capitalised } from "@/server/evidence/wording";
-import type { Outcome } from "@/server/reporting/replies/page";
+import type { Answered } from "@/server/reporting/replies/page";
 import { Focused } from "./focused";
 
 /** Each action as something done. */
@@ -35,26 +35,26 @@ const DONE: Record<ActionName, string> = {
 };
 
 /** The ledger's answers to the reader's last requests. */
-export function Outcomes({ scene, outcomes }: { scene: Scene; outcomes: Outcome[] }): ReactNode {
-  const [first] = outcomes;
+export function Answers({ scene, answers }: { scene: Scene; answers: Answered[] }): ReactNode {
+  const [first] = answers;
   if (!first) return null;
-  const trouble = outcomes.find(({ answer }) => answer?.state !== "confirmed");
+  const trouble = answers.find(({ answer }) => answer?.state !== "confirmed");
   return (
     <Focused
       key={first.requestId}
       tone={trouble ? lookOf(trouble.answer?.state ?? "denied").tone : "good"}
       alert={Boolean(trouble)}
     >
-      {outcomes.map((outcome) => (
-        <p key={outcome.requestId}>
-          <Answer scene={scene} {...outcome} />
+      {answers.map((answered) => (
+        <p key={answered.requestId}>
+          <Answer scene={scene} {...answered} />
         </p>
       ))}
     </Focused>
   );
 }
 
-function Answer({ scene, answer }: Outcome & { scene: Scene }): ReactNode {
+function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
   if (!answer) {
     return (
       <>

@@ -80,14 +80,13 @@ function LineSubject({
 
 function needs(scene: Scene, items: AttentionItem[]): Section<Line>[] {
   if (items.length === 0) {
-    const empty =
-      activeFilters(scene).length > 0 ? (
-        <p>
-          Nothing matches these filters, which says nothing about the rest. <ClearFilters scene={scene} />
-        </p>
-      ) : (
-        `Nothing ${scene.snapshot.historical ? "needed" : "needs"} attention${scene.snapshot.partial ? " in the part that could be read" : ""}.`
-      );
+    const empty = activeFilters(scene).some((name) => name !== "project") ? (
+      <p>
+        Nothing matches these filters, which says nothing about the rest. <ClearFilters scene={scene} />
+      </p>
+    ) : (
+      `Nothing ${scene.snapshot.historical ? "needed" : "needs"} attention${scene.params.project ? ` in ${scene.params.project}` : ""}${scene.snapshot.partial ? " in the part that could be read" : ""}.`
+    );
     return [{ title: "Needs attention", rows: [], empty }];
   }
   return [...groupBy(items, ({ section }) => section)].map(([section, own]) => ({

@@ -70,6 +70,9 @@ export function FindingPane({
               )),
             ),
             "First seen": <Exact scene={scene} at={finding.firstObserved} />,
+            "Opened again": finding.openedAt !== finding.firstObserved && (
+              <Exact scene={scene} at={finding.openedAt} />
+            ),
             "Last seen": (
               <>
                 <Exact scene={scene} at={finding.lastObserved} />,{" "}

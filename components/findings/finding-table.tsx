@@ -51,11 +51,11 @@ export function FindingTable({ scene, items, submitForEach }: Props): ReactNode 
     { header: "State", kind: "fact", cell: ({ state }) => <Status status={state} quiet /> },
     { header: "Resource", kind: "aside", extra: true, cell: (item) => <Where scene={scene} {...item} /> },
     {
-      header: "First seen",
+      header: "Opened",
       kind: "time",
       sort: "time",
       descending: true,
-      cell: (item) => <Ago scene={scene} at={item.firstObserved} />,
+      cell: (item) => <Ago scene={scene} at={item.openedAt} />,
     },
     {
       header: "Last seen",

@@ -14,7 +14,7 @@ export function Rail(props: RailProps): ReactNode {
       <Views {...props} />
       <details className="menu">
         <summary className="button">
-          Views <Count counts={props.counts} />
+          Menu <Count counts={props.counts} />
         </summary>
         <Views {...props} />
       </details>

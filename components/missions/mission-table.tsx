@@ -115,7 +115,11 @@ function Signals({ signals }: Pick<MissionItem, "signals">): ReactNode {
   if (unknown === signals.length) return <span className="muted">Signals unknown</span>;
   return (
     <>
-      {triggered > 0 ? <Status status="triggered">{triggered} triggered</Status> : "None triggered"}
+      {triggered > 0 ? (
+        <Status status="triggered">{plural(triggered, "signal")} triggered</Status>
+      ) : (
+        "No signal triggered"
+      )}
       {unknown > 0 && (
         <span className="detail">
           {unknown} of {signals.length} unknown

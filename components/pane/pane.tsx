@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from "react";
-import { Outcomes } from "@/components/actions/outcomes";
+import { Answers } from "@/components/actions/answers";
 import { CopyLink } from "@/components/copy";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
@@ -7,14 +7,14 @@ import { Notice, Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { Reason } from "@/server/evidence/reasons";
 import { capitalised } from "@/server/evidence/wording";
-import type { Outcome, Since } from "@/server/reporting/replies/page";
+import type { Answered, Since } from "@/server/reporting/replies/page";
 
 /** What every detail is given besides its item. */
-export type PaneProps = { scene: Scene; since: Since | null; outcomes: Outcome[] };
+export type PaneProps = { scene: Scene; since: Since | null; answers: Answered[] };
 
 type Props = PaneProps & { status: ReactNode; title: string; scope: ReactNode; children: ReactNode };
 
-export function Pane({ scene, since, outcomes, status, title, scope, children }: Props): ReactNode {
+export function Pane({ scene, since, answers, status, title, scope, children }: Props): ReactNode {
   const list = paths.row(scene, null);
   return (
     <section className="pane" aria-labelledby="pane-title" key={scene.selected}>
@@ -37,7 +37,7 @@ export function Pane({ scene, since, outcomes, status, title, scope, children }:
         <p className="pane-scope">{scope}</p>
       </header>
       {since && <SinceNotice scene={scene} since={since} />}
-      <Outcomes scene={scene} outcomes={outcomes} />
+      <Answers scene={scene} answers={answers} />
       {children}
     </section>
   );

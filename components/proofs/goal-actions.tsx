@@ -15,7 +15,11 @@ export function RunAgain({ scene, goal }: Props): ReactNode {
       subject={goal}
       action="proof.request"
       label={label}
-      consequence="No result changes until the new proof reports."
+      consequence={
+        goal.schedule.state === "external"
+          ? "No registered repository has this goal, so the request waits for a proof from elsewhere."
+          : "No result changes until the new proof reports."
+      }
     />
   );
 }

@@ -7,7 +7,8 @@ export function GoalStatus({ goal: { version, state, stale } }: { goal: GoalItem
   return <Status status={version === null ? "waiting" : stale ? "passed_stale" : state} />;
 }
 
-export function streakWords({ streak: { result, length } }: GoalItem): string {
+export function streakWords({ state, streak: { result, length } }: GoalItem): string {
   if (!result) return "Nothing decided";
-  return length === 1 ? `${capitalised(result)} once` : `${length} ${result} in a row`;
+  const streak = length === 1 ? `${result} once` : `${length} ${result} in a row`;
+  return state === result ? capitalised(streak) : `Earlier, ${streak}`;
 }

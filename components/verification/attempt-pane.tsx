@@ -10,7 +10,7 @@ import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import { capitalised, cohortName, line, words } from "@/server/evidence/wording";
 import type { AttemptDetail } from "@/server/reporting/replies/verifications";
-import { Gate } from "./attempt-table";
+import { Caveats, Gate } from "./attempt-table";
 import { Rounds } from "./rounds";
 
 export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: AttemptDetail }): ReactNode {
@@ -24,7 +24,7 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
   const status = (
     <>
       <Gate attempt={attempt} />
-      {attempt.criticalEvents.length > 0 && <Status status="critical" />}
+      <Caveats attempt={attempt} />
     </>
   );
   const scope = line(
@@ -104,6 +104,11 @@ function About({ scene, attempt }: { scene: Scene; attempt: AttemptDetail }): Re
           ),
           Model: model !== cohort?.model && model,
           "Its own word": result && line(capitalised(words(result)), stopReason && words(stopReason)),
+          "Critical events": attempt.criticalEvents.length > 0 && (
+            <Link href={paths.view(scene, "findings", { subject: attempt.id })}>
+              Their finding, and its remediation
+            </Link>
+          ),
           "Counts as": attempt.class ? <Status status={attempt.class} quiet /> : "Excluded",
           Judgement: judgement && (
             <>

@@ -77,14 +77,18 @@ function Counted({ scene, first }: { scene: Scene; first?: AttemptItem }): React
 }
 
 /** A passed gate must not hide what else makes the attempt count against its cohort. */
-function Caveats({ attempt: { criticalEvents, judgement, pending } }: { attempt: AttemptItem }): ReactNode {
+export function Caveats({ attempt }: { attempt: AttemptItem }): ReactNode {
+  const { criticalEvents, judgement, pending, gate } = attempt;
   const undone =
     judgement &&
     (judgement.verdict === "rejected" || judgement.verdict === "rolled_back") &&
     judgement.verdict;
+  const critical = criticalEvents.length > 0;
+  const unfinished = attempt.class === "failed" && gate !== "failed" && !undone && !critical;
   return (
     <>
-      {criticalEvents.length > 0 && <Status status="critical" />} {undone && <Status status={undone} />}{" "}
+      {unfinished && <Status status="failed">Counts as failed</Status>}{" "}
+      {critical && <Status status="critical" />} {undone && <Status status={undone} />}{" "}
       {pending && (
         <Status status="pending" quiet>
           Re-verification pending

@@ -238,3 +238,19 @@ test("a project that the caller cannot see changes none of their exports", async
   shop.pass(readingTime - shop.now());
   expect(await everyExport(shop, at)).toEqual(before);
 });
+
+test("an export names the order that its rows are in", async () => {
+  const api = apiOf(await newProject(), "viewer");
+  expect((await api.read("/export?list=attention&sort=-priority")).order).toBe("priority");
+  expect((await api.read("/export?list=findings&sort=-time")).order).toBe("-time");
+});
+
+test("a finding that opens again is listed by that time, and keeps its first", async () => {
+  const shop = await newProject();
+  await shop.send(goal("pay"), goal("cart"), proof("pay", "aaaaaaa", "failed"));
+  await shop.send(proof("cart", "aaaaaaa", "failed"), proof("pay", "bbbbbbb", "passed"));
+  await shop.send(proof("pay", "ccccccc", "failed"));
+  const [pay, cart] = (await apiOf(shop, "viewer").read("/export?list=findings")).items;
+  const times = [pay.firstObserved, cart.openedAt, pay.openedAt];
+  expect(times).toEqual([...new Set(times)].sort());
+});

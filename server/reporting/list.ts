@@ -31,6 +31,8 @@ export type List<Item, Detail = Item> = {
   states: readonly string[];
   /** The first is the default. */
   sorts: readonly [string, ...string[]];
+  /** A request for the reverse order gets the usual one. */
+  irreversible?: true;
   schemas: { item: z.ZodType<Item>; detail: z.ZodType<Detail> };
   page(snapshot: Snapshot, slice: Slice): Promise<Page<Item>>;
   detail(snapshot: Snapshot, id: string): Promise<Detail | undefined>;
@@ -114,7 +116,7 @@ export function sliceOf(list: List<unknown, unknown>, query: ListQuery): Omit<Sl
   return {
     filters,
     sort,
-    reversed: query.sort?.startsWith("-") ?? false,
+    reversed: !list.irreversible && Boolean(query.sort?.startsWith("-")),
     limit: query.limit ?? PAGE_ROWS_DEFAULT,
   };
 }

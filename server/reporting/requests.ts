@@ -8,12 +8,12 @@ import { type Entry, ofType } from "@/server/ledger/entry";
 import { entriesById, selectEntries } from "@/server/ledger/history";
 import { rowsAt } from "@/server/ledger/state";
 import type { ActivityItem } from "./replies/activity";
-import type { Outcome } from "./replies/page";
+import type { Answered } from "./replies/page";
 import { type Snapshot, visible } from "./snapshot";
 import { activityItem } from "./timeline";
 
 /** What the ledger says became of the caller's own requests. A page shows nothing as done on any other word. */
-export async function selectOutcomes(snapshot: Snapshot, requestIds: string[]): Promise<Outcome[]> {
+export async function selectAnswers(snapshot: Snapshot, requestIds: string[]): Promise<Answered[]> {
   const idOf = (requestId: string): string => ids.audit(snapshot.caller.id, requestId);
   const found = ofType(await entriesById(snapshot.tx, requestIds.map(idOf)), "action");
   const audits = byId(found.filter((audit) => visible(snapshot, audit)));
@@ -24,7 +24,7 @@ export async function selectOutcomes(snapshot: Snapshot, requestIds: string[]): 
       [...audits.values()].map(({ subject }) => subject),
     ),
   );
-  const outcomes: Outcome[] = [];
+  const answers: Answered[] = [];
   for (const requestId of requestIds) {
     const audit = audits.get(idOf(requestId));
     const answer = audit && {
@@ -34,9 +34,9 @@ export async function selectOutcomes(snapshot: Snapshot, requestIds: string[]): 
       reasons: audit.body.reasons.map(explain),
       cause: audit.body.state === "conflicted" ? await lastChange(snapshot, audit) : null,
     };
-    outcomes.push({ requestId, answer: answer ?? null });
+    answers.push({ requestId, answer: answer ?? null });
   }
-  return outcomes;
+  return answers;
 }
 
 async function lastChange(

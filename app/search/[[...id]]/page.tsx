@@ -33,12 +33,12 @@ export default function SearchPage(props: PageProps): Promise<ReactNode> {
   });
 }
 
-async function drawAudit({ snapshot, scene, outcomes }: Drawing): ReturnType<typeof drawPane> {
+async function drawAudit({ snapshot, scene, answers }: Drawing): ReturnType<typeof drawPane> {
   const audit = scene.selected && (await selectAudit(snapshot, scene.selected));
   if (!audit) return undefined;
   const since = await selectSince(snapshot, audit.attempt.id);
   return {
     title: audit.attempt.attempt,
-    node: <AuditPane scene={scene} since={since} outcomes={outcomes} audit={audit} />,
+    node: <AuditPane scene={scene} since={since} answers={answers} audit={audit} />,
   };
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Section } from "@/app/settings/section";
 import { perform } from "@/app/workbench/perform";
 import { ActionForm } from "@/components/actions/action-form";
-import { Outcomes } from "@/components/actions/outcomes";
+import { Answers } from "@/components/actions/answers";
 import type { FormReply } from "@/components/actions/reply";
 import { Hidden } from "@/components/field";
 import { Input } from "@/components/forms/controls";
@@ -20,7 +20,7 @@ export const policy: Section = {
   title: "Policy",
   adminsOnly: false,
   hasPast: true,
-  async draw({ snapshot, scene, outcomes }): Promise<ReactNode> {
+  async draw({ snapshot, scene, answers }): Promise<ReactNode> {
     const { projects } = scene.snapshot;
     const project = projects.find((key) => key === scene.params.of) ?? projects[0];
     const item = project && (await policyList.detail(snapshot, project));
@@ -52,7 +52,7 @@ export const policy: Section = {
             ))}
           </nav>
         )}
-        <Outcomes scene={scene} outcomes={outcomes} />
+        <Answers scene={scene} answers={answers} />
         {snapshot.caller.admin && !snapshot.historical ? (
           <PolicyForm scene={scene} item={item} />
         ) : (

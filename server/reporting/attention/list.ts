@@ -78,12 +78,13 @@ export const attentionList: List<AttentionItem> = {
   ],
   states: [...ATTENTION_SECTIONS, "active", "acknowledged", "suppressed"],
   sorts: ["priority"],
+  // Nothing may put a revocation last.
+  irreversible: true,
   schemas: { item: AttentionItem, detail: AttentionItem },
 
   async page(snapshot, slice): Promise<Page<AttentionItem>> {
     const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, slice.filters));
-    // The order is fixed: nothing may put a revocation last.
-    const { items, last } = pageOf(rows, orderOf, { ...slice, reversed: false });
+    const { items, last } = pageOf(rows, orderOf, slice);
     return { items: items.map(({ item }) => item), last };
   },
 

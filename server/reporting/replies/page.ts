@@ -26,7 +26,7 @@ export type Since = {
 };
 
 /** The recorded answer to a request. Null when the ledger has none. */
-export type Outcome = {
+export type Answered = {
   requestId: string;
   answer: {
     action: string;
