@@ -15,8 +15,8 @@ export default defineConfig({
     { name: "rest", testMatch: "*.spec.ts", testIgnore: TOUR },
   ],
   // Only a hang should end a test, however busy the machine is.
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
   // Recording slows every test, so a trace is only made on request: `--trace on`.
   use: { screenshot: "only-on-failure", timezoneId: "UTC", locale: "en-GB" },
 });

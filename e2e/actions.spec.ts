@@ -77,6 +77,7 @@ test("when the audit entry cannot be written the action does not happen, and the
   await shop.send(verified(12));
   await shop.open(`/autonomy/${shop.cohortId}`);
 
+  await scriptsReady(page);
   await takeAction(page, "Revoke", "It worries me");
 
   await expect(pane(page).getByRole("alert")).toContainText("Not done. The action could not be recorded");

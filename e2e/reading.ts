@@ -12,6 +12,7 @@ export const context = (page: Page) => page.getByRole("region", { name: "Context
 export const rows = (page: Page) => page.getByRole("row").filter({ has: page.locator("[data-row]") });
 
 export async function openRow(page: Page, name: string | RegExp) {
+  await scriptsReady(page);
   await rows(page).getByRole("link", { name }).first().click();
   await expect(page.locator("#pane-title")).toBeFocused();
 }

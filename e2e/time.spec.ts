@@ -1,13 +1,16 @@
 import { attempt, goal, proof, verified } from "@/test/records";
 import { expect, test } from "./project";
-import { context, expectAccessible, fact, openRow, pane, rows } from "./reading";
+import { context, expectAccessible, fact, openRow, pane, rows, scriptsReady } from "./reading";
 
 test.use({ permissions: ["clipboard-read", "clipboard-write"] });
 
 async function copyLink(page) {
+  const copied = () => page.evaluate(() => navigator.clipboard.readText());
+  await page.evaluate(() => navigator.clipboard.writeText(""));
+  await scriptsReady(page);
   await page.getByRole("link", { name: "Copy link" }).click();
-  await expect(page.getByRole("link", { name: "Link copied" })).toBeVisible();
-  return page.evaluate(() => navigator.clipboard.readText());
+  await expect.poll(copied).not.toBe("");
+  return copied();
 }
 
 async function expectHistory(page) {

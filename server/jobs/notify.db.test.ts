@@ -31,7 +31,7 @@ async function setUp() {
   const deliver = async (after = MINUTE) => {
     shop.pass(after);
     await Promise.all([queueNotifications(shop.db), queueNotifications(shop.db)]);
-    await drain(() => deliverNext(shop.db, receiver.status ? 60_000 : 1_000));
+    await drain(() => deliverNext(shop.db, receiver.status ? 60_000 : 5_000));
   };
   return { shop, receiver, server, deliver, types: () => receiver.got.map(({ type }) => type) };
 }

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { beforeAll, expect, test } from "vitest";
+import { tablesOf } from "@/db/catalog";
 import { entries } from "@/db/schema/ledger";
 import { systemCaller } from "@/server/access/caller";
 import { ids } from "@/server/evidence/ids";
@@ -125,8 +126,12 @@ async function measure() {
 let short: Map<string, number>;
 
 beforeAll(async () => {
+  // It would renew the statistics at a moment of its own choosing.
+  for (const { name } of await tablesOf(db().queries))
+    await db().queries.execute(sql`alter table ${sql.identifier(name)} set (autovacuum_enabled = false)`);
   for (const records of fleet.first(tick)) await receive(db(), ADMIN, records);
   await grow(SHORT, 100);
+  await db().queries.execute(sql`analyze`);
   short = await measure();
   await grow(LONG, 1000);
 }, 600_000);
