@@ -65,7 +65,10 @@ const SESSION = /set-cookie,[^;]*\.session=[^;]/;
 const IN_SHOP = /\bshop\b/;
 
 const ROUTES: Record<string, Visit[]> = {
-  "/": [["/", EVERYONE, "location,/attention"]],
+  "/": [
+    ["/", EVERYONE, "location,/attention"],
+    ["/?project=shop&q=a+b", EVERYONE, /location,\/attention\?project=shop&q=a\+b/],
+  ],
   "/_not-found": [["/nothing", []]],
   "/_global-error": [],
   "/icon.svg": [["/icon.svg", EVERYONE, "<svg"]],

@@ -27,6 +27,9 @@ export class Transport {
   readonly #exchange: Exchange;
 
   constructor({ url, token, timeoutMs = TIMEOUT_MS, exchange = fetchAnswer }: ClientOptions) {
+    // Both usually come from the environment, where one that is missing has no type to catch it.
+    if (!url || !token)
+      throw new TypeError(`The client needs a ${url ? "token" : "url"}, and was given none.`);
     this.url = url.replace(/\/+$/, "");
     this.#token = token;
     this.#timeoutMs = timeoutMs;

@@ -125,6 +125,42 @@ test("a pass of uncommitted changes does not clear the failure of the commit und
   expect(await goals("dirty")).toMatchObject([{ state: "failed", flaky: false }]);
 });
 
+test("a scan that is older than the one that stands says so", async () => {
+  const scan = (endTimeUtc, results) =>
+    JSON.stringify({
+      version: "2.1.0",
+      runs: [
+        {
+          tool: { driver: { name: "lint" } },
+          invocations: [{ executionSuccessful: true, endTimeUtc }],
+          results,
+        },
+      ],
+    });
+  const cwd = folderWith({
+    "new.sarif": scan("2026-03-05T12:00:00Z", []),
+    "old.sarif": scan("2026-03-04T12:00:00Z", [{ ruleId: "eval", message: { text: "No eval" } }]),
+  });
+  const said = async (file) =>
+    (await workbench().ewb(["import", file, "--project", "Scanned"], { cwd })).stdout;
+  expect(await said("new.sarif")).not.toContain("history");
+  expect(await said("old.sarif")).toContain("kept as history, and opens no finding");
+});
+
+test("a whole mission folder leaves another's mark as partial, and a retracted one says that it stays out", async () => {
+  const register = (name) => `${name}/.geas/missions/mission-20260101-${name}/evolution/debt-register.json`;
+  const cwd = folderWith({ [register("broken")]: "{", [register("whole")]: '{"items": []}' });
+  const { client, ewb } = workbench();
+  for (const name of ["broken", "whole"]) await imported([name, "--project", "folders"], { cwd });
+  const { snapshot, items } = await client.list("activity", { project: "folders", state: "mission" });
+  expect(snapshot.sources).toContainEqual(
+    expect.objectContaining({ name: "geas:broken/.geas", state: "partial" }),
+  );
+
+  expect((await ewb(["retract", items[0].id, "--import", "--reason", "A slip"])).status).toBe(0);
+  expect((await ewb(["import", "whole", "--project", "folders"], { cwd })).stdout).toContain("was retracted");
+});
+
 test("an import that left something out is partial, until a whole one follows", async () => {
   const many = `<testsuite>${'<testcase name="a"><failure/></testcase>'.repeat(1001)}</testsuite>`;
   const cwd = folderWith({ "many.xml": many, "pass.xml": PASSING });

@@ -10,6 +10,7 @@ import {
 } from "@/cli/options";
 import { print, printJson } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { ApiError } from "@/client";
 import { Time } from "@/server/evidence/fields";
 import { REPORT_KINDS, type ReportKind } from "@/server/evidence/mission/lessons";
 
@@ -39,7 +40,13 @@ async function report(mission: string, options: Options): Promise<void> {
   const client = connect();
   const project = await findProject(options);
   // Several requests, pinned to one snapshot.
-  const { snapshot, item } = await client.get("missions", mission, { project, at: options.at });
+  const { snapshot, item } = await client
+    .get("missions", mission, { project, at: options.at })
+    .catch((error) => {
+      if (error instanceof ApiError && error.code === "not_found")
+        error.message += ` The keys are at ${client.url}/missions, and in \`ewb export missions\`.`;
+      throw error;
+    });
   const query = {
     since,
     until,

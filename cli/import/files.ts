@@ -73,7 +73,9 @@ async function claimFolder(folder: string, formats: Formats): Promise<Claim[]> {
     else warn(`Passed over ${path}, which is not ${namesOf(formats)}.`);
   }
   if (claims.length === 0)
-    throw badUsage(`${folder}: the folder holds nothing to import as ${namesOf(formats)}.`);
+    throw badUsage(
+      `${folder}: the folder holds nothing to import as ${namesOf(formats)}. For missions, give the folder of one project, such as the one that holds .geas/.`,
+    );
   return claims;
 }
 

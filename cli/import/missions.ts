@@ -1,5 +1,8 @@
 import { Option } from "commander";
+import { unlessUnseen } from "@/cli/known";
 import { requireProject } from "@/cli/options";
+import type { Client } from "@/client";
+import { distinct } from "@/server/evidence/collections";
 import type { MissionFormat } from "@/server/evidence/mission/folder";
 import { plural } from "@/server/evidence/wording";
 import { missionFormats, readMissionFolder } from "@/server/sources/missions";
@@ -18,18 +21,29 @@ export function missionFolder(format: MissionFormat): ImportFormat<CollectOption
   return {
     options: format === "collect" ? COLLECT_OPTIONS : [],
     claimsFolder: (path) => missionFormats(path).includes(format),
-    async read({ paths, project, options }): Promise<Imported> {
+    async read({ paths, project, options, client }): Promise<Imported> {
       const reading = { ...options, project: requireProject(project), now: Date.now() * 1000 };
       const joined = joinReadings(
         paths.map((path) => readMissionFolder(path, options.format ? format : null, reading)),
       );
-      const keys = joined.records.flatMap((record) => (record.type === "mission" ? record.mission : []));
+      const heads = joined.records.filter((record) => record.type === "mission");
+      const key = heads.at(-1)?.mission ?? "";
       return {
         ...joined,
+        // A whole reading of one folder says nothing of another's.
+        source: `${format}:${distinct(heads.map(({ series }) => series)).join(", ")}`,
         summary: async () => [
-          `Read ${plural(keys.length, "mission")}. \`ewb report KEY\` prints the reports of one, such as ${keys.at(-1)}.`,
+          `Read ${plural(heads.length, "mission")}.`,
+          (await isRetracted(client, reading.project, key))
+            ? `${key} was retracted, and importing the same records does not bring it back. Import it into another project.`
+            : `\`ewb report KEY\` prints the reports of one, such as ${key}.`,
         ],
       };
     },
   };
+}
+
+async function isRetracted(client: Client | undefined, project: string, key: string): Promise<boolean> {
+  const known = await unlessUnseen(client?.get("missions", key, { project }));
+  return known?.item.reasons.some(({ code }) => code === "record_retracted") ?? false;
 }

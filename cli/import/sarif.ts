@@ -1,7 +1,11 @@
 import { pathToFileURL } from "node:url";
 import { findCheckout } from "@/cli/agent/checkout";
+import { unlessUnseen } from "@/cli/known";
 import { requireProject } from "@/cli/options";
+import type { Client } from "@/client";
+import { ids } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
+import { micros } from "@/server/evidence/time";
 import { plural } from "@/server/evidence/wording";
 import { readSarif } from "@/server/sources/sarif/read";
 import { lastWritten, loadFiles } from "./files";
@@ -13,7 +17,7 @@ export const sarif: ImportFormat = {
     /\.sarif(?:\.json)?$/i.test(path) ||
     (/^\s*\{/.test(head) && /"runs"\s*:\s*\[/.test(head) && /"(?:driver|ruleId|\$schema)"\s*:/.test(head)),
 
-  async read({ paths, options, project }): Promise<Imported> {
+  async read({ paths, options, project, client }): Promise<Imported> {
     const checkout = await findCheckout(".");
     const resource = options.resource ?? checkout?.resource ?? null;
     const reading = readSarif(await loadFiles(paths), {
@@ -25,14 +29,30 @@ export const sarif: ImportFormat = {
     });
     const tools = reading.records.flatMap((record) => (record.type === "scan" ? record.tool : []));
     const source = `sarif:${[resource ?? [], tools].flat().join(":")}`;
-    return { ...reading, source, summary: async () => reading.records.flatMap(describe) };
+    return {
+      ...reading,
+      source,
+      summary: async () =>
+        (await Promise.all(reading.records.map((record) => describe(record, client)))).flat(),
+    };
   },
 };
 
-function describe(record: EvidenceInput): string[] {
+async function describe(record: EvidenceInput, client: Client | undefined): Promise<string[]> {
   if (record.type !== "scan") return [];
-  const { tool, counts, results } = record;
+  const { project, tool, counts, results, occurredAt } = record;
+  const subject = ids.scan(project, record);
+  const known = await unlessUnseen(client?.list("activity", { project, subject, limit: 200 }));
+  const later = known?.items.some(
+    (entry) =>
+      entry.type === "scan" &&
+      micros(entry.occurredAt) > micros(occurredAt) &&
+      !entry.reasons.some(({ code }) => code === "record_retracted"),
+  );
   return [
     `${tool}: ${plural(counts?.results ?? 0, "result")}, ${results.length.toLocaleString("en")} open, ${counts?.suppressed} suppressed.`,
+    ...(later
+      ? [`It is kept as history, and opens no finding: it is dated ${occurredAt}, and a later scan stands.`]
+      : []),
   ];
 }

@@ -51,7 +51,14 @@ function SourceNotice({ scene, source }: { scene: Scene; source: SourceStatus })
   );
 }
 
-function wordsFor({ name, state, project }: SourceStatus): [label: string, meaning: string, since?: string] {
+function wordsFor({
+  name,
+  state,
+  project,
+  watermark,
+}: SourceStatus): [label: string, meaning: string, since?: string] {
+  if (state === "unavailable" && !(watermark && Date.parse(watermark) > 0))
+    return ["Source unavailable.", `${name} cannot be read, and never has been.`];
   if (state === "unavailable")
     return ["Source unavailable.", `${name} cannot be read, so its last state is shown.`, "It was read"];
   if (state === "partial") return ["Partly imported.", `Some of ${name} was left out, so counts may be low.`];

@@ -39,7 +39,7 @@ export function Tasks({ scene, mission: { key: mission, tasks, taskList } }: Mis
           attempt && (
             <ItemLink key="attempt" scene={scene} kind="attempt" id={attempt.id}>
               <Status status={attempt.gate} quiet>
-                gate {words(attempt.gate)}
+                verification {words(attempt.gate)}
               </Status>
             </ItemLink>
           ),

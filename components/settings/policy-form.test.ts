@@ -34,6 +34,7 @@ test.each([
 test.each([
   [{ maximum: "" }, "Maximum is empty or out of range."],
   [{ dailyBudgetUsd: "1,5" }, "Daily budget (USD) is empty or out of range."],
+  [{ bar2: "0.7" }, "Bars are percentages: write 70, not 0.7."],
   [{ bar2: "99" }, "Bars must not fall as levels rise."],
   [{ modelBuckets: "a = b\nc, d" }, "Line 2 of the model buckets must read"],
   [{ modelBuckets: "a = m\nb = m" }, "Model buckets name a model twice"],

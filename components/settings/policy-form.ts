@@ -41,7 +41,7 @@ export function policyChange(form: FormData, shown: Record<string, unknown>): Pa
       .trim();
   const number = (name: string): number => (text(name) ? Number(text(name)) : Number.NaN);
   const readers: Partial<Record<keyof Policy, () => unknown>> = {
-    bars: () => Object.fromEntries(BAR_LEVELS.map((level) => [level, tidy(number(`bar${level}`) / 100)])),
+    bars: () => Object.fromEntries(BAR_LEVELS.map((level) => [level, shareOf(number(`bar${level}`))])),
     probation: () => text("probation") === "on",
     dailyBudgetUsd: () => (text("dailyBudgetUsd") ? number("dailyBudgetUsd") : null),
     modelBuckets: () => bucketsOf(text("modelBuckets")),
@@ -63,6 +63,13 @@ export function policyChange(form: FormData, shown: Record<string, unknown>): Pa
       return [name, data];
     }),
   );
+}
+
+/** The API and the command give bars as fractions, and one typed here would let any agent rise. */
+function shareOf(percent: number): number {
+  if (percent > 0 && percent < 1)
+    throw invalid(`Bars are percentages: write ${tidy(percent * 100)}, not ${percent}`, "bars");
+  return tidy(percent / 100);
 }
 
 function bucketsOf(text: string): Policy["modelBuckets"] {

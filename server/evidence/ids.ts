@@ -30,6 +30,8 @@ export const ids = {
   outcome: (cohortId: string, workItem: string): string => idOf("out", cohortId, workItem),
   goal: (project: string, key: string): string => idOf("gol", project, key),
   mission: (project: string, key: string): string => idOf("mis", project, key),
+  scan: (project: string, of: { resource?: string | null; tool: string; category?: string | null }): string =>
+    idOf("scn", project, of.resource ?? null, of.tool, of.category ?? null),
   series: (project: string, name: string | null): string => idOf("ser", project, name),
   audit: (callerId: string, requestId: string): string => idOf("ent", "action", callerId, requestId),
   source: (project: string, name: string): string => idOf("src", project, name),

@@ -48,10 +48,8 @@ export function draftOf(
         : idOf("prf", project, sent.id);
       return { type: "proof", subject, body: { ...masked, goalVersion } };
     }
-    case "scan": {
-      const subject = idOf("scn", project, masked.resource ?? null, masked.tool, masked.category ?? null);
-      return { type: "scan", subject, body: masked };
-    }
+    case "scan":
+      return { type: "scan", subject: ids.scan(project, masked), body: masked };
     case "source":
       return { type: "source", subject: ids.source(project, masked.name), body: masked };
     default:

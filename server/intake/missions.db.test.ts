@@ -52,6 +52,18 @@ describe("a folder that is read again", () => {
     expect([await debt(shop), await debt(shop, `?at=${watermark}`)]).toEqual([null, { open: 1 }]);
   });
 
+  test("is partial where it lists what was retracted", async () => {
+    const shop = await newProject();
+    const folder = folderOf({ [REGISTER]: register("open") });
+    await bring(shop, "geas", folder);
+    await shop.act("evidence.retract", { id: (await shop.entries("debt"))[0]!.id, revision: 1 });
+    await bring(shop, "geas", folder);
+    expect((await get(shop, "/missions/mission-20260101-a")).item).toMatchObject({
+      partial: true,
+      unread: [{ file: REGISTER, problem: "what it says was retracted." }],
+    });
+  });
+
   test("keeps what an unreadable file last said, and is marked partial", async () => {
     const shop = await newProject();
     const folder = folderOf({ [REGISTER]: register("open") });

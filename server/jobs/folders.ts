@@ -47,7 +47,13 @@ export async function registerFolder(db: Database, caller: Caller, input: NewFol
   return commit(db, async (open) => {
     await requireProjects(open.tx, caller, [folder.project]);
     await open.tx.insert(folders).values(folder).onConflictDoUpdate({ target: folders.id, set: folder });
-    await auditAccess(open, caller, [folder.project], folder.id, `${nameOf(folder)} is read on a schedule`);
+    await auditAccess(
+      open,
+      caller,
+      [folder.project],
+      folder.id,
+      `The source ${nameOf(folder)} is read on a schedule`,
+    );
     return viewOf(folder);
   });
 }
@@ -57,7 +63,7 @@ export async function removeFolder(db: Database, caller: Caller, id: string): Pr
   await commit(db, async (open) => {
     const [removed] = await open.tx.delete(folders).where(eq(folders.id, id)).returning();
     if (!removed) throw new Problem("not_found", "There is no such folder.");
-    await auditAccess(open, caller, [removed.project], id, `${nameOf(removed)} is no longer read`);
+    await auditAccess(open, caller, [removed.project], id, `The source ${nameOf(removed)} is no longer read`);
     await report(open, removed, [], null);
   });
 }
@@ -144,7 +150,7 @@ async function report(
 /** Where it lies on the worker's machine is for admins alone. */
 function nameOf({ path }: Pick<FolderSource, "path">): string {
   const name = basename(path);
-  return `The mission folder ${name.startsWith(".") ? `${basename(dirname(path))}/${name}` : name}`;
+  return `folder:${name.startsWith(".") ? `${basename(dirname(path))}/${name}` : name}`;
 }
 
 function viewOf({ dueAt: _dueAt, readAt, ...folder }: FolderSource): FolderView {

@@ -30,6 +30,7 @@ export function standingOf(history: Entry[]): Standing {
   const listed = new Set(ofType(entries, "mission").flatMap(({ body }) => body.reading?.records ?? []));
   const isListed = ({ body, sender }: PartEntry): boolean => sender.role !== "agent" && listed.has(body.id);
   const byRecordId = groupBy(ofType(entries, ...PART_TYPES).filter(isListed), ({ body }) => body.id);
+  const sent = groupBy(ofType(history, ...PART_TYPES).filter(isListed), ({ body }) => body.id);
   const parts = new Parts(key);
   let head = null as Head | null;
   let headEntry: Entry<"mission"> | undefined;
@@ -54,12 +55,29 @@ export function standingOf(history: Entry[]): Standing {
     // A source whose file could not be read this time is still one that the mission has.
     const tracks: Head["tracks"] =
       read?.unread.length && said.tracks ? distinct([...said.tracks, ...(head?.tracks ?? [])]) : said.tracks;
-    head = { ...said, tracks, occurredAt: formatTime(timeOf(entry)), unread: read?.unread ?? [] };
+    head = {
+      ...said,
+      tracks,
+      occurredAt: formatTime(timeOf(entry)),
+      unread: read ? [...read.unread, ...withheld(read.records, sent, byRecordId)] : [],
+    };
     headEntry = entry;
   }
   const entryOf = (type: PartType, part: string): PartEntry | undefined =>
     parts.standing.get(`${type} ${part}`);
   return { mission: parts.mission(head), reading, entryOf, tries: parts.tries, rounds: parts.rounds };
+}
+
+/** A retracted record is a duplicate when it is read again, so a reading that lists one is not whole. */
+function withheld(
+  listed: string[],
+  sent: Map<string, PartEntry[]>,
+  standing: Map<string, PartEntry[]>,
+): Head["unread"] {
+  const files = listed.flatMap((id) =>
+    (standing.has(id) ? [] : (sent.get(id) ?? [])).map(({ body }) => body.file ?? body.key),
+  );
+  return distinct(files).map((file) => ({ file, problem: "what it says was retracted." }));
 }
 
 class Parts {

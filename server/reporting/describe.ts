@@ -52,7 +52,11 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     detail: detail ?? (counts && `${counts.passed} of ${plural(counts.tests, "case")} passed`),
     result,
   }),
-  source: ({ name, state, notes }) => ({ title: `Source ${name} read`, detail: notes?.[0], result: state }),
+  source: ({ name, state, notes }) => ({
+    title: `Source ${name} ${state === "unavailable" ? "could not be read" : "read"}`,
+    detail: notes?.[0],
+    result: state,
+  }),
   scan: ({ tool, resource, commit, complete, results }) => ({
     title: `Scan${resource ? ` of ${resource}` : ""} by ${tool}${on(commit)}`,
     detail: line(plural(results.length, "open result"), !complete && "incomplete"),

@@ -102,7 +102,11 @@ export async function selectItem<Detail>(
   id: string,
 ): Promise<ItemReply<Detail>> {
   const item = await list.detail(snapshot, id);
-  if (!item) throw new Problem("not_found", `There is no such item in ${list.name}.`);
+  if (!item)
+    throw new Problem(
+      "not_found",
+      `There ${snapshot.historical ? "was" : "is"} no such item in ${list.name}${snapshot.historical ? " at that time" : ""}.`,
+    );
   return { snapshot: await describeSnapshot(snapshot), item };
 }
 

@@ -17,7 +17,10 @@ export async function readText(request: Request): Promise<string> {
   } catch (error) {
     throw error instanceof Problem
       ? error
-      : invalid("The body is cut off, or is not UTF-8 in the stated Content-Encoding", "");
+      : invalid(
+          "The body is cut off, or is not UTF-8 in the stated Content-Encoding. A gzipped one needs Content-Encoding: gzip",
+          "",
+        );
   }
 }
 

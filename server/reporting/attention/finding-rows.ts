@@ -3,6 +3,7 @@ import { explain } from "@/server/evidence/reasons";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { findingItem } from "@/server/reporting/lists/findings";
 import { traitsOf } from "@/server/sentinel/detectors";
+import { undelivered } from "@/server/sentinel/detectors/undelivered";
 import { affectsAuthority, stateAt } from "@/server/sentinel/finding";
 import type { AttentionRow } from "./row";
 
@@ -16,7 +17,8 @@ const STATUS: Record<string, string> = {
   proof_stale: "stale",
   proof_flaky: "flaky",
   source_unavailable: "unavailable",
-  undelivered_notification: "uncertain",
+  delivery_uncertain: "uncertain",
+  delivery_failed: "failed",
 };
 
 /** Quieting never hides what is critical, or what affects authority. */
@@ -44,7 +46,7 @@ export function findingRow(finding: Finding, asOf: Micros): AttentionRow {
       evidence,
       section: place,
       severity,
-      status: STATUS[detector] ?? severity,
+      status: STATUS[detector === undelivered.name ? reason : detector] ?? severity,
       title,
       detail: item.detail ?? explain(reason).text,
       subject: { kind: "finding", id },

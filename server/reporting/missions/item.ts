@@ -20,7 +20,7 @@ export async function missionItems(snapshot: Snapshot, rows: MissionRow[]): Prom
     id,
     project,
     revision,
-    reasons: row.reasons.map(explain),
+    reasons: row.retracted ? [explain("record_retracted")] : row.reasons.map(explain),
     evidence: [row.entry],
     key,
     title,

@@ -29,11 +29,14 @@ export class Folder {
     return basename(this.root);
   }
 
+  /** Whether it lies in its project, and is no copy from there. */
+  get inPlace(): boolean {
+    return this.mount !== "" && this.root.split(sep).join("/").endsWith(`/${this.mount}`);
+  }
+
   /** The project's own folder, where the path shows it. */
   get projectName(): string {
-    const path = this.root.split(sep).join("/");
-    const inPlace = this.mount !== "" && path.endsWith(`/${this.mount}`);
-    return inPlace ? posix.basename(path.slice(0, -this.mount.length)) : this.name;
+    return this.inPlace ? basename(this.root.slice(0, -this.mount.length)) : this.name;
   }
 
   folders(path: string): string[] {

@@ -91,5 +91,11 @@ function readMissions(path: string, format: MissionFormat, options: FolderOption
   return {
     records: readings.flatMap(({ records }) => records),
     notes: distinct(readings.flatMap(({ notes }) => notes)),
+    warnings:
+      folder.inPlace && folder.mount !== home
+        ? [
+            `${path} is only part of ${home}/. What the rest says of its missions is left out, also if it was imported before. Import ${home}/ for all of it.`,
+          ]
+        : [],
   };
 }

@@ -173,6 +173,14 @@ test("the project's folder and its .geas give the same records, each time", () =
   expect(readingOf("geas", join(folder, ".geas")).records).toEqual(readingOf("geas", folder).records);
 });
 
+test("one mission's folder says that it leaves out what the missions share", () => {
+  const folder = folderOf(FILES);
+  expect(readingOf("geas", join(folder, M1)).warnings).toEqual([
+    expect.stringContaining("only part of .geas/"),
+  ]);
+  expect(readingOf("geas", join(folder, ".geas")).warnings).toEqual([]);
+});
+
 test("layout v3 has tasks, checks, judgements and debt, and no signal", () => {
   const task = ".geas/missions/20260507-x/tasks/task-001";
   const { mission, report } = read("geas", {
