@@ -64,7 +64,7 @@ test("one step from Attention says why an agent was revoked, and what to do", as
   await expect(pane(page)).toContainText(
     "The critical goal Checkout works failed on it twice, and passed on its parent.",
   );
-  await expect(pane(page)).toContainText("Next: Fix the break, then record the remediation.");
+  await expect(pane(page)).toContainText("Next: Fix the break, then record the remediation on its finding.");
   await expect(pane(page).getByText("Record remediation…")).toBeInViewport();
 });
 

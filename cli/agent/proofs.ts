@@ -1,19 +1,28 @@
+import { randomUUID } from "node:crypto";
 import { isAsRegistered, proveGoals, type Subject, subjectIn } from "@/cli/goals/prove";
+import { knownGoal, unlessUnseen } from "@/cli/known";
 import { warn } from "@/cli/output";
 import type { Client } from "@/client";
+import type { GoalFile } from "@/server/evidence/jobs";
 import type { Checked } from "@/server/runner/verification";
 import { type Baseline, type Changes, leftUncommitted } from "./changes";
 import { defaultBranch } from "./checkout";
 
-/** The agent's last commit, if the work tree is just that. */
+/** The agent's last commit. It is `whole` if the work tree is just that, so that a run there proves it. */
+export type Committed = { root: string; subject: Subject; whole: boolean };
+
 export async function committedWork(
   root: string,
   baseline: Baseline,
   { commits }: Changes,
-): Promise<Subject | null> {
-  if (commits.length === 0 || (await leftUncommitted(root, baseline))) return null;
+): Promise<Committed | null> {
+  if (commits.length === 0) return null;
   const subject = await subjectIn(root, await defaultBranch(root));
-  return subject.commit === commits.at(-1) ? subject : null;
+  return {
+    root,
+    subject,
+    whole: subject.commit === commits.at(-1) && !(await leftUncommitted(root, baseline)),
+  };
 }
 
 /** Otherwise a goal would stand as passing on a branch that was just seen broken, and the next agent would be blamed. */
@@ -21,16 +30,38 @@ export async function recordProofs(
   client: Client,
   project: string,
   checked: Checked[],
-  subject: Subject,
-  root: string,
+  { root, subject, whole }: Committed,
 ): Promise<void> {
   try {
-    const goals = [];
-    for (const { goal } of checked)
-      if (await isAsRegistered(client, project, goal, subject.branch)) goals.push(goal);
-    const made = new Map(checked.map(({ goal, run }) => [goal, run]));
-    await proveGoals(client, project, goals, subject, root, made);
+    const own = [];
+    for (const each of checked)
+      if (await isAsRegistered(client, project, each.goal, subject.branch)) own.push(each);
+    const made = new Map(own.map(({ goal, run }) => [goal, run]));
+    if (whole) await proveGoals(client, project, [...made.keys()], subject, root, made);
+
+    for (const { goal, run, alreadyFailing } of own) {
+      if (run.result !== "failed" || alreadyFailing) continue;
+      // Only the runner looks for the commit that broke a critical goal, among several.
+      const asked = (!whole || goal.severity === "critical") && (await askRunner(client, project, goal));
+      if (!whole) {
+        const next = asked ? "The runner is asked for one." : "Commit or remove it, then run `ewb prove`.";
+        warn(
+          `warning: work was left uncommitted, so this is no proof that ${goal.key} fails on ${subject.branch}. ${next}`,
+        );
+      }
+    }
   } catch (error) {
     warn(`warning: ${(error as Error).message} \`ewb prove\` records what these runs say of the goals.`);
   }
+}
+
+/** False where the runner lacks the goal, or the caller is no operator. */
+async function askRunner(client: Client, project: string, { key }: GoalFile): Promise<boolean> {
+  const goal = await knownGoal(client, project, key);
+  if (!goal || goal.schedule.state === "external") return false;
+  const request = { requestId: randomUUID(), subject: goal.id, expectedRevision: goal.revision };
+  const reason = "It failed after an agent's commit";
+  return (
+    (await unlessUnseen(client.act({ ...request, action: "proof.request", reason })))?.state === "confirmed"
+  );
 }

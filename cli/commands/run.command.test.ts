@@ -120,7 +120,9 @@ test("a break that is committed on the goal's branch fails the goal, and is not 
 
 test("a committed break of a critical goal is confirmed, and revokes at once", async () => {
   const shop = await proving("confirmed", { severity: "critical" });
-  expect((await shop.run(`${BREAK}; ${COMMIT} Simplify`)).stderr).toContain("runs once more");
+  expect((await shop.run(`${BREAK}; ${COMMIT} Simplify`)).stderr).toMatch(
+    /runs once more.*may only read and plan/s,
+  );
   expect(await shop.list("cohorts")).toMatchObject([{ autonomy: { revoked: true } }]);
 });
 
@@ -142,4 +144,29 @@ test("a goal file that was rewritten under the same version proves nothing", asy
   shop.commit("Hide it", { ".evidence/goals/checkout.json": { key: "checkout", command: ["true"] } });
   await shop.run(`echo a > notes.txt; ${COMMIT} Notes`);
   expect((await shop.goal()).state).toBe("failed");
+});
+
+test("a break on another branch is not laid on the next agent there", async () => {
+  const shop = await proving("drafted");
+  await shop.run(`git switch --quiet --create draft; ${BREAK}; ${COMMIT} Simplify`, "--agent", "first");
+  await shop.run(`echo a > notes.txt; ${COMMIT} Notes`, "--agent", "second");
+  expect((await shop.list("verifications")).map(({ gate }) => gate)).toEqual(["inconclusive", "failed"]);
+});
+
+test.each([
+  ["buried", `${BREAK}; ${COMMIT} Simplify; sleep 1; echo a > notes.txt; ${COMMIT} Notes`],
+  ["littered", `${BREAK}; ${COMMIT} Simplify; touch helper.js`],
+])("the runner confirms a critical break that is %s", async (project, script) => {
+  const shop = await proving(project, { severity: "critical" });
+  await workbench().client.addRepository({ project, resource: project, path: shop.path, branch: "main" });
+  const patiently = { timeout: 120_000, interval: 250 };
+  await expect.poll(async () => (await shop.goal()).schedule.state, patiently).toBe("on_request");
+  await shop.run(`sleep 1; ${script}`);
+  await expect.poll(async () => (await shop.list("cohorts"))[0].autonomy.revoked, patiently).toBe(true);
+});
+
+test("it warns of changes that were there before, and of an agent that made none", async () => {
+  const shop = await wrapping("warned");
+  shop.write({ "cart.js": BROKEN_CART });
+  expect((await shop.run("true")).stderr).toMatch(/uncommitted changes already.*changed nothing/s);
 });

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import { z } from "zod";
 import { baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
-import { type Checkout, findCheckout } from "@/cli/agent/checkout";
+import { type Checkout, findCheckout, hasUncommittedChanges } from "@/cli/agent/checkout";
 import {
   type AttemptInput,
   askAdmission,
@@ -16,6 +16,7 @@ import {
   noteModel,
   standingOf,
 } from "@/cli/agent/cohort";
+import { failingAtHead, noteFailures } from "@/cli/agent/failures";
 import { cohortOptions } from "@/cli/agent/options";
 import { committedWork, recordProofs } from "@/cli/agent/proofs";
 import { flushSpool, spool } from "@/cli/agent/spool";
@@ -83,7 +84,12 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
 
   // What waits may be the very evidence that admission turns on.
   if (checkout) await flushSpool(checkout, () => client);
-  const goals = await goalsToCheck(client, project, root, asked.capability);
+  const failingHere = checkout ? await failingAtHead(checkout) : [];
+  const goals = await goalsToCheck(client, project, root, asked.capability, failingHere);
+  if (goals.length > 0 && (await hasUncommittedChanges(root)))
+    warn(
+      "warning: there are uncommitted changes already. If they fail a goal, that counts against the agent.",
+    );
   await requireAdmission(client, project, likelyCohort(asked, checkout), options);
 
   const baseline = checkout && (await baselineOf(root));
@@ -120,7 +126,13 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
       occurredAt: new Date().toISOString(),
     };
     await record(client, checkout, goalsVerification(about, checked, changes.files));
-    if (committed) await recordProofs(client, project, checked, committed, root);
+    if (checkout && committed) {
+      noteFailures(checkout, committed, checked);
+      await recordProofs(client, project, checked, committed);
+    } else if (checkout && changes.files.length === 0)
+      warn(
+        "warning: the agent changed nothing in this work tree, so the goals say nothing of work done elsewhere.",
+      );
   } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
 
   const criteria = checked.map((each) => criterionOf(each, changes.files));
@@ -132,7 +144,10 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
       ...criteria.map(({ state, text }) => `${state}: ${text}`),
       `Attempt ${result}${stopReason ? ` (${stopReason})` : ""}: ${url}`,
     );
-  if (result !== "completed" || criteria.some(({ state }) => state === "failed")) process.exitCode = 1;
+  if (result === "completed" && criteria.every(({ state }) => state !== "failed")) return;
+  process.exitCode = 1;
+  const now = await askAdmission(client, project, cohort, 0).catch(() => null);
+  if (now?.ceiling === 0) warn(`From now on this agent may only read and plan: ${client.url}/attention`);
 }
 
 async function requireAdmission(

@@ -19,12 +19,13 @@ export async function goalsToCheck(
   project: string,
   root: string,
   capability: string,
+  failingHere: string[],
 ): Promise<Unchecked[]> {
   const goals = [];
   for (const goal of goalsFor(capability, await goalsOnDisk(root))) {
     const known = await knownGoal(client, project, goal.key);
     if (!known || known.status === "enabled")
-      goals.push({ goal, alreadyFailing: Boolean(known?.firstFailing) });
+      goals.push({ goal, alreadyFailing: Boolean(known?.firstFailing) || failingHere.includes(goal.key) });
   }
   return goals;
 }

@@ -5,6 +5,7 @@ import type { Checkout } from "@/cli/agent/checkout";
 import type { AttemptInput } from "@/cli/agent/cohort";
 import { spool } from "@/cli/agent/spool";
 import { hashed, readState, stateFiles, writeState } from "@/cli/agent/state";
+import { gitOrNull } from "@/server/runner/git";
 
 export type HookEvent = {
   hook_event_name: string;
@@ -43,7 +44,10 @@ export async function follow(
   const now = { ...(known ?? { baseline: await baselineOf(root), model: null, recorded: 0, turn: "none" }) };
 
   if (known && endsWork(name, known.turn)) {
-    const changes = await changesSince(root, now.baseline);
+    const found = await changesSince(root, now.baseline);
+    // Nothing says when a turn was interrupted, and the person may have committed since.
+    const changes =
+      name === "UserPromptSubmit" ? { ...found, commits: await signed(root, found.commits) } : found;
     // After the first attempt only commits count: nothing else could be verified.
     if (changes.commits.length > 0 || (changes.files.length > 0 && now.recorded === 0)) {
       const occurredAt = new Date().toISOString();
@@ -81,6 +85,18 @@ export async function follow(
 function endsWork(event: string, turn: Conversation["turn"]): boolean {
   if (event === "UserPromptSubmit") return turn === "open";
   return event === "Stop" || (event === "SessionEnd" && turn !== "done");
+}
+
+/** Those that bear Claude Code's trailer or footer. */
+async function signed(root: string, commits: string[]): Promise<string[]> {
+  if (commits.length === 0) return [];
+  const marks = [
+    "--grep=noreply@anthropic\\.com",
+    "--grep=Generated with.*Claude Code",
+    "--regexp-ignore-case",
+  ];
+  const found = await gitOrNull(root, "rev-list", "--no-walk", ...marks, ...commits, "--");
+  return commits.filter((commit) => found?.includes(commit));
 }
 
 function forgetOld(folder: string): void {

@@ -99,8 +99,9 @@ test("a conversation is one outcome, with its own commits and not the person's",
   const own = [];
   for (const end of ["Stop", null, "Stop"]) {
     await shop.event("UserPromptSubmit");
-    own.push(shop.commit(`Turn ${own.length}`));
+    own.push(shop.commit(end ? "A turn" : "Interrupted\n\nCo-Authored-By: Claude <noreply@anthropic.com>"));
     if (end) await shop.event(end);
+    else shop.commit("The person's, after interrupting");
   }
   shop.commit("The person's again");
   await shop.event("SessionEnd");

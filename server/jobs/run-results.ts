@@ -9,6 +9,8 @@ import type { EvidenceInput } from "@/server/evidence/record";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { liveView } from "@/server/ledger/clock";
 import type { Commit } from "@/server/ledger/commit";
+import { ofType } from "@/server/ledger/entry";
+import { historiesOf } from "@/server/ledger/history";
 import { rowAt } from "@/server/ledger/state";
 import type { GoalRun } from "@/server/runner/prove";
 import { type CommitFacts, commitBetween } from "@/server/runner/repository";
@@ -75,13 +77,17 @@ async function nextRound(open: Commit, job: RunJob, ran: Ran[]): Promise<Evidenc
   const attempt = await rowAt(open, attempts, job.subject);
   const earlier = attempt?.verifiers.find(({ id }) => id === GOALS_VERIFIER);
   if (!attempt?.report || !earlier || ran.length === 0) return [];
-  const checked = ran.map(({ goal: { standing }, file, run }) => ({
+  // Its commit's proofs remember an inherited failure, also after the goal is mended.
+  const history = (await historiesOf(open, [attempt.id], ["goal.checked"])).get(attempt.id) ?? [];
+  const reasons = new Map(ofType(history, "goal.checked").map(({ body }) => [body.goalId, body.reason]));
+  const checked = ran.map(({ goal: { id, standing }, file, run }) => ({
     goal: file,
     run,
     alreadyFailing:
-      standing.firstFailing !== null &&
-      standing.firstFailing.orderedAt < attempt.occurredAt &&
-      !attempt.commits.some((commit) => sameCommit(commit, standing.firstFailing?.commit)),
+      reasons.get(id) === "already_failing" ||
+      (standing.firstFailing !== null &&
+        standing.firstFailing.orderedAt < attempt.occurredAt &&
+        !attempt.commits.some((commit) => sameCommit(commit, standing.firstFailing?.commit))),
   }));
   const about = { project: job.project, id: idOf("round", job.id, open.watermark), attempt: attempt.key };
   return [

@@ -247,3 +247,23 @@ test("a re-verification runs when the attempt's commit is at hand, and otherwise
   expect((await shop.attempt("away")).requestedAt).not.toBeNull();
   expect(await runner.proofs()).toMatchObject([{ commit: runner.first, pinned: true }]);
 });
+
+test("a re-verification lifts a failure that was inherited, though the goal is mended by then", async () => {
+  const shop = await newProject();
+  const runner = await withRunner(shop, goalFile());
+  runner.commit({ state: "bad" });
+  await runner.request();
+  const innocent = runner.commit({ "a.txt": "a" });
+  const wrapped = {
+    verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
+    criteria: [{ key: "works", state: "failed" }],
+  };
+  await shop.send(attempt("docs", { commit: innocent }), verification("docs", "failed", wrapped));
+  await runner.request();
+  runner.commit({ state: "ok" });
+  await runner.request();
+
+  await shop.act("verification.request", await shop.attempt("docs"));
+  await runner.work();
+  expect((await shop.attempt("docs")).gate).toBe("inconclusive");
+});
