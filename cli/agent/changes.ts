@@ -1,10 +1,10 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { distinct } from "@/server/evidence/collections";
-import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
+import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/evidence/limits";
 import { plural } from "@/server/evidence/wording";
 import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
-import { Notes } from "@/server/sources/reading";
+
 import { orNull } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */
@@ -55,7 +55,7 @@ export async function changeFields(
 ): Promise<{ title: string; commit?: string; commits: string[]; changedFiles: string[] }> {
   const { commits, files } = changes;
   return {
-    title: new Notes().text(await titleOf(root, changes), "a title"),
+    title: await titleOf(root, changes),
     commit: commits.at(-1),
     commits: commits.slice(0, -1),
     changedFiles: files.slice(0, LIST_LENGTH_MAX),
@@ -69,7 +69,7 @@ async function titleOf(
 ): Promise<string> {
   const subject =
     commit && (await gitOrNull(root, "log", "-1", "--no-show-signature", "--format=%s", commit, "--"));
-  if (subject) return subject;
+  if (subject && Buffer.byteLength(subject) <= TEXT_BYTES_MAX) return subject;
   if (!file) return "No change";
   return `Changed ${file}${more.length > 0 ? ` and ${plural(more.length, "more file")}` : ""}`;
 }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { packagePath } from "@/db/package";
 import { useWorkbench } from "@/test/database";
 import { answer, listen } from "@/test/loopback";
 import { createShop, hookEvent, PATIENT, toolCall } from "@/test/shop";
@@ -141,4 +142,8 @@ test("installing keeps the other settings, gives a command that works, and can b
   shop.write({ ".claude/settings.local.json": "{ broken" });
   expect((await shop.hook("", ["--install"])).status).toBe(2);
   expect(readFileSync(path, "utf8")).toBe("{ broken");
+});
+
+test("the hook's own entry point loads no schema library, which would slow every tool call by half", () => {
+  expect(readFileSync(packagePath("dist/hook.cjs"), "utf8")).not.toContain("ZodError");
 });

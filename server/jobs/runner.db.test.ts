@@ -267,3 +267,18 @@ test("a re-verification lifts a failure that was inherited, though the goal is m
   await runner.work();
   expect((await shop.attempt("docs")).gate).toBe("inconclusive");
 });
+
+test("the tip takes over from anyone's proof of a commit that was reset away, and not of one that is ahead", async () => {
+  const shop = await newProject();
+  const runner = await withRunner(shop, goalFile());
+  runner.git("switch", "--quiet", "--create", "ahead");
+  const broken = runner.commit({ state: "bad" });
+  await shop.send(proof("works", broken, "failed", { commitTime: formatTime(shop.now()), branch: "main" }));
+  const state = async () => (await shop.goal("works")).standing.current?.result;
+
+  await runner.request();
+  expect(await state()).toBe("failed");
+  runner.git("reset", "--quiet", "--hard", "main");
+  await runner.request();
+  expect(await state()).toBe("passed");
+});

@@ -6,7 +6,7 @@ import { ids } from "@/server/evidence/ids";
 import { formatTime, micros } from "@/server/evidence/time";
 import { liveView } from "@/server/ledger/clock";
 import { rowAt, rowsAt } from "@/server/ledger/state";
-import { isAncestor, resolveHash } from "@/server/runner/git";
+import { isAncestor, isDropped, resolveHash } from "@/server/runner/git";
 import { killRun } from "@/server/runner/process";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
 import { type CommitFacts, commitFacts, inWorkTree, removeWorkTree } from "@/server/runner/repository";
@@ -108,7 +108,8 @@ async function runAtCommit(
 
 /**
  * Proofs are ordered by commit time, but a tip can be older than the one before: after a reset, or by a
- * false date. It must still take over from the runner's last proof, and from any proof of an ancestor.
+ * false date. It must still take over from the runner's last proof, and from any proof of an ancestor
+ * or of a commit that was dropped.
  */
 async function factsOf(
   job: RunJob,
@@ -119,6 +120,8 @@ async function factsOf(
   const facts = await commitFacts(path, commit);
   if (job.task.commit || !current || micros(facts.commitTime) >= current.orderedAt) return facts;
   const follows =
-    current.key.startsWith(`${RUN_PREFIX}_`) || (await isAncestor(path, current.commit ?? "", commit));
+    current.key.startsWith(`${RUN_PREFIX}_`) ||
+    (await isAncestor(path, current.commit ?? "", commit)) ||
+    (await isDropped(path, current.commit ?? ""));
   return follows ? { ...facts, commitTime: formatTime(current.orderedAt) } : facts;
 }

@@ -69,3 +69,9 @@ export async function isAncestor(folder: string, hash: string, of: string): Prom
   const commit = await resolveHash(folder, hash);
   return commit !== null && (await gitOrNull(folder, "merge-base", commit, of)) === commit;
 }
+
+/** The clone has the commit, and no branch or tag leads to it any more, as after a reset. */
+export async function isDropped(folder: string, commit: string): Promise<boolean> {
+  const hash = await resolveHash(folder, commit);
+  return hash !== null && !(await git(folder, "for-each-ref", "--count=1", "--contains", hash)).trim();
+}
