@@ -65,6 +65,10 @@ export function forBrowser(link: string): string {
   return new URL(pathname + search, address).href;
 }
 
+export function isOnThisMachine(url: string): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
 export function credentialPath(): string {
   return join(dataDir(), "credential.json");
 }

@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { isAsRegistered, proveGoals, type Subject, subjectIn } from "@/cli/goals/prove";
 import { knownGoal, unlessUnseen } from "@/cli/known";
 import { warn } from "@/cli/output";
+import { isOnThisMachine } from "@/cli/settings";
 import type { Client } from "@/client";
 import type { GoalFile } from "@/server/evidence/jobs";
+import { resolveCommit } from "@/server/runner/git";
 import type { Checked } from "@/server/runner/verification";
 import { type Baseline, type Changes, leftUncommitted } from "./changes";
 import { defaultBranch } from "./checkout";
@@ -32,6 +34,7 @@ export async function recordProofs(
   checked: Checked[],
   { root, subject, whole }: Committed,
 ): Promise<void> {
+  if (!(await speaksForBranch(client.url, root, subject))) return;
   try {
     const own = [];
     for (const each of checked)
@@ -44,15 +47,26 @@ export async function recordProofs(
       // Only the runner looks for the commit that broke a critical goal, among several.
       const asked = (!whole || goal.severity === "critical") && (await askRunner(client, project, goal));
       if (!whole) {
-        const next = asked ? "The runner is asked for one." : "Commit or remove it, then run `ewb prove`.";
+        const next = asked
+          ? "The runner is asked for one."
+          : "Commit or remove the rest, then run `ewb prove`.";
         warn(
-          `warning: work was left uncommitted, so this is no proof that ${goal.key} fails on ${subject.branch}. ${next}`,
+          `warning: the work tree is not just the last commit, so this is no proof that ${goal.key} fails on ${subject.branch}. ${next}`,
         );
       }
     }
   } catch (error) {
     warn(`warning: ${(error as Error).message} \`ewb prove\` records what these runs say of the goals.`);
   }
+}
+
+/** One developer's unpushed commit must neither fail a team's goal nor pass it. */
+export async function speaksForBranch(
+  url: string,
+  root: string,
+  { branch, commit }: Subject,
+): Promise<boolean> {
+  return isOnThisMachine(url) || commit === (await resolveCommit(root, `refs/remotes/origin/${branch}`));
 }
 
 /** False where the runner lacks the goal, or the caller is no operator. */

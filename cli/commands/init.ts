@@ -20,7 +20,7 @@ import {
   requireCheckout,
 } from "@/cli/options";
 import { print, printResult, warn } from "@/cli/output";
-import { connect } from "@/cli/settings";
+import { connect, isOnThisMachine } from "@/cli/settings";
 import { ApiError, type Client } from "@/client";
 import { Name } from "@/server/evidence/fields";
 import type { GoalFile } from "@/server/evidence/jobs";
@@ -139,8 +139,9 @@ async function writeFirstGoal(
 
 /** A path means something only on this machine. */
 async function register(client: Client, path: string, place: GoalPlace, say: Say): Promise<boolean> {
-  const isHere = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(client.url).hostname);
-  const reply = isHere && (await client.addRepository({ ...place, path }).catch(unless("forbidden")));
+  const reply =
+    isOnThisMachine(client.url) &&
+    (await client.addRepository({ ...place, path }).catch(unless("forbidden")));
   if (!reply)
     say(
       "The workbench will not run the goals by itself until an admin registers a clone: see `ewb repository add --help`.",
