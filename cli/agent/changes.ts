@@ -4,7 +4,6 @@ import { distinct } from "@/server/evidence/collections";
 import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/evidence/limits";
 import { plural } from "@/server/evidence/wording";
 import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
-
 import { orNull } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */

@@ -23,10 +23,6 @@ export function projectsOf(tx: Queries, caller: Caller): Promise<Project[]> {
     .orderBy(projects.key);
 }
 
-export async function projectExists(tx: Queries, key: string): Promise<boolean> {
-  return (await tx.$count(projects, projectNamed(key))) > 0;
-}
-
 export async function existingProjects(tx: Queries, keys: string[]): Promise<Set<string>> {
   const found = await tx.execute<{ key: string }>(
     sql`select key from ${projects} where ${among(sql`key`, keys)} and removed_at is null`,
@@ -52,9 +48,10 @@ export async function addProject(open: Commit, caller: Caller, input: NewProject
     .onConflictDoNothing()
     .returning();
   if (!project) {
-    const detail = (await projectExists(open.tx, input.key))
-      ? `The project "${input.key}" exists already.`
-      : `The key "${input.key}" belongs to a sample project that was removed. Choose another.`;
+    const detail =
+      (await existingProjects(open.tx, [input.key])).size > 0
+        ? `The project "${input.key}" exists already.`
+        : `The key "${input.key}" belongs to a sample project that was removed. Choose another.`;
     throw new Problem("already_exists", detail, { field: "key" });
   }
   await auditAccess(

@@ -1,6 +1,6 @@
 import type { Database, Queries } from "@/db/database";
 import { type Caller, may, senderIn } from "@/server/access/caller";
-import { projectExists } from "@/server/access/projects";
+import { existingProjects } from "@/server/access/projects";
 import { ActionRequest, type ActionState } from "@/server/evidence/action";
 import { digest, ids } from "@/server/evidence/ids";
 import { maskAll } from "@/server/evidence/mask";
@@ -58,7 +58,11 @@ async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Pr
 
   const masked = { ...maskAll(request), subject };
   const target = await targetOf(open, masked);
-  if (!target || !may(caller, "read", target.project) || !(await projectExists(open.tx, target.project))) {
+  if (
+    !target ||
+    !may(caller, "read", target.project) ||
+    (await existingProjects(open.tx, [target.project])).size === 0
+  ) {
     throw new Problem("not_found", `There is no such subject for ${action}.`, { field: "subject" });
   }
   const verdict = await carryOut(open, caller, masked, target);

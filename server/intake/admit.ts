@@ -1,6 +1,5 @@
 import type { Database } from "@/db/database";
 import { type Caller, holds, senderIn } from "@/server/access/caller";
-
 import { type Admission, admit } from "@/server/autonomy/authority";
 import { presentAuthority } from "@/server/autonomy/present";
 import { AdmissionRequest } from "@/server/evidence/action";

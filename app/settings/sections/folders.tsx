@@ -4,6 +4,7 @@ import { Input, Select } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import { Block } from "@/components/settings/block";
+import { ProjectSelect } from "@/components/settings/project-select";
 import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
@@ -71,11 +72,7 @@ export const folders: Section = {
           about="Whoever can write to it can write the evidence of its missions."
         >
           <Form name="folder" submit={register} label="Register" look="primary">
-            <Select
-              name="project"
-              label="Project"
-              options={authorizedKeys(snapshot).map((key) => ({ value: key, label: key }))}
-            />
+            <ProjectSelect keys={authorizedKeys(snapshot)} />
             <Input name="path" label="Path" hint="Absolute, on every worker’s machine." required />
             <Select name="format" label="Format" options={FORMATS} />
             <Input

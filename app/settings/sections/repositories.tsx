@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { type Section, submit } from "@/app/settings/section";
-import { Checks, Input, Select } from "@/components/forms/controls";
+import { Checks, Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import { Block } from "@/components/settings/block";
+import { ProjectSelect } from "@/components/settings/project-select";
 import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
@@ -70,11 +71,7 @@ export const repositories: Section = {
           about="Whoever can commit to its branch can run commands as the worker’s system user."
         >
           <Form name="repository" submit={register} label="Register" look="primary">
-            <Select
-              name="project"
-              label="Project"
-              options={authorizedKeys(snapshot).map((key) => ({ value: key, label: key }))}
-            />
+            <ProjectSelect keys={authorizedKeys(snapshot)} />
             <Input
               name="resource"
               label="Resource"

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { type Section, submit } from "@/app/settings/section";
-import { Input, Select } from "@/components/forms/controls";
+import { Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import { Block } from "@/components/settings/block";
+import { ProjectSelect } from "@/components/settings/project-select";
 import { type Column, Table } from "@/components/table/table";
 import { Retention } from "@/server/evidence/maintenance";
 import { parseInput } from "@/server/evidence/parse";
@@ -53,11 +54,7 @@ export const retention: Section = {
             about="Payloads that are already older go within a minute, and cannot be brought back."
           >
             <Form name="retention" submit={change} label="Set retention" look="primary">
-              <Select
-                name="project"
-                label="Project"
-                options={rows.map(({ id }) => ({ value: id, label: id }))}
-              />
+              <ProjectSelect keys={rows.map(({ id }) => id)} />
               <Input
                 name="payloadDays"
                 label="Days to keep payloads"

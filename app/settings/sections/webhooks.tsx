@@ -2,11 +2,12 @@ import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { originOf } from "@/app/auth/address";
 import { type Section, submit } from "@/app/settings/section";
-import { Input, Select } from "@/components/forms/controls";
+import { Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import type { Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
+import { ProjectSelect } from "@/components/settings/project-select";
 import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
@@ -83,11 +84,7 @@ export const webhooks: Section = {
         )}
         <Block title="New webhook" about="Messages are signed as Standard Webhooks, and hold no payload.">
           <Form name="webhook" submit={add} label="Add webhook" look="primary">
-            <Select
-              name="project"
-              label="Project"
-              options={authorizedKeys(snapshot).map((key) => ({ value: key, label: key }))}
-            />
+            <ProjectSelect keys={authorizedKeys(snapshot)} />
             <Input name="url" label="Address" hint="Such as https://alerts.example.com/ewb." required />
           </Form>
         </Block>
