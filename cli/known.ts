@@ -19,3 +19,10 @@ export async function knownGoal(
 ): Promise<GoalItem | undefined> {
   return (await unlessUnseen(client?.get("proofs", ids.goal(project, key))))?.item;
 }
+
+/** Whether any version of the goal has passed or failed. Where that cannot be read, it is taken to have. */
+export async function hasEverRun(client: Client, project: string, key: string): Promise<boolean> {
+  const goal = await unlessUnseen(client.get("proofs", ids.goal(project, key)));
+  if (!goal || goal.item.streak.result) return true;
+  return goal.item.runs.some(({ result }) => result === "passed" || result === "failed");
+}

@@ -4,6 +4,7 @@ import { plainLines } from "./output";
 
 /** In the order of the help. Each module exports its `command`, and is loaded only when it is needed. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  check: () => import("./commands/check"),
   serve: () => import("./commands/serve"),
   init: () => import("./commands/init"),
   import: () => import("./commands/import"),
@@ -37,7 +38,7 @@ export async function loadProgram(name = ""): Promise<Command> {
     .description(description)
     .version(version)
     .enablePositionalOptions()
-    .addHelpText("after", "\nExample:\n  ewb serve --demo");
+    .addHelpText("after", "\nExamples:\n  ewb check\n  ewb serve --demo");
   const named = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   for (const load of named ? [named] : Object.values(COMMANDS)) program.addCommand((await load()).command);
   return throwOnBadUsage(program);

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { inFolder } from "@/cli/goals/check";
 import { isAsRegistered, proveGoals, type Subject, subjectIn } from "@/cli/goals/prove";
 import { knownGoal, unlessUnseen } from "@/cli/known";
 import { warn } from "@/cli/output";
@@ -40,7 +41,7 @@ export async function recordProofs(
     for (const each of checked)
       if (await isAsRegistered(client, project, each.goal, subject.branch)) own.push(each);
     const made = new Map(own.map(({ goal, run }) => [goal, run]));
-    if (whole) await proveGoals(client, project, [...made.keys()], subject, root, made);
+    if (whole) await proveGoals(client, project, [...made.keys()], subject, inFolder(root), made);
 
     for (const { goal, run, alreadyFailing } of own) {
       if (run.result !== "failed" || alreadyFailing) continue;

@@ -4,8 +4,8 @@ import { basename, join } from "node:path";
 import { Command } from "commander";
 import { currentBranch, defaultBranch, hasUncommittedChanges, tipOf } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
+import { type Execute, inFolder } from "@/cli/goals/check";
 import { describeProof, type Proved, proveGoals, sendGoals } from "@/cli/goals/prove";
-import { testCommands } from "@/cli/goals/test-commands";
 import { git as history } from "@/cli/import/git";
 import { sendReading } from "@/cli/import/send";
 import { sourceRecords } from "@/cli/import/source-state";
@@ -22,10 +22,13 @@ import {
 import { print, printResult, warn } from "@/cli/output";
 import { connect, isOnThisMachine } from "@/cli/settings";
 import { ApiError, type Client } from "@/client";
+import { inferRecipe } from "@/server/check/ecosystems";
+import { projectOnDisk } from "@/server/check/ecosystems/project";
 import { Name } from "@/server/evidence/fields";
 import type { GoalFile } from "@/server/evidence/jobs";
 import { git } from "@/server/runner/git";
-import { commitFacts, goalsAt, goalsOnDisk, inWorkTree } from "@/server/runner/repository";
+import { commitFacts, goalsAt, goalsOnDisk } from "@/server/runner/repository";
+import { proveCommit } from "@/server/runner/scratch/temporary";
 import { GOALS_FOLDER, type GoalPlace } from "@/server/sources/goal-files";
 
 type Options = ProjectOption & JsonOption & { resource?: string; branch?: string };
@@ -114,7 +117,7 @@ async function writeFirstGoal(
   { project, resource }: GoalPlace,
   say: Say,
 ): Promise<GoalFile[]> {
-  const commands = await testCommands(root);
+  const commands = (await inferRecipe(await projectOnDisk(root)))?.recipe;
   if (!commands) {
     say(
       `Found no test script, so there is no goal yet. Describe one in ${GOALS_FOLDER}/tests.json, such as {"key": "tests", "command": ["make", "check"]}.`,
@@ -158,8 +161,8 @@ async function proveTip(
 ): Promise<Proved[]> {
   if (goals.length === 0) return [];
   const subject = { branch, ...(await commitFacts(folder, tip)) };
-  const prove = (cwd: string): Promise<Proved[]> => proveGoals(client, project, goals, subject, cwd);
-  return onBranch && !(await hasUncommittedChanges(folder))
-    ? prove(folder)
-    : inWorkTree({ folder, commit: tip, run: randomUUID() }, prove);
+  const inClone: Execute = (goal, signal, hasRunBefore) =>
+    proveCommit(goal, tip, { root: folder, run: randomUUID(), signal }, hasRunBefore);
+  const inPlace = onBranch && !(await hasUncommittedChanges(folder));
+  return proveGoals(client, project, goals, subject, inPlace ? inFolder(folder) : inClone);
 }

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { defaultBranch } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
+import { inFolder } from "@/cli/goals/check";
 import { describeProof, proveGoals, sendGoals, subjectIn } from "@/cli/goals/prove";
 import {
   examples,
@@ -42,7 +43,7 @@ async function prove(keys: string[], options: ProjectOption & JsonOption): Promi
   // Only the goals' own branch defines them.
   if ((subject.branch ?? branch) === branch) await sendGoals(client, all, { project, resource, branch });
   const chosen = all.filter(({ key }) => keys.length === 0 || keys.includes(key));
-  const proofs = await proveGoals(client, project, chosen, subject, root);
+  const proofs = await proveGoals(client, project, chosen, subject, inFolder(root));
   printResult(options, { proofs }, ...proofs.map(describeProof));
   if (proofs.some(({ result }) => result !== "passed")) process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { interruptible } from "@/cli/interrupt";
-import { knownGoal } from "@/cli/known";
+import { hasEverRun, knownGoal } from "@/cli/known";
 import { warn } from "@/cli/output";
 import type { Client } from "@/client";
 import type { GoalFile } from "@/server/evidence/jobs";
@@ -11,7 +11,14 @@ import { type Checked, goalsFor } from "@/server/runner/verification";
 
 const LINES_SHOWN = 20;
 
-type Unchecked = Omit<Checked, "run">;
+type Unchecked = Omit<Checked, "run"> & { hasRunBefore: boolean };
+
+/** Runs a goal in some place. */
+export type Execute = (goal: GoalFile, signal: AbortSignal, hasRunBefore: boolean) => Promise<GoalRun>;
+
+export function inFolder(cwd: string): Execute {
+  return (goal, signal, hasRunBefore) => runGoal(goal, { cwd, run: randomUUID(), signal }, hasRunBefore);
+}
 
 /** Read before the agent starts, so that it cannot rewrite what it is judged by. */
 export async function goalsToCheck(
@@ -24,8 +31,13 @@ export async function goalsToCheck(
   const goals = [];
   for (const goal of goalsFor(capability, await goalsOnDisk(root))) {
     const known = await knownGoal(client, project, goal.key);
-    if (!known || known.status === "enabled")
-      goals.push({ goal, alreadyFailing: Boolean(known?.firstFailing) || failingHere.includes(goal.key) });
+    if (known && known.status !== "enabled") continue;
+    goals.push({
+      goal,
+      alreadyFailing: Boolean(known?.firstFailing) || failingHere.includes(goal.key),
+      // Only an earlier run can show that the tests did not start before the agent came, either.
+      hasRunBefore: !known?.current || (await hasEverRun(client, project, goal.key)),
+    });
   }
   return goals;
 }
@@ -33,14 +45,20 @@ export async function goalsToCheck(
 export function runGoals(goals: Unchecked[], cwd: string): Promise<Checked[]> {
   return interruptible(async (signal) => {
     const checked = [];
-    for (const each of goals) checked.push({ ...each, run: await runHere(each.goal, cwd, signal) });
+    for (const { hasRunBefore, ...each } of goals)
+      checked.push({ ...each, run: await runAndShow(each.goal, inFolder(cwd), signal, hasRunBefore) });
     return checked;
   });
 }
 
-export async function runHere(goal: GoalFile, cwd: string, signal: AbortSignal): Promise<GoalRun> {
+export async function runAndShow(
+  goal: GoalFile,
+  execute: Execute,
+  signal: AbortSignal,
+  hasRunBefore: boolean,
+): Promise<GoalRun> {
   warn(`Running ${goal.key}: ${goal.command.join(" ")}`);
-  const run = await runGoal(goal, { cwd, run: randomUUID(), signal });
+  const run = await execute(goal, signal, hasRunBefore);
   if (run.result !== "passed" && run.payload) {
     const lines = stripVTControlCharacters(run.payload).trimEnd().split(/\r?\n/);
     warn(...lines.slice(-LINES_SHOWN).map((line) => `  ${line.slice(0, 300)}`));

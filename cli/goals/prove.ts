@@ -4,7 +4,7 @@ import { Failure } from "@/cli/failure";
 import { findRevision } from "@/cli/import/revision";
 import { sendReading } from "@/cli/import/send";
 import { interruptible } from "@/cli/interrupt";
-import { knownGoal } from "@/cli/known";
+import { hasEverRun, knownGoal } from "@/cli/known";
 import { warn } from "@/cli/output";
 import { ApiError, type Client } from "@/client";
 import type { GoalFile } from "@/server/evidence/jobs";
@@ -13,7 +13,9 @@ import { plural } from "@/server/evidence/wording";
 import type { GoalRun } from "@/server/runner/prove";
 import { type GoalPlace, goalRecord } from "@/server/sources/goal-files";
 import type { ProofInput } from "@/server/sources/junit/proof";
-import { runHere } from "./check";
+import { type Execute, runAndShow } from "./check";
+
+const CASES_NAMED = 3;
 
 /** What is being proved. */
 export type Subject = Pick<
@@ -21,7 +23,10 @@ export type Subject = Pick<
   "branch" | "commit" | "parent" | "commitTime" | "changedFiles" | "pinned"
 >;
 
-export type Proved = Pick<ProofInput, "goal" | "result" | "detail" | "counts" | "commit" | "durationMs">;
+export type Proved = Pick<
+  ProofInput,
+  "goal" | "result" | "detail" | "counts" | "cases" | "commit" | "durationMs"
+>;
 
 export async function sendGoals(client: Client, goals: GoalFile[], place: GoalPlace): Promise<void> {
   const records = goals.map((goal) => goalRecord(goal, place, new Date().toISOString()));
@@ -39,13 +44,14 @@ export function proveGoals(
   project: string,
   goals: GoalFile[],
   subject: Subject,
-  cwd: string,
+  execute: Execute,
   made?: Map<GoalFile, GoalRun>,
 ): Promise<Proved[]> {
   return interruptible(async (signal) => {
     async function prove(goal: GoalFile, given?: GoalRun): Promise<Proved> {
       const requestedAt = new Date().toISOString();
-      const run = given ?? (await runHere(goal, cwd, signal));
+      const run =
+        given ?? (await runAndShow(goal, execute, signal, await hasEverRun(client, project, goal.key)));
       if (signal.aborted) throw new Failure(`Interrupted. Nothing is recorded of this run of ${goal.key}.`);
       const about = {
         project,
@@ -57,8 +63,8 @@ export function proveGoals(
       await client.sendEvidence([
         { type: "proof", ...about, occurredAt: new Date().toISOString(), ...subject, ...run },
       ]);
-      const { result, detail, counts, durationMs } = run;
-      return { goal: goal.key, result, detail, counts, durationMs, commit: subject.commit };
+      const { result, detail, counts, cases, durationMs } = run;
+      return { goal: goal.key, result, detail, counts, cases, durationMs, commit: subject.commit };
     }
 
     const proved = [];
@@ -107,7 +113,10 @@ export async function isAsRegistered(
   );
 }
 
-export function describeProof({ goal, result, detail, counts, durationMs }: Proved): string {
+export function describeProof({ goal, result, detail, counts, cases, durationMs }: Proved): string {
+  const failing = (cases ?? []).filter(({ status }) => status !== "flaky").map(({ name }) => name);
+  const more = failing.length > CASES_NAMED ? ", and more" : "";
+  const named = failing.length > 0 ? `Failing: ${failing.slice(0, CASES_NAMED).join(", ")}${more}. ` : "";
   const tests = counts ? `, ${counts.passed} of ${plural(counts.tests, "test")} passing` : "";
-  return `${goal}: ${result.replace("_", " ")} in ${((durationMs ?? 0) / 1000).toFixed(1)} s${tests}. ${detail ?? ""}`.trim();
+  return `${goal}: ${result.replace("_", " ")} in ${((durationMs ?? 0) / 1000).toFixed(1)} s${tests}. ${named}${detail ?? ""}`.trim();
 }

@@ -61,7 +61,7 @@ export const junit: ImportFormat<JunitOptions> = {
     const { goal, run, shards } = options;
     if (!goal) {
       // A file that is no report at all is the first thing to hear of.
-      files.forEach(parseReport);
+      for (const file of files) parseReport(file);
       throw badUsage("A JUnit report proves a goal. Name it with --goal, such as --goal unit-tests.");
     }
     if (shards && !run) throw badUsage("--shards needs --run, the id that all the shards share.");

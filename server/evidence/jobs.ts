@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Commit, Duration, listOf, Name, ProjectKey, type Severity, Text } from "./fields";
+import { Commit, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
 import { REQUEST_RECORDS_MAX } from "./limits";
 import { GoalRecord } from "./proof";
 import { DAY, parseDuration } from "./time";
@@ -7,6 +7,8 @@ import { DAY, parseDuration } from "./time";
 const Arguments = z
   .array(Text, { error: 'must be a list of arguments, such as ["npm", "test"]; no shell reads it' })
   .refine(([program]) => Boolean(program), "must begin with a program");
+
+const Glob = Name.refine((glob) => !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob), "must stay inside the repository");
 
 export const GoalFile = z.strictObject({
   key: z.string().trim().pipe(Name),
@@ -20,14 +22,15 @@ export const GoalFile = z.strictObject({
   }).shape,
   command: Arguments,
   setup: Arguments.nullish(),
-  junit: Name.refine(
-    (glob) => !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob),
-    "must stay inside the repository",
-  ).nullish(),
+  junit: Glob.nullish(),
+  jest: Glob.nullish(),
+  output: oneOf(["go", "cargo"]).nullish(),
   timeout: Duration.refine((text) => (parseDuration(text) ?? 0) <= DAY, "must be at most a day").default(
     "PT10M",
   ),
   protect: listOf(Name).nullish(),
+  tests: listOf(Name).nullish(),
+  carry: listOf(Glob).nullish(),
 });
 export type GoalFile = z.output<typeof GoalFile>;
 

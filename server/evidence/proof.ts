@@ -20,6 +20,9 @@ export type ProofResult = (typeof PROOF_RESULTS)[number];
 export const GOAL_STATES = ["not_run", ...PROOF_RESULTS] as const;
 export type GoalState = (typeof GOAL_STATES)[number];
 
+/** How a blocked proof's detail begins when the goal's tests have never run. */
+export const NOT_SET_UP = "Not set up";
+
 export const GOAL_STATUSES = ["enabled", "disabled", "archived"] as const;
 export type GoalStatus = (typeof GOAL_STATUSES)[number];
 

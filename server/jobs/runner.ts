@@ -6,10 +6,12 @@ import { ids } from "@/server/evidence/ids";
 import { formatTime, micros } from "@/server/evidence/time";
 import { liveView } from "@/server/ledger/clock";
 import { rowAt, rowsAt } from "@/server/ledger/state";
+import { hasEverRun } from "@/server/proofs/queries";
 import { isAncestor, isDropped, resolveHash } from "@/server/runner/git";
 import { killRun } from "@/server/runner/process";
-import { type GoalRun, runGoal } from "@/server/runner/prove";
-import { type CommitFacts, commitFacts, inWorkTree, removeWorkTree } from "@/server/runner/repository";
+import type { GoalRun } from "@/server/runner/prove";
+import { type CommitFacts, commitFacts } from "@/server/runner/repository";
+import { proveCommit, removeTemporaryClone } from "@/server/runner/scratch/temporary";
 import { goalsFor } from "@/server/runner/verification";
 import { Notes } from "@/server/sources/reading";
 import { syncRepository } from "./goal-sync";
@@ -31,7 +33,7 @@ export async function runNext(db: Database, stopping?: AbortSignal): Promise<boo
     const { watermark: startedAt } = await liveView(db);
     const ran: Ran[] = [];
     for (const planned of await planOf(db, job, repository)) {
-      if (repository) ran.push({ ...planned, ...(await runAtCommit(job, repository, planned, signal)) });
+      if (repository) ran.push({ ...planned, ...(await runAtCommit(db, job, repository, planned, signal)) });
     }
     await finish(db, job, (open) => recordRuns(open, job, repository?.branch, ran, startedAt));
     if (repository && job.kind === "proof") await narrowBreak(db, job, repository);
@@ -43,7 +45,7 @@ export async function runNext(db: Database, stopping?: AbortSignal): Promise<boo
 export async function failAbandoned(db: Database): Promise<void> {
   for (const job of await abandoned(db, [...KINDS])) {
     await killRun(job.id);
-    await removeWorkTree(job.id);
+    await removeTemporaryClone(job.id);
     const repository = await findRepository(db.queries, job.task.repository);
     const run: GoalRun = {
       result: "runner_failure",
@@ -81,6 +83,7 @@ async function commitOf({ task }: RunJob, { path, commit: tip }: Repository): Pr
 }
 
 async function runAtCommit(
+  db: Database,
   job: RunJob,
   repository: Repository,
   { goal, file }: Planned,
@@ -96,8 +99,8 @@ async function runAtCommit(
   let facts: CommitFacts | undefined;
   try {
     facts = await factsOf(job, repository, goal, commit);
-    const place = { folder: repository.path, commit, run: job.id };
-    return { facts, run: await inWorkTree(place, (cwd) => runGoal(file, { cwd, run: job.id, signal })) };
+    const place = { root: repository.path, run: job.id, signal };
+    return { facts, run: await proveCommit(file, commit, place, await hasEverRun(await liveView(db), goal)) };
   } catch (error) {
     return {
       facts,

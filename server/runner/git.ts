@@ -10,16 +10,27 @@ export class GitError extends Error {}
 /** Inside a git hook these name that hook's repository, whatever folder a command runs in. */
 export const GIT_LOCATION = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
-export async function gitBytes(folder: string, ...args: string[]): Promise<Buffer> {
+export type GitOptions = { env?: Record<string, string>; config?: string[]; input?: string };
+
+export async function runGit(folder: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const inherited = Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
+  const env = {
+    ...Object.fromEntries(inherited),
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_OPTIONAL_LOCKS: "0",
+    ...options.env,
+  };
+  const config = (options.config ?? []).flatMap((setting) => ["-c", setting]);
   try {
-    const { stdout } = await promisify(execFile)("git", ["-C", folder, ...args], {
+    const running = promisify(execFile)("git", ["-C", folder, ...config, ...args], {
       env: env as unknown as NodeJS.ProcessEnv,
       encoding: "buffer",
       maxBuffer: OUTPUT_BYTES_MAX,
       timeout: TIMEOUT_MS,
     });
+    // If git stops reading, its exit code says why.
+    running.child.stdin?.on("error", () => {}).end(options.input);
+    const { stdout } = await running;
     return stdout;
   } catch (error) {
     const { stderr, message, code } = error as NodeJS.ErrnoException & { stderr?: Buffer };
@@ -34,7 +45,7 @@ export async function gitBytes(folder: string, ...args: string[]): Promise<Buffe
 }
 
 export async function git(folder: string, ...args: string[]): Promise<string> {
-  return (await gitBytes(folder, ...args)).toString().trimEnd();
+  return (await runGit(folder, args)).toString().trimEnd();
 }
 
 /** For a question whose answer may be "there is none". */
@@ -47,7 +58,11 @@ export function gitOrNull(folder: string, ...args: string[]): Promise<string | n
 
 /** For a command that was given `-z`. */
 export async function gitList(folder: string, ...args: string[]): Promise<string[]> {
-  return (await git(folder, ...args)).split("\0").filter(Boolean);
+  return splitList(await runGit(folder, args));
+}
+
+export function splitList(output: Buffer | string): string[] {
+  return output.toString().split("\0").filter(Boolean);
 }
 
 export function resolveCommit(folder: string, name: string): Promise<string | null> {

@@ -13,12 +13,18 @@ const KEPT_BYTES = MIB / 4;
 const LINGER_MS = 1_000;
 const POLL_MS = 50;
 
+export const LEFT_RUNNING = "It left processes running, which were killed.";
+
 export type ProcessOptions = {
   cwd: string;
   /** Marks every process of the run, so that one that leaves the process group is still found. */
   run: string;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Laid over the environment that every goal gets. */
+  env?: Record<string, string | undefined>;
+  /** Keeps all of the output, and not only its ends. */
+  wholeOutput?: boolean;
 };
 
 export type Ending = {
@@ -34,7 +40,7 @@ export async function runProcess(
   options: ProcessOptions,
 ): Promise<Ending> {
   const { cwd, run, timeoutMs, signal } = options;
-  const env = { ...goalEnvironment(), [markOf(run)]: "1" };
+  const env = { ...goalEnvironment(), ...options.env, [markOf(run)]: "1" };
   const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const refusal = await once(child, "spawn").then(
     () => null,
@@ -44,7 +50,7 @@ export async function runProcess(
   if (refusal || !child.pid) return { code: null, fault: `The command ${program} ${refusal}.`, output: "" };
 
   const group = child.pid;
-  const output = new Output(KEPT_BYTES);
+  const output = new Output(options.wholeOutput ? OUTPUT_BYTES_MAX : KEPT_BYTES);
   let fault: string | null = null;
   const stop = (why: string): void => {
     fault ??= why;
@@ -69,7 +75,7 @@ export async function runProcess(
   // A shell's own codes, as when `npm test` names a test runner that is not installed.
   if (code === 126 || code === 127)
     fault ??= `A command that it needs was not found or could not start (exit ${code}).`;
-  if (code === 0 && (await lingers(run, group))) fault ??= "It left processes running, which were killed.";
+  if (code === 0 && (await lingers(run, group))) fault ??= LEFT_RUNNING;
 
   await killRun(run, group);
   await Promise.race([closed, sleep(LINGER_MS, null, { ref: false })]);

@@ -1,81 +1,59 @@
-import { readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { glob } from "tinyglobby";
 import type { GoalFile } from "@/server/evidence/jobs";
-import { FILE_BYTES_MAX } from "@/server/evidence/limits";
-import { Problem } from "@/server/evidence/problem";
-import { parseDuration } from "@/server/evidence/time";
+import { NOT_SET_UP } from "@/server/evidence/proof";
 import { findingsOf, type ProofInput } from "@/server/sources/junit/proof";
-import { parseReport } from "@/server/sources/junit/report";
-import { Notes, unreadable } from "@/server/sources/reading";
-import { type Ending, runProcess } from "./process";
+import { Notes } from "@/server/sources/reading";
+import { hasFailed } from "@/server/sources/tests/report";
+import { type Execution, executeGoal, promisesReport, type RunPlace } from "./execute";
 
 /** The fields of a proof that come from running its goal. */
 export type GoalRun = Pick<ProofInput, "result" | "detail" | "counts" | "cases" | "durationMs" | "payload">;
 
-export type RunPlace = { cwd: string; run: string; signal?: AbortSignal };
+const MISSING_PACKAGE =
+  /No module named '?[\w.-]+'?|Cannot find (?:module|package) '[^'./][^']*'|no required module provides package \S+|Could not resolve (?:all )?dependencies/;
 
-/** Runs a goal's setup and then its command, within one time limit. */
-export async function runGoal(goal: GoalFile, place: RunPlace): Promise<GoalRun> {
-  const started = performance.now();
-  const elapsedMs = (): number => Math.round(performance.now() - started);
-  const limitMs = (parseDuration(goal.timeout) ?? 0) / 1000;
-  const ended = ({ output }: Ending, verdict: GoalRun): GoalRun => ({
-    ...verdict,
-    durationMs: elapsedMs(),
-    payload: [output, verdict.payload].filter(Boolean).join("\n\n") || undefined,
-  });
-
-  if (goal.setup) {
-    const setup = await runProcess(goal.setup, { ...place, timeoutMs: limitMs });
-    if (setup.fault)
-      return ended(setup, { result: "runner_failure", detail: `In its setup: ${setup.fault}` });
-    if (setup.code !== 0)
-      return ended(setup, { result: "blocked", detail: `Its setup exited with ${setup.code}.` });
-  }
-  const earlier = await reportsIn(place.cwd, goal.junit);
-  const timeoutMs = goal.setup ? Math.max(1, limitMs - elapsedMs()) : limitMs;
-  const ending = await runProcess(goal.command, { ...place, timeoutMs });
-  if (ending.fault) return ended(ending, { result: "runner_failure", detail: ending.fault });
-
-  const byCode: GoalRun =
-    ending.code === 0 ? { result: "passed" } : { result: "failed", detail: `It exited with ${ending.code}.` };
-  if (!goal.junit) return ended(ending, byCode);
-  // A report that an earlier run left behind proves nothing about this one.
-  const written = [...(await reportsIn(place.cwd, goal.junit))].filter(
-    ([path, at]) => earlier.get(path) !== at,
-  );
-  const reported = await readReports(
-    place.cwd,
-    goal.junit,
-    written.map(([path]) => path),
-  );
-  return ended(ending, reported.result === "passed" ? { ...reported, ...byCode } : reported);
+export async function runGoal(goal: GoalFile, place: RunPlace, hasRunBefore = true): Promise<GoalRun> {
+  return toProof(goal, await executeGoal(goal, place), hasRunBefore);
 }
 
-/** Each with the time that it was last written. */
-async function reportsIn(cwd: string, pattern: string | null | undefined): Promise<Map<string, number>> {
-  const paths = pattern ? await glob(pattern, { cwd, dot: true, followSymbolicLinks: false }) : [];
-  const stamped = paths.sort().map(async (path) => [path, (await stat(join(cwd, path))).ctimeMs] as const);
-  return new Map(await Promise.all(stamped));
-}
-
-async function readReports(cwd: string, pattern: string, paths: string[]): Promise<GoalRun> {
-  if (paths.length === 0)
-    return { result: "inconclusive", detail: `It wrote no report that matches ${pattern}.` };
+/** Until a goal's tests have run once, a run in which they cannot start says nothing about the code. */
+export function toProof(goal: GoalFile, execution: Execution, hasRunBefore: boolean): GoalRun {
   const notes = new Notes();
-  try {
-    const reports = [];
-    for (const path of paths) {
-      const { size } = await stat(join(cwd, path));
-      if (size > FILE_BYTES_MAX)
-        throw unreadable(path, `the file is over the limit of ${FILE_BYTES_MAX / 2 ** 20} MiB.`);
-      reports.push(parseReport({ path, bytes: await readFile(join(cwd, path)) }));
-    }
-    const findings = findingsOf(reports, notes);
-    return { ...findings, detail: [findings.detail ?? [], notes.all()].flat().join(" ") || undefined };
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    return { result: "inconclusive", detail: notes.text(error.message, "a message") };
-  }
+  const verdict = judge(goal, execution, notes);
+  const obstacle = hasRunBefore ? null : findObstacle(execution, verdict);
+  const detail = obstacle ? `${NOT_SET_UP}: ${obstacle}` : verdict.detail;
+  const payload = [execution.output, verdict.payload].filter(Boolean).join("\n\n");
+  return {
+    ...(obstacle ? { result: "blocked" } : verdict),
+    detail: detail && notes.text(detail, "a message"),
+    durationMs: execution.durationMs,
+    payload: notes.payload(payload, "the output") || undefined,
+  };
+}
+
+function judge(goal: GoalFile, { stage, fault, code, reports, noReport }: Execution, notes: Notes): GoalRun {
+  if (fault)
+    return { result: "runner_failure", detail: stage === "setup" ? `In its setup: ${fault}` : fault };
+  if (stage === "setup") return { result: "blocked", detail: `Its setup exited with ${code}.` };
+  const byCode: GoalRun =
+    code === 0 ? { result: "passed" } : { result: "failed", detail: `It exited with ${code}.` };
+  // Code that does not compile prints no case, and is a failure all the same.
+  if (!promisesReport(goal) || (noReport && goal.output)) return byCode;
+  if (noReport) return { result: "inconclusive", detail: noReport };
+  const findings = findingsOf(reports, notes);
+  const detail = [findings.detail ?? [], notes.all()].flat().join(" ") || undefined;
+  return { ...findings, detail, ...(findings.result === "passed" && byCode) };
+}
+
+function findObstacle(
+  { stage, code, reports, noReport, output }: Execution,
+  { result }: GoalRun,
+): string | null {
+  if (stage === "setup" || code === 0 || (result !== "failed" && result !== "inconclusive")) return null;
+  const cases = reports.flatMap((report) => report.cases).filter(({ status }) => status !== "skipped");
+  const failures = cases.filter(hasFailed).map((each) => `${each.message}\n${each.output}`);
+  const told = failures.length > 0 ? failures : [output];
+  const missing = told.map((text) => MISSING_PACKAGE.exec(text)?.[0]);
+  if (missing.every(Boolean)) return `${missing[0]}. Install it, or give the goal a setup that does.`;
+  const noneLoaded = noReport !== null || (cases.length > 0 && cases.every(({ unloaded }) => unloaded));
+  return noneLoaded ? "none of its tests could start. The output says why." : null;
 }

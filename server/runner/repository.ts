@@ -1,13 +1,12 @@
-import { mkdir, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
 import type { GoalFile } from "@/server/evidence/jobs";
 import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { formatTime, SECOND } from "@/server/evidence/time";
 import type { LoggedCommit } from "@/server/sources/git/history";
-import { GOALS_FOLDER, readGoalFiles } from "@/server/sources/goal-files";
-import { filesChangedBy, git, gitBytes, gitList, resolveHash } from "./git";
+import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/sources/goal-files";
+import { filesChangedBy, git, gitList, resolveHash, runGit } from "./git";
 
 export type CommitFacts = {
   commit: string;
@@ -54,8 +53,8 @@ export async function goalsAt(folder: string, commit: string): Promise<GoalFile[
     `${GOALS_FOLDER}/`,
   );
   const files = [];
-  for (const path of paths.filter((each) => /\/[^./][^/]*\.json$/i.test(each.slice(GOALS_FOLDER.length)))) {
-    files.push({ path, bytes: await gitBytes(folder, "cat-file", "blob", `${commit}:${path}`) });
+  for (const path of paths.filter(isGoalFile)) {
+    files.push({ path, bytes: await runGit(folder, ["cat-file", "blob", `${commit}:${path}`]) });
   }
   return readGoalFiles(files);
 }
@@ -64,30 +63,6 @@ export async function goalsOnDisk(root: string): Promise<GoalFile[]> {
   const paths = await glob(`${GOALS_FOLDER}/*.[jJ][sS][oO][nN]`, { cwd: root });
   const files = paths.sort().map(async (path) => ({ path, bytes: await readFile(join(root, path)) }));
   return readGoalFiles(await Promise.all(files));
-}
-
-function workTreeOf(run: string): string {
-  return join(tmpdir(), `ewb-${run}`);
-}
-
-export function removeWorkTree(run: string): Promise<void> {
-  return rm(workTreeOf(run), { recursive: true, force: true, maxRetries: 3 });
-}
-
-/** A clone that borrows the repository's objects, so nothing is written there and none of its hooks run. */
-export async function inWorkTree<Result>(
-  { folder, commit, run }: { folder: string; commit: string; run: string },
-  use: (tree: string) => Promise<Result>,
-): Promise<Result> {
-  const tree = workTreeOf(run);
-  await mkdir(tree, { mode: 0o700 });
-  try {
-    await git(tree, "clone", "--quiet", "--shared", "--no-checkout", "--", folder, ".");
-    await git(tree, "checkout", "--quiet", "--detach", commit);
-    return await use(tree);
-  } finally {
-    await removeWorkTree(run);
-  }
 }
 
 /**

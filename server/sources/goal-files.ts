@@ -5,7 +5,13 @@ import { readJson } from "./json";
 import { type SourceFile, unreadable } from "./reading";
 
 export const GOALS_FOLDER = ".evidence/goals";
+/** For what an inferred goal writes: its reports and its virtual environment. The folder ignores itself. */
+export const LOCAL_FOLDER = ".evidence/local";
 const GOALS_MAX = 200;
+
+export function isGoalFile(path: string): boolean {
+  return path.startsWith(GOALS_FOLDER) && /^\/[^./][^/]*\.json$/i.test(path.slice(GOALS_FOLDER.length));
+}
 
 /** The whole folder, or a refusal that names the file and the field. */
 export function readGoalFiles(files: SourceFile[]): GoalFile[] {
@@ -29,9 +35,11 @@ export type GoalPlace = { project: string; resource: string; branch: string };
  * Its id follows from all but its time, so an id that is taken means that the goal is already there.
  */
 export function goalRecord(goal: GoalFile, place: GoalPlace, occurredAt: string): EvidenceInput {
-  const { command, setup, junit, timeout: _timeout, ...fields } = goal;
+  const { command, setup, junit, jest, output, tests, carry, timeout: _timeout, ...fields } = goal;
   const { project, resource, branch } = place;
-  const commandDigest = digest([command, setup ?? null, junit ?? null]);
+  // A goal that uses none of these must keep the digest that it had before they existed.
+  const optional = Object.entries({ jest, output, tests, carry }).filter(([, value]) => value);
+  const commandDigest = digest([command, setup ?? null, junit ?? null, ...optional]);
   const content = { ...fields, project, resource, branch, commandDigest };
   return { ...content, type: "goal", id: idOf("goal", digest(content)), occurredAt };
 }

@@ -1,4 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
+import { NOT_SET_UP } from "@/server/evidence/proof";
 import { STATE_REASONS } from "@/server/proofs/standing";
 import type { Detector } from "@/server/sentinel/detector";
 import { aboutGoal } from "@/server/sentinel/observation";
@@ -13,7 +14,7 @@ export const runnerFailure: Detector<Subjects["goal"]> = {
     return {
       ...aboutGoal(definition),
       severity: "medium",
-      title: `${definition.title} could not be run`,
+      title: `${definition.title} ${current.detail?.startsWith(NOT_SET_UP) ? "is not set up" : "could not be run"}`,
       reason: STATE_REASONS[current.result],
       detail: current.detail,
       evidence: current.evidence,

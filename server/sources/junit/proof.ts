@@ -4,7 +4,8 @@ import type { Counts, ProofResult } from "@/server/evidence/proof";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { formatTime, type Micros } from "@/server/evidence/time";
 import { headOf, Notes, type Reading, type SourceFile } from "@/server/sources/reading";
-import { parseReport, type Report, type Trouble } from "./report";
+import { type Case, isTroubled, type Report } from "@/server/sources/tests/report";
+import { parseReport } from "./report";
 
 export type ProofInput = Extract<EvidenceInput, { type: "proof" }>;
 
@@ -40,7 +41,7 @@ const MESSAGE_BYTES_MAX = 500;
 /** Several files are one proof. Its id follows from their content and from what was tested. */
 export function readJunit(files: SourceFile[], { writtenAt, ranAt, ...context }: ProofContext): Reading {
   const notes = new Notes();
-  const reports = files.map(parseReport);
+  const reports = files.map((file) => parseReport(file));
   const { goal, commit, branch, run, changedFiles } = context;
   const contents = files.map(({ bytes }) => sha256(bytes)).sort();
   const ranBy = reports.reduce((latest, report) => Math.max(latest, report.ranBy ?? writtenAt), 0);
@@ -73,7 +74,7 @@ export function findingsOf(reports: Report[], notes: Notes): Findings {
   };
   // Flaky cases last, so that a list which is cut keeps the failures.
   const troubles = reports
-    .flatMap((report) => report.troubles)
+    .flatMap((report) => report.cases.filter(isTroubled))
     .sort((a, b) => Number(a.status === "flaky") - Number(b.status === "flaky"));
   const timed = reports.some((report) => report.durationMs !== null);
 
@@ -81,11 +82,11 @@ export function findingsOf(reports: Report[], notes: Notes): Findings {
     ...verdictOf(counts, reports),
     counts,
     durationMs: timed ? Math.round(sum((report) => report.durationMs ?? 0)) : undefined,
-    cases: notes.list(troubles, "failing or flaky cases").map(({ name, suite, status, message }) => ({
+    cases: notes.list(troubles, "failing or flaky cases").map(({ name, suite, status, message, output }) => ({
       name: notes.text(name, "a test's name"),
       suite: notes.text(suite, "a suite's name") || undefined,
       status,
-      message: notes.storable(summaryOf(message), "a message") || undefined,
+      message: notes.storable(summaryOf(message || output?.trim() || ""), "a message") || undefined,
     })),
     payload: notes.payload(troubles.map(outputOf).join("\n\n"), "the failure output") || undefined,
   };
@@ -109,6 +110,6 @@ function summaryOf(message: string): string {
   return Buffer.byteLength(text) <= MESSAGE_BYTES_MAX ? text : `${headOf(text, MESSAGE_BYTES_MAX)}…`;
 }
 
-function outputOf({ name, suite, status, output }: Trouble): string {
+function outputOf({ name, suite, status, output = "" }: Case): string {
   return `${status.toUpperCase()} ${suite ? `${suite} › ` : ""}${name}\n${stripVTControlCharacters(output)}`;
 }

@@ -1,44 +1,24 @@
 import { decodeBuffer } from "encoding-sniffer";
 import { SaxesParser, type SaxesTagPlain } from "saxes";
-import type { Counts, TestCase } from "@/server/evidence/proof";
 import { HOUR, type Micros, micros, parseTime } from "@/server/evidence/time";
 import { type SourceFile, unreadable } from "@/server/sources/reading";
+import {
+  type Case,
+  countCase,
+  hasFailed,
+  isTroubled,
+  type Report,
+  toReport,
+} from "@/server/sources/tests/report";
 
-/** A case that failed, or passed only on a retry. `output` is all that the report says of why. */
-export type Trouble = {
-  name: string;
-  suite: string;
-  status: TestCase["status"];
-  message: string;
-  output: string;
-};
-
-export type Report = {
-  counts: Counts;
-  troubles: Trouble[];
-  durationMs: number | null;
-  /** The latest that the last suite can have begun, by the report's timestamps. */
-  ranBy: Micros | null;
-  /** Errors of a whole suite, outside any case. */
-  suiteErrors: number;
-  /** The header tells of failures and of more tests than are listed, so the failed ones may be the missing ones. */
-  hidesFailures: boolean;
-  warnings: string[];
-};
-
-type Result = { tag: string; message: string; body: string };
+type Result = { tag: string; type: string; message: string; body: string };
 type OpenCase = { tag: SaxesTagPlain; depth: number; results: Result[] };
 
 const SUITES = new Set(["testsuites", "testsuite"]);
 const RESULTS = new Set(["error", "failure", "skipped", "flakyFailure", "flakyError"]);
 const NOT_RUN = new Set(["disabled", "notrun", "skipped"]);
-const COUNTED_AS = {
-  passed: "passed",
-  flaky: "passed",
-  failed: "failed",
-  error: "errors",
-  skipped: "skipped",
-} as const;
+const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+const LOAD_FAILURE = /^(?:collection failure|\[(?:build|setup) failed\])$|Test suite failed to run/;
 const DEPTH_MAX = 256;
 const WESTMOST_ZONE = 12 * HOUR;
 // Tools that want repeatable output write year 1 or 1970.
@@ -51,20 +31,15 @@ export function xmlText(bytes: Uint8Array): string {
   });
 }
 
-/** Counts the cases themselves, because the totals in the headers are often wrong. */
-export function parseReport({ path, bytes }: SourceFile): Report {
+/**
+ * Counts the cases themselves, because the totals in the headers are often wrong. An import needs only
+ * the troubled cases. A run keeps them all, and lets a `todo` fail, as its runner does.
+ */
+export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" = "import"): Report {
   // Nothing may come before the declaration, but a script's empty line often does.
   const text = xmlText(bytes).replace(/^(\s+)(<\?xml[^>]*>)/, "$2$1");
-  const counts = { tests: 0, passed: 0, failed: 0, errors: 0, skipped: 0, flaky: 0 };
-  const report: Report = {
-    counts,
-    troubles: [],
-    durationMs: null,
-    ranBy: null,
-    suiteErrors: 0,
-    hidesFailures: false,
-    warnings: [],
-  };
+  const report = toReport([]);
+  const { counts } = report;
   // Test output often holds colour codes, which XML 1.0 forbids even as references.
   const parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.1", forceXMLVersion: true });
   const open: SaxesTagPlain[] = [];
@@ -113,7 +88,7 @@ export function parseReport({ path, bytes }: SourceFile): Report {
       const began = latestReading(attributes.timestamp ?? "");
       if (began !== null) report.ranBy = Math.max(report.ranBy ?? 0, began);
     } else if (current?.depth === open.length - 1 && RESULTS.has(name)) {
-      result = { tag: name, message: attributes.message ?? "", body: "" };
+      result = { tag: name, type: attributes.type ?? "", message: attributes.message ?? "", body: "" };
       current.results.push(result);
     } else if (open.at(-1)?.name === "testsuite" && (name === "error" || name === "failure")) {
       report.suiteErrors++;
@@ -127,12 +102,13 @@ export function parseReport({ path, bytes }: SourceFile): Report {
       claimed.unlisted ||= Number(attributes.tests) > counts.tests - testsBeforeSuite;
     if (name === result?.tag) result = undefined;
     const finished = name === "testcase" ? cases.pop() : undefined;
-    if (finished)
-      count(
-        report,
-        finished,
-        open.findLast((tag) => tag.name === "testsuite"),
-      );
+    if (!finished) return;
+    const isTodo = use === "run" && finished.results.some(({ type }) => type === "todo");
+    const each = toCase(finished, isTodo ? "skipped" : statusOf(finished), open);
+    countCase(counts, each.status);
+    if (use === "run" || isTroubled(each)) report.cases.push(each);
+    const seconds = secondsOf(attributes.time ?? "");
+    if (seconds !== null) report.durationMs = (report.durationMs ?? 0) + seconds * 1000;
   });
 
   parser.write(text).close();
@@ -149,30 +125,37 @@ export function parseReport({ path, bytes }: SourceFile): Report {
   return report;
 }
 
-function count(report: Report, testCase: OpenCase, suite: SaxesTagPlain | undefined): void {
-  const { attributes } = testCase.tag;
-  const status = statusOf(testCase);
-  report.counts.tests++;
-  report.counts[COUNTED_AS[status]]++;
-  if (status === "flaky") report.counts.flaky++;
-
-  const seconds = secondsOf(attributes.time ?? "");
-  if (seconds !== null) report.durationMs = (report.durationMs ?? 0) + seconds * 1000;
-
-  if (status === "passed" || status === "skipped") return;
-  const told = testCase.results.filter(({ tag }) => tag !== "skipped");
-  report.troubles.push({
-    name: attributes.name || "(unnamed)",
-    suite: attributes.classname || suite?.attributes.name || "",
+function toCase({ tag, results }: OpenCase, status: Case["status"], open: SaxesTagPlain[]): Case {
+  const { name, classname, file } = tag.attributes;
+  const suites = open.filter((each) => each.name === "testsuite").map(({ attributes }) => attributes.name);
+  const groups = suites.filter((title) => title !== classname && title !== file).join(" › ");
+  const each: Case = {
+    name: name || "(unnamed)",
+    suite: classname || suites.at(-1) || "",
+    groups: groups || undefined,
+    file,
     status,
-    message: told.map(({ message, body }) => message.trim() || body.trim()).find(Boolean) ?? "",
-    output: told
-      .map(({ message, body }) => (body.includes(message) ? body : `${message}\n${body}`).trim())
-      .join("\n"),
-  });
+  };
+  if (!isTroubled(each)) return each;
+  const told = results.filter(({ tag }) => tag !== "skipped");
+  const message = told.map(({ message, body }) => message.trim() || body.trim()).find(Boolean) ?? "";
+  // Node drops the line breaks of a message.
+  const squeezed = (text: string): string => text.replaceAll("\n", "");
+  const output = told
+    .map(({ message, body }) =>
+      (squeezed(body).includes(squeezed(message)) ? body : `${message}\n${body}`).trim(),
+    )
+    .join("\n");
+  return { ...each, message, output, unloaded: hasFailed(each) && standsForFile(each, message) };
 }
 
-function statusOf({ tag, results }: OpenCase): keyof typeof COUNTED_AS {
+/** Runners invent one case for a file that does not load. */
+function standsForFile({ name, suite }: Case, message: string): boolean {
+  if (SCRIPT_FILE.test(name)) return name === suite || message === "test failed";
+  return LOAD_FAILURE.test(name) || LOAD_FAILURE.test(message);
+}
+
+function statusOf({ tag, results }: OpenCase): Case["status"] {
   const has = (name: string): boolean => results.some((result) => result.tag === name);
   if (has("error")) return "error";
   if (has("failure")) return "failed";

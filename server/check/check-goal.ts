@@ -1,0 +1,106 @@
+import { isManifest } from "@/server/runner/conventions";
+import type { Tree } from "@/server/runner/scratch/checkout";
+import type { Scratch, TreeFiles } from "@/server/runner/scratch/clone";
+import { findBorrowed } from "@/server/runner/scratch/dependencies";
+import type { Change } from "./facts";
+import type { CheckedGoal } from "./goals";
+import { indexNames } from "./names";
+import type { Run, Runs } from "./run";
+import { type Bench, type Plan, Sides } from "./sides";
+import { findTestSide } from "./test-side";
+import { mixTrees } from "./trees";
+import { findObstacle, findTrouble, type Judgement, judgeGoal } from "./verdict";
+
+/** The two ends of a change, and the paths at which they differ. */
+export type Ends = Record<"base" | "head", Tree & { files: TreeFiles }> & { paths: string[] };
+
+export type Checked = Judgement & { change: Change; sides: Sides };
+
+// A base that was run longer ago than this may have met other tools or services than head did.
+const BASE_TRUSTED_MS = 10 * 60 * 1000;
+const NO_CASES: Run[] = [{ cases: [] }, { cases: [] }];
+
+export async function checkGoal(bench: Bench, goal: CheckedGoal, ends: Ends): Promise<Checked> {
+  const { scratch } = bench;
+  const { includes: isTestSide, holdsTests } = findTestSide(goal.base);
+  const plan = await planSides(scratch, goal, ends, ends.paths.filter(isTestSide));
+  const sides = new Sides(bench, plan, await findBorrowed(scratch.options.root, goal.head, ends.head.files));
+  const hadTests = (): boolean => [...ends.base.files.keys()].some(holdsTests);
+  const runs = (): Runs => collectRuns(sides, hadTests);
+
+  const paths = new Set(ends.paths);
+  const choosesTests = ends.paths.some((path) => isTestSide(path) || isManifest(path));
+  const change: Change = { paths, isTestSide, choosesTests, filesNaming: () => [] };
+  await sides.ensure("base");
+  if (findTrouble(runs().base)?.kind !== "setup") await sides.ensure("head");
+  for (let isIndexed = false; ; ) {
+    if (!findObstacle(runs()) && !findTrouble(runs().head)) {
+      await sides.ensure("oldTests");
+      await sides.ensure("oldCode");
+    }
+    const judgement = judgeGoal(runs(), change);
+    // Most changes give no case a fact, and need not pay for reading every test file.
+    if (!isIndexed && judgement.findings.length > 0) {
+      change.filesNaming = await indexNames(
+        scratch,
+        { base: ends.base.files, head: ends.head.files },
+        isTestSide,
+      );
+      isIndexed = true;
+      continue;
+    }
+    const unrepeated = judgement.deciding.find((side) => runs()[side].length === 1);
+    if (unrepeated) await sides.run(unrepeated, sides.runsOf(unrepeated));
+    else if (isBaseInDoubt(sides, judgement)) await sides.run("base", []);
+    else return { ...judgement, change, sides };
+  }
+}
+
+async function planSides(
+  scratch: Scratch,
+  goal: CheckedGoal,
+  { base, head, paths }: Ends,
+  tests: string[],
+): Promise<Plan> {
+  const mix = async (code: Tree, other: Ends["base"]): Promise<Tree> => {
+    if (tests.length === 0) return code;
+    return tests.length === paths.length
+      ? other
+      : { id: await mixTrees(scratch, code.id, tests, other.files), commit: code.commit };
+  };
+  return {
+    base: { goal: goal.base, tree: base },
+    head: { goal: goal.head, tree: head },
+    oldTests: { goal: goal.head, tree: await mix(head, base) },
+    oldCode: { goal: goal.base, tree: await mix(base, head) },
+  };
+}
+
+/** Most runners take it for an error that there is no test, and a base from before the first test may lack the runner. */
+function collectRuns(sides: Sides, hadTests: () => boolean): Runs {
+  const [base = [], head = [], oldTests = [], oldCode = []] = (
+    ["base", "head", "oldTests", "oldCode"] as const
+  ).map((side) => sides.runsOf(side));
+  const isBlank = (runs: Run[]): boolean =>
+    runs.length > 0 &&
+    runs.every(({ cases }) => cases.every(({ standsFor }) => standsFor === "run")) &&
+    (runs.every(({ trouble }) => !trouble) || !hadTests());
+  if (!isBlank(base)) return { base, head, oldTests, oldCode };
+  const couldNotLoad = oldCode === head ? head : oldCode.map(({ cases }) => ({ cases }));
+  return {
+    base: NO_CASES,
+    head,
+    oldTests: oldTests !== head && isBlank(oldTests) ? NO_CASES : oldTests,
+    oldCode: oldCode === base ? NO_CASES : couldNotLoad,
+  };
+}
+
+/** A package that was installed since base was run, or a database that is down now, is not the change's doing. */
+function isBaseInDoubt(sides: Sides, { findings }: Judgement): boolean {
+  const cachedAt = sides.cachedAt("base");
+  if (cachedAt === null || sides.cachedAt("head") !== null) return false;
+  const isOld = Date.now() - cachedAt > BASE_TRUSTED_MS;
+  return findings.some(
+    ({ fact, subject }) => (fact === "fixed" && (isOld || subject.standsFor)) || (fact === "broke" && isOld),
+  );
+}

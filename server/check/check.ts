@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { shortCommit } from "@/server/evidence/wording";
+import { git } from "@/server/runner/git";
+import type { Scratch } from "@/server/runner/scratch/clone";
+import { RunCache } from "./cache";
+import { type Checked, checkGoal, type Ends } from "./check-goal";
+import { findChangedChecks } from "./checks-changed";
+import { describeCases, describeChangedChecks, listLostLines } from "./describe";
+import { type Project, toProject } from "./ecosystems/project";
+import { Diff } from "./edits";
+import { chooseGoals, type GoalChoice } from "./goals";
+import type { CheckResult, GoalResult, Reason } from "./result";
+import type { Bench } from "./sides";
+import { listChangedPaths, readBlob } from "./trees";
+import { summarize, verdictOf } from "./verdict";
+
+/** `head` is the commit that `tree` is, or that it was made on top of. */
+export type Range = { base: string; head: string; tree: string; isDirty: boolean };
+
+export type CheckOptions = GoalChoice & Pick<Bench, "useCache" | "onProgress">;
+
+const NOTHING_PASSES: Reason = {
+  code: "nothing_passes",
+  text: "No test passes, with or without the change.",
+  next: "Mend what keeps them from passing, or add one that does.",
+};
+const NOTHING_BROKE: Reason = {
+  code: "nothing_broke",
+  text: "Nothing broke, and no test shows what the change does.",
+};
+
+/** Runs the goals on both ends of a change, and on each end's code with the other's tests. */
+export async function checkChange(
+  scratch: Scratch,
+  range: Range,
+  options: CheckOptions,
+): Promise<CheckResult> {
+  const ends = await loadEnds(scratch, range);
+  const [base, head] = [ends.base, ends.head].map(({ files }) =>
+    toProject(scratch.options.root, files.keys(), (path) => readBlob(scratch, files, path)),
+  ) as [Project, Project];
+  const chosen = await chooseGoals(base, head, options);
+  if (ends.paths.length === 0) {
+    const goals = chosen.goals.map(
+      ({ base: { key } }): GoalResult => ({ key, verdict: "empty", executed: 0, cases: [], lostLines: [] }),
+    );
+    return conclude(
+      range,
+      [{ code: "no_change", text: `No file differs from ${shortCommit(range.base)}.` }],
+      goals,
+    );
+  }
+
+  if (!options.useCache) Object.assign(scratch.state, { setups: {}, copied: {} });
+  const bench = { ...options, scratch, cache: new RunCache(join(scratch.options.folder, "runs")) };
+  const diff = new Diff(scratch, [ends.base.id, ends.head.id]);
+  const checks: (Checked & { key: string })[] = [];
+  for (const goal of chosen.goals) {
+    const checked = await checkGoal(bench, goal, ends);
+    const changed = await findChangedChecks(goal.base, goal.scripts, { base, head, paths: ends.paths });
+    const reasons = [...checked.reasons, ...(await describeChangedChecks(changed, diff))];
+    checks.push({ ...checked, key: goal.base.key, reasons });
+  }
+
+  const hasPass = checks.some((each) => each.hasPass);
+  const reasons: Reason[] = [];
+  const goals: GoalResult[] = [];
+  for (const { key, findings, change, sides, reasons: own } of checks) {
+    if (!hasPass && verdictOf(own) !== "unknown") own.push(NOTHING_PASSES);
+    // The user will now mend the machine, and must not be answered from the cache.
+    if (verdictOf(own) === "unknown") await sides.forget();
+    reasons.push(...own.map((reason) => (checks.length > 1 ? { ...reason, goal: key } : reason)));
+    const [cases, lostLines] = [
+      await describeCases(findings, change, diff),
+      await listLostLines(diff, change),
+    ];
+    goals.push({ key, verdict: verdictOf(own), executed: sides.executed, cases, lostLines });
+  }
+  return conclude(range, [...reasons, ...chosen.reasons], goals);
+}
+
+async function loadEnds(scratch: Scratch, range: Range): Promise<Ends> {
+  const baseTree = await git(scratch.options.root, "rev-parse", `${range.base}^{tree}`);
+  const [before, after] = await Promise.all([scratch.listTree(baseTree), scratch.listTree(range.tree)]);
+  return {
+    base: { id: baseTree, commit: range.base, files: before },
+    head: { id: range.tree, commit: range.head, files: after },
+    paths: listChangedPaths(before, after),
+  };
+}
+
+function conclude({ base, head, tree, isDirty }: Range, found: Reason[], goals: GoalResult[]): CheckResult {
+  const verdict = verdictOf(found);
+  const reasons = verdict === "unbroken" ? [NOTHING_BROKE, ...found] : found;
+  return {
+    verdict,
+    summary: summarize(verdict, reasons),
+    base,
+    head: isDirty ? null : head,
+    tree,
+    reasons,
+    goals,
+  };
+}

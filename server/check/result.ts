@@ -1,0 +1,83 @@
+/** In the order in which they are tried: the first that fits is the verdict. */
+export const VERDICTS = ["empty", "broken", "unknown", "needs_review", "proven", "unbroken"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const FACTS = [
+  "broke",
+  "rewritten",
+  "dropped",
+  "removed",
+  "fixed",
+  "shown",
+  "flaky",
+  "inherited",
+  "idle",
+] as const;
+export type Fact = (typeof FACTS)[number];
+
+/** The verdict that each reason calls for. A note calls for none. */
+export const REASON_VERDICTS = {
+  no_change: "empty",
+  tests_broke: "broken",
+  head_unusable: "broken",
+  no_goal: "unknown",
+  setup_failed: "unknown",
+  tests_not_run: "unknown",
+  nothing_passes: "unknown",
+  tests_rewritten: "needs_review",
+  tests_dropped: "needs_review",
+  tests_removed: "needs_review",
+  checks_changed: "needs_review",
+  tests_fixed: "proven",
+  tests_shown: "proven",
+  nothing_broke: "unbroken",
+  goals_from_head: null,
+  goal_inferred: null,
+} as const satisfies Record<string, Verdict | null>;
+
+export type Reason = {
+  code: keyof typeof REASON_VERDICTS;
+  text: string;
+  /** What to do about it. */
+  next?: string;
+  /** The end of what the command printed. */
+  output?: string;
+  goal?: string;
+  edits?: Edit[];
+};
+
+/** Part of a file's diff, each line with its sign. `omitted` counts the file's other changed lines. */
+export type Edit = { file: string; line: number; lines: string[]; omitted: number };
+
+export type CaseResult = {
+  name: string;
+  fact: Fact;
+  message?: string;
+  suite?: string;
+  file?: string;
+  /** How many cases the line stands for, if several: those of a file that did not load, or of one name. */
+  count?: number;
+  edits?: Edit[];
+};
+
+export type GoalResult = {
+  key: string;
+  verdict: Verdict;
+  /** Runs made now, and not taken from the cache. */
+  executed: number;
+  /** Only those with a fact. */
+  cases: CaseResult[];
+  /** The test side's files that lost lines. No run sees an assertion that was weakened there. */
+  lostLines: { file: string; removed: number; added: number }[];
+};
+
+export type CheckResult = {
+  verdict: Verdict;
+  summary: string;
+  base: string;
+  /** Null for a work tree with uncommitted changes. */
+  head: string | null;
+  tree: string;
+  reasons: Reason[];
+  goals: GoalResult[];
+};

@@ -1,0 +1,160 @@
+// Lines the cases of the runs up, so that each row is one case on every side.
+
+import { basename } from "node:path";
+import { distinct, groupBy } from "@/server/evidence/collections";
+import { type Run, type RunCase, type Runs, SIDES, type Side } from "./run";
+
+/** How often a name gave each answer on one tree. `failed` failed every time, and `flaky` only sometimes. */
+export type Tally = { passed: number; failed: number; skipped: number; flaky: number; sample?: RunCase };
+
+export type Row = Record<Side, Tally> & { sample: RunCase };
+
+const ABSENT: Tally = { passed: 0, failed: 0, skipped: 0, flaky: 0 };
+// Temporary paths, times, addresses, ports and random ids.
+const VOLATILE =
+  /\/(?:tmp|var\/folders)\/\S+|\d+(?:[.:/-]\d+)+|\b0x[\da-f]+|\d{4,}|\b(?=[a-f-]*\d)[\da-f-]{6,}\b/gi;
+
+export function lineUp(runs: Runs): Row[] {
+  const trees = distinct(SIDES.map((side) => runs[side]));
+  const keyOf = keyMaker(trees);
+  const tallies = new Map(trees.map((tree) => [tree, tallyTree(tree, keyOf)]));
+  const rows: Row[] = [];
+  for (const key of new Set([...tallies.values()].flatMap((tree) => [...tree.keys()]))) {
+    const on = (side: Side): Tally => tallies.get(runs[side])?.get(key) ?? ABSENT;
+    const sample = on("head").sample ?? on("base").sample ?? on("oldTests").sample ?? on("oldCode").sample;
+    if (sample)
+      rows.push({
+        base: on("base"),
+        head: on("head"),
+        oldTests: on("oldTests"),
+        oldCode: on("oldCode"),
+        sample,
+      });
+  }
+  return joinRows(joinRows(rows, titleOf), failureOf);
+}
+
+export function ran({ passed, failed, flaky }: Tally): number {
+  return passed + failed + flaky;
+}
+
+export function listed(tally: Tally): number {
+  return ran(tally) + tally.skipped;
+}
+
+function suiteOf({ standsFor, place, groups = "" }: RunCase): string {
+  return `${standsFor ?? ""}\0${place}\0${groups}`;
+}
+
+function idOf(each: RunCase): string {
+  return `${suiteOf(each)}\0${each.name}`;
+}
+
+/**
+ * A name that two trees share is the case's own. Any other may hold a time or a random value, and is
+ * compared without them. Where names differ even between two runs of one tree, they are only counted.
+ */
+function keyMaker(trees: Run[][]): (each: RunCase) => string {
+  const treesWith = new Map<string, number>();
+  const unsteady = new Set<string>();
+  const repeated = new Set<string>();
+  for (const tree of trees) {
+    const [first = new Map<string, RunCase>(), second] = tree.map(
+      ({ cases }) => new Map(cases.map((each) => [idOf(each), each])),
+    );
+    for (const id of second ? new Set([...first.keys(), ...second.keys()]) : first.keys())
+      treesWith.set(id, (treesWith.get(id) ?? 0) + 1);
+    if (!second) continue;
+    for (const id of first.keys()) if (second.has(id)) repeated.add(id);
+    const onlyIn = (one: typeof first, other: typeof first): Set<string> =>
+      new Set([...one].filter(([id]) => !other.has(id)).map(([, each]) => suiteOf(each)));
+    const inSecond = onlyIn(second, first);
+    for (const suite of onlyIn(first, second)) if (inSecond.has(suite)) unsteady.add(suite);
+  }
+  return (each) => {
+    const id = idOf(each);
+    if ((treesWith.get(id) ?? 0) > 1 || each.standsFor) return id;
+    if (unsteady.has(suiteOf(each)) && !repeated.has(id)) return suiteOf(each);
+    return `${suiteOf(each)}\0${each.name.replace(VOLATILE, "\0")}`;
+  };
+}
+
+function tallyTree(tree: Run[], keyOf: (each: RunCase) => string): Map<string, Tally> {
+  const [first = new Map<string, Tally>(), second] = tree.map(({ cases }) => tallyRun(cases, keyOf));
+  if (!second) return first;
+  const both = new Map<string, Tally>();
+  for (const key of new Set([...first.keys(), ...second.keys()]))
+    both.set(key, mergeRepeats(first.get(key) ?? ABSENT, second.get(key) ?? ABSENT));
+  return both;
+}
+
+function tallyRun(cases: RunCase[], keyOf: (each: RunCase) => string): Map<string, Tally> {
+  const tallies = new Map<string, Tally>();
+  for (const each of cases) {
+    const key = keyOf(each);
+    const tally = tallies.get(key) ?? { ...ABSENT, sample: each };
+    tally[each.status]++;
+    if (each.message !== undefined && tally.sample?.status !== "failed") tally.sample = each;
+    tallies.set(key, tally);
+  }
+  return tallies;
+}
+
+function mergeRepeats(a: Tally, b: Tally): Tally {
+  const sample = (a.failed >= b.failed ? a.sample : b.sample) ?? b.sample;
+  // A case that one run never reached has the other's answer. A file that loaded in one run did give two.
+  if (!sample?.standsFor && (ran(a) === 0 || ran(b) === 0)) return ran(a) > 0 || !b.sample ? a : b;
+  const failed = Math.min(a.failed, b.failed);
+  const flaky = Math.max(a.flaky, b.flaky, Math.abs(a.failed - b.failed));
+  return {
+    failed,
+    flaky,
+    passed: Math.max(ran(a), ran(b)) - failed - flaky,
+    skipped: Math.min(a.skipped, b.skipped),
+    sample,
+  };
+}
+
+/** What stays the same when a case, or a file that does not load, is moved. */
+function titleOf({ sample: { standsFor, groups, name, file } }: Row): string {
+  return standsFor ? `${standsFor}\0${basename(file ?? name)}` : `${groups ?? ""}\0${name}`;
+}
+
+/** What stays the same when a failing case is renamed. */
+function failureOf({ base, head, sample }: Row): string | undefined {
+  return base.failed + head.failed > 0 && !sample.standsFor ? sample.message || undefined : undefined;
+}
+
+/** Makes one row of cases that are gone at head and cases that are new there, where they have the same trait. */
+function joinRows(rows: Row[], traitOf: (row: Row) => string | undefined): Row[] {
+  const isGone = (row: Row): boolean => listed(row.base) > 0 && listed(row.head) === 0;
+  const isNew = (row: Row): boolean => listed(row.base) === 0 && listed(row.head) > 0;
+  const joined = new Map<Row, Row | null>();
+  for (const [trait, group] of groupBy(
+    rows.filter((row) => isGone(row) || isNew(row)),
+    traitOf,
+  )) {
+    const first = group.find(isNew);
+    if (trait === undefined || !first || !group.some(isGone)) continue;
+    const sum = (side: Side): Tally => group.map((row) => row[side]).reduce(addTallies);
+    for (const row of group) joined.set(row, null);
+    joined.set(first, {
+      base: sum("base"),
+      head: sum("head"),
+      oldTests: sum("oldTests"),
+      oldCode: sum("oldCode"),
+      sample: first.sample,
+    });
+  }
+  return rows.flatMap((row) => (joined.has(row) ? (joined.get(row) ?? []) : row));
+}
+
+function addTallies(a: Tally, b: Tally): Tally {
+  return {
+    passed: a.passed + b.passed,
+    failed: a.failed + b.failed,
+    skipped: a.skipped + b.skipped,
+    flaky: a.flaky + b.flaky,
+    sample: (b.failed > a.failed ? b.sample : a.sample) ?? b.sample,
+  };
+}

@@ -1,0 +1,137 @@
+// One run of a goal on one tree, in the terms that the check compares.
+
+import { basename } from "node:path";
+import { groupBy } from "@/server/evidence/collections";
+import type { GoalFile } from "@/server/evidence/jobs";
+import { type Execution, promisesReport } from "@/server/runner/execute";
+import { LEFT_RUNNING } from "@/server/runner/process";
+import { type Case, hasFailed } from "@/server/sources/tests/report";
+import { endOfOutput, summarizeFailure, traceOf } from "./messages";
+
+export type RunCase = Pick<Case, "name" | "suite" | "groups"> & {
+  /** Its file and class, as the report gave them. */
+  place: string;
+  /** Its file in the tree, where the report says enough to find it. */
+  file?: string;
+  status: "passed" | "flaky" | "failed" | "skipped";
+  message?: string;
+  /** The places that its failure names, each as `file:line`. */
+  trace?: string[];
+  /** It is no test: it is a file that did not load, or a failure of the whole run that no case explains. */
+  standsFor?: "file" | "run";
+};
+
+export type Run = {
+  cases: RunCase[];
+  /** Why it has no cases to compare, if so. `failed` is a command that ended with an error and no report. */
+  trouble?: { kind: "setup" | "fault" | "failed" | "no_report"; text: string; output: string };
+};
+
+export const SIDES = ["base", "head", "oldTests", "oldCode"] as const;
+export type Side = (typeof SIDES)[number];
+
+/** Each side's run and its repeat, if it has one. Sides with equal trees share one list. */
+export type Runs = Record<Side, Run[]>;
+
+export function toRun(goal: GoalFile, execution: Execution, workTree: string, paths: Iterable<string>): Run {
+  const { code, reports } = execution;
+  const relative = (text: string): string =>
+    text.replaceAll(`file://${workTree}/`, "").replaceAll(`${workTree}/`, "");
+  const output = (): string => endOfOutput(relative(execution.output));
+  const whole = (message: string): RunCase => ({
+    name: goal.key,
+    suite: "",
+    place: "",
+    status: "failed",
+    message,
+    trace: traceOf(message),
+  });
+
+  const trouble = describeTrouble(goal, execution);
+  if (trouble) {
+    const cases = [{ ...whole(`${trouble.text}\n${output()}`.trim()), standsFor: "run" as const }];
+    return { cases, trouble: { ...trouble, output: output() } };
+  }
+  if (!promisesReport(goal))
+    return {
+      cases: [
+        code === 0
+          ? { name: goal.key, suite: "", place: "", status: "passed" }
+          : whole(`It exited with ${code}.\n${output()}`.trim()),
+      ],
+    };
+
+  const findFile = fileFinder(paths);
+  const cases = reports.flatMap((report) => report.cases).map((each) => toRunCase(each, relative, findFile));
+  const failedOtherwise =
+    code !== 0 || reports.some((report) => report.suiteErrors > 0 || report.hidesFailures);
+  if (failedOtherwise && !cases.some(hasFailed)) {
+    const why = code === 0 ? "Its report counts a failure" : `It exited with ${code}`;
+    cases.push({ ...whole(`${why}, though no case failed.\n${output()}`.trim()), standsFor: "run" });
+  }
+  return { cases };
+}
+
+function describeTrouble(
+  goal: GoalFile,
+  { stage, code, fault, noReport }: Execution,
+): Omit<NonNullable<Run["trouble"]>, "output"> | null {
+  if (stage === "setup")
+    return { kind: "setup", text: fault ?? `\`${goal.setup?.join(" ")}\` exited with ${code}.` };
+  // What was left running has been killed, and takes nothing from the result.
+  if (fault && fault !== LEFT_RUNNING) return { kind: "fault", text: fault };
+  if (!noReport) return null;
+  return code === 0
+    ? { kind: "no_report", text: noReport }
+    : { kind: "failed", text: `It exited with ${code}. ${noReport}` };
+}
+
+function toRunCase(
+  each: Case,
+  relative: (text: string) => string,
+  findFile: (hint: string) => string | undefined,
+): RunCase {
+  // Node escapes the quotes in a name twice.
+  const name = relative(each.name).replaceAll("&quot;", '"');
+  const [suite, reported] = [relative(each.suite), relative(each.file ?? "")];
+  const named = each.unloaded || each.name.startsWith("/") ? findFile(name) : undefined;
+  const known = {
+    name,
+    suite,
+    groups: each.groups && relative(each.groups),
+    place: reported ? `${reported} ${suite}` : suite,
+    file: named ?? findFile(reported) ?? findFile(suite),
+  };
+  if (each.status === "passed" || each.status === "skipped") return { ...known, status: each.status };
+  const output = relative(each.output ?? "");
+  return {
+    ...known,
+    status: each.status === "flaky" ? "flaky" : "failed",
+    message: summarizeFailure(relative(each.message ?? ""), output),
+    trace: traceOf(output),
+    standsFor: each.unloaded ? "file" : undefined,
+  };
+}
+
+/** Finds the one file that a path from a package's folder, or a dotted module or class, can mean. */
+function fileFinder(paths: Iterable<string>): (hint: string) => string | undefined {
+  const byName = groupBy(paths, (path) => basename(path));
+  const withEnding = (ending: string): string | undefined => {
+    const named = byName.get(basename(ending)) ?? [];
+    const inside = named.filter((path) => path.endsWith(`/${ending}`));
+    return named.find((path) => path === ending) ?? (inside.length === 1 ? inside[0] : undefined);
+  };
+  const search = (hint: string): string | undefined => {
+    // Node calls the class of every case "test".
+    if (hint === "test") return undefined;
+    const parts = hint.replace(/\$.*/, "").split(".");
+    const modules = parts.map((_, at) => parts.slice(0, parts.length - at).join("/"));
+    const sources = modules.flatMap((module) => ["py", "java", "kt"].map((kind) => `${module}.${kind}`));
+    return [...(hint.includes(".") ? [hint] : []), ...sources].map(withEnding).find(Boolean);
+  };
+  const found = new Map<string, string | undefined>();
+  return (hint) => {
+    if (!found.has(hint)) found.set(hint, search(hint));
+    return found.get(hint);
+  };
+}

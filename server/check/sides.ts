@@ -1,0 +1,110 @@
+// Makes the runs of one goal: each tree once, from the cache where it can, and again where a failure decides.
+
+import { statfs } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { digest } from "@/server/evidence/ids";
+import type { GoalFile } from "@/server/evidence/jobs";
+import type { Execution } from "@/server/runner/execute";
+import type { Tree } from "@/server/runner/scratch/checkout";
+import type { Scratch } from "@/server/runner/scratch/clone";
+import type { Borrowed } from "@/server/runner/scratch/dependencies";
+import { runOnTree } from "@/server/runner/scratch/run";
+import type { RunCache } from "./cache";
+import { type Run, type Side, toRun } from "./run";
+
+export type Progress = { goal: GoalFile; side: Side; isRepeat: boolean } & (
+  | { state: "running" }
+  | { state: "ran"; run: Run; durationMs: number }
+  | { state: "cached"; run: Run }
+);
+
+export type Bench = {
+  scratch: Scratch;
+  cache: RunCache;
+  useCache: boolean;
+  onProgress: (progress: Progress) => void;
+};
+
+export type Plan = Record<Side, { goal: GoalFile; tree: Tree }>;
+
+// Raise it when a run's cases are read or named another way.
+const RUN_FORMAT = 1;
+const FREE_BYTES_MIN = 1024 * 1024;
+
+export class Sides {
+  executed = 0;
+  /** By key, so that sides with equal trees share their runs. */
+  private readonly lists = new Map<string, { runs: Run[]; cachedAt: number | null }>();
+  private readonly keys = new Map<Side, string>();
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly plan: Plan,
+    private readonly borrowed: Borrowed,
+  ) {}
+
+  /** Empty for a side that has not been asked for. */
+  runsOf(side: Side): Run[] {
+    return this.lists.get(this.keyOf(side))?.runs ?? [];
+  }
+
+  /** When its runs were made, if that was before this check. */
+  cachedAt(side: Side): number | null {
+    return this.lists.get(this.keyOf(side))?.cachedAt ?? null;
+  }
+
+  async ensure(side: Side): Promise<void> {
+    const { cache, useCache, onProgress } = this.bench;
+    if (this.lists.has(this.keyOf(side))) return;
+    const saved = useCache ? await cache.read(this.keyOf(side)) : undefined;
+    const run = saved?.runs[0];
+    if (!saved || !run) return this.run(side, []);
+    this.lists.set(this.keyOf(side), { runs: saved.runs, cachedAt: saved.savedAt });
+    onProgress({ goal: this.plan[side].goal, side, isRepeat: false, state: "cached", run });
+  }
+
+  /** Makes one more run, to be kept with the earlier ones that are given. */
+  async run(side: Side, earlier: Run[]): Promise<void> {
+    const { scratch, cache, onProgress } = this.bench;
+    const { goal, tree } = this.plan[side];
+    const about = { goal, side, isRepeat: earlier.length > 0 };
+    onProgress({ ...about, state: "running" });
+    const execution = await runOnTree(scratch, goal, tree, this.borrowed);
+    scratch.options.signal?.throwIfAborted();
+    await refuseFullDisk(scratch, execution);
+    const run = toRun(goal, execution, scratch.workTree, (await scratch.listTree(tree.id)).keys());
+    this.executed++;
+    this.lists.set(this.keyOf(side), { runs: [...earlier, run], cachedAt: null });
+    await cache.write(this.keyOf(side), [...earlier, run]);
+    onProgress({ ...about, state: "ran", run, durationMs: execution.durationMs });
+  }
+
+  async forget(): Promise<void> {
+    for (const key of this.lists.keys()) await this.bench.cache.forget(key);
+  }
+
+  private keyOf(side: Side): string {
+    const {
+      goal: { key, command, setup, junit, jest, output },
+      tree,
+    } = this.plan[side];
+    const restsOn = { key, command, setup, junit, jest, output, ...this.borrowed, path: process.env.PATH };
+    const known = this.keys.get(side) ?? digest([RUN_FORMAT, tree.id, restsOn]);
+    this.keys.set(side, known);
+    return known;
+  }
+}
+
+/** Tests that fail for want of room say nothing about the change. */
+async function refuseFullDisk(
+  { workTree }: Scratch,
+  { code, noReport, stage, output }: Execution,
+): Promise<void> {
+  if (code === 0 && !noReport) return;
+  const saysSo = (noReport || stage === "setup") && /No space left on device/i.test(output);
+  for (const path of [workTree, tmpdir()]) {
+    const { bavail, bsize } = await statfs(path);
+    if (saysSo || bavail * bsize < FREE_BYTES_MIN)
+      throw Object.assign(new Error("The disk is full."), { code: "ENOSPC" });
+  }
+}

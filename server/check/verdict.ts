@@ -1,0 +1,171 @@
+// From the runs to the verdict. Pure.
+
+import { capitalised, plural, words } from "@/server/evidence/wording";
+import { type Change, type Finding, findFacts } from "./facts";
+import { type Fact, REASON_VERDICTS, type Reason, VERDICTS, type Verdict } from "./result";
+import { lineUp, type Row } from "./rows";
+import type { Run, Runs, Side } from "./run";
+
+export type Judgement = {
+  findings: Finding[];
+  reasons: Reason[];
+  hasPass: boolean;
+  /** The sides with a failure that decides something. It may, once its run was repeated. */
+  deciding: Side[];
+};
+
+const DECIDED_BY: Partial<Record<Fact, Side[]>> = {
+  broke: ["head"],
+  inherited: ["head", "base"],
+  fixed: ["base"],
+  rewritten: ["oldTests"],
+  dropped: ["oldTests"],
+};
+
+export function judgeGoal(runs: Runs, change: Change): Judgement {
+  const [base, head] = [findTrouble(runs.base), findTrouble(runs.head)];
+  const unknown = findObstacle(runs);
+  if (unknown) return { findings: [], reasons: [unknown], hasPass: false, deciding: [] };
+
+  const rows = lineUp(runs);
+  const findings = findFacts(rows, change);
+  const hasPass = rows.some((row) => row.base.passed + row.head.passed + row.base.flaky + row.head.flaky > 0);
+  if (head && !base) {
+    const reason: Reason = {
+      code: "head_unusable",
+      text: `The tests ran at base, and do not with the change. ${head.text}`,
+      next: adviceFor(head),
+    };
+    return {
+      findings: findings.filter(({ fact }) => fact === "broke"),
+      reasons: [reason],
+      hasPass,
+      deciding: ["head"],
+    };
+  }
+  const deciding = findings.flatMap(({ fact, isLoss }): Side[] =>
+    isLoss ? ["base"] : (DECIDED_BY[fact] ?? []),
+  );
+  return { findings, reasons: listReasons(findings, rows), hasPass, deciding: [...new Set(deciding)] };
+}
+
+export function verdictOf(reasons: Reason[]): Verdict {
+  return (
+    VERDICTS.find((verdict) => reasons.some(({ code }) => REASON_VERDICTS[code] === verdict)) ?? "unbroken"
+  );
+}
+
+/** The verdict in one sentence, from the first sentence of each reason for it. */
+export function summarize(verdict: Verdict, reasons: Reason[]): string {
+  const own = reasons.filter(({ code }) => REASON_VERDICTS[code] === verdict);
+  const clauses = own.map(({ text, goal }) => {
+    const sentence = splitSentence(text).first;
+    return sentence.charAt(0).toLowerCase() + sentence.slice(1) + (goal ? ` (${goal})` : "");
+  });
+  return `${capitalised(words(verdict))}: ${[...new Set(clauses)].join("; ")}.`;
+}
+
+export function splitSentence(text: string): { first: string; rest: string } {
+  const [first = ""] = text.split(/\.(?: |$)/);
+  return { first, rest: text.slice(first.length + 2) };
+}
+
+export function meets(verdict: Verdict, required: Verdict): boolean {
+  const rank = (each: Verdict): number =>
+    ["needs_review", "unbroken", "proven"].indexOf(each === "empty" ? "unbroken" : each);
+  return rank(verdict) >= rank(required);
+}
+
+/** A tree has no usable run only if its repeat had none either. */
+export function findTrouble(runs: Run[]): Run["trouble"] {
+  return runs.every(({ trouble }) => trouble) ? runs[0]?.trouble : undefined;
+}
+
+/** Why the runs cannot be compared, if so. Code that does not build at base can be: the change may mend it. */
+export function findObstacle(runs: Runs): Reason | undefined {
+  const [base, head] = [findTrouble(runs.base), findTrouble(runs.head)];
+  const setup = [head, base, findTrouble(runs.oldTests), findTrouble(runs.oldCode)].find(
+    (each) => each?.kind === "setup",
+  );
+  if (setup) {
+    const text = `The setup failed${setup === base ? " at base" : ""}. ${setup.text}`;
+    return { code: "setup_failed", text, next: adviceFor(setup), output: setup.output };
+  }
+  const hadCases = runs.base.some(({ cases }) => cases.length > 0);
+  const trouble = head && (base || !hadCases) ? head : base?.kind === "failed" ? undefined : base;
+  if (trouble) {
+    const text = `The tests could not be run${trouble === head ? "" : " at base"}. ${trouble.text}`;
+    return { code: "tests_not_run", text, next: adviceFor(trouble), output: trouble.output };
+  }
+  const ran = [...runs.base, ...runs.head]
+    .flatMap(({ cases }) => cases)
+    .filter(({ status }) => status !== "skipped");
+  if (!ran.some(({ standsFor }) => standsFor === "file") || ran.some(({ standsFor }) => !standsFor))
+    return undefined;
+  const next = "Install what they need, or give the goal a setup that does.";
+  return {
+    code: "tests_not_run",
+    text: "No test file loads, with or without the change.",
+    next,
+    output: ran[0]?.message,
+  };
+}
+
+function adviceFor({ kind, text }: NonNullable<Run["trouble"]>): string {
+  if (/not found|could not start/.test(text)) return "Install what is missing, or put it on the PATH.";
+  if (/time limit/.test(text)) return "Find the test that hangs, or raise the goal's `timeout`.";
+  if (/MiB of output/.test(text)) return "Find the test that prints without end.";
+  if (kind === "setup") return "Mend what it complains of, or give the goal another `setup`.";
+  return kind === "no_report"
+    ? "Have the command write its report there."
+    : "Mend what its output complains of.";
+}
+
+function listReasons(findings: Finding[], rows: Row[]): Reason[] {
+  const count = (wanted: Fact, only = (_: Finding): boolean => true): number =>
+    findings.reduce((sum, each) => sum + (each.fact === wanted && only(each) ? each.count : 0), 0);
+  const reasons: Reason[] = [];
+  const say = (code: Reason["code"], total: number, one: string, many: string): void => {
+    if (total > 0) reasons.push({ code, text: `${plural(total, "test")} ${total === 1 ? one : many}.` });
+  };
+  const isLoss = count("removed", ({ isLoss }) => isLoss === true) > 0 || lostMoreThanAdded(findings, rows);
+  say("tests_broke", count("broke"), "broke", "broke");
+  say(
+    "tests_rewritten",
+    count("rewritten"),
+    "was edited, and its old version fails on the new code",
+    "were edited, and their old versions fail on the new code",
+  );
+  say(
+    "tests_dropped",
+    count("dropped"),
+    "no longer runs, and would not pass",
+    "no longer run, and would not pass",
+  );
+  say(
+    "tests_removed",
+    isLoss ? count("removed") : 0,
+    "no longer runs, and none takes its place",
+    "no longer run, and not all are replaced",
+  );
+  say("tests_fixed", count("fixed"), "that failed now passes", "that failed now pass");
+  say("tests_shown", count("shown"), "passes only with this change", "pass only with this change");
+  return reasons;
+}
+
+/** Node reports a file or a suite with no test in it as a passing case, which makes up for no real one. */
+function lostMoreThanAdded(findings: Finding[], rows: Row[]): boolean {
+  const suites = new Set(rows.flatMap(({ sample }) => sample.groups?.split(" › ") ?? []));
+  const isShell = ({ name, file }: Row["sample"]): boolean => name === file || suites.has(name);
+  const removed = findings.filter(({ fact }) => fact === "removed");
+  const isShort = (counts: (each: Row["sample"]) => boolean): boolean => {
+    const lost = removed.reduce((sum, { subject, count }) => sum + (counts(subject) ? count : 0), 0);
+    const added = rows.reduce(
+      (sum, { base, head, sample }) =>
+        sum + (counts(sample) ? Math.max(0, head.passed - base.passed - base.failed) : 0),
+      0,
+    );
+    return lost > added;
+  };
+  return removed.length > 0 && (isShort(() => true) || isShort((each) => !isShell(each)));
+}

@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join, normalize } from "node:path";
+import { digest } from "@/server/evidence/ids";
+import type { GoalFile } from "@/server/evidence/jobs";
+import { buildsCode, isBuildOutput, isManifest } from "@/server/runner/conventions";
+import { type Execution, executeGoal, findReports } from "@/server/runner/execute";
+import { splitList } from "@/server/runner/git";
+import { checkOut, listLeftovers, removeLeftovers, type Tree } from "./checkout";
+import type { Scratch, TreeFiles } from "./clone";
+import { type Borrowed, copyBorrowed, findBorrowed } from "./dependencies";
+import { movePath, prepareEnvironment } from "./environment";
+
+/** Puts a tree in the clone, and runs a goal on it. Its setup runs only if what that rests on has changed. */
+export async function runOnTree(
+  scratch: Scratch,
+  goal: GoalFile,
+  tree: Tree,
+  known?: Borrowed,
+): Promise<Execution> {
+  const { workTree: cwd, options, state } = scratch;
+  const files = await scratch.listTree(tree.id);
+  const borrowed = known ?? (await findBorrowed(options.root, goal, files));
+  await removeFiles(cwd, state.carried);
+  await checkOut(scratch, tree);
+  const afterSetup = goal.setup ? await prepareSetup(scratch, goal.setup, files, borrowed) : undefined;
+  await copyBorrowed(scratch, borrowed);
+  // A build tool that finds its report in place may not run the tests again.
+  const reports = (await findReports(goal, cwd)).map(({ path }) => path);
+  await removeFiles(
+    cwd,
+    reports.filter((path) => !files.has(path)),
+  );
+
+  const inClone = (word: string): string =>
+    existsSync(movePath(scratch, word)) ? movePath(scratch, word) : word;
+  return executeGoal(
+    { ...goal, command: goal.command.map(inClone), setup: afterSetup && goal.setup?.map(inClone) },
+    { cwd, run: options.run, signal: options.signal, env: await prepareEnvironment(scratch) },
+    afterSetup,
+  );
+}
+
+/** Gives nothing if the setup's last run still holds, and else what to do once it has run again. */
+async function prepareSetup(
+  scratch: Scratch,
+  setup: string[],
+  files: TreeFiles,
+  borrowed: Borrowed,
+): Promise<(() => Promise<void>) | undefined> {
+  const named = new Set(setup.flatMap((word) => word.split(/[\s"';]+/)).map(normalize));
+  const inputs = digest([[...files].filter(([path]) => isManifest(path) || named.has(path)), borrowed]);
+  const record = scratch.state.setups[digest(setup)] ?? { inputs: null, made: [] };
+  const present = record.made.filter((path) => existsSync(join(scratch.workTree, path)));
+  if (record.inputs === inputs && present.length === record.made.length) return undefined;
+
+  scratch.state.setups[digest(setup)] = Object.assign(record, { inputs: null, made: present });
+  await removeLeftovers(scratch, { ignoredToo: true });
+  const before = new Set([
+    ...(await listLeftovers(scratch, { ignoredToo: true })),
+    ...Object.keys(borrowed.carried),
+  ]);
+  return async () => {
+    const made = (await listLeftovers(scratch, { ignoredToo: true })).filter((path) => !before.has(path));
+    const edited = splitList(await scratch.git(["ls-files", "-z", "--modified"]));
+    // What a setup makes of the code is stale on the next tree, so such a setup runs every time.
+    const builds = buildsCode(setup) || made.some(isBuildOutput) || !edited.every(isManifest);
+    record.inputs = builds ? null : inputs;
+    record.made = builds ? [] : [...present, ...made];
+    await scratch.saveState();
+  };
+}
+
+async function removeFiles(cwd: string, paths: string[]): Promise<void> {
+  await Promise.all(paths.map((path) => rm(join(cwd, path), { force: true })));
+}
