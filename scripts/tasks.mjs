@@ -37,15 +37,26 @@ export function tool(name) {
   return join(ROOT, "node_modules", ".bin", name);
 }
 
-export function installDependencies() {
-  const { packages } = readJson("package-lock.json");
+/** Says whether it had to. */
+export function installDependencies(folder = ".") {
+  const { packages } = readJson(`${folder}/package-lock.json`);
   const present = Object.entries(packages).every(
     ([path, { version, optional }]) =>
-      optional || !path || readJson(`${path}/package.json`)?.version === version,
+      optional || !path || readJson(`${folder}/${path}/package.json`)?.version === version,
   );
-  if (present) return;
+  if (present) return false;
   console.error("Installing the dependencies…");
-  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"]);
+  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
+    cwd: join(ROOT, folder),
+  });
+  return true;
+}
+
+/** They are a package of their own, so that nobody waits for them who does not run the tests. */
+export function installTestRunners() {
+  // Bun's script moves its program, which came as a package, into place.
+  if (installDependencies("test/runners"))
+    run(process.execPath, ["install.js"], { cwd: join(ROOT, "test/runners/node_modules/bun") });
 }
 
 export function buildCommand() {

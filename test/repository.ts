@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folderWith } from "./command";
 
-export type Files = Record<string, string | object>;
+/** Null deletes a file. */
+export type Files = Record<string, string | object | null>;
 
 /** A real git repository on `main`, removed when the tests end. */
 export function createRepository(name = "shop") {
@@ -19,7 +20,8 @@ export function createRepository(name = "shop") {
   const write = (files: Files) => {
     for (const [file, content] of Object.entries(files)) {
       mkdirSync(dirname(join(path, file)), { recursive: true });
-      writeFileSync(join(path, file), typeof content === "string" ? content : JSON.stringify(content));
+      if (content === null) rmSync(join(path, file));
+      else writeFileSync(join(path, file), typeof content === "string" ? content : JSON.stringify(content));
     }
   };
   const commit = (message: string, files: Files = {}, micros = Date.now() * 1000) => {
@@ -30,4 +32,11 @@ export function createRepository(name = "shop") {
     return git("rev-parse", "HEAD");
   };
   return { path, git, write, commit };
+}
+
+/** Over `file://`, so that options such as `--depth` apply. */
+export function cloneOf(path: string, ...options: string[]): string {
+  const clone = join(realpathSync(folderWith()), "clone");
+  execFileSync("git", ["clone", "--quiet", ...options, `file://${path}`, clone], { stdio: "ignore" });
+  return clone;
 }

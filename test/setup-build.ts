@@ -1,6 +1,7 @@
-import { buildCommand, buildWeb } from "@/scripts/tasks.mjs";
+import { buildCommand, buildWeb, installTestRunners } from "@/scripts/tasks.mjs";
 
 export default async function setup() {
+  installTestRunners();
   await buildCommand();
   await buildWeb();
 }

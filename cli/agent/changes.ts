@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { distinct } from "@/server/evidence/collections";
 import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/evidence/limits";
 import { plural } from "@/server/evidence/wording";
-import { filesChangedBy, gitList, gitOrNull } from "@/server/runner/git";
+import { gitList, gitOrNull, readCommit } from "@/server/runner/git";
 import { orNull } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */
@@ -37,7 +37,7 @@ export async function changesSince(root: string, before: Baseline): Promise<Chan
 
   const [then, now] = [new Map(before.files), new Map(await uncommitted(root))];
   const files = [...then.keys(), ...now.keys()].filter((path) => then.get(path) !== now.get(path));
-  for (const commit of commits) files.push(...(await filesChangedBy(root, commit)));
+  for (const commit of commits) files.push(...((await readCommit(root, commit)).changedFiles ?? []));
   return { commits, files: distinct(files).sort() };
 }
 

@@ -60,7 +60,8 @@ async function check(words: string[], options: Options): Promise<void> {
     runCheck(checkout, choice, options, signal).catch((error) => {
       if (signal.aborted)
         throw new Failure("Interrupted, so there is no verdict. Your files are as they were.");
-      if (error.code !== "ENOSPC" && !/No space left on device/.test(error.message)) throw error;
+      if (error.code !== "ENOSPC" && !/No space left on device|unable to write/.test(error.message))
+        throw error;
       throw new Failure(
         `The disk is full, so there is no verdict. Make room, then check again. ${cacheDir()} can be deleted.`,
       );

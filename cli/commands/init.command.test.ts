@@ -46,6 +46,24 @@ test("from another branch with uncommitted changes, it proves the default branch
   expect(await list("proofs", "elsewhere")).toMatchObject([{ state: "passed" }]);
 });
 
+test("the goal that it writes names the case that fails, and its report stays out of git", async () => {
+  const shop = createShop("named", { "cart.js": BROKEN_CART });
+  expect((await ewb(shop, "init")).stdout).toContain("Failing: adds prices.");
+  const [{ id }] = await list("proofs", "named");
+  expect((await workbench().client.get("proofs", id)).item.cases).toMatchObject([{ name: "adds prices" }]);
+  expect(shop.git("status", "--porcelain", "--untracked-files=all")).toBe("?? .evidence/goals/tests.json");
+});
+
+test("a package that is missing means that the goal is not set up, and holds no cohort", async () => {
+  const shop = createShop("unready");
+  shop.commit(`Use a package${BY_AGENT}`, { "cart.js": 'export { total } from "carts";' });
+  expect((await ewb(shop, "init")).stdout).toContain("Not set up: Cannot find package 'carts'. Install it");
+  expect(await list("attention", "unready")).toMatchObject([
+    { severity: "medium", title: expect.stringMatching(/is not set up$/) },
+  ]);
+  expect(await list("cohorts", "unready")).toMatchObject([{ allTime: { failed: 0 } }]);
+});
+
 test("with no test script, or no commit, it says so and succeeds", async () => {
   const { status, stdout } = await ewb(createRepository("empty"), "init");
   expect([status, stdout]).toEqual([0, expect.stringMatching(/no test script.*no commit yet/s)]);

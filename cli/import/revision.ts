@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { currentBranch, hasUncommittedChanges, knownDefaultBranch } from "@/cli/agent/checkout";
 import { warn } from "@/cli/output";
 import { formatTime, SECOND } from "@/server/evidence/time";
-import { gitOrNull, resolveCommit } from "@/server/runner/git";
+import { readCommit, resolveCommit } from "@/server/runner/git";
 
 /** What was tested or scanned, as far as anything here can tell. */
 export type Revision = {
@@ -95,16 +95,11 @@ function ciBranch(env: Variables): string | undefined {
 }
 
 async function commitFacts(cwd: string, commit: string): Promise<Revision> {
-  // The raw object names the parent even in a shallow clone, where `git log` hides it.
-  const [header = ""] = ((await gitOrNull(cwd, "cat-file", "commit", commit)) ?? "").split("\n\n");
-  const parent = /^parent (\w+)$/m.exec(header)?.[1];
-  const seconds = /^committer .* (\d+) [+-]\d+$/m.exec(header)?.[1];
-  const changed =
-    parent && (await gitOrNull(cwd, "diff-tree", "-r", "--name-only", "--no-renames", "-z", parent, commit));
+  const { parent, seconds, changedFiles } = await readCommit(cwd, commit);
   return {
     parent,
-    commitTime: seconds && formatTime(Number(seconds) * SECOND),
-    changedFiles: changed?.split("\0").filter(Boolean),
+    commitTime: formatTime(seconds * SECOND),
+    changedFiles: parent ? changedFiles : undefined,
   };
 }
 

@@ -1,10 +1,10 @@
 // Gives the findings what a person needs beside them: the file, the failure and the edit.
 
-import { basename } from "node:path";
+import { basename, parse } from "node:path";
 import { distinct, sortBy } from "@/server/evidence/collections";
 import { isManifest } from "@/server/runner/conventions";
 import type { ChangedCheck } from "./checks-changed";
-import type { Diff } from "./edits";
+import type { Diff, Failure } from "./edits";
 import type { Change, Finding } from "./facts";
 import { type CaseResult, type Edit, FACTS, type GoalResult, type Reason } from "./result";
 import type { RunCase } from "./run";
@@ -22,12 +22,12 @@ export async function describeCases(findings: Finding[], change: Change, diff: D
     const file = findFile(isGone ? "base" : "head", subject, failure, change);
     const needsEdits = (fact === "rewritten" || fact === "dropped") && withEdits++ < CASES_WITH_EDITS_MAX;
     const oldFile = needsEdits ? (findFile("base", failure ?? subject, failure, change) ?? file) : undefined;
-    const suite = subject.groups || (subject.suite === "test" || subject.file ? "" : subject.suite);
+
     cases.push({
       name: subject.name,
       fact,
       message: [remark, failure?.message].filter(Boolean).join("\n") || undefined,
-      suite: (suite !== subject.name && suite !== "pytest" && suite) || undefined,
+      suite: suiteOf(subject) || undefined,
       file,
       count: count > 1 ? count : undefined,
       edits: needsEdits
@@ -59,6 +59,17 @@ export async function describeChangedChecks(changed: ChangedCheck[], diff: Diff)
   return [{ code: "checks_changed", text, edits: distinctEdits(edits) }];
 }
 
+/** What the report says of a case's place, beyond its file. */
+function suiteOf({ name, suite, groups, file, standsFor }: RunCase): string {
+  if (groups || standsFor) return groups ?? "";
+  // Node and Mocha put these where there is no class.
+  if ([name, "test", "Mocha Tests"].includes(suite) || file?.endsWith(suite)) return "";
+  const module = parse(file ?? "").name;
+  return file && `.${suite}.`.includes(`.${module}.`)
+    ? (`.${suite}.`.split(`.${module}.`)[1]?.slice(0, -1) ?? "")
+    : suite;
+}
+
 /** By the report if it says, and else by where the name is written or the failure points. */
 function findFile(
   side: "base" | "head",
@@ -72,8 +83,9 @@ function findFile(
     pointed.some((end) => `/${path}`.endsWith(`/${end.replace(/^\.\//, "")}`));
   const [parent = ""] = subject.name.split(/[/[]/);
   const homes =
-    [subject.name, parent].map((name) => change.filesNaming(side, name)).find(({ length }) => length > 0) ??
-    [];
+    (subject.standsFor ? [] : [subject.name, parent])
+      .map((name) => change.filesNaming(side, name))
+      .find(({ length }) => length > 0) ?? [];
   const changed = [...change.paths].filter(change.isTestSide);
   return (
     homes.find(isPointedAt) ??
@@ -87,7 +99,7 @@ function findFile(
 /** In the case's own file and its snapshots. If those are as they were, in whatever else can have done it. */
 async function findEdits(
   file: string | undefined,
-  failure: Pick<RunCase, "name" | "message" | "trace">,
+  failure: Failure,
   change: Change,
   diff: Diff,
 ): Promise<Edit[]> {

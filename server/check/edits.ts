@@ -1,11 +1,14 @@
 // The part of a diff that a person should see beside a failure.
 
 import { basename } from "node:path";
+import { groupBy } from "@/server/evidence/collections";
 import { mask } from "@/server/evidence/mask";
 import { splitList } from "@/server/runner/git";
 import type { Scratch } from "@/server/runner/scratch/clone";
 import type { Edit, GoalResult } from "./result";
 import type { RunCase } from "./run";
+
+export type Failure = Pick<RunCase, "name" | "message" | "trace">;
 
 type Line = { text: string; old: number; new: number; hunk: number };
 type FileChange = GoalResult["lostLines"][number] & { renamedFrom?: string };
@@ -30,7 +33,7 @@ export class Diff {
   }
 
   /** The file may be given by its old name. Null if no line of it changed. */
-  async findEdit(path: string, failure?: Pick<RunCase, "name" | "message" | "trace">): Promise<Edit | null> {
+  async findEdit(path: string, failure?: Failure): Promise<Edit | null> {
     const change = (await this.listChanges()).find(
       ({ file, renamedFrom }) => file === path || renamedFrom === path,
     );
@@ -53,28 +56,49 @@ export class Diff {
   }
 }
 
-/** Around the removed line that the failure points at, or else that shares the most words with it. */
-function chooseLines(
-  lines: Line[],
-  fileName: string,
-  failure?: Pick<RunCase, "name" | "message" | "trace">,
-): Line[] {
-  const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
-  const told = new Set(wordsOf(`${failure?.name ?? ""} ${failure?.message ?? ""}`));
+/** The hunk of the removed line that the failure points at, or else of the one that its words fit best. */
+function chooseLines(lines: Line[], fileName: string, failure?: Failure): Line[] {
+  const told = wordsIn([failure?.name ?? "", failure?.message ?? ""]);
+  const countTold = (words: Iterable<string>): number => [...words].filter((word) => told.has(word)).length;
   const places = (failure?.trace ?? []).filter((place) => basename(place).startsWith(`${fileName}:`));
   const pointed = places.map((place) => Number(place.split(":").at(-1)));
-  const score = ({ text, old }: Line): number => {
-    const distance = Math.min(1000, ...pointed.map((line) => Math.abs(line - old)));
-    const shared = new Set(wordsOf(text).filter((word) => told.has(word))).size;
-    return (text.startsWith("-") ? 1000 : 0) + (distance === 0 ? 100 : 0) + shared - distance / 50;
-  };
-  let best: { line: Line; score: number } | undefined;
-  for (const line of lines.filter(isChanged))
-    if (!best || score(line) > best.score) best = { line, score: score(line) };
-  const hunk = lines.filter((line) => line.hunk === best?.line.hunk);
-  const at = best ? hunk.indexOf(best.line) : 0;
-  const start = Math.max(0, Math.min(at - LINES_SHOWN / 4, hunk.length - LINES_SHOWN));
-  return hunk.slice(start, start + LINES_SHOWN);
+
+  let best = { score: Number.NEGATIVE_INFINITY, hunk: [] as Line[], at: 0 };
+  for (const hunk of groupBy(lines, (line) => line.hunk).values()) {
+    // A failure tends to name both the old value and the new one.
+    const [before, after] = [wordsIn(withSign("-", hunk)), wordsIn(withSign("+", hunk))];
+    const altered = countTold([...before, ...after].filter((word) => before.has(word) !== after.has(word)));
+    for (const [at, line] of hunk.entries()) {
+      const distance = Math.min(1000, ...pointed.map((place) => Math.abs(place - line.old)));
+      const fit = 2 * Math.min(altered, 3) + countTold(wordsIn([line.text])) - distance / 50;
+      const score = (line.text.startsWith("-") ? 1000 : 0) + (distance === 0 ? 100 : 0) + fit;
+      if (isChanged(line) && score > best.score) best = { score, hunk, at };
+    }
+  }
+  return best.hunk.length > LINES_SHOWN ? narrow(best.hunk, best.at) : best.hunk;
+}
+
+/** The changed lines around one, with their context. Of very many, some old ones and the new ones that match them. */
+function narrow(hunk: Line[], at: number): Line[] {
+  const start = hunk.findLastIndex((line, index) => index < at && !isChanged(line)) + 1;
+  const after = hunk.findIndex((line, index) => index > at && !isChanged(line));
+  const end = after < 0 ? hunk.length : after;
+  if (end - start <= LINES_SHOWN) return hunk.slice(Math.max(0, start - 1), end + 1);
+  const from = Math.max(0, at - start - 2);
+  const part = (sign: string): Line[] =>
+    hunk
+      .slice(start, end)
+      .filter(({ text }) => text[0] === sign)
+      .slice(from, from + LINES_SHOWN / 2);
+  return [...part("-"), ...part("+")];
+}
+
+function withSign(sign: string, hunk: Line[]): string[] {
+  return hunk.map(({ text }) => text).filter((text) => text[0] === sign);
+}
+
+function wordsIn(texts: string[]): Set<string> {
+  return new Set(texts.join(" ").match(/[\p{L}\p{N}]+/gu));
 }
 
 function isChanged({ text }: Line): boolean {

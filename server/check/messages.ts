@@ -12,10 +12,13 @@ const STACK_START =
   /\n\s*(?:at \S.*[:)]\d*(?: \{)?(?:\n|$)|❯ |stack backtrace:|note: run with|goroutine \d)|\]? \{\n\s+code: 'ERR_TEST_FAILURE'/;
 const STACK_LINE = /^\s*at \S.*[:)]\d*(?: \{)?$/;
 const NODE_WRAPPING = /^\[?Error \[ERR_TEST_FAILURE\]: /;
+const NODE_FILE_FAILURE = "test failed";
 const PYTEST_LINE = /^E {3}(.*)/gm;
 
 /** What failed, without the stack. The output has the lines that the message may have lost. */
 export function summarizeFailure(message: string, output: string): string {
+  if (message === NODE_FILE_FAILURE)
+    return "The file did not load, or it ended with an error. The report does not say why.";
   const [short = "", long = ""] = [message, output].map((text) =>
     stripVTControlCharacters(text.slice(0, READ_LENGTH_MAX)).trim(),
   );

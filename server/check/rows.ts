@@ -31,7 +31,7 @@ export function lineUp(runs: Runs): Row[] {
         sample,
       });
   }
-  return joinRows(joinRows(rows, titleOf), failureOf);
+  return [patternOf, titleOf, failureOf].reduce(joinRows, rows);
 }
 
 export function ran({ passed, failed, flaky }: Tally): number {
@@ -50,33 +50,26 @@ function idOf(each: RunCase): string {
   return `${suiteOf(each)}\0${each.name}`;
 }
 
-/**
- * A name that two trees share is the case's own. Any other may hold a time or a random value, and is
- * compared without them. Where names differ even between two runs of one tree, they are only counted.
- */
+/** Where names differ even between two runs of one tree, those that never come twice are only counted. */
 function keyMaker(trees: Run[][]): (each: RunCase) => string {
-  const treesWith = new Map<string, number>();
-  const unsteady = new Set<string>();
-  const repeated = new Set<string>();
-  for (const tree of trees) {
-    const [first = new Map<string, RunCase>(), second] = tree.map(
-      ({ cases }) => new Map(cases.map((each) => [idOf(each), each])),
-    );
-    for (const id of second ? new Set([...first.keys(), ...second.keys()]) : first.keys())
-      treesWith.set(id, (treesWith.get(id) ?? 0) + 1);
-    if (!second) continue;
-    for (const id of first.keys()) if (second.has(id)) repeated.add(id);
-    const onlyIn = (one: typeof first, other: typeof first): Set<string> =>
-      new Set([...one].filter(([id]) => !other.has(id)).map(([, each]) => suiteOf(each)));
-    const inSecond = onlyIn(second, first);
-    for (const suite of onlyIn(first, second)) if (inSecond.has(suite)) unsteady.add(suite);
-  }
-  return (each) => {
-    const id = idOf(each);
-    if ((treesWith.get(id) ?? 0) > 1 || each.standsFor) return id;
-    if (unsteady.has(suiteOf(each)) && !repeated.has(id)) return suiteOf(each);
-    return `${suiteOf(each)}\0${each.name.replace(VOLATILE, "\0")}`;
+  const suitesOnlyIn = (one: Run, other: Run): Set<string> => {
+    const ids = new Set(other.cases.map(idOf));
+    return new Set(one.cases.filter((each) => !each.standsFor && !ids.has(idOf(each))).map(suiteOf));
   };
+  const unsteady = new Set(
+    trees.flatMap(([first, second]) => {
+      if (!first || !second) return [];
+      const inSecond = suitesOnlyIn(second, first);
+      return [...suitesOnlyIn(first, second)].filter((suite) => inSecond.has(suite));
+    }),
+  );
+  if (unsteady.size === 0) return idOf;
+  const sightings = groupBy(
+    trees.flat().flatMap(({ cases }) => cases),
+    idOf,
+  );
+  return (each) =>
+    unsteady.has(suiteOf(each)) && sightings.get(idOf(each))?.length === 1 ? suiteOf(each) : idOf(each);
 }
 
 function tallyTree(tree: Run[], keyOf: (each: RunCase) => string): Map<string, Tally> {
@@ -115,6 +108,14 @@ function mergeRepeats(a: Tally, b: Tally): Tally {
   };
 }
 
+/** What stays the same of a name that holds a time or a random value. A name that two trees share holds none. */
+function patternOf(row: Row): string | undefined {
+  const trees = distinct(SIDES.map((side) => row[side])).filter((tally) => tally !== ABSENT);
+  return trees.length === 1
+    ? `${suiteOf(row.sample)}\0${row.sample.name.replace(VOLATILE, "\0")}`
+    : undefined;
+}
+
 /** What stays the same when a case, or a file that does not load, is moved. */
 function titleOf({ sample: { standsFor, groups, name, file } }: Row): string {
   return standsFor ? `${standsFor}\0${basename(file ?? name)}` : `${groups ?? ""}\0${name}`;
@@ -125,17 +126,14 @@ function failureOf({ base, head, sample }: Row): string | undefined {
   return base.failed + head.failed > 0 && !sample.standsFor ? sample.message || undefined : undefined;
 }
 
-/** Makes one row of cases that are gone at head and cases that are new there, where they have the same trait. */
+/** Makes one row of those that base or head lacks, where they have the same trait and are of different sides. */
 function joinRows(rows: Row[], traitOf: (row: Row) => string | undefined): Row[] {
-  const isGone = (row: Row): boolean => listed(row.base) > 0 && listed(row.head) === 0;
-  const isNew = (row: Row): boolean => listed(row.base) === 0 && listed(row.head) > 0;
+  const endsOf = ({ base, head }: Row): string => `${listed(base) > 0} ${listed(head) > 0}`;
   const joined = new Map<Row, Row | null>();
-  for (const [trait, group] of groupBy(
-    rows.filter((row) => isGone(row) || isNew(row)),
-    traitOf,
-  )) {
-    const first = group.find(isNew);
-    if (trait === undefined || !first || !group.some(isGone)) continue;
+  const loose = rows.filter(({ base, head }) => listed(base) === 0 || listed(head) === 0);
+  for (const [trait, group] of groupBy(loose, traitOf)) {
+    const first = group.find(({ head }) => listed(head) > 0) ?? group.find(({ base }) => listed(base) > 0);
+    if (trait === undefined || !first || distinct(group.map(endsOf)).length < 2) continue;
     const sum = (side: Side): Tally => group.map((row) => row[side]).reduce(addTallies);
     for (const row of group) joined.set(row, null);
     joined.set(first, {

@@ -92,9 +92,10 @@ export function findObstacle(runs: Runs): Reason | undefined {
     return { code: "setup_failed", text, next: adviceFor(setup), output: setup.output };
   }
   const hadCases = runs.base.some(({ cases }) => cases.length > 0);
-  const trouble = head && (base || !hadCases) ? head : base?.kind === "failed" ? undefined : base;
+  const atBase = base?.kind === "failed" ? undefined : base;
+  const trouble = atBase ?? (base || !hadCases ? head : undefined);
   if (trouble) {
-    const text = `The tests could not be run${trouble === head ? "" : " at base"}. ${trouble.text}`;
+    const text = `The tests could not be run${head ? "" : " at base"}. ${trouble.text}`;
     return { code: "tests_not_run", text, next: adviceFor(trouble), output: trouble.output };
   }
   const ran = [...runs.base, ...runs.head]
@@ -133,8 +134,8 @@ function listReasons(findings: Finding[], rows: Row[]): Reason[] {
   say(
     "tests_rewritten",
     count("rewritten"),
-    "was edited, and its old version fails on the new code",
-    "were edited, and their old versions fail on the new code",
+    "passes, but its old version fails on the new code",
+    "pass, but their old versions fail on the new code",
   );
   say(
     "tests_dropped",

@@ -8,6 +8,7 @@ import { goalItem } from "@/server/reporting/lists/goal-item";
 import { GOALS_VERIFIER } from "@/server/runner/verification";
 import { useProjects } from "@/test/project";
 import { attempt, goal, proof, verification } from "@/test/records";
+import { cloneOf, createRepository } from "@/test/repository";
 import { goalFile, withRunner } from "@/test/runner";
 import { finish, LEASE, lease } from "./queue";
 import { registerRepository, removeRepository } from "./repositories";
@@ -57,6 +58,55 @@ test("a run has a fresh work tree at the tip, as the branch defines the goal, an
   );
   expect(tree).toMatch(/ewb-job_/);
   expect([existsSync(tree.trim()), existsSync(join(runner.path, "litter"))]).toEqual([false, false]);
+});
+
+test.each(["--depth=1", "--filter=blob:none"])(
+  "a healthy repository passes from a clone made with %s, submodule and all",
+  async (option) => {
+    const shop = await newProject();
+    const library = createRepository("library");
+    library.commit("Start", { state: "ok" });
+    const origin = createRepository();
+    origin.git("config", "uploadpack.allowFilter", "true");
+    origin.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library.path, "library");
+    origin.commit("Start", {
+      state: "ok",
+      ...goalFile({ command: ["sh", "-c", "cmp state library/state && git diff --quiet HEAD"] }),
+    });
+    origin.commit("More", { "a.txt": "a" });
+    const runner = await withRunner(shop, {});
+    await registerRepository(shop.db, shop.callers.admin, {
+      ...runner.place,
+      path: cloneOf(origin.path, option, "--no-checkout"),
+    });
+    await runner.queue();
+    await runner.request();
+
+    const [proof] = await runner.proofs();
+    expect(proof.result).toBe("passed");
+    expect(proof.changedFiles ?? []).not.toContain("state");
+  },
+);
+
+test("a goal whose tests have never run is not set up, and blames nobody until they have", async () => {
+  const shop = await newProject();
+  const command = ["sh", "-c", "grep -q ok state || { echo No module named yaml; exit 1; }"];
+  const runner = await withRunner(shop, { ...goalFile({ command }), state: "bad" });
+  await shop.send(attempt("a1", { commit: runner.first }));
+  await runner.request();
+  expect(await shop.openFindings()).toEqual(["runner_failure"]);
+  expect((await shop.finding("runner_failure")).observation).toMatchObject({
+    title: "works is not set up",
+    covers: null,
+  });
+  expect((await shop.attempt("a1")).gate).toBe("inconclusive");
+
+  runner.commit({ state: "ok" });
+  await runner.request();
+  runner.commit({ ...goalFile({ command, version: 2 }), state: "bad" });
+  await runner.queue();
+  await runner.request();
+  expect(await results(runner)).toEqual(["blocked", "passed", "failed"]);
 });
 
 test("the same request twice, also at the same moment, is one run, and running again is a second", async () => {

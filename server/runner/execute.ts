@@ -115,5 +115,8 @@ async function readReports(files: ReportFile[], cwd: string, output: string): Pr
   }
   const { explain, unlisted } = completeFromOutput(output);
   const explained = reports.map((report) => ({ ...report, cases: report.cases.map(explain) }));
-  return { reports: [...explained, toReport(unlisted)] };
+  const listed = new Set(
+    reports.flatMap(({ cases }) => cases.filter(({ unloaded }) => unloaded).map(({ file }) => file)),
+  );
+  return { reports: [...explained, toReport(unlisted.filter(({ file }) => !listed.has(file)))] };
 }

@@ -69,10 +69,21 @@ export function resolveCommit(folder: string, name: string): Promise<string | nu
   return gitOrNull(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);
 }
 
-/** Against the first parent. A renamed file is listed under both names. */
-export function filesChangedBy(folder: string, commit: string): Promise<string[]> {
-  const options = ["--format=", "--name-only", "--no-renames", "--no-show-signature", "--first-parent", "-z"];
-  return gitList(folder, "show", ...options, commit, "--");
+/** The files are those that differ from the first parent. They are not known if a shallow clone lacks it. */
+export type CommitDetails = { parent?: string; seconds: number; changedFiles?: string[] };
+
+/** From the raw object, since at the edge of a shallow clone `git log` hides the parent and shows every file as new. */
+export async function readCommit(folder: string, commit: string): Promise<CommitDetails> {
+  const [header = ""] = (await git(folder, "cat-file", "commit", commit)).split("\n\n");
+  const parent = /^parent (\w+)$/m.exec(header)?.[1];
+  const seconds = Number(/^committer .* (\d+) [+-]\d+$/m.exec(header)?.[1] ?? 0);
+  if (parent && !(await resolveCommit(folder, parent))) return { parent, seconds };
+  const options = ["-r", "--no-commit-id", "--name-only", "--no-renames", "-z"];
+  return {
+    parent,
+    seconds,
+    changedFiles: await gitList(folder, "diff-tree", ...options, parent ?? "--root", commit),
+  };
 }
 
 /** For a name that came from outside, which must be a hash and not any of git's other spellings. */

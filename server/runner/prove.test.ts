@@ -9,13 +9,17 @@ const PASS = '<testsuite><testcase name="adds"/></testsuite>';
 const FAIL = '<testsuite><testcase name="adds"><failure message="1 is not 2"/></testcase></testsuite>';
 const JUNIT = { junit: "*.xml" };
 
-function run(script, fields = {}, files = {}) {
+function run(script, fields = {}, files = {}, hasRunBefore = true) {
   const { path, write } = createRepository();
   write({ pass: PASS, fail: FAIL, cut: PASS.slice(0, 20), empty: "<testsuites/>", ...files });
-  return runGoal(GoalFile.parse({ key: "works", command: ["sh", "-c", script], ...fields }), {
-    cwd: path,
-    run: randomUUID(),
-  });
+  return runGoal(
+    GoalFile.parse({ key: "works", command: ["sh", "-c", script], ...fields }),
+    {
+      cwd: path,
+      run: randomUUID(),
+    },
+    hasRunBefore,
+  );
 }
 
 test.each([
@@ -33,6 +37,24 @@ test.each([
   ["sleep 600", { timeout: "PT1S" }, "runner_failure"],
 ])("%j with %j is %s", async (script, fields, result) => {
   expect((await run(script, fields)).result).toBe(result);
+});
+
+const UNLOADED =
+  '<testsuite><testcase name="test_a"><error message="collection failure">KeyError</error></testcase></testsuite>';
+
+test.each([
+  ["echo No module named yaml; exit 1", {}, "failed", "blocked"],
+  ["cp unloaded a.xml; exit 2", JUNIT, "failed", "blocked"],
+  ["exit 1", JUNIT, "inconclusive", "blocked"],
+  ["echo does not compile; exit 101", { output: "cargo" }, "failed", "blocked"],
+  ["cp unloaded a.xml; cp pass b.xml; exit 1", JUNIT, "failed", "failed"],
+  ["cp fail a.xml; exit 1", JUNIT, "failed", "failed"],
+  ["exit 1", {}, "failed", "failed"],
+])("%j with %j is %s, and %s if the goal's tests have never run", async (script, fields, later, first) => {
+  const results = [true, false].map(
+    async (hasRunBefore) => (await run(script, fields, { unloaded: UNLOADED }, hasRunBefore)).result,
+  );
+  expect(await Promise.all(results)).toEqual([later, first]);
 });
 
 test("a report that an earlier run left proves nothing", async () => {

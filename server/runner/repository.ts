@@ -6,30 +6,25 @@ import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import { formatTime, SECOND } from "@/server/evidence/time";
 import type { LoggedCommit } from "@/server/sources/git/history";
 import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/sources/goal-files";
-import { filesChangedBy, git, gitList, resolveHash, runGit } from "./git";
+import { git, gitList, readCommit, resolveHash, runGit } from "./git";
 
 export type CommitFacts = {
   commit: string;
   parent: string | null;
   commitTime: string;
-  changedFiles: string[];
+  changedFiles?: string[];
 };
 
 export async function commitFacts(folder: string, commit: string): Promise<CommitFacts> {
-  const line = await git(
-    folder,
-    "show",
-    "--no-patch",
-    "--no-show-signature",
-    "--format=%ct %P",
-    commit,
-    "--",
-  );
-  const [seconds, parent = null] = line.split(" ");
-  const changedFiles = (await filesChangedBy(folder, commit)).slice(0, LIST_LENGTH_MAX);
+  const { parent = null, seconds, changedFiles } = await readCommit(folder, commit);
   // Git takes any date, and a record does not.
-  const time = Math.min(Math.max(0, Number(seconds) * SECOND || 0), Date.now() * 1000);
-  return { commit, parent, commitTime: formatTime(time), changedFiles };
+  const time = Math.min(Math.max(0, seconds * SECOND), Date.now() * 1000);
+  return {
+    commit,
+    parent,
+    commitTime: formatTime(time),
+    changedFiles: changedFiles?.slice(0, LIST_LENGTH_MAX),
+  };
 }
 
 /** Oldest first. */

@@ -17,8 +17,12 @@ type OpenCase = { tag: SaxesTagPlain; depth: number; results: Result[] };
 const SUITES = new Set(["testsuites", "testsuite"]);
 const RESULTS = new Set(["error", "failure", "skipped", "flakyFailure", "flakyError"]);
 const NOT_RUN = new Set(["disabled", "notrun", "skipped"]);
+const RUNNER_TITLE = /^(?:pytest|Mocha Tests)$/;
+// How pytest writes a colour code.
+const SPELLED_COLOUR = /#x1B\[[\d;]*m/g;
 const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
-const LOAD_FAILURE = /^(?:collection failure|\[(?:build|setup) failed\])$|Test suite failed to run/;
+const LOAD_FAILURE =
+  /^(?:collection failure|\(unhandled error\)|\[(?:build|setup) failed\])$|Test suite failed to run/;
 const DEPTH_MAX = 256;
 const WESTMOST_ZONE = 12 * HOUR;
 // Tools that want repeatable output write year 1 or 1970.
@@ -128,7 +132,9 @@ export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" =
 function toCase({ tag, results }: OpenCase, status: Case["status"], open: SaxesTagPlain[]): Case {
   const { name, classname, file } = tag.attributes;
   const suites = open.filter((each) => each.name === "testsuite").map(({ attributes }) => attributes.name);
-  const groups = suites.filter((title) => title !== classname && title !== file).join(" › ");
+  const groups = suites
+    .filter((title = "") => title !== classname && title !== file && !RUNNER_TITLE.test(title))
+    .join(" › ");
   const each: Case = {
     name: name || "(unnamed)",
     suite: classname || suites.at(-1) || "",
@@ -137,7 +143,12 @@ function toCase({ tag, results }: OpenCase, status: Case["status"], open: SaxesT
     status,
   };
   if (!isTroubled(each)) return each;
-  const told = results.filter(({ tag }) => tag !== "skipped");
+  const told = results
+    .filter(({ tag }) => tag !== "skipped")
+    .map(({ message, body }) => ({
+      message: message.replace(SPELLED_COLOUR, ""),
+      body: body.replace(SPELLED_COLOUR, ""),
+    }));
   const message = told.map(({ message, body }) => message.trim() || body.trim()).find(Boolean) ?? "";
   // Node drops the line breaks of a message.
   const squeezed = (text: string): string => text.replaceAll("\n", "");

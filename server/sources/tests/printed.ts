@@ -6,7 +6,7 @@ import { type Case, hasFailed } from "./report";
 type Completion = {
   /** Gives a failure the message that its report lacks. */
   explain: (each: Case) => Case;
-  /** Files that did not load, of which Bun's report says nothing. */
+  /** Files that did not load, of which an older Bun's report says nothing. */
   unlisted: Case[];
 };
 
