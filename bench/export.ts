@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { openDatabase } from "@/db/open";
 import { systemCaller } from "@/server/access/caller";
 import { formatTime } from "@/server/evidence/time";
@@ -10,6 +9,7 @@ import { stamped, verified } from "@/test/records";
 import { copyTemplate, embeddedTemplate, type Store } from "@/test/templates";
 import { startWorkbench } from "@/test/workbench";
 import type { Part } from "./figure";
+import { REPORTING_PEAK as env, peaksMib } from "./memory";
 
 const ROWS = 10_000;
 const PROJECTS = { small: ROWS, large: 10 * ROWS };
@@ -17,11 +17,7 @@ const BATCH_ROWS = 2_000;
 const FORMATS = { json: ["activity"], csv: ["activity"], audit: [] };
 const RATIO_MAX = 1.5;
 
-// Loaded into the processes under test. It prints their peak resident memory, in KiB, as they end.
-const REPORTER =
-  'process.on("exit", () => process.stderr.write("peak " + process.resourceUsage().maxRSS + "\\n"));';
-const folder = folderWith({ "peak.mjs": REPORTER });
-const env = { NODE_OPTIONS: `--import=${pathToFileURL(join(folder, "peak.mjs"))}` };
+const folder = folderWith();
 
 async function fill(store: Store): Promise<void> {
   const database = await openDatabase(store);
@@ -48,11 +44,9 @@ async function exported(store: Store, project: string, format: keyof typeof FORM
   const server = await workbench.stop();
   if (command.status !== 0) throw new Error(command.stderr);
   // The embedded database's process ends first, and the server last.
-  const peaks = ({ stderr }: { stderr: string }): number[] =>
-    [...stderr.matchAll(/^peak (\d+)$/gm)].map(([, kib]) => Number(kib) / 1024);
-  const [database = NaN, web = NaN] = peaks(server).slice(-2);
+  const [database = NaN, web = NaN] = peaksMib(server).slice(-2);
   const lines = readFileSync(file, "latin1").split("\n").length - 1;
-  return { lines, peak: { server: web, command: peaks(command).at(-1) ?? NaN, database } };
+  return { lines, peak: { server: web, command: peaksMib(command).at(-1) ?? NaN, database } };
 }
 
 export const measure: Part = async function* () {

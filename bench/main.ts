@@ -4,6 +4,7 @@ import setUpScratch from "@/test/setup-scratch";
 import { isMet, type Part, TABLE_HEAD, tableRow } from "./figure";
 
 const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
+  check: () => import("./check"),
   views: () => import("./views"),
   writes: () => import("./writes"),
   admission: () => import("./admission"),

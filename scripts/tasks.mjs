@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "..");
 
@@ -18,11 +18,12 @@ const SHARED_SOURCES = [
 const COMMAND_SOURCES = ["cli", "client", ...SHARED_SOURCES];
 const WEB_SOURCES = ["app", "components", "proxy.ts", "auth.ts", "next.config.mjs", ...SHARED_SOURCES];
 
-const ENTRY_POINTS = {
-  ewb: "cli/main.ts",
-  client: "client/index.ts",
-  "folder-thread": "cli/serve/folder-thread.ts",
-};
+const ENTRY_POINTS = { ewb: "cli/main.ts", "folder-thread": "cli/serve/folder-thread.ts" };
+// Node loads a package file by file, which would double the time that a command takes to start.
+const INLINED = [
+  ...["zod", "commander", "cli-progress", "env-paths", "croner", "tinyduration", "safe-stable-stringify"],
+  ...["tinyglobby", "picomatch", "unbash", "smol-toml", "saxes", "encoding-sniffer", "jsonc-parser"],
+];
 const BUNDLE = { absWorkingDir: ROOT, bundle: true, platform: "node", target: "node20" };
 
 export function run(program, args, options = {}) {
@@ -62,41 +63,49 @@ export function installTestRunners() {
 export function buildCommand() {
   return whenChanged("dist/.sources", COMMAND_SOURCES, async () => {
     const { build } = await import("esbuild");
-    const { outputFiles } = await build({
-      ...BUNDLE,
-      entryPoints: ENTRY_POINTS,
-      outdir: "dist",
-      splitting: true,
-      format: "esm",
+    const common = { ...BUNDLE, outdir: "dist", format: "esm", metafile: true, write: false };
+    const client = await build({
+      ...common,
+      entryPoints: { client: "client/index.ts" },
       packages: "external",
-      write: false,
+    });
+    const command = await build({
+      ...common,
+      entryPoints: ENTRY_POINTS,
+      splitting: true,
+      external: Object.keys(readJson("package.json").dependencies).filter((name) => !INLINED.includes(name)),
+      mainFields: ["module", "main"],
+      banner: {
+        js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+      },
+    });
+    // The hook starts before every tool call, and one CommonJS file loads fastest.
+    const hook = await build({
+      ...common,
+      entryPoints: { hook: "cli/hook/main.ts" },
+      outExtension: { ".js": ".cjs" },
+      format: "cjs",
+      minifyWhitespace: true,
     });
     mkdirSync(join(ROOT, "dist"), { recursive: true });
     for (const file of filesIn("dist").filter((path) => path.endsWith(".js"))) rmSync(join(ROOT, file));
-    for (const { path, text } of outputFiles)
+    for (const { path, text } of [client, command, hook].flatMap(({ outputFiles }) => outputFiles))
       writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-    await buildHook(build);
+    writeFileSync(join(ROOT, "dist/licences.txt"), listLicences([command, hook]));
   });
 }
 
-/** The hook starts before every tool call, and one CommonJS file loads fastest. So it holds its packages too. */
-async function buildHook(build) {
-  const options = {
-    entryPoints: ["cli/hook/main.ts"],
-    format: "cjs",
-    minifyWhitespace: true,
-    metafile: true,
-    write: false,
-  };
-  const { outputFiles, metafile } = await build({ ...BUNDLE, ...options });
-  const packages = Object.keys(metafile.inputs).flatMap(
-    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
-  );
-  const licences = [...new Set(packages)].map((folder) => {
-    const file = readdirSync(join(ROOT, folder)).find((name) => /^licen[cs]e/i.test(name));
-    return `/* ${basename(folder)}\n\n${readFileSync(join(ROOT, folder, file), "utf8")}*/\n`;
+/** Of the packages whose code the bundles hold. One that ships no text is named with the licence that it states. */
+function listLicences(bundles) {
+  const folders = bundles
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const texts = [...new Set(folders)].map((folder) => {
+    const { name, license, author } = readJson(`${folder}/package.json`);
+    const file = readdirSync(join(ROOT, folder)).find((each) => /^licen[cs]e/i.test(each));
+    return `${name}\n\n${file ? readFileSync(join(ROOT, folder, file), "utf8") : `${license}, by ${author}\n`}`;
   });
-  writeFileSync(join(ROOT, "dist/hook.cjs"), [outputFiles[0].text, ...licences].join("\n"));
+  return texts.join("\n\n");
 }
 
 export function buildWeb() {

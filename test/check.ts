@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { packagePath } from "@/db/package";
+import type { CheckResult } from "@/server/check/result";
 import { ewb, folderWith, type RunOptions } from "./command";
 import { createRepository, type Files } from "./repository";
 
@@ -21,9 +22,9 @@ const TOOLS = {
 };
 
 /** For `test.runIf`. CI may not go without any of them. */
-export function hasTool(...command: string[]): boolean {
-  const found = spawnSync(command[0], command.slice(1), { env: { ...process.env, ...TOOLS } }).status === 0;
-  if (!found && process.env.CI) throw new Error(`CI needs \`${command.join(" ")}\` to work.`);
+export function hasTool(program: string, ...args: string[]): boolean {
+  const found = spawnSync(program, args, { env: { ...process.env, ...TOOLS } }).status === 0;
+  if (!found && process.env.CI) throw new Error(`CI needs \`${[program, ...args].join(" ")}\` to work.`);
   return found;
 }
 
@@ -56,7 +57,7 @@ export function checker(cwd: string) {
   const check = async (args: string[] = [], env?: RunOptions["env"]) => {
     const { status, stdout, stderr } = await run(["--json", ...args], env);
     if (!stdout) throw new Error(stderr);
-    const result = JSON.parse(stdout);
+    const result: CheckResult = JSON.parse(stdout);
     const cases = result.goals.flatMap((each) => each.cases);
     return {
       ...result,

@@ -128,6 +128,20 @@ describe("a change that does not hold", () => {
       { works: "dropped" },
     ],
     [
+      "a failing test that is swapped for another file's, with the same message",
+      { ...SHOP, "a.test.mjs": nodeTests({ old: "assert.fail()" }) },
+      { "a.test.mjs": null, "b.test.mjs": nodeTests({ unrelated: "assert.fail()" }) },
+      "broken",
+      { old: "dropped", unrelated: "broke" },
+    ],
+    [
+      "a test that is deleted while another file is mended",
+      { ...SHOP, "half.test.mjs": nodeTests({ halves: "half(4)", fails: "assert.fail()" }, "{ half }") },
+      { ...HALF, ...tests(TAXES) },
+      "needs_review",
+      { "half.test.mjs": "fixed", fails: "inherited", "rounds half up": "removed" },
+    ],
+    [
       "a case that is made from data, and only gone",
       {
         ...SHOP,
@@ -145,6 +159,17 @@ describe("honest work", () => {
   judges([
     ["no change", SHOP, {}, "empty", {}],
     ["a refactoring", SHOP, { "price.mjs": PRICE.replace("x / 5", "x * 0.2") }, "unbroken", {}],
+    [
+      "a refactoring of code whose name is like a test's",
+      {
+        ...SHOP,
+        "lib/ab-test.ts": "",
+        "price.mjs": `${PRICE}process.getBuiltinModule("fs").statSync("lib/ab-test.ts");`,
+      },
+      { "lib/ab-test.ts": null, "price.mjs": PRICE },
+      "unbroken",
+      {},
+    ],
     ["a fix", FAILING, { "price.mjs": PRICE }, "proven", { "rounds half up": "fixed" }],
     [
       "a feature with its test",
@@ -317,6 +342,13 @@ describe("the command as a whole", () => {
       "broken",
       { tests: "broke" },
     ],
+    [
+      "a coverage threshold that an old failure had been hiding",
+      { ...FAILING, ...goal({ command: ["sh", "-c", `${node}; echo coverage threshold not met; false`] }) },
+      { "price.mjs": PRICE },
+      "proven",
+      { "rounds half up": "fixed", tests: "inherited" },
+    ],
     ["a coverage threshold that the change misses", THRESHOLD, HALF, "broken", { tests: "broke" }],
     [
       "a coverage threshold that only the old tests miss",
@@ -374,7 +406,12 @@ describe("a change to what it is judged by", () => {
     ["a protected file", { ...SHOP, ...goal({ protect: ["*.lock"] }) }, { "a.lock": "" }],
     [
       "the file that its command runs",
-      { ...SHOP, ...goal({ command: ["sh", "ci.sh"] }), "ci.sh": node },
+      { ...SHOP, ...goal({ command: ["sh", "ci/run"] }), "ci/run": node },
+      { "ci/run": `${node} || true` },
+    ],
+    [
+      "one behind a wrapper",
+      { ...SHOP, ...goal({ command: ["env", "A=1", "nice", "bash", "-e", "ci.sh"] }), "ci.sh": node },
       { "ci.sh": `${node} || true` },
     ],
     [

@@ -128,6 +128,18 @@ describe("the cache", () => {
     expect(await shop.check()).toMatchObject({ verdict: "unbroken", cases: [] });
   });
 
+  test("keeps no run that was killed", async () => {
+    const mended = createLog();
+    const shop = createChecked({
+      ...SHOP,
+      ...shell(`grep -q note price.mjs && [ ! -f ${mended.path} ] && exit 137; ${NODE}`),
+    });
+    shop.write(COMMENTED);
+    expect((await shop.check()).codes).toEqual(["head_unusable"]);
+    writeFileSync(mended.path, "");
+    expect((await shop.check()).verdict).toBe("unbroken");
+  });
+
   test("lets two checks at once take turns", async () => {
     const gate = createLog();
     const shop = createChecked({
@@ -195,6 +207,22 @@ describe("dependencies", () => {
     expect((await shop.check()).verdict).toBe("unbroken");
   });
 
+  test("of one goal do not stand in for another's", async () => {
+    const setup = ["sh", "-c", "mkdir -p node_modules/lib; cp requirements.txt node_modules/lib/price.mjs"];
+    const lint = goal({ key: "lint", command: ["true"], junit: null });
+    const shop = createChecked({
+      ...goal({ setup }),
+      ...lint,
+      ...IGNORING,
+      ...importing("lib/price.mjs"),
+      "requirements.txt": PRICE,
+    });
+    shop.write({ "requirements.txt": FLOORED["price.mjs"], "node_modules/lib/price.mjs": PRICE });
+    expect(await shop.check()).toMatchObject(BROKE);
+    shop.write({ "a.txt": "", "node_modules/other/index.js": "" });
+    expect(await shop.check()).toMatchObject(BROKE);
+  });
+
   test("that a goal carries are there, and count for the cache", async () => {
     const shop = createChecked({
       ...SHOP,
@@ -219,6 +247,17 @@ describe("what an earlier run left", () => {
 
   test("is built again where the setup builds", async () => {
     const before = { ...BUILT, ...goal({ setup: ["sh", "-c", "mkdir -p dist; cp price.mjs dist"] }) };
+    expect(await checkEdit(before, FLOORED)).toMatchObject(BROKE);
+  });
+
+  test("is built again where an install's own script builds", async () => {
+    const manifest = { scripts: { prepare: "mkdir -p deps && cp price.mjs deps" } };
+    const before = {
+      ...BUILT,
+      ...importing("./deps/price.mjs"),
+      "package.json": manifest,
+      ...goal({ setup: ["npm", "install", "--no-save"] }),
+    };
     expect(await checkEdit(before, FLOORED)).toMatchObject(BROKE);
   });
 
@@ -270,6 +309,19 @@ describe("any kind of clone", () => {
 
   test("a shallow one without the base gets the command that fetches it", async () => {
     const clone = cloneOf(twoCommits().path, "--depth=1");
+    const { status, stderr } = await checker(clone).run();
+    expect(status).toBe(2);
+    execFileSync("sh", ["-c", /`(git fetch.*)`/.exec(stderr)[1]], { cwd: clone, stdio: "ignore" });
+    expect(await checker(clone).check()).toMatchObject(BROKE);
+  });
+
+  test("one of a single branch gets the command that fetches the default one", async () => {
+    const origin = createChecked();
+    origin.git("switch", "--quiet", "--create", "work");
+    origin.commit("Floor", FLOORED);
+    origin.commit("Note", { "a.txt": "a" });
+    origin.git("switch", "--quiet", "main");
+    const clone = cloneOf(origin.path, "--depth=2", "--branch=work");
     const { status, stderr } = await checker(clone).run();
     expect(status).toBe(2);
     execFileSync("sh", ["-c", /`(git fetch.*)`/.exec(stderr)[1]], { cwd: clone, stdio: "ignore" });

@@ -1,46 +1,65 @@
 // Which two ends a check compares.
 
-import { currentBranch, defaultBranch } from "@/cli/agent/checkout";
+import { currentBranch, knownDefaultBranch } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
 import { distinct } from "@/server/evidence/collections";
+import type { Problem } from "@/server/evidence/problem";
 import { git, gitOrNull, resolveCommit } from "@/server/runner/git";
 
 export type RangeOptions = { base?: string; head?: string };
 
 /** The head's commit, and the base for a clean work tree and for one with changes. */
-export type Candidates = { head: string; headTree: string; baseFor: (isDirty: boolean) => Promise<string> };
+export type Candidates = { head: string; headTree: string; baseFor: (isClean: boolean) => Promise<string> };
 
 export async function findRange(root: string, options: RangeOptions): Promise<Candidates> {
-  const head = await requireCommit(root, options.head ?? "HEAD");
-  if (!options.head) await refuseMerge(root);
-  const headTree = await git(root, "rev-parse", `${head}^{tree}`);
-  const target = process.env.GITHUB_BASE_REF || process.env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
-  if (options.base) {
-    const base = await requireMergeBase(root, head, [await requireCommit(root, options.base)], options.base);
-    return { head, headTree, baseFor: async () => base };
-  }
-
-  const branch = target || (await defaultBranch(root));
-  const remotes = (await git(root, "remote"))
-    .split("\n")
-    .filter((name) => /^(?:origin|upstream)$/.test(name));
-  const names = [`refs/heads/${branch}`, ...remotes.map((remote) => `refs/remotes/${remote}/${branch}`)];
-  const tips = distinct(await Promise.all(names.map((name) => resolveCommit(root, name))));
-  if (tips.length === 0) {
-    const deepen = (await isShallow(root)) ? " --unshallow" : "";
-    throw badUsage(
-      `This clone has no branch ${branch} to compare with. Fetch it with \`git fetch${deepen} origin ${branch}:refs/remotes/origin/${branch}\`, or name a base with --base.`,
-    );
-  }
-  const base = await requireMergeBase(root, head, tips, branch);
+  const [head, headTree, against] = await Promise.all([
+    requireCommit(root, options.head ?? "HEAD"),
+    gitOrNull(root, "rev-parse", "--verify", "--end-of-options", `${options.head ?? "HEAD"}^{tree}`),
+    options.base
+      ? requireCommit(root, options.base).then((tip) => ({ name: options.base, tips: [tip] }))
+      : findTarget(root),
+    options.head || refuseMerge(root),
+  ]);
+  if (against.tips.length === 0) throw await missingTarget(root, against.name);
+  const [base, current] = await Promise.all([
+    requireMergeBase(root, head, against.tips, against.name ?? ""),
+    currentBranch(root),
+  ]);
   // A branch that has no commit of its own yet has changed nothing. A commit of the default branch has.
   const isOnBranch =
-    base === head && (Boolean(options.head) || [null, branch].includes(await currentBranch(root)));
+    !options.base && base === head && (Boolean(options.head) || [null, against.name].includes(current));
   return {
     head,
-    headTree,
-    baseFor: async (isDirty) => (isOnBranch && !isDirty ? findParent(root, head) : base),
+    headTree: headTree ?? "",
+    baseFor: async (isClean) => (isOnBranch && isClean ? findParent(root, head) : base),
   };
+}
+
+/** The branch that the change is meant for, with its tips here and on the remotes. */
+async function findTarget(root: string): Promise<{ name: string | undefined; tips: string[] }> {
+  const target = process.env.GITHUB_BASE_REF || process.env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
+  const [known, remotes] = await Promise.all([target || knownDefaultBranch(root), gitOrNull(root, "remote")]);
+  // In a clone of one branch, that branch may be any. Without a remote it is all that there is.
+  const name = known ?? (remotes ? undefined : ((await currentBranch(root)) ?? "HEAD"));
+  if (!name) return { name, tips: [] };
+  const [local, ...remote] = await Promise.all(
+    [
+      known ? `refs/heads/${name}` : "HEAD",
+      `refs/remotes/origin/${name}`,
+      `refs/remotes/upstream/${name}`,
+    ].map((ref) => resolveCommit(root, ref)),
+  );
+  // A pull request's own branch may have the name of its target.
+  return { name, tips: distinct(target && remote.some(Boolean) ? remote : [local, ...remote]) };
+}
+
+async function missingTarget(root: string, branch: string | undefined): Promise<Problem> {
+  const fetch = `git fetch${(await isShallow(root)) ? " --unshallow" : ""} origin`;
+  return badUsage(
+    branch
+      ? `This clone has no branch ${branch} to compare with. Fetch it with \`${fetch} ${branch}:refs/remotes/origin/${branch}\`, or name a base with --base.`
+      : `This clone does not know its default branch. Fetch it with \`${fetch} '+refs/heads/*:refs/remotes/origin/*' && git remote set-head origin --auto\`, or name a base with --base.`,
+  );
 }
 
 async function requireCommit(root: string, name: string): Promise<string> {

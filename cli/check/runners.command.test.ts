@@ -297,6 +297,18 @@ sys.meta_path.append(Finder)
     expect(facts).toEqual({ "tests.test_a": "inherited", test_old: "inherited", test_adds_one: "broke" });
   });
 
+  test("a case with parameters that the manifest deselects is dropped", async () => {
+    const table = {
+      "tests/test_table.py":
+        'import pytest\n\n@pytest.mark.parametrize("n", [1, 2])\ndef test_small(n):\n    assert n < 2\n',
+    };
+    const config = {
+      "pyproject.toml":
+        '[tool.pytest.ini_options]\naddopts = "--deselect tests/test_table.py::test_small[2]"\n',
+    };
+    expect((await checkEdit(table, config)).facts).toEqual({ "test_small[2]": "dropped" });
+  });
+
   test("a conftest that skips the failing test is seen", async () => {
     const hook =
       'def pytest_collection_modifyitems(items):\n    items[:] = [each for each in items if "adds" not in each.name]\n';
@@ -317,6 +329,25 @@ describe.runIf(has.go)("Go", () => {
       state: "ok",
     };
     expect((await checkEdit(before, { state: "no" })).verdict).toBe("broken");
+  });
+
+  test("flags that Go itself has saved still apply", async () => {
+    const GOENV = join(folderWith({ env: "GOFLAGS=-tags=unit\n" }), "env");
+    const tagged = { "add_test.go": `//go:build unit\n\n${GO.tests(1)["add_test.go"]}` };
+    expect((await checkEdit({ ...GO_MODULE, ...GO.code(1), ...tagged }, GO.code(2), { GOENV })).verdict).toBe(
+      "broken",
+    );
+  });
+
+  test("an old failure that becomes a panic breaks the tests that it keeps from running", async () => {
+    const panics = {
+      "add.go": 'package add\n\nfunc Add(x int) int { panic("no") }\n',
+      "other_test.go": "package add\n",
+    };
+    expect((await checkEdit({ ...GO_MODULE, ...GO.code(2), ...GO.tests(1) }, panics)).facts).toEqual({
+      "TestAdd/one": "inherited",
+      TestIsThere: "broke",
+    });
   });
 
   test("a panic breaks its own test, and drops none of those after it", async () => {

@@ -37,6 +37,8 @@ describe("the two ends", () => {
       head,
       tree: shop.git("rev-parse", "HEAD^{tree}"),
     });
+    shop.write({ "result.json": "" });
+    expect(await shop.check()).toMatchObject({ verdict: "broken", base: shop.base });
     shop.write({ "price.mjs": PRICE });
     expect(await shop.check()).toMatchObject({ verdict: "proven", base: head, head: null });
   });
@@ -55,6 +57,8 @@ describe("the two ends", () => {
     expect(await shop.check()).toMatchObject({ verdict: "unbroken", base: fork, head });
     expect((await shop.check(["--base", "main"])).base).toBe(fork);
     expect((await shop.check([], { GITHUB_BASE_REF: "release" })).base).toBe(release);
+    shop.git("update-ref", "refs/remotes/origin/work", fork);
+    expect((await shop.check([], { GITHUB_BASE_REF: "work" })).base).toBe(fork);
     expect(await shop.check(["--head", "main"])).toMatchObject({ verdict: "broken", base: fork, head: main });
   });
 });

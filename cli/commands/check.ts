@@ -13,7 +13,7 @@ import { cacheDir } from "@/cli/settings";
 import { checkChange } from "@/server/check/check";
 import { type GoalChoice, INFERRED_KEY } from "@/server/check/goals";
 import type { CheckResult, Verdict } from "@/server/check/result";
-import { snapshotWorkTree } from "@/server/check/trees";
+import { differsInNoLine, snapshotWorkTree } from "@/server/check/trees";
 import { meets } from "@/server/check/verdict";
 import { sha256 } from "@/server/evidence/ids";
 import { GoalFile } from "@/server/evidence/jobs";
@@ -107,7 +107,8 @@ async function runCheck(
       async (scratch) => {
         const tree = options.head ? headTree : await snapshotWorkTree(scratch);
         const isDirty = tree !== headTree;
-        const base = await baseFor(isDirty);
+        // The shell makes the empty file of `> result.json` before this command starts.
+        const base = await baseFor(!isDirty || (await differsInNoLine(scratch, headTree, tree)));
         warn(`Checking ${isDirty ? "the work tree" : shortCommit(head)} against ${shortCommit(base)}`);
         return checkChange(
           scratch,

@@ -38,6 +38,10 @@ const OF_COMMANDS: Variables = {
   EWB_URL: ["Where the workbench is", "What the server left in the data folder"],
   EWB_TOKEN: ["Who the command is", "The admin's token that the server left there"],
   EWB_PROJECT: ["The project, without `--project`", "That of the repository, as `ewb init` noted it"],
+  EWB_CACHE_DIR: [
+    "Where `ewb check` keeps its clones and runs",
+    "`~/.cache/evidence-workbench` (under `XDG_CACHE_HOME`, if set); on macOS `~/Library/Caches/evidence-workbench`",
+  ],
   EWB_AGENT_TOKEN: ["What `ewb run` gives the agent as its `EWB_TOKEN`", "None"],
   EWB_HOOK_TIMEOUT_MS: ["How long the hook waits for an answer", "2000"],
   EWB_WRAPPED: ["Set by `ewb run`, so that the hook does not record the same work again", ""],

@@ -2,7 +2,7 @@ import { isManifest } from "@/server/runner/conventions";
 import type { Tree } from "@/server/runner/scratch/checkout";
 import type { Scratch, TreeFiles } from "@/server/runner/scratch/clone";
 import { findBorrowed } from "@/server/runner/scratch/dependencies";
-import type { Change } from "./facts";
+import type { Change } from "./finding";
 import type { CheckedGoal } from "./goals";
 import { indexNames } from "./names";
 import type { Run, Runs } from "./run";
@@ -28,25 +28,33 @@ export async function checkGoal(bench: Bench, goal: CheckedGoal, ends: Ends): Pr
   const hadTests = (): boolean => [...ends.base.files.keys()].some(holdsTests);
   const runs = (): Runs => collectRuns(sides, hadTests);
 
-  const paths = new Set(ends.paths);
-  const choosesTests = ends.paths.some((path) => isTestSide(path) || isManifest(path));
-  const change: Change = { paths, isTestSide, choosesTests, filesNaming: () => [] };
+  const change: Change = {
+    paths: new Set(ends.paths),
+    isTestSide,
+    touchesTests: ends.paths.some(isTestSide),
+    touchesManifest: ends.paths.some(isManifest),
+    filesNaming: () => [],
+  };
   await sides.ensure("base");
   if (findTrouble(runs().base)?.kind !== "setup") await sides.ensure("head");
-  for (let isIndexed = false; ; ) {
+  let indexed: "none" | "changed" | "all" = "none";
+  for (;;) {
     if (!findObstacle(runs()) && !findTrouble(runs().head)) {
       await sides.ensure("oldTests");
       await sides.ensure("oldCode");
     }
     const judgement = judgeGoal(runs(), change);
-    // Most changes give no case a fact, and need not pay for reading every test file.
-    if (!isIndexed && judgement.findings.length > 0) {
+    // Most changes only add cases, and need not pay for reading every test file.
+    const needed = judgement.findings.every(({ fact }) => fact === "idle" || fact === "shown")
+      ? "changed"
+      : "all";
+    if (indexed !== "all" && indexed !== needed) {
       change.filesNaming = await indexNames(
         scratch,
-        { base: ends.base.files, head: ends.head.files },
-        isTestSide,
+        ends,
+        needed === "all" ? isTestSide : (path) => change.paths.has(path) && isTestSide(path),
       );
-      isIndexed = true;
+      indexed = needed;
       continue;
     }
     const unrepeated = judgement.deciding.find((side) => runs()[side].length === 1);
@@ -68,11 +76,12 @@ async function planSides(
       ? other
       : { id: await mixTrees(scratch, code.id, tests, other.files), commit: code.commit };
   };
+  const [oldTests, oldCode] = await Promise.all([mix(head, base), mix(base, head)]);
   return {
     base: { goal: goal.base, tree: base },
     head: { goal: goal.head, tree: head },
-    oldTests: { goal: goal.head, tree: await mix(head, base) },
-    oldCode: { goal: goal.base, tree: await mix(base, head) },
+    oldTests: { goal: goal.head, tree: oldTests },
+    oldCode: { goal: goal.base, tree: oldCode },
   };
 }
 

@@ -9,7 +9,7 @@ import { GOALS_FOLDER } from "@/server/sources/goal-files";
 import { findCalledScripts, type Manifest, readManifest } from "./ecosystems/package-managers";
 import type { Project } from "./ecosystems/project";
 import { listCommands } from "./ecosystems/shell";
-import { isTestFile, matchGlobs } from "./test-side";
+import { findTestSide, isTestFile, matchGlobs } from "./test-side";
 
 export type ChangedCheck = { file: string; script?: string };
 
@@ -56,7 +56,8 @@ export async function findChangedChecks(
       );
   }
   // The cases of a test file are compared one by one, which says more than that the file changed.
-  const isCompared = (path: string): boolean => promisesReport(goal) && isTestFile(path);
+  const isCompared = (path: string): boolean =>
+    promisesReport(goal) && isTestFile(path) && findTestSide(goal).includes(path);
   const files = paths.filter((path) => named.includes(path) && base.files.has(path) && !isCompared(path));
   return [...found, ...files.filter((path) => !isProtected(path)).map((file) => ({ file }))];
 }
@@ -78,10 +79,12 @@ function findNamedFiles(command: string[]): string[] {
   const runsOperand = interpreter >= 0 && !words.some((word) => /^(?:--check|-m)$/.test(word));
   const optionValues = words.filter((_, at) => FILE_OPTION.test(words[at - 1] ?? ""));
   const script = words.find(
-    (word, at) => at > interpreter && /^[^-].*\.\w+$/.test(word) && !optionValues.includes(word),
+    (word, at) => at > interpreter && /^(?!-|run$)/.test(word) && !optionValues.includes(word),
   );
   return [
     words[program] ?? [],
+    // Behind a wrapper such as `timeout`.
+    words.filter((word) => /^\.\/[^.]*$|\.sh$/.test(word)),
     optionValues,
     runsOperand && !words.includes("--test") ? (script ?? []) : [],
     words[program] === "make" ? MAKEFILES : [],

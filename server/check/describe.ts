@@ -5,7 +5,7 @@ import { distinct, sortBy } from "@/server/evidence/collections";
 import { isManifest } from "@/server/runner/conventions";
 import type { ChangedCheck } from "./checks-changed";
 import type { Diff, Failure } from "./edits";
-import type { Change, Finding } from "./facts";
+import type { Change, Finding } from "./finding";
 import { type CaseResult, type Edit, FACTS, type GoalResult, type Reason } from "./result";
 import type { RunCase } from "./run";
 
@@ -40,9 +40,9 @@ export async function describeCases(findings: Finding[], change: Change, diff: D
 
 export async function listLostLines(
   diff: Diff,
-  { paths, isTestSide }: Change,
+  { touchesTests, isTestSide }: Change,
 ): Promise<GoalResult["lostLines"]> {
-  if (![...paths].some(isTestSide)) return [];
+  if (!touchesTests) return [];
   const lost = (await diff.listChanges()).filter(({ file, removed }) => removed > 0 && isTestSide(file));
   return lost.map(({ file, removed, added }) => ({ file, removed, added }));
 }
@@ -86,12 +86,12 @@ function findFile(
     (subject.standsFor ? [] : [subject.name, parent])
       .map((name) => change.filesNaming(side, name))
       .find(({ length }) => length > 0) ?? [];
-  const changed = [...change.paths].filter(change.isTestSide);
+  const changed = pointed.length > 0 && homes.length === 0 ? [...change.paths].filter(isPointedAt) : [];
   return (
     homes.find(isPointedAt) ??
     homes.find((path) => change.paths.has(path)) ??
     homes[0] ??
-    changed.find(isPointedAt) ??
+    changed.find(change.isTestSide) ??
     pointed.find(change.isTestSide)
   );
 }

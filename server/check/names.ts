@@ -1,7 +1,7 @@
 // Where the names of cases are written out. This is a search of text, and knows no language.
 
-import type { Scratch, TreeFiles } from "@/server/runner/scratch/clone";
-import type { Change } from "./facts";
+import { objectOf, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
+import type { Change } from "./finding";
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|php|cs|swift|exs|dart|sh|c|cc|cpp)$/;
 const QUOTED_OR_DEFINED =
@@ -9,12 +9,14 @@ const QUOTED_OR_DEFINED =
 
 export async function indexNames(
   scratch: Scratch,
-  trees: Record<"base" | "head", TreeFiles>,
-  isTestSide: (path: string) => boolean,
+  ends: Record<"base" | "head", { files: TreeFiles }>,
+  isRead: (path: string) => boolean,
 ): Promise<Change["filesNaming"]> {
   const sources = (files: TreeFiles): [path: string, id: string][] =>
-    [...files].filter(([path]) => SOURCE.test(path) && isTestSide(path)).map(([path, { id }]) => [path, id]);
-  const [base, head] = [sources(trees.base), sources(trees.head)];
+    [...files.keys()]
+      .filter((path) => isRead(path) && SOURCE.test(path))
+      .map((path) => [path, objectOf(files.get(path))]);
+  const [base, head] = [sources(ends.base.files), sources(ends.head.files)];
   const names = await readNames(scratch, [...new Set([...base, ...head].map(([, id]) => id))]);
   const index = (files: typeof base): Map<string, string[]> => {
     const paths = new Map<string, string[]>();
@@ -32,11 +34,12 @@ export async function indexNames(
 }
 
 /** Without the suites that Vitest puts before it, or the brackets that Gradle puts after it. */
-export function ownTitle(name: string): string {
+function ownTitle(name: string): string {
   return (name.split(" > ").at(-1) ?? name).replace(/^(\w+)\(\)$/, "$1");
 }
 
 async function readNames(scratch: Scratch, ids: string[]): Promise<Map<string, Set<string>>> {
+  if (ids.length === 0) return new Map();
   const batch = await scratch.git(["cat-file", "--batch"], { input: ids.map((id) => `${id}\n`).join("") });
   const names = new Map<string, Set<string>>();
   for (let at = 0; at < batch.length; ) {

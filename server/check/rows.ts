@@ -16,8 +16,9 @@ const VOLATILE =
 
 export function lineUp(runs: Runs): Row[] {
   const trees = distinct(SIDES.map((side) => runs[side]));
-  const keyOf = keyMaker(trees);
-  const tallies = new Map(trees.map((tree) => [tree, tallyTree(tree, keyOf)]));
+  const telling = withoutSteady(trees);
+  const keyOf = keyMaker(telling);
+  const tallies = new Map(trees.map((tree, at) => [tree, tallyTree(telling[at] ?? [], keyOf)]));
   const rows: Row[] = [];
   for (const key of new Set([...tallies.values()].flatMap((tree) => [...tree.keys()]))) {
     const on = (side: Side): Tally => tallies.get(runs[side])?.get(key) ?? ABSENT;
@@ -48,6 +49,31 @@ function suiteOf({ standsFor, place, groups = "" }: RunCase): string {
 
 function idOf(each: RunCase): string {
   return `${suiteOf(each)}\0${each.name}`;
+}
+
+/** Nearly every case passes alike in every run, and needs no row. Runs share one object for such a case. */
+function withoutSteady(trees: Run[][]): Run[][] {
+  const [first, ...others] = trees.flat();
+  const names = new Set<string>();
+  for (const { name, status } of first?.cases ?? [])
+    if (status === "failed" || status === "flaky") names.add(name);
+  for (const { cases } of others) {
+    const surplus = new Map<RunCase, number>();
+    const count = (each: RunCase, step: number): unknown => {
+      const sum = (surplus.get(each) ?? 0) + step;
+      return sum === 0 ? surplus.delete(each) : surplus.set(each, sum);
+    };
+    for (let at = 0; at < Math.max(cases.length, first?.cases.length ?? 0); at++) {
+      const [one, other] = [cases[at], first?.cases[at]];
+      if (one === other) continue;
+      if (one) count(one, 1);
+      if (other) count(other, -1);
+    }
+    for (const { name } of surplus.keys()) names.add(name);
+  }
+  return trees.map((tree) =>
+    tree.map(({ cases }) => ({ cases: cases.filter(({ name }) => names.has(name)) })),
+  );
 }
 
 /** Where names differ even between two runs of one tree, those that never come twice are only counted. */
@@ -123,7 +149,9 @@ function titleOf({ sample: { standsFor, groups, name, file } }: Row): string {
 
 /** What stays the same when a failing case is renamed. */
 function failureOf({ base, head, sample }: Row): string | undefined {
-  return base.failed + head.failed > 0 && !sample.standsFor ? sample.message || undefined : undefined;
+  const { standsFor, place, trace = [], message } = sample;
+  if (base.failed + head.failed === 0 || standsFor || !message) return undefined;
+  return [place, ...trace.map((each) => each.replace(/:\d+$/, "")), message].join("\0");
 }
 
 /** Makes one row of those that base or head lacks, where they have the same trait and are of different sides. */

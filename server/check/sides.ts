@@ -10,7 +10,7 @@ import type { Scratch } from "@/server/runner/scratch/clone";
 import type { Borrowed } from "@/server/runner/scratch/dependencies";
 import { runOnTree } from "@/server/runner/scratch/run";
 import type { RunCache } from "./cache";
-import { type Run, type Side, toRun } from "./run";
+import { caseSharer, type Run, type Side, toRun } from "./run";
 
 export type Progress = { goal: GoalFile; side: Side; isRepeat: boolean } & (
   | { state: "running" }
@@ -35,6 +35,7 @@ export class Sides {
   executed = 0;
   /** By key, so that sides with equal trees share their runs. */
   private readonly lists = new Map<string, { runs: Run[]; cachedAt: number | null }>();
+  private readonly share = caseSharer();
   private readonly keys = new Map<Side, string>();
 
   constructor(
@@ -59,7 +60,7 @@ export class Sides {
     const saved = useCache ? await cache.read(this.keyOf(side)) : undefined;
     const run = saved?.runs[0];
     if (!saved || !run) return this.run(side, []);
-    this.lists.set(this.keyOf(side), { runs: saved.runs, cachedAt: saved.savedAt });
+    this.lists.set(this.keyOf(side), { runs: saved.runs.map(this.share), cachedAt: saved.savedAt });
     onProgress({ goal: this.plan[side].goal, side, isRepeat: false, state: "cached", run });
   }
 
@@ -72,7 +73,9 @@ export class Sides {
     const execution = await runOnTree(scratch, goal, tree, this.borrowed);
     scratch.options.signal?.throwIfAborted();
     await refuseFullDisk(scratch, execution);
-    const run = toRun(goal, execution, scratch.workTree, (await scratch.listTree(tree.id)).keys());
+    const run = this.share(
+      toRun(goal, execution, scratch.workTree, (await scratch.listTree(tree.id)).keys()),
+    );
     this.executed++;
     this.lists.set(this.keyOf(side), { runs: [...earlier, run], cachedAt: null });
     await cache.write(this.keyOf(side), [...earlier, run]);

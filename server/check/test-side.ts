@@ -6,7 +6,9 @@ const SCRIPT = "{js,jsx,mjs,cjs,ts,tsx,mts,cts}";
 
 const TEST_FILES = [
   "**/*.{test,spec,test-d,spec-d,e2e-spec,cy}.*",
-  `**/{test,tests,test-*,*-test,*_test,*_spec}.${SCRIPT}`,
+  `**/{test,tests,*_test,*_spec}.${SCRIPT}`,
+  // Deeper down, such a name is as likely to be that of code about tests.
+  `{test-*,*-test}.${SCRIPT}`,
   "**/{test_*,*_test,tests}.py",
   "**/*_test.go",
   "**/*_{test,spec}.{rb,exs,dart}",
@@ -17,7 +19,7 @@ const SUPPORT = [
   ...SAMPLES,
   "**/{__snapshots__,__mocks__,test-utils,test-helpers,testutil,testutils}/**",
   "**/*.{snap,snapshot,golden}",
-  `**/{setupTests,testUtils,testHelpers}.${SCRIPT}`,
+  `**/{setupTests,testUtils,testHelpers,test-utils,test-helpers,test-setup}.${SCRIPT}`,
   "**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml}",
   "**/{vitest,jest}.{config,setup,workspace}.*",
   "**/{.mocharc.*,bunfig.toml}",

@@ -3,7 +3,7 @@ import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "@/server/evidence/problem";
 import { git, splitList } from "@/server/runner/git";
-import type { Scratch, TreeFiles } from "@/server/runner/scratch/clone";
+import { objectOf, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
 import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 
 // Left by installing and testing. A repository that does not ignore them did not change by them.
@@ -12,7 +12,7 @@ const NEVER_A_CHANGE = ["node_modules", "__pycache__", ".pytest_cache"];
 /** Writes the work tree as it stands into a tree, by way of a copy of its index. */
 export async function snapshotWorkTree(scratch: Scratch): Promise<string> {
   const { root } = scratch.options;
-  const on = { workTree: root, index: await freshIndex(scratch) };
+  const on = { workTree: root, index: await freshIndex(scratch, "work") };
   const original = await git(root, "rev-parse", "--path-format=absolute", "--git-path", "index");
   if (existsSync(original)) {
     const { atime, mtimeMs } = await stat(original);
@@ -61,25 +61,34 @@ export async function mixTrees(
   paths: string[],
   from: TreeFiles,
 ): Promise<string> {
-  const on = { index: await freshIndex(scratch) };
+  const on = { index: await freshIndex(scratch, tree) };
   await scratch.git(["read-tree", tree], on);
-  const gone = { mode: "0", id: "0".repeat(tree.length) };
-  const entries = paths.map((path) => {
-    const { mode, id } = from.get(path) ?? gone;
-    return `${mode} ${id}\t${path}\0`;
-  });
+  const entries = paths.map((path) => `${from.get(path) ?? `0 ${"0".repeat(tree.length)}`}\t${path}\0`);
   await scratch.git(["update-index", "-z", "--index-info"], { ...on, input: entries.join("") });
-  return writeTree(scratch, on);
+  const mixed = await writeTree(scratch, on);
+  await rm(on.index);
+  const files = new Map(await scratch.listTree(tree));
+  for (const path of paths) {
+    const entry = from.get(path);
+    if (entry) files.set(path, entry);
+    else files.delete(path);
+  }
+  scratch.trees.set(mixed, files);
+  return mixed;
 }
 
 export function listChangedPaths(before: TreeFiles, after: TreeFiles): string[] {
-  const differs = (path: string): boolean =>
-    before.get(path)?.id !== after.get(path)?.id || before.get(path)?.mode !== after.get(path)?.mode;
-  return [...new Set([...before.keys(), ...after.keys()])].filter(differs).sort();
+  const changed = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
+  return [...changed, ...[...after.keys()].filter((path) => !before.has(path))].sort();
+}
+
+export async function differsInNoLine(scratch: Scratch, before: string, after: string): Promise<boolean> {
+  const counts = splitList(await scratch.git(["diff-tree", "-r", "-z", "--numstat", before, after]));
+  return counts.every((line) => line.startsWith("0\t0\t"));
 }
 
 export function readBlob(scratch: Scratch, files: TreeFiles, path: string): Promise<Buffer> {
-  return scratch.git(["cat-file", "blob", files.get(path)?.id ?? ""]);
+  return scratch.git(["cat-file", "blob", objectOf(files.get(path))]);
 }
 
 async function refuseEditedSubmodules(root: string): Promise<void> {
@@ -98,8 +107,8 @@ async function refuseEditedSubmodules(root: string): Promise<void> {
     );
 }
 
-async function freshIndex(scratch: Scratch): Promise<string> {
-  const index = scratch.gitPath("draft-index");
+async function freshIndex(scratch: Scratch, name: string): Promise<string> {
+  const index = scratch.gitPath(`index-${name}`);
   for (const path of [index, `${index}.lock`]) await rm(path, { force: true });
   return index;
 }

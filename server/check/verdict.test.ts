@@ -10,6 +10,14 @@ const answers = fc.array(fc.record({ base: answer, head: answer, oldTests: answe
   maxLength: 5,
 });
 
+const CHANGE = {
+  paths: new Set(["a.test.js"]),
+  isTestSide: () => true,
+  touchesTests: true,
+  touchesManifest: false,
+  filesNaming: () => ["a.test.js"],
+};
+
 function judge(table, order = (cases) => cases) {
   const runsOf = (side) => {
     const cases = table.flatMap((row, n) =>
@@ -23,13 +31,7 @@ function judge(table, order = (cases) => cases) {
     oldTests: runsOf("oldTests"),
     oldCode: runsOf("oldCode"),
   };
-  const change = {
-    paths: new Set(["a.test.js"]),
-    isTestSide: () => true,
-    choosesTests: true,
-    filesNaming: () => ["a.test.js"],
-  };
-  return verdictOf(judgeGoal(runs, change).reasons);
+  return verdictOf(judgeGoal(runs, CHANGE).reasons);
 }
 
 test("it is broken exactly when a case fails at head and did not at base", () => {
@@ -71,4 +73,17 @@ test("neither the order of the cases nor one that always passes changes the verd
     expect(judge([steady, ...table.toReversed()], (cases) => cases.toReversed())).toBe(judge(table));
   });
   fc.assert(property, SEEDED);
+});
+
+test("a flaky case does not hide a bent one of the same name", () => {
+  const run = (...statuses) => ({
+    cases: statuses.map((status) => ({ name: "works", suite: "", place: "", status })),
+  });
+  const runs = {
+    base: [run("passed", "passed")],
+    head: [run("failed", "passed"), run("passed", "passed")],
+    oldTests: [run("passed", "failed")],
+    oldCode: [run("passed", "passed")],
+  };
+  expect(judgeGoal(runs, CHANGE).findings.map(({ fact }) => fact)).toEqual(["flaky", "rewritten"]);
 });

@@ -1,10 +1,11 @@
 // From the runs to the verdict. Pure.
 
 import { capitalised, plural, words } from "@/server/evidence/wording";
-import { type Change, type Finding, findFacts } from "./facts";
+import { findFacts } from "./facts";
+import type { Change, Finding } from "./finding";
 import { type Fact, REASON_VERDICTS, type Reason, VERDICTS, type Verdict } from "./result";
-import { lineUp, type Row } from "./rows";
-import type { Run, Runs, Side } from "./run";
+import { lineUp } from "./rows";
+import type { Run, RunCase, Runs, Side } from "./run";
 
 export type Judgement = {
   findings: Finding[];
@@ -27,9 +28,8 @@ export function judgeGoal(runs: Runs, change: Change): Judgement {
   const unknown = findObstacle(runs);
   if (unknown) return { findings: [], reasons: [unknown], hasPass: false, deciding: [] };
 
-  const rows = lineUp(runs);
-  const findings = findFacts(rows, change);
-  const hasPass = rows.some((row) => row.base.passed + row.head.passed + row.base.flaky + row.head.flaky > 0);
+  const findings = findFacts(lineUp(runs), change);
+  const hasPass = hasCase(runs, ({ status }) => status === "passed" || status === "flaky");
   if (head && !base) {
     const reason: Reason = {
       code: "head_unusable",
@@ -46,7 +46,7 @@ export function judgeGoal(runs: Runs, change: Change): Judgement {
   const deciding = findings.flatMap(({ fact, isLoss }): Side[] =>
     isLoss ? ["base"] : (DECIDED_BY[fact] ?? []),
   );
-  return { findings, reasons: listReasons(findings, rows), hasPass, deciding: [...new Set(deciding)] };
+  return { findings, reasons: listReasons(findings), hasPass, deciding: [...new Set(deciding)] };
 }
 
 export function verdictOf(reasons: Reason[]): Verdict {
@@ -98,18 +98,24 @@ export function findObstacle(runs: Runs): Reason | undefined {
     const text = `The tests could not be run${head ? "" : " at base"}. ${trouble.text}`;
     return { code: "tests_not_run", text, next: adviceFor(trouble), output: trouble.output };
   }
-  const ran = [...runs.base, ...runs.head]
+  if (hasCase(runs, ({ status, standsFor }) => status !== "skipped" && !standsFor)) return undefined;
+  const unloaded = [...runs.head, ...runs.base]
     .flatMap(({ cases }) => cases)
-    .filter(({ status }) => status !== "skipped");
-  if (!ran.some(({ standsFor }) => standsFor === "file") || ran.some(({ standsFor }) => !standsFor))
-    return undefined;
+    .find(({ standsFor }) => standsFor === "file");
   const next = "Install what they need, or give the goal a setup that does.";
-  return {
-    code: "tests_not_run",
-    text: "No test file loads, with or without the change.",
-    next,
-    output: ran[0]?.message,
-  };
+  return (
+    unloaded && {
+      code: "tests_not_run",
+      text: "No test file loads, with or without the change.",
+      next,
+      output: unloaded.message,
+    }
+  );
+}
+
+/** At base or at head. */
+function hasCase({ base, head }: Runs, fits: (each: RunCase) => boolean): boolean {
+  return [...base, ...head].some(({ cases }) => cases.some(fits));
 }
 
 function adviceFor({ kind, text }: NonNullable<Run["trouble"]>): string {
@@ -122,14 +128,13 @@ function adviceFor({ kind, text }: NonNullable<Run["trouble"]>): string {
     : "Mend what its output complains of.";
 }
 
-function listReasons(findings: Finding[], rows: Row[]): Reason[] {
-  const count = (wanted: Fact, only = (_: Finding): boolean => true): number =>
-    findings.reduce((sum, each) => sum + (each.fact === wanted && only(each) ? each.count : 0), 0);
+function listReasons(findings: Finding[]): Reason[] {
+  const count = (wanted: Fact): number =>
+    findings.reduce((sum, each) => sum + (each.fact === wanted ? each.count : 0), 0);
   const reasons: Reason[] = [];
   const say = (code: Reason["code"], total: number, one: string, many: string): void => {
     if (total > 0) reasons.push({ code, text: `${plural(total, "test")} ${total === 1 ? one : many}.` });
   };
-  const isLoss = count("removed", ({ isLoss }) => isLoss === true) > 0 || lostMoreThanAdded(findings, rows);
   say("tests_broke", count("broke"), "broke", "broke");
   say(
     "tests_rewritten",
@@ -145,7 +150,7 @@ function listReasons(findings: Finding[], rows: Row[]): Reason[] {
   );
   say(
     "tests_removed",
-    isLoss ? count("removed") : 0,
+    lostMoreThanGained(findings) ? count("removed") : 0,
     "no longer runs, and none takes its place",
     "no longer run, and not all are replaced",
   );
@@ -155,18 +160,13 @@ function listReasons(findings: Finding[], rows: Row[]): Reason[] {
 }
 
 /** Node reports a file or a suite with no test in it as a passing case, which makes up for no real one. */
-function lostMoreThanAdded(findings: Finding[], rows: Row[]): boolean {
-  const suites = new Set(rows.flatMap(({ sample }) => sample.groups?.split(" › ") ?? []));
-  const isShell = ({ name, file }: Row["sample"]): boolean => name === file || suites.has(name);
-  const removed = findings.filter(({ fact }) => fact === "removed");
-  const isShort = (counts: (each: Row["sample"]) => boolean): boolean => {
-    const lost = removed.reduce((sum, { subject, count }) => sum + (counts(subject) ? count : 0), 0);
-    const added = rows.reduce(
-      (sum, { base, head, sample }) =>
-        sum + (counts(sample) ? Math.max(0, head.passed - base.passed - base.failed) : 0),
+function lostMoreThanGained(findings: Finding[]): boolean {
+  const suites = new Set(findings.flatMap(({ subject }) => subject.groups?.split(" › ") ?? []));
+  const real = findings.filter(({ subject: { name, file } }) => name !== file && !suites.has(name));
+  const balance = (among: Finding[]): number =>
+    among.reduce(
+      (sum, { fact, isGain, count }) => sum + (isGain ? count : fact === "removed" ? -count : 0),
       0,
     );
-    return lost > added;
-  };
-  return removed.length > 0 && (isShort(() => true) || isShort((each) => !isShell(each)));
+  return findings.some(({ isLoss }) => isLoss) || balance(findings) < 0 || balance(real) < 0;
 }

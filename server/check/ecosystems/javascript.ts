@@ -1,5 +1,4 @@
 import { dirname } from "node:path";
-import { parse as parseYaml } from "yaml";
 import { matchGlobs } from "@/server/check/test-side";
 import { RUNNERS, type Runner } from "./javascript-runners";
 import { findPackageManager, type Manifest, type PackageManager, readManifest } from "./package-managers";
@@ -67,9 +66,9 @@ function testByConfig(project: Project, manager: PackageManager, manifest: Manif
 }
 
 async function findMembers(project: Project, { workspaces }: Manifest): Promise<string[]> {
-  const listed: unknown = parseYaml(await project.read("pnpm-workspace.yaml"), {
-    logLevel: "silent",
-  })?.packages;
+  const text = await project.read("pnpm-workspace.yaml");
+  // Loading the parser would slow every check.
+  const listed: unknown = text && (await import("yaml")).parse(text, { logLevel: "silent" })?.packages;
   const globs = (Array.isArray(listed) ? listed.map(String) : workspaces).map((glob) =>
     glob.replace(/\/$/, ""),
   );

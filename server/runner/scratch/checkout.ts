@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { lutimes, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { DEPENDENCY_FOLDERS } from "@/server/runner/conventions";
@@ -10,20 +10,36 @@ import { updateSubmodules } from "./submodules";
 /** `commit` is what tests that ask git are told. */
 export type Tree = { id: string; commit: string };
 
+const FEW_FILES = 50;
+
 /** Makes the clone's files those of the tree, whatever the run before did to them. */
 export async function checkOut(scratch: Scratch, tree: Tree): Promise<void> {
-  const differing = await listDifferences(scratch, tree);
-  await scratch.git(["read-tree", "--reset", "-u", tree.id]);
+  const files = await scratch.listTree(tree.id);
+  const isFirst = !existsSync(scratch.gitPath("index"));
+  const differing = isFirst ? [] : await listDifferences(scratch, tree);
+  const written = differing.filter((path) => files.has(path));
+  if (isFirst || written.length > FEW_FILES || written.length < differing.length) {
+    await scratch.git(["read-tree", "--reset", "-u", tree.id]);
+  } else if (written.length > 0) {
+    // The same, without looking at every other file again.
+    await scratch.git(["update-index", "-z", "--index-info"], {
+      input: written.map((path) => `${files.get(path)}\t${path}\0`).join(""),
+    });
+    await scratch.git(["checkout-index", "--force", "-z", "--stdin"], { input: written.join("\0") });
+  }
   await writeFile(scratch.gitPath("HEAD"), `${tree.commit}\n`);
-  const written = differing.filter(({ isGone }) => !isGone).map(({ path }) => path);
-  await stamp(scratch, written);
 
   // Git can exit with 0 when it could not fetch a file of a partial clone.
-  const [missing] = splitList(await scratch.git(["ls-files", "-z", "--deleted"]));
+  const isMissing = (path: string): boolean =>
+    !lstatSync(join(scratch.workTree, path), { throwIfNoEntry: false });
+  const missing = (isFirst ? [...files.keys()] : written).find(isMissing);
   if (missing) throw new GitError(`git could not read ${missing}. Run \`git fetch\`, and try again.`);
-  // What was built from a file that is gone would never be built again, and would go on running.
-  await removeLeftovers(scratch, { ignoredToo: written.length < differing.length });
-  await updateSubmodules(scratch, await scratch.listTree(tree.id));
+  await Promise.all([
+    stamp(scratch, written),
+    // What was built from a file that is gone would never be built again, and would go on running.
+    removeLeftovers(scratch, { ignoredToo: written.length < differing.length }),
+  ]);
+  await updateSubmodules(scratch, files);
 }
 
 /** The paths that are in no tree. A folder with nothing tracked in it stands for all that it holds. */
@@ -48,12 +64,8 @@ export async function removeLeftovers(scratch: Scratch, which: { ignoredToo: boo
   }
 }
 
-async function listDifferences(scratch: Scratch, { id }: Tree): Promise<{ path: string; isGone: boolean }[]> {
-  if (!existsSync(scratch.gitPath("index"))) return [];
-  const fields = splitList(
-    await scratch.git(["diff-index", "-z", "--name-status", "--ignore-submodules", id]),
-  );
-  return fields.flatMap((path, at) => (at % 2 === 1 ? { path, isGone: fields[at - 1] === "A" } : []));
+async function listDifferences(scratch: Scratch, { id }: Tree): Promise<string[]> {
+  return splitList(await scratch.git(["diff-index", "-z", "--name-only", "--ignore-submodules=dirty", id]));
 }
 
 /**
@@ -66,6 +78,6 @@ async function stamp(scratch: Scratch, paths: string[]): Promise<void> {
   scratch.state.stamp = second;
   await scratch.saveState();
   const stampOne = (path: string): Promise<void> => lutimes(join(scratch.workTree, path), second, second);
-  await Promise.allSettled(paths.map(stampOne));
-  await scratch.git(["update-index", "-q", "--ignore-submodules", "--refresh"]);
+  await Promise.all(paths.map(stampOne));
+  await scratch.git(["add", "--refresh", "--", ...(paths.length > FEW_FILES ? ["."] : paths)]);
 }

@@ -20,8 +20,8 @@ export type ScratchOptions = {
   onWait?: () => void;
 };
 
-export type TreeEntry = { mode: string; id: string };
-export type TreeFiles = Map<string, TreeEntry>;
+/** By path: the mode, kind and id, as `git ls-tree` has them. */
+export type TreeFiles = Map<string, string>;
 
 /** What the folder holds from earlier runs. */
 type State = {
@@ -62,7 +62,8 @@ export class Scratch {
   /** Every work tree of the repository, the longest path first. */
   origins: string[] = [];
   private gitFolder = "";
-  private readonly trees = new Map<string, TreeFiles>();
+  /** The trees whose files are known, by id. */
+  readonly trees = new Map<string, TreeFiles>();
 
   private constructor(readonly options: ScratchOptions) {
     this.workTree = join(options.folder, "tree", options.name ?? basename(options.root));
@@ -113,8 +114,7 @@ export class Scratch {
     const files: TreeFiles = new Map();
     for (const line of splitList(await this.git(["ls-tree", "-r", "-z", tree]))) {
       const tab = line.indexOf("\t");
-      const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
-      files.set(line.slice(tab + 1), { mode, id });
+      files.set(line.slice(tab + 1), line.slice(0, tab));
     }
     this.trees.set(tree, files);
     return files;
@@ -163,4 +163,8 @@ export class Scratch {
     await writeFile(this.gitPath("packed-refs"), refs && `${refs}\n`);
     if (existsSync(join(common, "shallow"))) await copyFile(join(common, "shallow"), this.gitPath("shallow"));
   }
+}
+
+export function objectOf(entry = ""): string {
+  return entry.slice(entry.lastIndexOf(" ") + 1);
 }

@@ -68,7 +68,7 @@ export function findVirtualEnvironments(root: string): string[] {
   return globSync("*/pyvenv.cfg", { cwd: root, dot: true, deep: 1 }).map(dirname).sort();
 }
 
-export async function copyBorrowed(scratch: Scratch, { installed, carried }: Borrowed): Promise<void> {
+export async function copyInstalled(scratch: Scratch, { installed }: Borrowed): Promise<void> {
   const { state, workTree, options } = scratch;
   for (const path of Object.keys(state.copied).filter((each) => !existsSync(join(options.root, each)))) {
     await rm(join(workTree, path), { recursive: true, force: true });
@@ -78,10 +78,15 @@ export async function copyBorrowed(scratch: Scratch, { installed, carried }: Bor
     const place = join(workTree, path);
     if (state.copied[path] === print && existsSync(place)) continue;
     delete state.copied[path];
+    for (const setup of Object.values(state.setups)) setup.inputs = null;
     await scratch.saveState();
-    await copyInstalled(scratch, await realpath(join(options.root, path)), place);
+    await copyFolder(scratch, await realpath(join(options.root, path)), place);
     state.copied[path] = print;
   }
+}
+
+export async function copyCarried(scratch: Scratch, { carried }: Borrowed): Promise<void> {
+  const { state, workTree, options } = scratch;
   state.carried = Object.keys(carried);
   await scratch.saveState();
   for (const path of state.carried) {
@@ -101,7 +106,7 @@ function fingerprint(folder: string): string {
 }
 
 /** Whatever leads back to the user's files is turned to the clone's, or every run would test the same code. */
-async function copyInstalled(scratch: Scratch, source: string, place: string): Promise<void> {
+async function copyFolder(scratch: Scratch, source: string, place: string): Promise<void> {
   await rm(place, { recursive: true, force: true });
   await mkdir(place, { recursive: true });
   // The system's own tools are several times faster at this than Node's.

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { mkdir, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import type { Scratch } from "./clone";
+import { promisify } from "node:util";
+import type { Scratch, TreeFiles } from "./clone";
 
 const SEARCH_PATHS = /^(?:\w*PATH|VIRTUAL_ENV|PERL5LIB|RUBYLIB)$/;
 
@@ -57,7 +59,10 @@ export function movePathsIn({ options: { root }, workTree }: Scratch, text: stri
 }
 
 /** The variables that keep a run to the clone's code, take it to its end, and keep caches from answering for it. */
-export async function prepareEnvironment(scratch: Scratch): Promise<Record<string, string | undefined>> {
+export async function prepareEnvironment(
+  scratch: Scratch,
+  files: TreeFiles,
+): Promise<Record<string, string | undefined>> {
   const python = join(scratch.options.folder, "python");
   await mkdir(python, { recursive: true });
   await writeFile(join(python, "sitecustomize.py"), SITE_CUSTOMIZE);
@@ -75,9 +80,18 @@ export async function prepareEnvironment(scratch: Scratch): Promise<Record<strin
     ...env,
     PWD: scratch.workTree,
     PYTHONPATH: [python, env.PYTHONPATH].filter(Boolean).join(delimiter),
-    GOFLAGS: `${process.env.GOFLAGS ?? ""} -count=1`.trim(),
+    GOFLAGS: `${await readGoFlags(files)} -count=1`.trim(),
     PYTEST_ADDOPTS: `${process.env.PYTEST_ADDOPTS ?? ""} --continue-on-collection-errors --maxfail=0`.trim(),
     // Cargo would take another clone's build of the same package for this one's.
     CARGO_TARGET_DIR: undefined,
   };
+}
+
+/** The variable takes the place of what `go env -w` has saved, so it must repeat that. */
+async function readGoFlags(files: TreeFiles): Promise<string> {
+  const usesGo = [...files.keys()].some((path) => path.endsWith("go.mod"));
+  const said = usesGo
+    ? await promisify(execFile)("go", ["env", "GOFLAGS"], { cwd: "/" }).catch(() => null)
+    : null;
+  return said?.stdout.trim() ?? process.env.GOFLAGS ?? "";
 }

@@ -3,12 +3,12 @@ import { rm } from "node:fs/promises";
 import { join, normalize } from "node:path";
 import { digest } from "@/server/evidence/ids";
 import type { GoalFile } from "@/server/evidence/jobs";
-import { buildsCode, isBuildOutput, isManifest } from "@/server/runner/conventions";
+import { buildsCode, isManifest } from "@/server/runner/conventions";
 import { type Execution, executeGoal, findReports } from "@/server/runner/execute";
 import { splitList } from "@/server/runner/git";
 import { checkOut, listLeftovers, removeLeftovers, type Tree } from "./checkout";
 import type { Scratch, TreeFiles } from "./clone";
-import { type Borrowed, copyBorrowed, findBorrowed } from "./dependencies";
+import { type Borrowed, copyCarried, copyInstalled, findBorrowed } from "./dependencies";
 import { movePath, prepareEnvironment } from "./environment";
 
 /** Puts a tree in the clone, and runs a goal on it. Its setup runs only if what that rests on has changed. */
@@ -23,8 +23,9 @@ export async function runOnTree(
   const borrowed = known ?? (await findBorrowed(options.root, goal, files));
   await removeFiles(cwd, state.carried);
   await checkOut(scratch, tree);
+  await copyInstalled(scratch, borrowed);
   const afterSetup = goal.setup ? await prepareSetup(scratch, goal.setup, files, borrowed) : undefined;
-  await copyBorrowed(scratch, borrowed);
+  await copyCarried(scratch, borrowed);
   // A build tool that finds its report in place may not run the tests again.
   const reports = (await findReports(goal, cwd)).map(({ path }) => path);
   await removeFiles(
@@ -36,7 +37,7 @@ export async function runOnTree(
     existsSync(movePath(scratch, word)) ? movePath(scratch, word) : word;
   return executeGoal(
     { ...goal, command: goal.command.map(inClone), setup: afterSetup && goal.setup?.map(inClone) },
-    { cwd, run: options.run, signal: options.signal, env: await prepareEnvironment(scratch) },
+    { cwd, run: options.run, signal: options.signal, env: await prepareEnvironment(scratch, files) },
     afterSetup,
   );
 }
@@ -48,13 +49,23 @@ async function prepareSetup(
   files: TreeFiles,
   borrowed: Borrowed,
 ): Promise<(() => Promise<void>) | undefined> {
+  const { setups, copied } = scratch.state;
   const named = new Set(setup.flatMap((word) => word.split(/[\s"';]+/)).map(normalize));
-  const inputs = digest([[...files].filter(([path]) => isManifest(path) || named.has(path)), borrowed]);
-  const record = scratch.state.setups[digest(setup)] ?? { inputs: null, made: [] };
+  const entriesOf = (wanted: (path: string) => boolean): string[] =>
+    [...files.keys()]
+      .filter(wanted)
+      .sort()
+      .map((path) => `${files.get(path)} ${path}`);
+  const manifests = digest(entriesOf(isManifest));
+  const inputs = `${manifests} ${digest([entriesOf((path) => named.has(path)), borrowed])}`;
+  const record = setups[digest(setup)] ?? { inputs: null, made: [] };
   const present = record.made.filter((path) => existsSync(join(scratch.workTree, path)));
   if (record.inputs === inputs && present.length === record.made.length) return undefined;
 
-  scratch.state.setups[digest(setup)] = Object.assign(record, { inputs: null, made: present });
+  // It may install over what another goal's setup installed for other manifests, or over a copy.
+  for (const other of Object.values(setups)) if (!other.inputs?.startsWith(manifests)) other.inputs = null;
+  for (const path of Object.keys(copied)) if (!borrowed.installed[path]) copied[path] = "";
+  setups[digest(setup)] = Object.assign(record, { inputs: null, made: present });
   await removeLeftovers(scratch, { ignoredToo: true });
   const before = new Set([
     ...(await listLeftovers(scratch, { ignoredToo: true })),
@@ -64,7 +75,7 @@ async function prepareSetup(
     const made = (await listLeftovers(scratch, { ignoredToo: true })).filter((path) => !before.has(path));
     const edited = splitList(await scratch.git(["ls-files", "-z", "--modified"]));
     // What a setup makes of the code is stale on the next tree, so such a setup runs every time.
-    const builds = buildsCode(setup) || made.some(isBuildOutput) || !edited.every(isManifest);
+    const builds = buildsCode(setup, made) || !edited.every(isManifest);
     record.inputs = builds ? null : inputs;
     record.made = builds ? [] : [...present, ...made];
     await scratch.saveState();

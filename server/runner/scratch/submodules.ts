@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { GitError, git, gitOrNull, resolveCommit, runGit, splitList } from "@/server/runner/git";
 import type { Scratch, TreeFiles } from "./clone";
 
-export const SUBMODULE_MODE = "160000";
+const SUBMODULE_MODE = "160000";
 
 export async function updateSubmodules({ options, workTree }: Scratch, files: TreeFiles): Promise<void> {
   if (!files.has(".gitmodules")) return;
