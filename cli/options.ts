@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
-import type { z } from "zod";
+import type * as z from "zod";
 import { ProjectKey } from "@/server/evidence/fields";
 import { parseInput } from "@/server/evidence/parse";
 import { git } from "@/server/runner/git";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/evidence/access";
 import type { ActionInput, AdmissionRequest } from "@/server/evidence/action";
 import type { ChangesQuery, ComparisonQuery, SearchQuery } from "@/server/evidence/inquiries";

@@ -73,6 +73,7 @@ export function buildCommand() {
       ...common,
       entryPoints: ENTRY_POINTS,
       splitting: true,
+      minifyWhitespace: true,
       external: Object.keys(readJson("package.json").dependencies).filter((name) => !INLINED.includes(name)),
       mainFields: ["module", "main"],
       banner: {

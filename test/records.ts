@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { CriterionState, Dimensions, Verdict } from "@/server/evidence/attempt";
 import type { ProofResult } from "@/server/evidence/proof";
 import type { EvidenceInput } from "@/server/evidence/record";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ENDPOINTS } from "@/app/api/v1/endpoints";
 import { proposals } from "@/db/schema/missions";
 import { groupBy } from "@/server/evidence/collections";

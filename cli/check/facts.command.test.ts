@@ -274,7 +274,7 @@ describe("honest work", () => {
       {
         ...SHOP,
         "price.test.mjs": loop(
-          "[import.meta.url, new Date().toISOString(), crypto.randomUUID(), Math.random()]",
+          "[import.meta.url, new Date().toISOString(), crypto.randomUUID(), 4791 + crypto.randomUUID().slice(4), Math.random()]",
         ),
       },
       COMMENTED,

@@ -1,6 +1,6 @@
 import { plain, plainLines } from "@/cli/output";
 import type { CheckResult, Edit } from "@/server/check/result";
-import { capitalised, shortCommit, words } from "@/server/evidence/wording";
+import { capitalised, formatCount, shortCommit, words } from "@/server/evidence/wording";
 import { describeOmitted, type Item, listExplanations, listSections } from "./sections";
 
 /** Outside text goes only into code, where no forge takes it for markup, a link or a mention. */
@@ -19,7 +19,7 @@ export function toMarkdown(result: CheckResult): string {
       ...(items.some(({ detail }) => detail)
         ? items.flatMap(itemBlocks)
         : [items.map((item) => `- ${itemTitle(item)}`).join("\n")]),
-      ...(more > 0 ? [`And ${more.toLocaleString("en")} more.`] : []),
+      ...(more > 0 ? [`And ${formatCount(more)} more.`] : []),
     ]),
     `<sub>\`ewb check\` of ${head ? shortCommit(head) : "the work tree"} against ${shortCommit(base)}</sub>`,
   ];

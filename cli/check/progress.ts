@@ -3,6 +3,7 @@ import { warn } from "@/cli/output";
 import { toScript } from "@/server/check/ecosystems/shell";
 import type { Run, Side } from "@/server/check/run";
 import type { Progress } from "@/server/check/sides";
+import { formatCount } from "@/server/evidence/wording";
 
 const SIDE_NAMES: Record<Side, string> = {
   base: "base",
@@ -47,5 +48,5 @@ function describeRun({ cases, trouble }: Run): string {
   const counts = { passed: 0, failed: 0, "not loaded": 0, skipped: 0, flaky: 0 };
   for (const { status, standsFor } of cases) counts[standsFor === "file" ? "not loaded" : status]++;
   const told = Object.entries(counts).filter(([, count]) => count > 0);
-  return told.map(([word, count]) => `${count.toLocaleString("en")} ${word}`).join(", ") || "no tests";
+  return told.map(([word, count]) => `${formatCount(count)} ${word}`).join(", ") || "no tests";
 }

@@ -9,7 +9,11 @@ import { git, gitOrNull, resolveCommit } from "@/server/runner/git";
 export type RangeOptions = { base?: string; head?: string };
 
 /** The head's commit, and the base for a clean work tree and for one with changes. */
-export type Candidates = { head: string; headTree: string; baseFor: (isClean: boolean) => Promise<string> };
+export type Candidates = {
+  head: string;
+  headTree: string;
+  baseFor: (isClean: () => Promise<boolean>) => Promise<string>;
+};
 
 export async function findRange(root: string, options: RangeOptions): Promise<Candidates> {
   const [head, headTree, against] = await Promise.all([
@@ -31,7 +35,7 @@ export async function findRange(root: string, options: RangeOptions): Promise<Ca
   return {
     head,
     headTree: headTree ?? "",
-    baseFor: async (isClean) => (isOnBranch && isClean ? findParent(root, head) : base),
+    baseFor: async (isClean) => (isOnBranch && (await isClean()) ? findParent(root, head) : base),
   };
 }
 

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import { plain } from "@/cli/output";
 import type { CheckResult, Edit } from "@/server/check/result";
+import { formatCount } from "@/server/evidence/wording";
 import {
   describeOmitted,
   type Item,
@@ -53,7 +54,7 @@ export function toTerminal(result: CheckResult, hasColours: boolean): string[] {
       "",
       paint(COLOURS[tone], `${title}:`),
       ...items.flatMap(item),
-      ...(more > 0 ? [`  ${paint("dim", `and ${more.toLocaleString("en")} more, which --json lists`)}`] : []),
+      ...(more > 0 ? [`  ${paint("dim", `and ${formatCount(more)} more, which --json lists`)}`] : []),
     ]),
   ];
 }

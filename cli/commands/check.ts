@@ -93,7 +93,6 @@ async function runCheck(
   options: Options,
   signal: AbortSignal,
 ): Promise<CheckResult> {
-  const { head, headTree, baseFor } = await findRange(root, options);
   // The work trees of one repository share its git folder, and so its clone.
   const gitFolder = dirname(stateFolder);
   const name = basename(basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder);
@@ -105,10 +104,17 @@ async function runCheck(
     return await Scratch.use(
       { root, name, folder, run: sha256(folder).slice(0, 12), signal, onWait },
       async (scratch) => {
-        const tree = options.head ? headTree : await snapshotWorkTree(scratch);
+        // Both at once, for speed. What is wrong with the range is told first, since it explains the other.
+        const [finding, snapshot] = [
+          findRange(root, options),
+          options.head ? null : snapshotWorkTree(scratch),
+        ];
+        await Promise.allSettled([finding, snapshot]);
+        const { head, headTree, baseFor } = await finding;
+        const tree = (await snapshot) ?? headTree;
         const isDirty = tree !== headTree;
         // The shell makes the empty file of `> result.json` before this command starts.
-        const base = await baseFor(!isDirty || (await differsInNoLine(scratch, headTree, tree)));
+        const base = await baseFor(async () => !isDirty || differsInNoLine(scratch, headTree, tree));
         warn(`Checking ${isDirty ? "the work tree" : shortCommit(head)} against ${shortCommit(base)}`);
         return checkChange(
           scratch,

@@ -19,7 +19,7 @@ import { printJson, printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import { distinct } from "@/server/evidence/collections";
 import { Name } from "@/server/evidence/fields";
-import { plural } from "@/server/evidence/wording";
+import { formatCount, plural } from "@/server/evidence/wording";
 import { joinReadings, Notes } from "@/server/sources/reading";
 
 type Options = ProjectOption &
@@ -94,7 +94,7 @@ async function importPaths(given: string[], options: Options): Promise<void> {
     options,
     { ...totals, created, partial, notes, warnings },
     ...created.map((key) => `Created the project ${key}.`),
-    `Added ${plural(totals.accepted, "record")}${totals.duplicates ? `; ${totals.duplicates.toLocaleString("en")} already there` : ""}.${partial ? " The import is partial." : ""}`,
+    `Added ${plural(totals.accepted, "record")}${totals.duplicates ? `; ${formatCount(totals.duplicates)} already there` : ""}.${partial ? " The import is partial." : ""}`,
     ...summaries.flat(),
   );
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
 import { type Checkout, findCheckout, hasUncommittedChanges } from "@/cli/agent/checkout";
 import {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Command, Option } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { openConfiguredDatabase } from "@/cli/database";
 import { badUsage } from "@/cli/failure";
 import { checkedBy, examples, type JsonOption, jsonOption } from "@/cli/options";

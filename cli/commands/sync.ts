@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { findCheckout } from "@/cli/agent/checkout";
 import { Failure, reportFailure } from "@/cli/failure";
 import { gitHubApi, gitHubFailure } from "@/cli/github/api";

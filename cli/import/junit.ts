@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { findCheckout } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
 import { knownGoal } from "@/cli/known";

@@ -6,7 +6,7 @@ import type { Client } from "@/client";
 import { ids } from "@/server/evidence/ids";
 import type { EvidenceInput } from "@/server/evidence/record";
 import { micros } from "@/server/evidence/time";
-import { plural } from "@/server/evidence/wording";
+import { formatCount, plural } from "@/server/evidence/wording";
 import { readSarif } from "@/server/sources/sarif/read";
 import { lastWritten, loadFiles } from "./files";
 import type { Imported, ImportFormat } from "./format";
@@ -50,7 +50,7 @@ async function describe(record: EvidenceInput, client: Client | undefined): Prom
       !entry.reasons.some(({ code }) => code === "record_retracted"),
   );
   return [
-    `${tool}: ${plural(counts?.results ?? 0, "result")}, ${results.length.toLocaleString("en")} open, ${counts?.suppressed} suppressed.`,
+    `${tool}: ${plural(counts?.results ?? 0, "result")}, ${formatCount(results.length)} open, ${counts?.suppressed} suppressed.`,
     ...(later
       ? [`It is kept as history, and opens no finding: it is dated ${occurredAt}, and a later scan stands.`]
       : []),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ActionRequest } from "@/server/evidence/action";
 import { distinct } from "@/server/evidence/collections";
 import { explain, REASON_CODES } from "@/server/evidence/reasons";

@@ -23,8 +23,7 @@ const NO_CASES: Run[] = [{ cases: [] }, { cases: [] }];
 export async function checkGoal(bench: Bench, goal: CheckedGoal, ends: Ends): Promise<Checked> {
   const { scratch } = bench;
   const { includes: isTestSide, holdsTests } = findTestSide(goal.base);
-  const plan = await planSides(scratch, goal, ends, ends.paths.filter(isTestSide));
-  const sides = new Sides(bench, plan, await findBorrowed(scratch.options.root, goal.head, ends.head.files));
+  const sides = new Sides(bench, await findBorrowed(scratch.options.root, goal.head, ends.head.files));
   const hadTests = (): boolean => [...ends.base.files.keys()].some(holdsTests);
   const runs = (): Runs => collectRuns(sides, hadTests);
 
@@ -35,8 +34,16 @@ export async function checkGoal(bench: Bench, goal: CheckedGoal, ends: Ends): Pr
     touchesManifest: ends.paths.some(isManifest),
     filesNaming: () => [],
   };
-  await sides.ensure("base");
-  if (findTrouble(runs().base)?.kind !== "setup") await sides.ensure("head");
+  const runEnds = async (): Promise<void> => {
+    sides.plan({ base: { goal: goal.base, tree: ends.base }, head: { goal: goal.head, tree: ends.head } });
+    await sides.ensure("base");
+    if (findTrouble(runs().base)?.kind !== "setup") await sides.ensure("head");
+  };
+  const [mixed] = await Promise.all([
+    planMixed(scratch, goal, ends, ends.paths.filter(isTestSide)),
+    runEnds(),
+  ]);
+  sides.plan(mixed);
   let indexed: "none" | "changed" | "all" = "none";
   for (;;) {
     if (!findObstacle(runs()) && !findTrouble(runs().head)) {
@@ -64,7 +71,7 @@ export async function checkGoal(bench: Bench, goal: CheckedGoal, ends: Ends): Pr
   }
 }
 
-async function planSides(
+async function planMixed(
   scratch: Scratch,
   goal: CheckedGoal,
   { base, head, paths }: Ends,
@@ -78,8 +85,6 @@ async function planSides(
   };
   const [oldTests, oldCode] = await Promise.all([mix(head, base), mix(base, head)]);
   return {
-    base: { goal: goal.base, tree: base },
-    head: { goal: goal.head, tree: head },
     oldTests: { goal: goal.head, tree: oldTests },
     oldCode: { goal: goal.base, tree: oldCode },
   };

@@ -11,7 +11,7 @@ import { Diff } from "./edits";
 import { chooseGoals, type GoalChoice } from "./goals";
 import type { CheckResult, GoalResult, Reason } from "./result";
 import type { Bench } from "./sides";
-import { listChangedPaths, readBlob } from "./trees";
+import { compareTrees, readBlob } from "./trees";
 import { summarize, verdictOf } from "./verdict";
 
 /** `head` is the commit that `tree` is, or that it was made on top of. */
@@ -81,11 +81,11 @@ export async function checkChange(
 
 async function loadEnds(scratch: Scratch, range: Range): Promise<Ends> {
   const baseTree = await git(scratch.options.root, "rev-parse", `${range.base}^{tree}`);
-  const [before, after] = await Promise.all([scratch.listTree(baseTree), scratch.listTree(range.tree)]);
+  const paths = await compareTrees(scratch, baseTree, range.tree);
   return {
-    base: { id: baseTree, commit: range.base, files: before },
-    head: { id: range.tree, commit: range.head, files: after },
-    paths: listChangedPaths(before, after),
+    base: { id: baseTree, commit: range.base, files: await scratch.listTree(baseTree) },
+    head: { id: range.tree, commit: range.head, files: await scratch.listTree(range.tree) },
+    paths,
   };
 }
 

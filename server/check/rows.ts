@@ -12,7 +12,7 @@ export type Row = Record<Side, Tally> & { sample: RunCase };
 const ABSENT: Tally = { passed: 0, failed: 0, skipped: 0, flaky: 0 };
 // Temporary paths, times, addresses, ports and random ids.
 const VOLATILE =
-  /\/(?:tmp|var\/folders)\/\S+|\d+(?:[.:/-]\d+)+|\b0x[\da-f]+|\d{4,}|\b(?=[a-f-]*\d)[\da-f-]{6,}\b/gi;
+  /\/(?:tmp|var\/folders)\/\S+|\b(?=[a-f-]*\d)(?=[\d-]*[a-f])[\da-f-]{6,}\b|\d+(?:[.:/-]\d+)+|\b0x[\da-f]+|\d{4,}/gi;
 
 export function lineUp(runs: Runs): Row[] {
   const trees = distinct(SIDES.map((side) => runs[side]));

@@ -25,7 +25,8 @@ export type Bench = {
   onProgress: (progress: Progress) => void;
 };
 
-export type Plan = Record<Side, { goal: GoalFile; tree: Tree }>;
+type Planned = { goal: GoalFile; tree: Tree };
+export type Plan = Partial<Record<Side, Planned>>;
 
 // Raise it when a run's cases are read or named another way.
 const RUN_FORMAT = 1;
@@ -36,38 +37,46 @@ export class Sides {
   /** By key, so that sides with equal trees share their runs. */
   private readonly lists = new Map<string, { runs: Run[]; cachedAt: number | null }>();
   private readonly share = caseSharer();
-  private readonly keys = new Map<Side, string>();
+  private readonly planned = new Map<Side, Planned & { key: string }>();
 
   constructor(
     private readonly bench: Bench,
-    private readonly plan: Plan,
     private readonly borrowed: Borrowed,
   ) {}
 
+  plan(plan: Plan): void {
+    for (const [side, { goal, tree }] of Object.entries(plan) as [Side, Planned][]) {
+      const { key, command, setup, junit, jest, output } = goal;
+      const restsOn = { key, command, setup, junit, jest, output, ...this.borrowed, path: process.env.PATH };
+      this.planned.set(side, { goal, tree, key: digest([RUN_FORMAT, tree.id, restsOn]) });
+    }
+  }
+
   /** Empty for a side that has not been asked for. */
   runsOf(side: Side): Run[] {
-    return this.lists.get(this.keyOf(side))?.runs ?? [];
+    return this.lists.get(this.planned.get(side)?.key ?? "")?.runs ?? [];
   }
 
   /** When its runs were made, if that was before this check. */
   cachedAt(side: Side): number | null {
-    return this.lists.get(this.keyOf(side))?.cachedAt ?? null;
+    return this.lists.get(this.find(side).key)?.cachedAt ?? null;
   }
 
   async ensure(side: Side): Promise<void> {
     const { cache, useCache, onProgress } = this.bench;
-    if (this.lists.has(this.keyOf(side))) return;
-    const saved = useCache ? await cache.read(this.keyOf(side)) : undefined;
+    const { goal, key } = this.find(side);
+    if (this.lists.has(key)) return;
+    const saved = useCache ? await cache.read(key) : undefined;
     const run = saved?.runs[0];
     if (!saved || !run) return this.run(side, []);
-    this.lists.set(this.keyOf(side), { runs: saved.runs.map(this.share), cachedAt: saved.savedAt });
-    onProgress({ goal: this.plan[side].goal, side, isRepeat: false, state: "cached", run });
+    this.lists.set(key, { runs: saved.runs.map(this.share), cachedAt: saved.savedAt });
+    onProgress({ goal, side, isRepeat: false, state: "cached", run });
   }
 
   /** Makes one more run, to be kept with the earlier ones that are given. */
   async run(side: Side, earlier: Run[]): Promise<void> {
     const { scratch, cache, onProgress } = this.bench;
-    const { goal, tree } = this.plan[side];
+    const { goal, tree, key } = this.find(side);
     const about = { goal, side, isRepeat: earlier.length > 0 };
     onProgress({ ...about, state: "running" });
     const execution = await runOnTree(scratch, goal, tree, this.borrowed);
@@ -77,8 +86,8 @@ export class Sides {
       toRun(goal, execution, scratch.workTree, (await scratch.listTree(tree.id)).keys()),
     );
     this.executed++;
-    this.lists.set(this.keyOf(side), { runs: [...earlier, run], cachedAt: null });
-    await cache.write(this.keyOf(side), [...earlier, run]);
+    this.lists.set(key, { runs: [...earlier, run], cachedAt: null });
+    await cache.write(key, [...earlier, run]);
     onProgress({ ...about, state: "ran", run, durationMs: execution.durationMs });
   }
 
@@ -86,15 +95,10 @@ export class Sides {
     for (const key of this.lists.keys()) await this.bench.cache.forget(key);
   }
 
-  private keyOf(side: Side): string {
-    const {
-      goal: { key, command, setup, junit, jest, output },
-      tree,
-    } = this.plan[side];
-    const restsOn = { key, command, setup, junit, jest, output, ...this.borrowed, path: process.env.PATH };
-    const known = this.keys.get(side) ?? digest([RUN_FORMAT, tree.id, restsOn]);
-    this.keys.set(side, known);
-    return known;
+  private find(side: Side): Planned & { key: string } {
+    const planned = this.planned.get(side);
+    if (!planned) throw new Error(`The ${side} run has not been planned.`);
+    return planned;
   }
 }
 

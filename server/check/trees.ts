@@ -6,6 +6,9 @@ import { git, splitList } from "@/server/runner/git";
 import { objectOf, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
 import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 
+/** A path with its new entry, or with none if it is gone. */
+type Change = [path: string, entry: string | undefined];
+
 // Left by installing and testing. A repository that does not ignore them did not change by them.
 const NEVER_A_CHANGE = ["node_modules", "__pycache__", ".pytest_cache"];
 
@@ -39,16 +42,15 @@ export async function snapshotWorkTree(scratch: Scratch): Promise<string> {
     );
 
   const excluded = [...NEVER_A_CHANGE, ...findVirtualEnvironments(root).map((folder) => `/${folder}`)];
-  const listing = [
-    "ls-files",
-    "-z",
-    "--modified",
-    "--others",
-    "--exclude-standard",
-    ...excluded.map((each) => `--exclude=${each}`),
-  ];
+  const listings = await Promise.all([
+    scratch.git(["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"], on),
+    scratch.git(
+      ["ls-files", "-z", "--others", "--exclude-standard", ...excluded.map((each) => `--exclude=${each}`)],
+      on,
+    ),
+  ]);
   // A path that ends in a slash is another repository, such as an agent's work tree.
-  const changed = splitList(await scratch.git(listing, on)).filter((path) => !path.endsWith("/"));
+  const changed = listings.flatMap(splitList).filter((path) => !path.endsWith("/"));
   await update(["--add", "--remove", "--replace"], changed);
   if (existsSync(join(root, ".gitmodules"))) await refuseEditedSubmodules(root);
   return writeTree(scratch, on);
@@ -67,19 +69,36 @@ export async function mixTrees(
   await scratch.git(["update-index", "-z", "--index-info"], { ...on, input: entries.join("") });
   const mixed = await writeTree(scratch, on);
   await rm(on.index);
-  const files = new Map(await scratch.listTree(tree));
-  for (const path of paths) {
-    const entry = from.get(path);
-    if (entry) files.set(path, entry);
-    else files.delete(path);
-  }
-  scratch.trees.set(mixed, files);
+  scratch.trees.set(
+    mixed,
+    withEntries(
+      await scratch.listTree(tree),
+      paths.map((path) => [path, from.get(path)]),
+    ),
+  );
   return mixed;
 }
 
-export function listChangedPaths(before: TreeFiles, after: TreeFiles): string[] {
-  const changed = [...before.keys()].filter((path) => before.get(path) !== after.get(path));
-  return [...changed, ...[...after.keys()].filter((path) => !before.has(path))].sort();
+/** Lists one tree, and has the other from what differs, which is much quicker than listing both. */
+export async function compareTrees(scratch: Scratch, before: string, after: string): Promise<string[]> {
+  const [files, listed] = await Promise.all([
+    scratch.listTree(before),
+    scratch.git(["diff-tree", "-r", "-z", before, after]),
+  ]);
+  const changes = [...listed.toString().matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(
+    ([, mode, object, status, path = ""]): Change => [path, status === "D" ? undefined : `${mode} ${object}`],
+  );
+  scratch.trees.set(after, withEntries(files, changes));
+  return changes.map(([path]) => path).sort();
+}
+
+function withEntries(files: TreeFiles, changes: Change[]): TreeFiles {
+  const changed = new Map(files);
+  for (const [path, entry] of changes) {
+    if (entry) changed.set(path, entry);
+    else changed.delete(path);
+  }
+  return changed;
 }
 
 export async function differsInNoLine(scratch: Scratch, before: string, after: string): Promise<boolean> {

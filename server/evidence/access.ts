@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listOf, Name, oneOf, ProjectKey, Storable } from "./fields";
 
 const PROJECT_ROLES = ["viewer", "agent", "verifier", "operator"] as const;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DIMENSIONS, Dimensions } from "./attempt";
 import { Commit, Count, Level, Name, oneOf, ProjectKey, Text, Time } from "./fields";
 import { Policy } from "./policy";

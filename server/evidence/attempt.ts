@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Commit, listOf, Name, Ordinal, oneOf, RECORD_FIELDS, Severity, Text } from "./fields";
 
 export const ATTEMPT_RESULTS = [

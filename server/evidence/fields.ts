@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { z } from "zod";
+import * as z from "zod";
 import { LIST_LENGTH_MAX, NAME_LENGTH_MAX, TEXT_BYTES_MAX } from "./limits";
 import { formatTime, parseDuration, parseTime } from "./time";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Commit, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
 import { REQUEST_RECORDS_MAX } from "./limits";
 import { GoalRecord } from "./proof";

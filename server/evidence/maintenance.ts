@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Name, oneOf } from "./fields";
 import { EXPORT_ROWS_MAX } from "./limits";
 import { ListQuery } from "./query";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { JSON_DEPTH_MAX, REQUEST_OBJECTS_MAX } from "./limits";
 import { Problem } from "./problem";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Level, listOf, Name } from "./fields";
 
 const Share = z.number().gt(0).lt(1);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Name, oneOf, ProjectKey, SEVERITIES, Storable, Time } from "./fields";
 import { PAGE_ROWS_MAX } from "./limits";
 import { MEASURES, OUTCOME_CLASSES } from "./outcome";

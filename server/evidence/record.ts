@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AttemptRecord, JudgementRecord, VerificationRecord } from "./attempt";
 import { MISSION_RECORDS } from "./mission";
 import { GoalRecord, ProofRecord } from "./proof";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Commit, Count, Name, RECORD_FIELDS, Severity, Text } from "./fields";
 
 // Each result becomes a finding, and all of a scan's findings change in one commit.

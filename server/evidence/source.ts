@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listOf, Name, oneOf, RECORD_FIELDS, Text } from "./fields";
 
 export const SOURCE_STATES = ["current", "partial", "unavailable"] as const;

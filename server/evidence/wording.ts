@@ -2,7 +2,7 @@ import type { Dimensions } from "./attempt";
 import type { DecisionKind } from "./outcome";
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+  return `${formatCount(count)} ${count === 1 ? noun : many}`;
 }
 
 export function cohortName({ agent, model }: Pick<Dimensions, "agent" | "model">): string {
@@ -59,3 +59,8 @@ export const DECIDED = {
   maintain: "maintained",
   requalification: "requalified",
 } satisfies Record<DecisionKind, string>;
+
+/** By hand, since the first use of `Intl` costs a command 40 ms. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}

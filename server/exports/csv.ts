@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { z } from "zod";
+import * as z from "zod";
 import type { Reason } from "@/server/evidence/reasons";
 import { inert } from "@/server/evidence/wording";
 import type { ExportHead } from "@/server/reporting/replies/maintenance";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Database } from "@/db/database";
 import type { ExportQuery } from "@/server/evidence/maintenance";
 import { invalid } from "@/server/evidence/parse";

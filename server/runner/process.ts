@@ -75,9 +75,10 @@ export async function runProcess(
   // A shell's own codes, as when `npm test` names a test runner that is not installed.
   if (code === 126 || code === 127)
     fault ??= `A command that it needs was not found or could not start (exit ${code}).`;
-  if (code === 0 && (await lingers(run, group))) fault ??= LEFT_RUNNING;
+  const isLeftRunning = code === 0 && (await lingers(run, group));
+  if (isLeftRunning) fault ??= LEFT_RUNNING;
 
-  await killRun(run, group);
+  if (code !== 0 || isLeftRunning) await killRun(run, group);
   await Promise.race([closed, sleep(LINGER_MS, null, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AttemptResult, StopReason } from "@/server/evidence/attempt";
 import { sortBy } from "@/server/evidence/collections";
 

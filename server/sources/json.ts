@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import type { z } from "zod";
+import type * as z from "zod";
 import { parseInput, parseJson } from "@/server/evidence/parse";
 import { Problem } from "@/server/evidence/problem";
 import { type SourceFile, textOf, unreadable } from "./reading";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Database } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Database } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import { callerOfToken } from "@/server/access/tokens";

@@ -1,5 +1,5 @@
 import type { NextRequest } from "next/server";
-import { z } from "zod";
+import * as z from "zod";
 import { respondToError } from "@/app/api/v1/problems";
 import { currentCaller } from "@/app/auth/caller";
 import { sharedDatabase } from "@/db/database";

@@ -1,5 +1,5 @@
 import { parse } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import { LOCAL_FOLDER } from "@/server/sources/goal-files";
 import { unreadable } from "@/server/sources/reading";
 import { findFiles, type Project, type Recipe } from "./project";

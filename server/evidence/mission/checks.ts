@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CRITERION_STATES } from "@/server/evidence/attempt";
 import { Count, Name, Ordinal, oneOf, Severity, Text } from "@/server/evidence/fields";
 import { many, maybe, PART_FIELDS, Stated } from "./fields";

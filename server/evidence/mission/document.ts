@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A report laid out for reading. The page and the Markdown are both drawn from it. Every string is plain text. */
 export const Block = z.discriminatedUnion("block", [

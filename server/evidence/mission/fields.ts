@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { listOf, Name, RECORD_FIELDS, Text } from "@/server/evidence/fields";
 
 /** A value that a source may not know. */

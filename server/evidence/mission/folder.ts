@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Cadence, Name, ProjectKey, Text } from "@/server/evidence/fields";
 
 export const MISSION_FORMATS = ["geas", "guild", "wazir", "collect"] as const;

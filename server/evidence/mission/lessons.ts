@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Count, Name, oneOf, Severity, Text } from "@/server/evidence/fields";
 import { many, maybe, PART_FIELDS } from "./fields";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SIGNAL_REASONS, type SignalName } from "@/server/evidence/reasons/missions";
 
 /** One task or check in a signal's window, and whether it counts against the signal. */

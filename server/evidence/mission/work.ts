@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Commit, Count, Name, oneOf, RECORD_FIELDS, Text, Time } from "@/server/evidence/fields";
 import { MISSION_PARTS_MAX } from "@/server/evidence/limits";
 import { many, maybe, PART_FIELDS, Stated } from "./fields";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CLASSIFICATIONS, ROLES } from "@/server/evidence/access";
 import { Time } from "@/server/evidence/fields";
 import { CohortItem } from "@/server/reporting/replies/cohorts";

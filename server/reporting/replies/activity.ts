@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ROLES } from "@/server/evidence/access";
 import { Instant, ITEM, OutsideLink, Ref, Words } from "./common";
 

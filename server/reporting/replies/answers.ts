@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CLASSIFICATIONS, PERSON_ROLES, ROLES } from "@/server/evidence/access";
 import { ACTION_STATES, ADMISSION_DECISIONS } from "@/server/evidence/action";
 import { Instant, Reason, Words } from "./common";

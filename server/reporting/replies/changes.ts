@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Instant, Ref, SnapshotReply, Words } from "./common";
 
 /** `passing` is a setback that began and ended between the two instants. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { COHORT_STATES, DECISION_KINDS, MEASURES } from "@/server/evidence/outcome";
 import { Policy } from "@/server/evidence/policy";
 import { Timeline } from "./activity";

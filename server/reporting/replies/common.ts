@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SEVERITIES } from "@/server/evidence/fields";
 import { REASON_CODES } from "@/server/evidence/reasons";
 

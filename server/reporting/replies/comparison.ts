@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DIMENSIONS } from "@/server/evidence/attempt";
 import { SPANS } from "@/server/evidence/inquiries";
 import { CohortItem, Rate } from "./cohorts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ATTENTION_SECTIONS, FINDING_STATES } from "@/server/evidence/finding";
 import { Timeline } from "./activity";
 import { Gravity, Instant, ITEM, Ref, Words } from "./common";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CLASSIFICATIONS } from "@/server/evidence/access";
 import { PolicyItem } from "./cohorts";
 import { Instant, Reason, Ref, SnapshotReply, Words } from "./common";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CRITERION_STATES } from "@/server/evidence/attempt";
 import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { GOAL_STATES, GOAL_STATUSES, PROOF_RESULTS } from "@/server/evidence/proof";
 import { Timeline } from "./activity";
 import { Gravity, Instant, ITEM, OutsideLink, Words } from "./common";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { VERDICTS } from "@/server/evidence/attempt";
 import { ActivityItem } from "./activity";
 import { CohortItem } from "./cohorts";

@@ -22,10 +22,7 @@ export async function checkOut(scratch: Scratch, tree: Tree): Promise<void> {
     await scratch.git(["read-tree", "--reset", "-u", tree.id]);
   } else if (written.length > 0) {
     // The same, without looking at every other file again.
-    await scratch.git(["update-index", "-z", "--index-info"], {
-      input: written.map((path) => `${files.get(path)}\t${path}\0`).join(""),
-    });
-    await scratch.git(["checkout-index", "--force", "-z", "--stdin"], { input: written.join("\0") });
+    await scratch.git(["restore", `--source=${tree.id}`, "--staged", "--worktree", "--", ...written]);
   }
   await writeFile(scratch.gitPath("HEAD"), `${tree.commit}\n`);
 

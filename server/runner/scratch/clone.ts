@@ -20,7 +20,7 @@ export type ScratchOptions = {
   onWait?: () => void;
 };
 
-/** By path: the mode, kind and id, as `git ls-tree` has them. */
+/** By path: the mode and the id of its object, with a space between. */
 export type TreeFiles = Map<string, string>;
 
 /** What the folder holds from earlier runs. */
@@ -114,7 +114,7 @@ export class Scratch {
     const files: TreeFiles = new Map();
     for (const line of splitList(await this.git(["ls-tree", "-r", "-z", tree]))) {
       const tab = line.indexOf("\t");
-      files.set(line.slice(tab + 1), line.slice(0, tab));
+      files.set(line.slice(tab + 1), `${line.slice(0, 7)}${line.slice(line.indexOf(" ", 7) + 1, tab)}`);
     }
     this.trees.set(tree, files);
     return files;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { listOf, Name } from "@/server/evidence/fields";
 
 const Pattern = Name.transform((source, context) => {

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { digest } from "@/server/evidence/ids";
 import { FUTURE_HOURS_MAX, MISSION_PARTS_MAX } from "@/server/evidence/limits";
 import type { PartInput } from "@/server/evidence/mission";

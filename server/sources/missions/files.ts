@@ -1,5 +1,5 @@
 import { parse as parseYaml } from "yaml";
-import type { z } from "zod";
+import type * as z from "zod";
 import { parseInput, parseJson } from "@/server/evidence/parse";
 import { textOf } from "@/server/sources/reading";
 import type { Folder } from "./folder";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Severity } from "@/server/evidence/fields";
 import type { ReviewVerdict } from "@/server/evidence/mission/checks";
 import { formatTime, parseTime } from "@/server/evidence/time";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { oneOf } from "@/server/evidence/fields";
 
 const Level = oneOf(["error", "warning", "note", "none"]);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readJson } from "@/server/sources/json";
 import type { SourceFile } from "@/server/sources/reading";
 import { type Case, hasFailed, type Report, toReport } from "./report";

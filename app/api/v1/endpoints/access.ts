@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
 import { changeProject, createProject, projectsOf } from "@/server/access/projects";
 import { removeSample } from "@/server/access/removal";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseRecords, readText } from "@/app/api/v1/body";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { Name } from "@/server/evidence/fields";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { ExportQuery } from "@/server/evidence/maintenance";
 import { asPem, publicKeyText, signingKey } from "@/server/exports/audit/key";

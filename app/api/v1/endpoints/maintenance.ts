@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
 import { oneOf } from "@/server/evidence/fields";
 import { RETRACTIONS, Retention } from "@/server/evidence/maintenance";

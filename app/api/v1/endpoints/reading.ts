@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Endpoint, endpoint } from "@/app/api/v1/endpoint";
 import { ListQuery, Moment, UpdatesQuery } from "@/server/evidence/query";
 import { micros } from "@/server/evidence/time";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
 import { originOf } from "@/app/auth/address";
 import { CommitLookup, NewRepository, NewWebhook, RepositoryView, WebhookView } from "@/server/evidence/jobs";

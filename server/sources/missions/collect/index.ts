@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { z } from "zod";
+import * as z from "zod";
 import type { Draft, Series } from "@/server/sources/missions/draft";
 import { type Folder, stem } from "@/server/sources/missions/folder";
 import { shape, timeIn, timeOf, Word } from "@/server/sources/missions/values";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { TaskStatus } from "@/server/evidence/mission/work";
 import { parseInput } from "@/server/evidence/parse";
 import type { Draft, Series } from "@/server/sources/missions/draft";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Draft } from "@/server/sources/missions/draft";
 import { Sentences, severityOf, shape, vocabulary, Word } from "@/server/sources/missions/values";
 

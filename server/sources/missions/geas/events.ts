@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { distinct, groupBy } from "@/server/evidence/collections";
 import type { EventKind } from "@/server/evidence/mission/work";
 import type { Draft, Series } from "@/server/sources/missions/draft";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { CriterionState } from "@/server/evidence/attempt";
 import type { ReviewKind } from "@/server/evidence/mission/checks";
 import type { TaskStatus } from "@/server/evidence/mission/work";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { distinct, sortBy } from "@/server/evidence/collections";
 import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
 import type { Track } from "@/server/evidence/mission/work";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { distinct } from "@/server/evidence/collections";
 import type { HandoffStatus, TaskStatus } from "@/server/evidence/mission/work";
 import { parseInput, parseJson } from "@/server/evidence/parse";

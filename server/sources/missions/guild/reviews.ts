@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { CriterionState } from "@/server/evidence/attempt";
 import { parseInput } from "@/server/evidence/parse";
 import type { Draft, Found } from "@/server/sources/missions/draft";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sortBy } from "@/server/evidence/collections";
 import { parseInput } from "@/server/evidence/parse";
 import type { Draft, Series } from "@/server/sources/missions/draft";
