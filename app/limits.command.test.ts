@@ -7,7 +7,7 @@ import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { deflateSync, gzipSync } from "node:zlib";
 import { afterEach, beforeAll, describe, expect, test } from "vitest";
-import { FILE_BYTES_MAX, PAYLOAD_BYTES_MAX } from "@/server/evidence/limits";
+import { FILE_BYTES_MAX, PAYLOAD_BYTES_MAX } from "@/server/contract/limits";
 import { folderWith } from "@/test/command";
 import { useWorkbench } from "@/test/database";
 import { attempt, stamped } from "@/test/records";

@@ -1,9 +1,9 @@
 // Every route and server action that the build finds, against each kind of caller. The API has its own table.
 import { beforeAll, expect, test } from "vitest";
 import { policyFields } from "@/components/settings/policy-form";
-import { PERSON_ROLES } from "@/server/evidence/access";
-import { ids } from "@/server/evidence/ids";
-import { DEFAULT_POLICY } from "@/server/evidence/policy";
+import { PERSON_ROLES } from "@/server/contract/access";
+import { ids } from "@/server/contract/ids";
+import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { useWorkbench } from "@/test/database";
 import { head, task } from "@/test/missions";
 import { attempt, COHORT, freshId, goal, proof, stamped } from "@/test/records";

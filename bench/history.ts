@@ -1,4 +1,4 @@
-import type { Micros } from "@/server/evidence/time";
+import type { Micros } from "@/server/lib/time";
 import { fleetOf } from "@/test/fleet";
 import type { Workbench } from "@/test/workbench";
 import { postAs } from "./http";

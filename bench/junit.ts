@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ids } from "@/server/evidence/ids";
+import { ids } from "@/server/contract/ids";
 import { folderWith } from "@/test/command";
 import { junitReport } from "@/test/samples";
 import { cookieOf } from "@/test/session";

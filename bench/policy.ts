@@ -1,9 +1,9 @@
 import type { Mark } from "@/db/schema/reliability";
-import { barOf } from "@/server/autonomy/bars";
-import { type Case, decide, startOf } from "@/server/autonomy/decide";
-import { DEFAULT_POLICY as policy } from "@/server/evidence/policy";
-import { HOUR } from "@/server/evidence/time";
-import { emptyTally, WINDOW_OUTCOMES } from "@/server/reliability/window";
+import { DEFAULT_POLICY as policy } from "@/server/contract/policy";
+import { HOUR } from "@/server/lib/time";
+import { barOf } from "@/server/rules/autonomy/bars";
+import { type Case, decide, startOf } from "@/server/rules/autonomy/decide";
+import { emptyTally, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
 import { type Random, seeded } from "@/test/random";
 import { COHORT } from "@/test/records";
 import type { Part } from "./figure";

@@ -1,5 +1,5 @@
-import { ids } from "@/server/evidence/ids";
-import { formatTime } from "@/server/evidence/time";
+import { ids } from "@/server/contract/ids";
+import { formatTime } from "@/server/lib/time";
 import { fleetOf, RARE } from "@/test/fleet";
 import { seeded } from "@/test/random";
 import { stamped, verified } from "@/test/records";

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { openDatabase } from "@/db/open";
-import { ids } from "@/server/evidence/ids";
-import { formatTime } from "@/server/evidence/time";
+import { ids } from "@/server/contract/ids";
+import { formatTime } from "@/server/lib/time";
 import { attempt, COHORT, freshId, stamped, verification, verified } from "@/test/records";
 import { startWorkbench, type Workbench } from "@/test/workbench";
 import type { Figure } from "./figure";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Client } from "@/client/client";
-import type { Retraction } from "@/server/evidence/maintenance";
-import type { ActionReply } from "@/server/reporting/replies/answers";
+import type { ActionReply } from "@/server/contract/replies/answers";
+import type { Retraction } from "@/server/contract/requests/maintenance";
 import { Failure } from "./failure";
 
 type OnEntry = { action: Retraction | "payload.redact"; subject: string; reason: string; records?: number };

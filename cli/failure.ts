@@ -1,6 +1,6 @@
 import { ApiError, ConnectionError } from "@/client/errors";
-import { Problem } from "@/server/evidence/problem";
-import { GitError } from "@/server/runner/git";
+import { Problem } from "@/server/contract/problem";
+import { GitError } from "@/server/integrations/git/git";
 import { plainLines, warn } from "./output";
 
 const FAILED = 1;

@@ -1,6 +1,6 @@
 import { ApiError, type Client } from "@/client";
-import { ids } from "@/server/evidence/ids";
-import type { GoalItem } from "@/server/reporting/replies/proofs";
+import { ids } from "@/server/contract/ids";
+import type { GoalItem } from "@/server/contract/replies/proofs";
 
 /** For a read that only informs a command: the thing may not exist yet, and an agent's token reads nothing. */
 export async function unlessUnseen<Reply>(reading: Promise<Reply> | undefined): Promise<Reply | undefined> {

@@ -8,7 +8,7 @@ import { projectsOf } from "@/server/access/projects";
 import { backUp } from "@/server/maintenance/backup";
 import { examine } from "@/server/maintenance/doctor";
 import { rebuildProject } from "@/server/maintenance/rebuild";
-import { projectReply } from "@/server/reporting/access";
+import { projectReply } from "@/server/reporting/settings/access";
 import { openConfiguredDatabase } from "./database";
 import { warn } from "./output";
 import { connect, dataDir, readCredential } from "./settings";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import type * as z from "zod";
-import { ProjectKey } from "@/server/evidence/fields";
-import { parseInput } from "@/server/evidence/parse";
-import { git } from "@/server/runner/git";
+import { ProjectKey } from "@/server/contract/fields";
+import { parseInput } from "@/server/contract/parse";
+import { git } from "@/server/integrations/git/git";
 import { type Checkout, findCheckout } from "./agent/checkout";
 import { badUsage } from "./failure";
 

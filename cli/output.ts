@@ -1,6 +1,6 @@
 // Everything is printed through here, so that no text from outside can steer the terminal.
 
-import { inert } from "@/server/evidence/wording";
+import { inert } from "@/server/contract/wording";
 
 /** Outside text as one harmless line. */
 export function plain(text: string): string {

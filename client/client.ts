@@ -1,19 +1,15 @@
 import type * as z from "zod";
-import type { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/evidence/access";
-import type { ActionInput, AdmissionRequest } from "@/server/evidence/action";
-import type { ChangesQuery, ComparisonQuery, SearchQuery } from "@/server/evidence/inquiries";
+import type { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/contract/access";
 import type {
   CommitLookup,
   NewWebhook,
   RepositoryInput,
   RepositoryView,
   WebhookView,
-} from "@/server/evidence/jobs";
-import type { ExportQuery, Retention, Retraction } from "@/server/evidence/maintenance";
-import type { FolderView, NewFolder } from "@/server/evidence/mission/folder";
-import type { ReportKind } from "@/server/evidence/mission/lessons";
-import type { ListQuery, Moment, ReportQuery, UpdatesQuery } from "@/server/evidence/query";
-import type { EvidenceInput } from "@/server/evidence/record";
+} from "@/server/contract/jobs";
+import type { FolderView, NewFolder } from "@/server/contract/records/mission/folder";
+import type { ReportKind } from "@/server/contract/records/mission/lessons";
+import type { EvidenceInput } from "@/server/contract/records/record";
 import type {
   ActionReply,
   AdmissionReply,
@@ -22,18 +18,22 @@ import type {
   ReceiptReply,
   TokenReply,
   UserReply,
-} from "@/server/reporting/replies/answers";
-import type { ChangesReply } from "@/server/reporting/replies/changes";
-import type { ItemReply, Updates } from "@/server/reporting/replies/common";
-import type { ComparisonReply } from "@/server/reporting/replies/comparison";
+} from "@/server/contract/replies/answers";
+import type { ChangesReply } from "@/server/contract/replies/changes";
+import type { ItemReply, Updates } from "@/server/contract/replies/common";
+import type { ComparisonReply } from "@/server/contract/replies/comparison";
 import type {
   Check,
   PartStatus,
   RebuildReply,
   RetentionReply,
   RetractionPreview,
-} from "@/server/reporting/replies/maintenance";
-import type { ChangeAudit, SearchReply } from "@/server/reporting/replies/search";
+} from "@/server/contract/replies/maintenance";
+import type { ChangeAudit, SearchReply } from "@/server/contract/replies/search";
+import type { ActionInput, AdmissionRequest } from "@/server/contract/requests/action";
+import type { ChangesQuery, ComparisonQuery, SearchQuery } from "@/server/contract/requests/inquiries";
+import type { ExportQuery, Retention, Retraction } from "@/server/contract/requests/maintenance";
+import type { ListQuery, Moment, ReportQuery, UpdatesQuery } from "@/server/contract/requests/query";
 import type { ListName, Lists, Page } from "./lists";
 import { type Query, Transport } from "./transport";
 

@@ -1,10 +1,10 @@
-export type { ActionInput } from "@/server/evidence/action";
-export type { ListQuery } from "@/server/evidence/query";
-export type { EvidenceInput } from "@/server/evidence/record";
-export type { ActionReply, AdmissionReply, ReceiptReply } from "@/server/reporting/replies/answers";
-export type { ChangesReply } from "@/server/reporting/replies/changes";
-export type { ComparisonReply } from "@/server/reporting/replies/comparison";
-export type { ChangeAudit, SearchReply } from "@/server/reporting/replies/search";
+export type { EvidenceInput } from "@/server/contract/records/record";
+export type { ActionReply, AdmissionReply, ReceiptReply } from "@/server/contract/replies/answers";
+export type { ChangesReply } from "@/server/contract/replies/changes";
+export type { ComparisonReply } from "@/server/contract/replies/comparison";
+export type { ChangeAudit, SearchReply } from "@/server/contract/replies/search";
+export type { ActionInput } from "@/server/contract/requests/action";
+export type { ListQuery } from "@/server/contract/requests/query";
 export { Client } from "./client";
 export { ApiError, ConnectionError } from "./errors";
 export type { ListName, Lists, Page } from "./lists";

@@ -1,15 +1,15 @@
-import type { ActivityDetail, ActivityItem } from "@/server/reporting/replies/activity";
-import type { CohortDetail, CohortItem, PolicyItem } from "@/server/reporting/replies/cohorts";
-import type { ListReply } from "@/server/reporting/replies/common";
-import type { AttentionItem, FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
+import type { ActivityDetail, ActivityItem } from "@/server/contract/replies/activity";
+import type { CohortDetail, CohortItem, PolicyItem } from "@/server/contract/replies/cohorts";
+import type { ListReply } from "@/server/contract/replies/common";
+import type { AttentionItem, FindingDetail, FindingItem } from "@/server/contract/replies/findings";
 import type {
   MissionDetail,
   MissionItem,
   ProposalDetail,
   ProposalItem,
-} from "@/server/reporting/replies/missions";
-import type { GoalDetail, GoalItem } from "@/server/reporting/replies/proofs";
-import type { AttemptDetail, AttemptItem } from "@/server/reporting/replies/verifications";
+} from "@/server/contract/replies/missions";
+import type { GoalDetail, GoalItem } from "@/server/contract/replies/proofs";
+import type { AttemptDetail, AttemptItem } from "@/server/contract/replies/verifications";
 
 /** What each list holds, and what it gives for one item. */
 export type Lists = {

@@ -1,6 +1,6 @@
 import { createElement, Fragment, type ReactNode } from "react";
-import { shortCommit, words } from "@/server/evidence/wording";
-import type { OutsideLink, Ref } from "@/server/reporting/replies/common";
+import type { OutsideLink, Ref } from "@/server/contract/replies/common";
+import { shortCommit, words } from "@/server/contract/wording";
 import { Link } from "./link";
 import { paths, type Scene } from "./scene";
 

@@ -1,13 +1,13 @@
-import type { ActionState, AdmissionDecision } from "@/server/evidence/action";
-import type { AttemptResult, CriterionState, Verdict } from "@/server/evidence/attempt";
-import type { Severity } from "@/server/evidence/fields";
-import type { FindingState } from "@/server/evidence/finding";
-import type { ProposalState } from "@/server/evidence/mission/state";
-import type { HandoffStatus, MissionStatus, TaskStatus } from "@/server/evidence/mission/work";
-import type { CohortState, OutcomeClass } from "@/server/evidence/outcome";
-import type { GoalState, GoalStatus } from "@/server/evidence/proof";
-import type { SourceState } from "@/server/evidence/source";
-import { capitalised, words } from "@/server/evidence/wording";
+import type { Severity } from "@/server/contract/fields";
+import type { FindingState } from "@/server/contract/finding";
+import type { CohortState, OutcomeClass } from "@/server/contract/outcome";
+import type { AttemptResult, CriterionState, Verdict } from "@/server/contract/records/attempt";
+import type { ProposalState } from "@/server/contract/records/mission/state";
+import type { HandoffStatus, MissionStatus, TaskStatus } from "@/server/contract/records/mission/work";
+import type { GoalState, GoalStatus } from "@/server/contract/records/proof";
+import type { SourceState } from "@/server/contract/records/source";
+import type { ActionState, AdmissionDecision } from "@/server/contract/requests/action";
+import { capitalised, words } from "@/server/contract/wording";
 
 export type Shape =
   "check" | "cross" | "octagon" | "diamond" | "triangle" | "half" | "ring" | "dot" | "dash" | "up" | "down";

@@ -1,4 +1,4 @@
-import type { Ref, SnapshotReply } from "@/server/reporting/replies/common";
+import type { Ref, SnapshotReply } from "@/server/contract/replies/common";
 
 export type Params = Record<string, string | number | null | undefined>;
 

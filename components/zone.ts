@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, micros } from "@/server/evidence/time";
+import { DAY, HOUR, MINUTE, micros } from "@/server/lib/time";
 
 export const ZONE_COOKIE = "ewb.zone";
 

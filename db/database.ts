@@ -1,6 +1,6 @@
 import type { PgDatabase } from "drizzle-orm/pg-core";
 import type { PostgresJsQueryResultHKT } from "drizzle-orm/postgres-js";
-import type { Micros } from "@/server/evidence/time";
+import type { Micros } from "@/server/lib/time";
 import { processWide } from "./process-wide";
 
 /** A connection or a transaction. */

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import { packagePath } from "./package";
 
 // A longer socket path is cut off without a word, and the socket lands in another folder.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { OUTCOME_CLASSES } from "@/server/evidence/outcome";
+import { OUTCOME_CLASSES } from "@/server/contract/outcome";
 import type { Mark } from "./marks";
 import { cohorts } from "./schema/reliability";
 

@@ -1,6 +1,6 @@
 import { customType } from "drizzle-orm/pg-core";
-import { OUTCOME_CLASSES, type OutcomeClass } from "@/server/evidence/outcome";
-import type { Micros } from "@/server/evidence/time";
+import { OUTCOME_CLASSES, type OutcomeClass } from "@/server/contract/outcome";
+import type { Micros } from "@/server/lib/time";
 
 /** An included outcome, cut down to what a rate needs. */
 export type Mark = [at: Micros, outcomeClass: OutcomeClass];

@@ -2,7 +2,7 @@ import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
 import { PgDialect, type PgSession } from "drizzle-orm/pg-core";
 import { drizzle } from "drizzle-orm/postgres-js";
 import type { Sql } from "postgres";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import type { Queries } from "./database";
 import { packagePath } from "./package";
 

@@ -1,5 +1,5 @@
 import postgres, { type Sql } from "postgres";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import type { Database } from "./database";
 import { databaseOver } from "./driver";
 import { startHost } from "./embedded";

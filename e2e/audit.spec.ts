@@ -1,5 +1,5 @@
 import { parse } from "csv-parse/sync";
-import { verifyAudit } from "@/server/exports/audit/verify";
+import { verifyAudit } from "@/server/audit/verify";
 import { attempt, verified } from "@/test/records";
 import { expect, test } from "./fixtures";
 import { signInByLink } from "./people";

@@ -1,9 +1,9 @@
 import { systemCaller } from "@/server/access/caller";
 import { createProject } from "@/server/access/projects";
-import { DAY } from "@/server/evidence/time";
-import { receive } from "@/server/intake/receive";
+import { receive } from "@/server/intake/evidence/receive";
 import { setRetention } from "@/server/intake/retention";
 import { sweepProject } from "@/server/intake/sweep";
+import { DAY } from "@/server/lib/time";
 import { head, task } from "@/test/missions";
 import { findPostgres, startCluster } from "@/test/postgres";
 import { attempt, goal, proof, stamped, verification } from "@/test/records";

@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 import type { Database } from "@/db/database";
 import { systemCaller } from "@/server/access/caller";
 import { createUser } from "@/server/access/users";
-import { NewUser } from "@/server/evidence/access";
+import { NewUser } from "@/server/contract/access";
 import type { Workbench } from "@/test/workbench";
 
 export const PASSWORD = "a password for tests";

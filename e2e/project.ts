@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { Client, type EvidenceInput } from "@/client";
-import { ids } from "@/server/evidence/ids";
+import { ids } from "@/server/contract/ids";
 import { COHORT, freshId, type Sendable, stamped } from "@/test/records";
 import type { Workbench } from "@/test/workbench";
 import { test as base } from "./fixtures";

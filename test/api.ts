@@ -2,9 +2,9 @@ import { expect } from "vitest";
 import { ENDPOINTS } from "@/app/api/v1/endpoints";
 import { handle } from "@/app/api/v1/handle";
 import type { Database } from "@/db/database";
-import type { Role } from "@/server/evidence/access";
-import { SECOND } from "@/server/evidence/time";
-import { ProblemReply } from "@/server/reporting/replies/answers";
+import type { Role } from "@/server/contract/access";
+import { ProblemReply } from "@/server/contract/replies/answers";
+import { SECOND } from "@/server/lib/time";
 import type { TestProject } from "./project";
 import { COHORT, freshId, type Sendable, stamped } from "./records";
 

@@ -1,5 +1,5 @@
-import type { Dimensions } from "@/server/evidence/attempt";
-import type { Micros } from "@/server/evidence/time";
+import type { Dimensions } from "@/server/contract/records/attempt";
+import type { Micros } from "@/server/lib/time";
 import { seeded } from "./random";
 import { attempt, freshId, goal, proof, type Sendable, stamped, verification } from "./records";
 

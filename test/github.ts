@@ -6,7 +6,7 @@ import type {
   Repository,
   Review,
   WorkflowRun,
-} from "@/server/sources/github/types";
+} from "@/server/integrations/forges/github/types";
 import { answer, listen } from "./loopback";
 
 /** What the stand-in for GitHub serves. Every reply is built from these, which are cut from GitHub's types. */

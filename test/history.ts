@@ -1,19 +1,19 @@
 import type { Cohort, Mark } from "@/db/schema/reliability";
 import { systemCaller } from "@/server/access/caller";
-import type { Role } from "@/server/evidence/access";
-import { groupBy } from "@/server/evidence/collections";
-import type { OutcomeClass } from "@/server/evidence/outcome";
-import { DEFAULT_POLICY } from "@/server/evidence/policy";
-import { type Micros, micros, SECOND } from "@/server/evidence/time";
-import { draftOf } from "@/server/intake/drafts";
-import { prepare } from "@/server/intake/prepare";
-import type { Draft, Entry } from "@/server/ledger/entry";
-import { definitionsOf } from "@/server/proofs/definition";
-import { proofOf } from "@/server/proofs/proof";
-import { newCohort } from "@/server/reliability/cohort";
-import type { Try } from "@/server/reliability/outcome";
-import { isDecided, tallyOf, WINDOW_OUTCOMES } from "@/server/reliability/window";
-import { attemptOf } from "@/server/verification/attempt";
+import type { Role } from "@/server/contract/access";
+import type { OutcomeClass } from "@/server/contract/outcome";
+import { DEFAULT_POLICY } from "@/server/contract/policy";
+import { draftOf } from "@/server/intake/evidence/drafts";
+import { prepare } from "@/server/intake/evidence/prepare";
+import { groupBy } from "@/server/lib/collections";
+import { type Micros, micros, SECOND } from "@/server/lib/time";
+import { attemptOf } from "@/server/rules/attempts/attempt";
+import type { Draft, Entry } from "@/server/rules/entry";
+import { definitionsOf } from "@/server/rules/proofs/definition";
+import { proofOf } from "@/server/rules/proofs/proof";
+import { newCohort } from "@/server/rules/reliability/cohort";
+import type { Try } from "@/server/rules/reliability/outcome";
+import { isDecided, tallyOf, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
 import { attempt, freshId, goal, type Sendable, stamped } from "./records";
 
 // Entries and rows without a database, for the tests of pure rules.

@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { tablesOf } from "@/db/catalog";
 import type { Database } from "@/db/database";
-import { DAY } from "@/server/evidence/time";
+import { DAY } from "@/server/lib/time";
 import type { TestProject } from "./project";
 import { seeded } from "./random";
 import { verified } from "./records";

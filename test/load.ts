@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { ApiError, type Client } from "@/client";
-import type { EvidenceInput } from "@/server/evidence/record";
+import type { EvidenceInput } from "@/server/contract/records/record";
 import { attempt, freshId, stamped, verified } from "./records";
 import type { Workbench } from "./workbench";
 

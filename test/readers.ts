@@ -1,17 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { MissionFormat } from "@/server/evidence/mission/folder";
-import { formatTime } from "@/server/evidence/time";
-import { readAgentOutput } from "@/server/sources/agent-output";
-import { readEvidence } from "@/server/sources/evidence";
-import { readHistory } from "@/server/sources/git/history";
-import { readPull } from "@/server/sources/github/pulls";
-import { readWorkflowRuns } from "@/server/sources/github/workflows";
-import { goalRecord, readGoalFiles } from "@/server/sources/goal-files";
-import { readJunit } from "@/server/sources/junit/proof";
-import { readMissionFolder } from "@/server/sources/missions";
-import { joinReadings, Notes, type Reading } from "@/server/sources/reading";
-import { readSarif } from "@/server/sources/sarif/read";
+import type { MissionFormat } from "@/server/contract/records/mission/folder";
+import { readAgentOutput } from "@/server/integrations/agents/output";
+import { readPull } from "@/server/integrations/forges/github/pulls";
+import { readWorkflowRuns } from "@/server/integrations/forges/github/workflows";
+import { readEvidence } from "@/server/integrations/formats/evidence";
+import { goalRecord, readGoalFiles } from "@/server/integrations/formats/goal-files";
+import { readJunit } from "@/server/integrations/formats/junit/proof";
+import { readMissionFolder } from "@/server/integrations/formats/missions";
+import { joinReadings, Notes, type Reading } from "@/server/integrations/formats/reading";
+import { readSarif } from "@/server/integrations/formats/sarif/read";
+import { readHistory } from "@/server/integrations/git/history";
+import { formatTime } from "@/server/lib/time";
 import * as samples from "./samples";
 
 export type Reader = {

@@ -1,4 +1,4 @@
-import { formatTime, type Micros } from "@/server/evidence/time";
+import { formatTime, type Micros } from "@/server/lib/time";
 import { read, type Snapshot } from "@/server/reporting/snapshot";
 import type { TestProject } from "./project";
 

@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import type { CriterionState, Dimensions, Verdict } from "@/server/evidence/attempt";
-import type { ProofResult } from "@/server/evidence/proof";
-import type { EvidenceInput } from "@/server/evidence/record";
-import { formatTime, type Micros } from "@/server/evidence/time";
+import type { CriterionState, Dimensions, Verdict } from "@/server/contract/records/attempt";
+import type { ProofResult } from "@/server/contract/records/proof";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import { formatTime, type Micros } from "@/server/lib/time";
 
 type Stamp = { project: string; occurredAt: string };
 type Input<Type> = Extract<EvidenceInput, { type: Type }>;

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
-import { SECOND } from "@/server/evidence/time";
-import { registerRepository, removeRepository } from "@/server/jobs/repositories";
-import { runNext } from "@/server/jobs/runner";
-import { queueProofs } from "@/server/jobs/schedule";
+import { registerRepository, removeRepository } from "@/server/jobs/goals/repositories";
+import { runNext } from "@/server/jobs/goals/runner";
+import { queueProofs } from "@/server/jobs/goals/schedule";
 import { drain, readRepositories } from "@/server/jobs/worker";
+import { SECOND } from "@/server/lib/time";
 import type { TestProject } from "./project";
 import { createRepository, type Files } from "./repository";
 

@@ -1,6 +1,6 @@
 // Sample input for each reader, of any size. Every file is valid, and is read without a note.
-import { sha256 } from "@/server/evidence/ids";
-import { micros } from "@/server/evidence/time";
+import { sha256 } from "@/server/contract/ids";
+import { micros } from "@/server/lib/time";
 import { attempt, goal, judgement, proof, stamped, verification } from "./records";
 
 export type Sample = Record<string, string>;

@@ -1,10 +1,10 @@
 import { levels } from "@/db/schema/autonomy";
 import { findings } from "@/db/schema/sentinel";
-import type { ActionName } from "@/server/evidence/action";
-import { ATTEMPT_RESULTS, STOP_REASONS, VERDICTS } from "@/server/evidence/attempt";
-import { sortBy } from "@/server/evidence/collections";
-import { DAY, formatTime, HOUR, MINUTE, type Micros } from "@/server/evidence/time";
-import { act } from "@/server/intake/act";
+import { ATTEMPT_RESULTS, STOP_REASONS, VERDICTS } from "@/server/contract/records/attempt";
+import type { ActionName } from "@/server/contract/requests/action";
+import { act } from "@/server/intake/actions/act";
+import { sortBy } from "@/server/lib/collections";
+import { DAY, formatTime, HOUR, MINUTE, type Micros } from "@/server/lib/time";
 import type { TestProject } from "./project";
 import type { Random } from "./random";
 import { attempt, freshId, goal, judgement, proof, verification } from "./records";

@@ -6,7 +6,7 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { MIGRATIONS } from "@/db/migrate";
 import { openDatabase } from "@/db/open";
 import { packagePath } from "@/db/package";
-import { digest } from "@/server/evidence/ids";
+import { digest } from "@/server/contract/ids";
 import { runSql, withDatabaseName } from "./postgres";
 
 /** A migrated, empty database to copy: a data folder, or a database on a server. */

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ENDPOINTS } from "@/app/api/v1/endpoints";
 import { proposals } from "@/db/schema/missions";
-import { groupBy } from "@/server/evidence/collections";
-import { DAY } from "@/server/evidence/time";
+import { groupBy } from "@/server/lib/collections";
+import { DAY } from "@/server/lib/time";
 import { LISTS } from "@/server/reporting/lists";
 import { head, part, task } from "./missions";
 import type { TestProject } from "./project";

@@ -11,7 +11,7 @@ import {
   signInWithLink,
   signInWithPassword,
 } from "@/server/access/sign-in";
-import { sha256 } from "@/server/evidence/ids";
+import { sha256 } from "@/server/contract/ids";
 import { originOf, signInPath } from "./address";
 
 const SESSION_SECONDS = 14 * 24 * 60 * 60;

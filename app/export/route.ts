@@ -4,11 +4,11 @@ import { signInPath } from "@/app/auth/address";
 import { sessionCaller } from "@/app/auth/caller";
 import { sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
-import { ExportQuery } from "@/server/evidence/maintenance";
-import { parseInput } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
-import { givenParameters } from "@/server/evidence/query";
-import { exportResponse } from "@/server/exports/export";
+import { parseInput } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import { ExportQuery } from "@/server/contract/requests/maintenance";
+import { givenParameters } from "@/server/contract/requests/query";
+import { exportResponse } from "@/server/reporting/exports/export";
 
 export const dynamic = "force-dynamic";
 

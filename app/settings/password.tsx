@@ -3,8 +3,8 @@ import { signInWith } from "@/app/auth/credentials";
 import { Input } from "@/components/forms/controls";
 import type { Done } from "@/components/forms/result";
 import { changeUser } from "@/server/access/users";
-import { UserChange } from "@/server/evidence/access";
-import { parseInput } from "@/server/evidence/parse";
+import { UserChange } from "@/server/contract/access";
+import { parseInput } from "@/server/contract/parse";
 import type { Submission } from "./section";
 
 export function NewPassword({ optional = false }: { optional?: boolean }): ReactNode {

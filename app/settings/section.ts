@@ -5,8 +5,8 @@ import type { Drawing } from "@/app/workbench/render";
 import { type Done, type FormResult, refusal } from "@/components/forms/result";
 import { type Database, sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
-import { Problem } from "@/server/evidence/problem";
-import { capitalised } from "@/server/evidence/wording";
+import { Problem } from "@/server/contract/problem";
+import { capitalised } from "@/server/contract/wording";
 
 /** One page of Settings. A new one is a file in sections/, and a line in its index. */
 export type Section = {

@@ -2,10 +2,10 @@ import type { NextRequest } from "next/server";
 import { respondToError } from "@/app/api/v1/problems";
 import { currentCaller } from "@/app/auth/caller";
 import { sharedDatabase } from "@/db/database";
-import { parseInput } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
-import { givenParameters, UpdatesQuery } from "@/server/evidence/query";
-import { micros } from "@/server/evidence/time";
+import { parseInput } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import { givenParameters, UpdatesQuery } from "@/server/contract/requests/query";
+import { micros } from "@/server/lib/time";
 import { read } from "@/server/reporting/snapshot";
 import { selectUpdates } from "@/server/reporting/updates";
 

@@ -1,8 +1,8 @@
 "use server";
 
 import type { FormReply } from "@/components/actions/reply";
-import { PAGE_ROWS_MAX } from "@/server/evidence/limits";
-import { invalid } from "@/server/evidence/parse";
+import { PAGE_ROWS_MAX } from "@/server/contract/limits";
+import { invalid } from "@/server/contract/parse";
 import { perform } from "./perform";
 
 export async function submitAction(_previous: FormReply, form: FormData): Promise<FormReply> {

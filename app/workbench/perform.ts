@@ -3,9 +3,9 @@ import { returnPath } from "@/app/auth/address";
 import { requireCaller } from "@/app/auth/caller";
 import { type FormReply, withRequests } from "@/components/actions/reply";
 import { sharedDatabase } from "@/db/database";
-import { parseJson } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
-import { act } from "@/server/intake/act";
+import { parseJson } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import { act } from "@/server/intake/actions/act";
 
 export type Fixed = Record<string, unknown>;
 

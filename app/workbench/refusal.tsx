@@ -2,7 +2,7 @@ import { redirect, unstable_rethrow } from "next/navigation";
 import type { ReactNode } from "react";
 import { BadLink, Failed, Missing, Outage } from "@/components/frame/failures";
 import { isUnreachable } from "@/db/database";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import { setPageStatus } from "@/server/maintenance/page-status";
 import { type PageRequest, withQuery } from "./request";
 

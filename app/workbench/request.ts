@@ -2,8 +2,8 @@ import { cookies } from "next/headers";
 import { redirect } from "next/navigation";
 import { REQUEST_PARAM } from "@/components/actions/reply";
 import { fromWallClock, knownZone, ZONE_COOKIE } from "@/components/zone";
-import { PAGE_ROWS_MAX } from "@/server/evidence/limits";
-import { givenParameters } from "@/server/evidence/query";
+import { PAGE_ROWS_MAX } from "@/server/contract/limits";
+import { givenParameters } from "@/server/contract/requests/query";
 
 export type PageProps = {
   params: Promise<{ id?: string[] }>;

@@ -3,9 +3,9 @@ import { RETRACTION_PARAMS, Retraction } from "@/components/activity/retraction"
 import type { Scene } from "@/components/scene";
 import { sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
-import { RETRACTIONS } from "@/server/evidence/maintenance";
-import { previewRetraction } from "@/server/maintenance/preview";
-import type { ActivityDetail } from "@/server/reporting/replies/activity";
+import type { ActivityDetail } from "@/server/contract/replies/activity";
+import { RETRACTIONS } from "@/server/contract/requests/maintenance";
+import { previewRetraction } from "@/server/intake/actions/preview";
 
 type Props = { caller: Caller; scene: Scene; entry: ActivityDetail };
 

@@ -1,9 +1,9 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { distinct } from "@/server/evidence/collections";
-import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/evidence/limits";
-import { plural } from "@/server/evidence/wording";
-import { gitList, gitOrNull, readCommit } from "@/server/runner/git";
+import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/contract/limits";
+import { plural } from "@/server/contract/wording";
+import { gitList, gitOrNull, readCommit } from "@/server/integrations/git/git";
+import { distinct } from "@/server/lib/collections";
 import { orNull } from "./state";
 
 /** A work tree at one moment: the head of its reflog, and each uncommitted file with its size and time. */

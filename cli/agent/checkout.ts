@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { gitOrNull, resolveCommit } from "@/server/runner/git";
+import { gitOrNull, resolveCommit } from "@/server/integrations/git/git";
 
 /** A git work tree, with what `ewb init` noted in its repository's configuration. */
 export type Checkout = {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
-import type { EvidenceInput } from "@/server/evidence/record";
-import type { AdmissionReply } from "@/server/reporting/replies/answers";
-import { DEFAULT_CAPABILITY } from "@/server/sources/capability";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import type { AdmissionReply } from "@/server/contract/replies/answers";
+import { DEFAULT_CAPABILITY } from "@/server/integrations/agents/capability";
 import type { Checkout } from "./checkout";
 import { hashed, readState, writeState } from "./state";
 

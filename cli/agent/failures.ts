@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { resolveCommit } from "@/server/runner/git";
+import { resolveCommit } from "@/server/integrations/git/git";
 import type { Checked } from "@/server/runner/verification";
 import type { Checkout } from "./checkout";
 import type { Committed } from "./proofs";

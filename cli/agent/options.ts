@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { checkedBy } from "@/cli/options";
-import { Name } from "@/server/evidence/fields";
-import { DEFAULT_CAPABILITY } from "@/server/sources/capability";
+import { Name } from "@/server/contract/fields";
+import { DEFAULT_CAPABILITY } from "@/server/integrations/agents/capability";
 import { COHORT_OPTIONS, type CohortOptions } from "./cohort";
 
 export function cohortOptions(defaultAgent: string): Option[] {

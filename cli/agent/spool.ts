@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { warn } from "@/cli/output";
 import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
-import type { EvidenceInput } from "@/server/evidence/record";
+import type { EvidenceInput } from "@/server/contract/records/record";
 import type { Checkout } from "./checkout";
 import { readState, stateFiles, writeState } from "./state";
 

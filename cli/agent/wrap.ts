@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { badUsage } from "@/cli/failure";
-import { agentEnvironment } from "@/server/runner/environment";
-import { Output } from "@/server/runner/output";
-import { type AgentReport, readAgentOutput } from "@/server/sources/agent-output";
+import { type AgentReport, readAgentOutput } from "@/server/integrations/agents/output";
+import { agentEnvironment } from "@/server/integrations/process/environment";
+import { Output } from "@/server/integrations/process/output";
 
 export type AgentRun = AgentReport & Required<Pick<AgentReport, "result">> & { durationMs: number };
 

@@ -1,6 +1,6 @@
 import { plain, plainLines } from "@/cli/output";
 import type { CheckResult, Edit } from "@/server/check/result";
-import { capitalised, formatCount, shortCommit, words } from "@/server/evidence/wording";
+import { capitalised, formatCount, shortCommit, words } from "@/server/contract/wording";
 import { describeOmitted, type Item, listExplanations, listSections } from "./sections";
 
 /** Outside text goes only into code, where no forge takes it for markup, a link or a mention. */

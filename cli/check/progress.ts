@@ -3,7 +3,7 @@ import { warn } from "@/cli/output";
 import { toScript } from "@/server/check/ecosystems/shell";
 import type { Run, Side } from "@/server/check/run";
 import type { Progress } from "@/server/check/sides";
-import { formatCount } from "@/server/evidence/wording";
+import { formatCount } from "@/server/contract/wording";
 
 const SIDE_NAMES: Record<Side, string> = {
   base: "base",

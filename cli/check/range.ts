@@ -2,9 +2,9 @@
 
 import { currentBranch, knownDefaultBranch } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
-import { distinct } from "@/server/evidence/collections";
-import type { Problem } from "@/server/evidence/problem";
-import { git, gitOrNull, resolveCommit } from "@/server/runner/git";
+import type { Problem } from "@/server/contract/problem";
+import { git, gitOrNull, resolveCommit } from "@/server/integrations/git/git";
+import { distinct } from "@/server/lib/collections";
 
 export type RangeOptions = { base?: string; head?: string };
 

@@ -9,8 +9,8 @@ import {
   type Reason,
 } from "@/server/check/result";
 import { splitSentence } from "@/server/check/verdict";
-import { groupBy } from "@/server/evidence/collections";
-import { plural } from "@/server/evidence/wording";
+import { plural } from "@/server/contract/wording";
+import { groupBy } from "@/server/lib/collections";
 
 export type Tone = "bad" | "warn" | "good" | "quiet";
 

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { plain } from "@/cli/output";
 import type { CheckResult, Edit } from "@/server/check/result";
-import { formatCount } from "@/server/evidence/wording";
+import { formatCount } from "@/server/contract/wording";
 import {
   describeOmitted,
   type Item,

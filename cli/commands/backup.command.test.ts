@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { afterAll, expect, test } from "vitest";
 import { openDatabase } from "@/db/open";
-import { DAY, formatTime } from "@/server/evidence/time";
+import { DAY, formatTime } from "@/server/lib/time";
 import { LISTS } from "@/server/reporting/lists";
 import type { Json } from "@/test/api";
 import { ewb, folderWith } from "@/test/command";

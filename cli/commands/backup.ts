@@ -5,8 +5,8 @@ import { checkOutput, save } from "@/cli/files";
 import { maintain } from "@/cli/maintain";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printResult } from "@/cli/output";
-import { plural } from "@/server/evidence/wording";
-import { stampOf } from "@/server/exports/download";
+import { plural } from "@/server/contract/wording";
+import { stampOf } from "@/server/reporting/exports/download";
 
 export const command = new Command("backup")
   .description("Save the whole workbench in one file, while it runs. The file restores into either database")

@@ -15,10 +15,10 @@ import { type GoalChoice, INFERRED_KEY } from "@/server/check/goals";
 import type { CheckResult, Verdict } from "@/server/check/result";
 import { differsInNoLine, snapshotWorkTree } from "@/server/check/trees";
 import { meets } from "@/server/check/verdict";
-import { sha256 } from "@/server/evidence/ids";
-import { GoalFile } from "@/server/evidence/jobs";
-import { parseInput } from "@/server/evidence/parse";
-import { shortCommit } from "@/server/evidence/wording";
+import { sha256 } from "@/server/contract/ids";
+import { GoalFile } from "@/server/contract/jobs";
+import { parseInput } from "@/server/contract/parse";
+import { shortCommit } from "@/server/contract/wording";
 import { Scratch } from "@/server/runner/scratch/clone";
 
 type Options = RangeOptions &

@@ -4,9 +4,9 @@ import { maintain } from "@/cli/maintain";
 import { examples, type JsonOption, jsonOption, type ProjectOption, projectOption } from "@/cli/options";
 import { printResult, table } from "@/cli/output";
 import { credentialPath } from "@/cli/settings";
-import { plural } from "@/server/evidence/wording";
+import type { Check } from "@/server/contract/replies/maintenance";
+import { plural } from "@/server/contract/wording";
 import { ok, warning } from "@/server/maintenance/settings";
-import type { Check } from "@/server/reporting/replies/maintenance";
 
 export const command = new Command("doctor")
   .description(

@@ -4,9 +4,9 @@ import { checkOutput, save } from "@/cli/files";
 import { examples, findProject, type JsonOption, jsonOption, projectOption } from "@/cli/options";
 import { print, printJson, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { EXPORT_FORMATS, ExportQuery } from "@/server/evidence/maintenance";
-import { parseInput } from "@/server/evidence/parse";
-import { FILTER_NAMES, Filters } from "@/server/evidence/query";
+import { parseInput } from "@/server/contract/parse";
+import { EXPORT_FORMATS, ExportQuery } from "@/server/contract/requests/maintenance";
+import { FILTER_NAMES, Filters } from "@/server/contract/requests/query";
 
 type Options = JsonOption & {
   project?: string;

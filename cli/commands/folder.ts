@@ -13,8 +13,8 @@ import {
 import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import { listCommand, removeCommand } from "@/cli/subcommands";
-import { Cadence, Name } from "@/server/evidence/fields";
-import { MISSION_FORMATS, type MissionFormat } from "@/server/evidence/mission/folder";
+import { Cadence, Name } from "@/server/contract/fields";
+import { MISSION_FORMATS, type MissionFormat } from "@/server/contract/records/mission/folder";
 
 type AddOptions = ProjectOption &
   JsonOption & { format?: MissionFormat; resource?: string; cadence?: string };

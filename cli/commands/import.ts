@@ -17,10 +17,10 @@ import {
 } from "@/cli/options";
 import { printJson, printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { distinct } from "@/server/evidence/collections";
-import { Name } from "@/server/evidence/fields";
-import { formatCount, plural } from "@/server/evidence/wording";
-import { joinReadings, Notes } from "@/server/sources/reading";
+import { Name } from "@/server/contract/fields";
+import { formatCount, plural } from "@/server/contract/wording";
+import { joinReadings, Notes } from "@/server/integrations/formats/reading";
+import { distinct } from "@/server/lib/collections";
 
 type Options = ProjectOption &
   JsonOption & { format?: string; dryRun?: boolean; commit?: string; branch?: string; resource?: string };

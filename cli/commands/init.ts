@@ -24,12 +24,12 @@ import { connect, isOnThisMachine } from "@/cli/settings";
 import { ApiError, type Client } from "@/client";
 import { inferRecipe } from "@/server/check/ecosystems";
 import { projectOnDisk } from "@/server/check/ecosystems/project";
-import { Name } from "@/server/evidence/fields";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { git } from "@/server/runner/git";
+import { Name } from "@/server/contract/fields";
+import type { GoalFile } from "@/server/contract/jobs";
+import { GOALS_FOLDER, type GoalPlace } from "@/server/integrations/formats/goal-files";
+import { git } from "@/server/integrations/git/git";
 import { commitFacts, goalsAt, goalsOnDisk } from "@/server/runner/repository";
 import { proveCommit } from "@/server/runner/scratch/temporary";
-import { GOALS_FOLDER, type GoalPlace } from "@/server/sources/goal-files";
 
 type Options = ProjectOption & JsonOption & { resource?: string; branch?: string };
 type Say = (line: string) => void;

@@ -13,10 +13,10 @@ import {
 } from "@/cli/options";
 import { printResult, table } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { Text } from "@/server/evidence/fields";
-import { parseInput } from "@/server/evidence/parse";
-import { Policy } from "@/server/evidence/policy";
-import type { PolicyItem } from "@/server/reporting/replies/cohorts";
+import { Text } from "@/server/contract/fields";
+import { parseInput } from "@/server/contract/parse";
+import { Policy } from "@/server/contract/policy";
+import type { PolicyItem } from "@/server/contract/replies/cohorts";
 
 type Options = JsonOption & ProjectOption;
 

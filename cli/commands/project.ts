@@ -2,8 +2,8 @@ import { Argument, Command } from "commander";
 import { checkedBy, examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printResult, table } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { CLASSIFICATIONS } from "@/server/evidence/access";
-import { ProjectKey } from "@/server/evidence/fields";
+import { CLASSIFICATIONS } from "@/server/contract/access";
+import { ProjectKey } from "@/server/contract/fields";
 
 export const command = new Command("project")
   .description("Manage projects")

@@ -15,8 +15,8 @@ import {
 } from "@/cli/options";
 import { printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
+import { GOALS_FOLDER } from "@/server/integrations/formats/goal-files";
 import { goalsOnDisk } from "@/server/runner/repository";
-import { GOALS_FOLDER } from "@/server/sources/goal-files";
 
 export const command = new Command("prove")
   .description("Run this repository's goals here, and record the proofs")

@@ -2,8 +2,8 @@ import { Command } from "commander";
 import { maintain } from "@/cli/maintain";
 import { examples, type JsonOption, jsonOption, type ProjectOption, projectOption } from "@/cli/options";
 import { print, printJson, warn } from "@/cli/output";
-import { plural } from "@/server/evidence/wording";
-import type { RebuildReply } from "@/server/reporting/replies/maintenance";
+import type { RebuildReply } from "@/server/contract/replies/maintenance";
+import { plural } from "@/server/contract/wording";
 
 export const command = new Command("rebuild")
   .description("Fold the state afresh from the ledger. It decides nothing and adds no entry")

@@ -11,8 +11,8 @@ import {
 import { print, printJson } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import { ApiError } from "@/client";
-import { Time } from "@/server/evidence/fields";
-import { REPORT_KINDS, type ReportKind } from "@/server/evidence/mission/lessons";
+import { Time } from "@/server/contract/fields";
+import { REPORT_KINDS, type ReportKind } from "@/server/contract/records/mission/lessons";
 
 type Options = ProjectOption &
   JsonOption & { kind?: ReportKind; at?: string; since?: string; until?: string };

@@ -12,7 +12,7 @@ import {
 import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import { listCommand, removeCommand } from "@/cli/subcommands";
-import { Name } from "@/server/evidence/fields";
+import { Name } from "@/server/contract/fields";
 
 type AddOptions = ProjectOption & JsonOption & { resource: string; branch: string; fetch?: boolean };
 

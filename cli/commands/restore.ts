@@ -7,7 +7,7 @@ import { linesOf, openInput } from "@/cli/files";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printResult } from "@/cli/output";
 import { dataDir } from "@/cli/settings";
-import { plural } from "@/server/evidence/wording";
+import { plural } from "@/server/contract/wording";
 import { NotEmpty, restore } from "@/server/maintenance/restore";
 
 export const command = new Command("restore")

@@ -12,7 +12,7 @@ import {
 } from "@/cli/options";
 import { printResult, table } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { plural } from "@/server/evidence/wording";
+import { plural } from "@/server/contract/wording";
 
 const Days = z.string().regex(/^(\d+|forever)$/, "must be a number of days, or forever");
 

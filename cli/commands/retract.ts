@@ -4,7 +4,7 @@ import { Failure } from "@/cli/failure";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printResult, table } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { plural } from "@/server/evidence/wording";
+import { plural } from "@/server/contract/wording";
 
 type Options = JsonOption & { import?: boolean; reason?: string };
 

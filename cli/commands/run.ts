@@ -37,11 +37,11 @@ import {
 import { plain, printJson, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Client } from "@/client";
-import { Level, Name, Ordinal } from "@/server/evidence/fields";
-import { ids } from "@/server/evidence/ids";
-import type { EvidenceInput } from "@/server/evidence/record";
+import { Level, Name, Ordinal } from "@/server/contract/fields";
+import { ids } from "@/server/contract/ids";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import { Notes } from "@/server/integrations/formats/reading";
 import { criterionOf, goalsVerification } from "@/server/runner/verification";
-import { Notes } from "@/server/sources/reading";
 
 type Options = ProjectOption &
   JsonOption &

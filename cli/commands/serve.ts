@@ -16,9 +16,9 @@ import { shareDatabase } from "@/db/database";
 import { createSignInLink, ensureOwner, localToken } from "@/server/access/bootstrap";
 import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
-import { Name } from "@/server/evidence/fields";
-import { seedSample } from "@/server/jobs/sample";
+import { Name } from "@/server/contract/fields";
 import { startWorker } from "@/server/jobs/worker";
+import { seedSample } from "@/server/sample";
 
 type Options = WebOptions & JsonOption & { demo?: boolean; worker: boolean };
 

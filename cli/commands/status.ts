@@ -10,10 +10,10 @@ import {
 import { printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Page } from "@/client";
-import { groupBy } from "@/server/evidence/collections";
-import type { AttentionSection } from "@/server/evidence/finding";
-import { plural } from "@/server/evidence/wording";
-import type { AttentionItem } from "@/server/reporting/replies/findings";
+import type { AttentionSection } from "@/server/contract/finding";
+import type { AttentionItem } from "@/server/contract/replies/findings";
+import { plural } from "@/server/contract/wording";
+import { groupBy } from "@/server/lib/collections";
 
 const HEADINGS: Record<AttentionSection, string> = {
   decision: "Needs a decision",

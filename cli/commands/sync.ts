@@ -22,10 +22,10 @@ import {
 import { printResult, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Client } from "@/client";
-import { Duration, Name } from "@/server/evidence/fields";
-import { DAY, MINUTE, parseDuration } from "@/server/evidence/time";
-import { plural } from "@/server/evidence/wording";
-import { sourceRecord } from "@/server/sources/reading";
+import { Duration, Name } from "@/server/contract/fields";
+import { plural } from "@/server/contract/wording";
+import { sourceRecord } from "@/server/integrations/formats/reading";
+import { DAY, MINUTE, parseDuration } from "@/server/lib/time";
 
 type Options = ProjectOption &
   JsonOption & { baseUrl: string; days: number; every?: string; resource?: string };

@@ -3,8 +3,8 @@ import { badUsage } from "@/cli/failure";
 import { checkedBy, examples, findProject, type JsonOption, jsonOption, requireProject } from "@/cli/options";
 import { printResult, table, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
-import { ROLES, type Role } from "@/server/evidence/access";
-import { Name, ProjectKey } from "@/server/evidence/fields";
+import { ROLES, type Role } from "@/server/contract/access";
+import { Name, ProjectKey } from "@/server/contract/fields";
 
 type CreateOptions = JsonOption & { role: Role; project?: string[]; agent?: string };
 

@@ -13,9 +13,9 @@ import {
 import { printResult, table, warn } from "@/cli/output";
 import { askNewPassword } from "@/cli/password";
 import { connect, forBrowser } from "@/cli/settings";
-import { Login, PERSON_ROLES } from "@/server/evidence/access";
-import { sortBy } from "@/server/evidence/collections";
-import type { UserReply } from "@/server/reporting/replies/answers";
+import { Login, PERSON_ROLES } from "@/server/contract/access";
+import type { UserReply } from "@/server/contract/replies/answers";
+import { sortBy } from "@/server/lib/collections";
 
 type CreateOptions = JsonOption & ProjectOption & { role?: string; admin?: boolean };
 

@@ -5,10 +5,10 @@ import { badUsage, Failure } from "@/cli/failure";
 import { linesOf, openInput } from "@/cli/files";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printJson, printResult, warn } from "@/cli/output";
-import { plural } from "@/server/evidence/wording";
-import { Discrepancy } from "@/server/exports/audit/discrepancy";
-import { parsePublicKey } from "@/server/exports/audit/key";
-import { type Expected, type Verified, verifyAudit } from "@/server/exports/audit/verify";
+import { Discrepancy } from "@/server/audit/discrepancy";
+import { parsePublicKey } from "@/server/audit/key";
+import { type Expected, type Verified, verifyAudit } from "@/server/audit/verify";
+import { plural } from "@/server/contract/wording";
 
 type Options = JsonOption & { publicKey?: string; key?: string; extends?: string };
 

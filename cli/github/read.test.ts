@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { EvidenceRecord } from "@/server/evidence/record";
+import { EvidenceRecord } from "@/server/contract/records/record";
 import { at, check, merged, pull, run, serveGitHub, sha } from "@/test/github";
 import { answer } from "@/test/loopback";
 import { gitHubApi, gitHubFailure } from "./api";

@@ -1,11 +1,11 @@
-import { distinct, sortBy } from "@/server/evidence/collections";
-import { Problem } from "@/server/evidence/problem";
-import type { EvidenceInput } from "@/server/evidence/record";
-import type { OwnAgents } from "@/server/sources/git/markers";
-import { agentOfPull, judgementBy, readPull, revertedBy } from "@/server/sources/github/pulls";
-import type { CheckRun, GitHubContext, Pull, WorkflowRun } from "@/server/sources/github/types";
-import { provesBranch, readWorkflowRuns } from "@/server/sources/github/workflows";
-import { Notes, type Reading } from "@/server/sources/reading";
+import { Problem } from "@/server/contract/problem";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import { agentOfPull, judgementBy, readPull, revertedBy } from "@/server/integrations/forges/github/pulls";
+import type { CheckRun, GitHubContext, Pull, WorkflowRun } from "@/server/integrations/forges/github/types";
+import { provesBranch, readWorkflowRuns } from "@/server/integrations/forges/github/workflows";
+import { Notes, type Reading } from "@/server/integrations/formats/reading";
+import type { OwnAgents } from "@/server/integrations/git/markers";
+import { distinct, sortBy } from "@/server/lib/collections";
 import type { GitHubApi } from "./api";
 
 export type GitHubRequest = {

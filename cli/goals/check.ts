@@ -4,7 +4,7 @@ import { interruptible } from "@/cli/interrupt";
 import { hasEverRun, knownGoal } from "@/cli/known";
 import { warn } from "@/cli/output";
 import type { Client } from "@/client";
-import type { GoalFile } from "@/server/evidence/jobs";
+import type { GoalFile } from "@/server/contract/jobs";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
 import { goalsOnDisk } from "@/server/runner/repository";
 import { type Checked, goalsFor } from "@/server/runner/verification";

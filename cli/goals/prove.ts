@@ -7,12 +7,12 @@ import { interruptible } from "@/cli/interrupt";
 import { hasEverRun, knownGoal } from "@/cli/known";
 import { warn } from "@/cli/output";
 import { ApiError, type Client } from "@/client";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
-import { plural } from "@/server/evidence/wording";
+import type { GoalFile } from "@/server/contract/jobs";
+import { LIST_LENGTH_MAX } from "@/server/contract/limits";
+import { plural } from "@/server/contract/wording";
+import { type GoalPlace, goalRecord } from "@/server/integrations/formats/goal-files";
+import type { ProofInput } from "@/server/integrations/formats/junit/proof";
 import type { GoalRun } from "@/server/runner/prove";
-import { type GoalPlace, goalRecord } from "@/server/sources/goal-files";
-import type { ProofInput } from "@/server/sources/junit/proof";
 import { type Execute, runAndShow } from "./check";
 
 const CASES_NAMED = 3;

@@ -5,7 +5,7 @@ import type { Checkout } from "@/cli/agent/checkout";
 import type { AttemptInput } from "@/cli/agent/cohort";
 import { spool } from "@/cli/agent/spool";
 import { hashed, readState, stateFiles, writeState } from "@/cli/agent/state";
-import { gitOrNull } from "@/server/runner/git";
+import { gitOrNull } from "@/server/integrations/git/git";
 
 export type HookEvent = {
   hook_event_name: string;

@@ -11,7 +11,7 @@ import { printJson, warn } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
-import { levelOfTool, READ, WORK } from "@/server/sources/tool-levels";
+import { levelOfTool, READ, WORK } from "@/server/integrations/agents/tool-levels";
 import { recallCheckout } from "./checkout";
 import { follow, type HookEvent } from "./conversation";
 import { exchange } from "./exchange";

@@ -3,7 +3,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { packagePath } from "@/db/package";
-import { readJson } from "@/server/sources/json";
+import { readJson } from "@/server/integrations/formats/json";
 
 const Group = z.looseObject({ hooks: z.array(z.looseObject({ command: z.string().optional() })).optional() });
 const Settings = z.looseObject({ hooks: z.record(z.string(), z.array(Group)).optional() });

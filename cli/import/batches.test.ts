@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { micros } from "@/server/evidence/time";
+import { micros } from "@/server/lib/time";
 import { checkReading, splitIntoRequests } from "./batches";
 
 const NOW = micros("2026-03-04T12:00:00Z");

@@ -1,10 +1,10 @@
-import { digest } from "@/server/evidence/ids";
-import { FUTURE_HOURS_MAX, REQUEST_BYTES_MAX, REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
-import { parseInput } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
-import { type EvidenceInput, EvidenceRecord } from "@/server/evidence/record";
-import { HOUR, type Micros, micros } from "@/server/evidence/time";
-import type { Reading } from "@/server/sources/reading";
+import { digest } from "@/server/contract/ids";
+import { FUTURE_HOURS_MAX, REQUEST_BYTES_MAX, REQUEST_RECORDS_MAX } from "@/server/contract/limits";
+import { parseInput } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import { type EvidenceInput, EvidenceRecord } from "@/server/contract/records/record";
+import type { Reading } from "@/server/integrations/formats/reading";
+import { HOUR, type Micros, micros } from "@/server/lib/time";
 
 // Input that needs several requests anyway goes in short commits, so that other writers hardly wait.
 const SPLIT_RECORDS_MAX = 1_000;

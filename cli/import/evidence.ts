@@ -1,5 +1,5 @@
-import { readEvidence } from "@/server/sources/evidence";
-import { joinReadings } from "@/server/sources/reading";
+import { readEvidence } from "@/server/integrations/formats/evidence";
+import { joinReadings } from "@/server/integrations/formats/reading";
 import { loadFiles } from "./files";
 import type { ImportFormat } from "./format";
 

@@ -4,10 +4,10 @@ import { buffer } from "node:stream/consumers";
 import { glob } from "tinyglobby";
 import { badUsage } from "@/cli/failure";
 import { warn } from "@/cli/output";
-import { groupBy } from "@/server/evidence/collections";
-import { FILE_BYTES_MAX } from "@/server/evidence/limits";
-import { xmlText } from "@/server/sources/junit/report";
-import { type SourceFile, unreadable } from "@/server/sources/reading";
+import { FILE_BYTES_MAX } from "@/server/contract/limits";
+import { xmlText } from "@/server/integrations/formats/junit/report";
+import { type SourceFile, unreadable } from "@/server/integrations/formats/reading";
+import { groupBy } from "@/server/lib/collections";
 import type { ImportFormat } from "./format";
 
 type Formats = [name: string, format: ImportFormat][];

@@ -1,7 +1,7 @@
 import type { Option } from "commander";
 import type { Client } from "@/client";
-import type { EvidenceInput } from "@/server/evidence/record";
-import type { Reading } from "@/server/sources/reading";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import type { Reading } from "@/server/integrations/formats/reading";
 
 export type ImportRequest<Options = object> = {
   /** The files that the format claims, or the folders. */

@@ -2,12 +2,12 @@ import { Option } from "commander";
 import { unlessUnseen } from "@/cli/known";
 import { requireProject } from "@/cli/options";
 import type { Client } from "@/client";
-import { distinct } from "@/server/evidence/collections";
-import type { MissionFormat } from "@/server/evidence/mission/folder";
-import { plural } from "@/server/evidence/wording";
-import { missionFormats, readMissionFolder } from "@/server/sources/missions";
-import type { CollectOptions } from "@/server/sources/missions/collect";
-import { joinReadings } from "@/server/sources/reading";
+import type { MissionFormat } from "@/server/contract/records/mission/folder";
+import { plural } from "@/server/contract/wording";
+import { missionFormats, readMissionFolder } from "@/server/integrations/formats/missions";
+import type { CollectOptions } from "@/server/integrations/formats/missions/collect";
+import { joinReadings } from "@/server/integrations/formats/reading";
+import { distinct } from "@/server/lib/collections";
 import type { Imported, ImportFormat } from "./format";
 
 const COLLECT_OPTIONS = [

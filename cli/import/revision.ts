@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { currentBranch, hasUncommittedChanges, knownDefaultBranch } from "@/cli/agent/checkout";
 import { warn } from "@/cli/output";
-import { formatTime, SECOND } from "@/server/evidence/time";
-import { readCommit, resolveCommit } from "@/server/runner/git";
+import { readCommit, resolveCommit } from "@/server/integrations/git/git";
+import { formatTime, SECOND } from "@/server/lib/time";
 
 /** What was tested or scanned, as far as anything here can tell. */
 export type Revision = {

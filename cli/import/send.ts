@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { Presets, SingleBar } from "cli-progress";
 import { warn } from "@/cli/output";
 import { ApiError, type Client } from "@/client";
-import type { EvidenceInput } from "@/server/evidence/record";
-import { plural } from "@/server/evidence/wording";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import { plural } from "@/server/contract/wording";
 import { placeOf, splitIntoRequests } from "./batches";
 import type { Imported } from "./format";
 

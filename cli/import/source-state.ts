@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { unlessUnseen } from "@/cli/known";
 import type { Client } from "@/client";
-import { distinct } from "@/server/evidence/collections";
-import { maskAll } from "@/server/evidence/mask";
-import type { EvidenceInput } from "@/server/evidence/record";
-import type { SourceStatus } from "@/server/reporting/replies/common";
-import { type SourceInput, sourceRecord } from "@/server/sources/reading";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import type { SourceStatus } from "@/server/contract/replies/common";
+import { type SourceInput, sourceRecord } from "@/server/integrations/formats/reading";
+import { distinct } from "@/server/lib/collections";
+import { maskAll } from "@/server/lib/mask";
 import type { Imported } from "./format";
 
 /** The records that mark a reading as partial, or that take back such a mark once a reading is whole. */

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { packagePath } from "@/db/package";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import type { FolderReader } from "@/server/jobs/folders";
 
 /** Requests go on while a folder is read, however large it is or slow its disk. */

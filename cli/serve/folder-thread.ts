@@ -1,7 +1,7 @@
 // The thread that `readInThread` starts.
 import { parentPort, workerData } from "node:worker_threads";
-import { Problem } from "@/server/evidence/problem";
-import { readMissionFolder } from "@/server/sources/missions";
+import { Problem } from "@/server/contract/problem";
+import { readMissionFolder } from "@/server/integrations/formats/missions";
 
 try {
   const { records, notes } = readMissionFolder(...(workerData as Parameters<typeof readMissionFolder>));

@@ -1,8 +1,8 @@
 import { format, stripVTControlCharacters } from "node:util";
 import { badUsage } from "@/cli/failure";
 import { rootMessage } from "@/db/database";
-import { mask } from "@/server/evidence/mask";
-import { inert } from "@/server/evidence/wording";
+import { inert } from "@/server/contract/wording";
+import { mask } from "@/server/lib/mask";
 
 const LEVELS = ["error", "warn", "info"] as const;
 type Level = (typeof LEVELS)[number];

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Field } from "@/components/field";
 import { paths, type Scene } from "@/components/scene";
-import type { ActionName } from "@/server/evidence/action";
+import type { ActionName } from "@/server/contract/requests/action";
 import { ActionForm, type ActionFormProps } from "./action-form";
 
 export type Subject = { id: string; project: string; revision: number };

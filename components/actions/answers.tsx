@@ -4,9 +4,9 @@ import { lookOf } from "@/components/looks";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
-import type { ActionName } from "@/server/evidence/action";
-import { capitalised } from "@/server/evidence/wording";
-import type { Answered } from "@/server/reporting/replies/page";
+import type { Answered } from "@/server/contract/replies/page";
+import type { ActionName } from "@/server/contract/requests/action";
+import { capitalised } from "@/server/contract/wording";
 import { Focused } from "./focused";
 
 /** Each action as something done. */

@@ -6,9 +6,9 @@ import { Cases } from "@/components/proofs/regression";
 import { paths } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
-import { line, words } from "@/server/evidence/wording";
-import type { ActivityDetail } from "@/server/reporting/replies/activity";
-import type { Case } from "@/server/reporting/replies/proofs";
+import type { ActivityDetail } from "@/server/contract/replies/activity";
+import type { Case } from "@/server/contract/replies/proofs";
+import { line, words } from "@/server/contract/wording";
 import { Fate } from "./fate";
 import { Payload, type PayloadAccess } from "./payload";
 

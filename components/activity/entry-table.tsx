@@ -5,8 +5,8 @@ import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Clock } from "@/components/time";
 import { dayName, zoneName } from "@/components/zone";
-import { groupBy } from "@/server/evidence/collections";
-import type { ActivityItem } from "@/server/reporting/replies/activity";
+import type { ActivityItem } from "@/server/contract/replies/activity";
+import { groupBy } from "@/server/lib/collections";
 import { Fate } from "./fate";
 
 export function EntryTable({ scene, items }: { scene: Scene; items: ActivityItem[] }): ReactNode {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Status } from "@/components/status";
-import type { Reason, ReasonCode } from "@/server/evidence/reasons";
+import type { Reason, ReasonCode } from "@/server/contract/reasons";
 
 const FATES: Partial<Record<ReasonCode, [status: string, label: string]>> = {
   record_retracted: ["retracted", "Retracted"],

@@ -4,7 +4,7 @@ import { Link } from "@/components/link";
 import { Part } from "@/components/pane/pane";
 import { paths, type Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
-import type { ActivityDetail } from "@/server/reporting/replies/activity";
+import type { ActivityDetail } from "@/server/contract/replies/activity";
 
 /** Whether the reader may open the payload, and its text once they have. */
 export type PayloadAccess = { opens: boolean; text: string | null };

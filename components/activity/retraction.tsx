@@ -5,10 +5,10 @@ import { ItemLink } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { Part } from "@/components/pane/pane";
 import { paths, type Scene } from "@/components/scene";
-import type { Retraction as ActionName } from "@/server/evidence/maintenance";
-import { plural } from "@/server/evidence/wording";
-import type { ActivityDetail } from "@/server/reporting/replies/activity";
-import type { RetractionPreview } from "@/server/reporting/replies/maintenance";
+import type { ActivityDetail } from "@/server/contract/replies/activity";
+import type { RetractionPreview } from "@/server/contract/replies/maintenance";
+import type { Retraction as ActionName } from "@/server/contract/requests/maintenance";
+import { plural } from "@/server/contract/wording";
 
 /** The parameter that opens each preview. It holds the entry's id, so it does not follow to the next row. */
 export const RETRACTION_PARAMS = {

@@ -11,11 +11,11 @@ import { Subject, Where } from "@/components/table/cells";
 import { activeFilters, ClearFilters } from "@/components/table/filters";
 import { type Column, type Section, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { groupBy } from "@/server/evidence/collections";
-import type { AttentionSection } from "@/server/evidence/finding";
-import { cohortName, plural } from "@/server/evidence/wording";
-import type { AttentionItem } from "@/server/reporting/replies/findings";
-import type { Overview } from "@/server/reporting/replies/page";
+import type { AttentionSection } from "@/server/contract/finding";
+import type { AttentionItem } from "@/server/contract/replies/findings";
+import type { Overview } from "@/server/contract/replies/page";
+import { cohortName, plural } from "@/server/contract/wording";
+import { groupBy } from "@/server/lib/collections";
 
 const SECTIONS: Record<AttentionSection, string> = {
   decision: "Needs your decision",

@@ -3,10 +3,10 @@ import { ItemLink } from "@/components/item-link";
 import { Facts, Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import type { AdmissionDecision } from "@/server/evidence/action";
-import { groupBy } from "@/server/evidence/collections";
-import { LEVEL_MEANINGS, line, percent, plural } from "@/server/evidence/wording";
-import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+import type { CohortDetail } from "@/server/contract/replies/cohorts";
+import type { AdmissionDecision } from "@/server/contract/requests/action";
+import { LEVEL_MEANINGS, line, percent, plural } from "@/server/contract/wording";
+import { groupBy } from "@/server/lib/collections";
 import { capReach } from "./cohort-actions";
 
 type Props = { scene: Scene; cohort: CohortDetail; admission: AdmissionDecision[] | null };

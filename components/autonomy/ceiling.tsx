@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Status } from "@/components/status";
-import { line } from "@/server/evidence/wording";
-import type { CohortItem } from "@/server/reporting/replies/cohorts";
+import type { CohortItem } from "@/server/contract/replies/cohorts";
+import { line } from "@/server/contract/wording";
 
 export function Ceiling({ cohort: { autonomy } }: { cohort: CohortItem }): ReactNode {
   return autonomy.revoked ? (

@@ -3,9 +3,9 @@ import { Action } from "@/components/actions/action";
 import { Field } from "@/components/field";
 import { FindingActions } from "@/components/findings/finding-actions";
 import type { Scene } from "@/components/scene";
-import { DIMENSIONS, type Dimension } from "@/server/evidence/attempt";
-import { LEVEL_MEANINGS } from "@/server/evidence/wording";
-import type { CapReply, CohortDetail } from "@/server/reporting/replies/cohorts";
+import { DIMENSIONS, type Dimension } from "@/server/contract/records/attempt";
+import type { CapReply, CohortDetail } from "@/server/contract/replies/cohorts";
+import { LEVEL_MEANINGS } from "@/server/contract/wording";
 
 const allBut = (...kept: Dimension[]): string => DIMENSIONS.filter((name) => !kept.includes(name)).join();
 

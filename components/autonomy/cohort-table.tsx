@@ -5,8 +5,8 @@ import { Status } from "@/components/status";
 import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { capitalised, cohortName, DECIDED, line, plural } from "@/server/evidence/wording";
-import type { CohortItem } from "@/server/reporting/replies/cohorts";
+import type { CohortItem } from "@/server/contract/replies/cohorts";
+import { capitalised, cohortName, DECIDED, line, plural } from "@/server/contract/wording";
 import { Ceiling, setUpWords } from "./ceiling";
 
 export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[] }): ReactNode {

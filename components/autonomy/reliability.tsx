@@ -5,9 +5,9 @@ import { Link } from "@/components/link";
 import { Facts, Part } from "@/components/pane/pane";
 import { RateWithBar } from "@/components/pictures/interval-bar";
 import { paths, type Scene } from "@/components/scene";
-import { MEASURES, type Measure, OUTCOME_CLASSES } from "@/server/evidence/outcome";
-import { words } from "@/server/evidence/wording";
-import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+import { MEASURES, type Measure, OUTCOME_CLASSES } from "@/server/contract/outcome";
+import type { CohortDetail } from "@/server/contract/replies/cohorts";
+import { words } from "@/server/contract/wording";
 
 const MEASURE_NAMES: Record<Measure, string> = {
   passedInTheEnd: "passed in the end",

@@ -6,13 +6,13 @@ import { Standing } from "@/components/standing";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Exact } from "@/components/time";
-import { capitalised, plural } from "@/server/evidence/wording";
 import {
   type Change,
   type ChangesReply,
   DIRECTIONS,
   type Direction,
-} from "@/server/reporting/replies/changes";
+} from "@/server/contract/replies/changes";
+import { capitalised, plural } from "@/server/contract/wording";
 
 const TITLES: Record<Direction, string> = {
   worse: "Got worse",

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { capitalised } from "@/server/evidence/wording";
-import type { Choices } from "@/server/reporting/replies/comparison";
+import type { Choices } from "@/server/contract/replies/comparison";
+import { capitalised } from "@/server/contract/wording";
 
 type Props = { scene: Scene; by: string; options: Choices["options"] };
 

@@ -9,11 +9,11 @@ import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
-import type { Span } from "@/server/evidence/inquiries";
-import { OUTCOME_CLASSES } from "@/server/evidence/outcome";
-import { cohortName, line, plural, words } from "@/server/evidence/wording";
-import type { CohortItem } from "@/server/reporting/replies/cohorts";
-import type { ComparisonReply, Pair, Side } from "@/server/reporting/replies/comparison";
+import { OUTCOME_CLASSES } from "@/server/contract/outcome";
+import type { CohortItem } from "@/server/contract/replies/cohorts";
+import type { ComparisonReply, Pair, Side } from "@/server/contract/replies/comparison";
+import type { Span } from "@/server/contract/requests/inquiries";
+import { cohortName, line, plural, words } from "@/server/contract/wording";
 
 type Row = { id: string; state: ReactNode; subject: ReactNode; passes?: ReactNode; cost?: ReactNode };
 type Props = { scene: Scene; by: string; reply: ComparisonReply };

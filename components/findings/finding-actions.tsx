@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import { Action } from "@/components/actions/action";
 import { Field } from "@/components/field";
 import type { Scene } from "@/components/scene";
-import { SUPPRESSION_DAYS_MAX } from "@/server/evidence/finding";
-import { DAY, formatTime, HOUR, micros } from "@/server/evidence/time";
-import type { FindingItem } from "@/server/reporting/replies/findings";
+import { SUPPRESSION_DAYS_MAX } from "@/server/contract/finding";
+import type { FindingItem } from "@/server/contract/replies/findings";
+import { DAY, formatTime, HOUR, micros } from "@/server/lib/time";
 
 const SUPPRESSIONS = {
   "4 hours": 4 * HOUR,

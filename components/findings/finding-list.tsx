@@ -3,7 +3,7 @@ import { ItemLink } from "@/components/item-link";
 import { Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import type { FindingItem } from "@/server/reporting/replies/findings";
+import type { FindingItem } from "@/server/contract/replies/findings";
 
 export function FindingList({ scene, findings }: { scene: Scene; findings: FindingItem[] }): ReactNode {
   return (

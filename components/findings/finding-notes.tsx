@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
-import type { FindingItem } from "@/server/reporting/replies/findings";
+import type { FindingItem } from "@/server/contract/replies/findings";
 
 /** What operators and time have done about a finding, where a row must say so. */
 export function FindingNotes({ scene, finding }: { scene: Scene; finding: FindingItem }): ReactNode {

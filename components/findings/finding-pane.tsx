@@ -9,9 +9,9 @@ import { Regression } from "@/components/proofs/regression";
 import { paths } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
-import { line, plural, words } from "@/server/evidence/wording";
-import type { FindingDetail, FindingItem } from "@/server/reporting/replies/findings";
-import type { GoalDetail } from "@/server/reporting/replies/proofs";
+import type { FindingDetail, FindingItem } from "@/server/contract/replies/findings";
+import type { GoalDetail } from "@/server/contract/replies/proofs";
+import { line, plural, words } from "@/server/contract/wording";
 import { FindingActions } from "./finding-actions";
 
 export function FindingPane({

@@ -6,8 +6,8 @@ import { Status } from "@/components/status";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { line, words } from "@/server/evidence/wording";
-import type { FindingItem } from "@/server/reporting/replies/findings";
+import type { FindingItem } from "@/server/contract/replies/findings";
+import { line, words } from "@/server/contract/wording";
 
 const FORM = "acknowledge-several";
 

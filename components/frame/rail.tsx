@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import type { AttentionCounts } from "@/server/reporting/replies/page";
+import type { AttentionCounts } from "@/server/contract/replies/page";
 import { KeysButton } from "./keys";
 import { PARENT_VIEWS, TOOLS, VIEWS } from "./views";
 

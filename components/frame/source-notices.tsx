@@ -3,8 +3,8 @@ import { lookOf } from "@/components/looks";
 import type { Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
 import { Ago } from "@/components/time";
-import { plural } from "@/server/evidence/wording";
-import type { SourceStatus } from "@/server/reporting/replies/common";
+import type { SourceStatus } from "@/server/contract/replies/common";
+import { plural } from "@/server/contract/wording";
 
 const SHOWN = 3;
 const GRAVEST_FIRST = ["unavailable", "stale", "partial"];

@@ -3,7 +3,7 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
 import { Status } from "@/components/status";
-import type { Updates } from "@/server/reporting/replies/common";
+import type { Updates } from "@/server/contract/replies/common";
 
 const POLL_MS = 4_000;
 

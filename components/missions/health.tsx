@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Part } from "@/components/pane/pane";
 import { Status } from "@/components/status";
-import { sortBy } from "@/server/evidence/collections";
-import { line, percent, plural, words } from "@/server/evidence/wording";
-import type { MissionDetail } from "@/server/reporting/replies/missions";
+import type { MissionDetail } from "@/server/contract/replies/missions";
+import { line, percent, plural, words } from "@/server/contract/wording";
+import { sortBy } from "@/server/lib/collections";
 import { Cited, type MissionProps, Rows } from "./rows";
 import { claimWords, sentenceCase } from "./wording";
 

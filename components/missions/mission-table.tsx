@@ -4,9 +4,9 @@ import { Status } from "@/components/status";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { SEVERITIES } from "@/server/evidence/fields";
-import { line, plural } from "@/server/evidence/wording";
-import type { MissionItem } from "@/server/reporting/replies/missions";
+import { SEVERITIES } from "@/server/contract/fields";
+import type { MissionItem } from "@/server/contract/replies/missions";
+import { line, plural } from "@/server/contract/wording";
 import { taskWords } from "./wording";
 
 export function MissionTable({ scene, items }: { scene: Scene; items: MissionItem[] }): ReactNode {

@@ -7,9 +7,9 @@ import { Timeline } from "@/components/pane/timeline";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
-import type { FeedbackClass } from "@/server/evidence/mission/state";
-import { line, words } from "@/server/evidence/wording";
-import type { ProposalDetail } from "@/server/reporting/replies/missions";
+import type { FeedbackClass } from "@/server/contract/records/mission/state";
+import type { ProposalDetail } from "@/server/contract/replies/missions";
+import { line, words } from "@/server/contract/wording";
 
 const CLASSES: Record<FeedbackClass, string> = {
   plugin: "The tool: it cites only the tool's files",

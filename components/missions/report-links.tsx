@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { REPORT_KINDS, type ReportKind } from "@/server/evidence/mission/lessons";
-import { capitalised } from "@/server/evidence/wording";
+import { REPORT_KINDS, type ReportKind } from "@/server/contract/records/mission/lessons";
+import { capitalised } from "@/server/contract/wording";
 
 export function ReportLinks({
   scene,

@@ -5,10 +5,10 @@ import { ItemLink } from "@/components/item-link";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { fieldClock } from "@/components/zone";
-import { CRITERION_STATES } from "@/server/evidence/attempt";
-import { SEVERITIES } from "@/server/evidence/fields";
-import type { Block } from "@/server/evidence/mission/document";
-import type { ReportKind } from "@/server/evidence/mission/lessons";
+import { SEVERITIES } from "@/server/contract/fields";
+import { CRITERION_STATES } from "@/server/contract/records/attempt";
+import type { Block } from "@/server/contract/records/mission/document";
+import type { ReportKind } from "@/server/contract/records/mission/lessons";
 import { ReportLinks } from "./report-links";
 import { sentenceCase } from "./wording";
 

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { ItemLink } from "@/components/item-link";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import type { MissionDetail } from "@/server/reporting/replies/missions";
+import type { MissionDetail } from "@/server/contract/replies/missions";
 
 const ROWS_SHOWN = 8;
 

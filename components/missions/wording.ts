@@ -1,6 +1,6 @@
-import { TASK_STATUSES } from "@/server/evidence/mission/work";
-import { capitalised, percent, words } from "@/server/evidence/wording";
-import type { MissionItem } from "@/server/reporting/replies/missions";
+import { TASK_STATUSES } from "@/server/contract/records/mission/work";
+import type { MissionItem } from "@/server/contract/replies/missions";
+import { capitalised, percent, words } from "@/server/contract/wording";
 
 function counted(counts: Record<string, number>, order: readonly string[]): string {
   return order.flatMap((name) => (counts[name] ? `${counts[name]} ${words(name)}` : [])).join(", ");

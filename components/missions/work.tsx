@@ -4,9 +4,9 @@ import { Link } from "@/components/link";
 import { Part } from "@/components/pane/pane";
 import { paths } from "@/components/scene";
 import { Status } from "@/components/status";
-import { sortBy } from "@/server/evidence/collections";
-import { line, plural, words } from "@/server/evidence/wording";
-import type { MissionDetail } from "@/server/reporting/replies/missions";
+import type { MissionDetail } from "@/server/contract/replies/missions";
+import { line, plural, words } from "@/server/contract/wording";
+import { sortBy } from "@/server/lib/collections";
 import { Cited, type MissionProps, Rows } from "./rows";
 import { sentenceCase, taskWords } from "./wording";
 

@@ -5,9 +5,9 @@ import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
 import { Exact } from "@/components/time";
-import type { Reason } from "@/server/evidence/reasons";
-import { capitalised } from "@/server/evidence/wording";
-import type { Answered, Since } from "@/server/reporting/replies/page";
+import type { Reason } from "@/server/contract/reasons";
+import type { Answered, Since } from "@/server/contract/replies/page";
+import { capitalised } from "@/server/contract/wording";
 
 /** What every detail is given besides its item. */
 export type PaneProps = { scene: Scene; since: Since | null; answers: Answered[] };

@@ -6,8 +6,8 @@ import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
 import { dayName, zoneName } from "@/components/zone";
-import { line } from "@/server/evidence/wording";
-import type { ActivityItem } from "@/server/reporting/replies/activity";
+import type { ActivityItem } from "@/server/contract/replies/activity";
+import { line } from "@/server/contract/wording";
 import { Part } from "./pane";
 
 type Props = { scene: Scene; subject: string; entries: ActivityItem[]; title?: string };

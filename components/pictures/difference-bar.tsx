@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Pair } from "@/server/reporting/replies/comparison";
+import type { Pair } from "@/server/contract/replies/comparison";
 
 const WIDTH = 96;
 const MARGIN = 3;

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { percent, plural } from "@/server/evidence/wording";
-import type { Rate } from "@/server/reporting/replies/cohorts";
+import type { Rate } from "@/server/contract/replies/cohorts";
+import { percent, plural } from "@/server/contract/wording";
 
 const WIDTH = 96;
 const MARGIN = 3;

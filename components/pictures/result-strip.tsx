@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { ProofResult } from "@/server/evidence/proof";
-import { words } from "@/server/evidence/wording";
+import type { ProofResult } from "@/server/contract/records/proof";
+import { words } from "@/server/contract/wording";
 
 const SLOTS = 20;
 const PITCH = 6;

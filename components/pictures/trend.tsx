@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Scene } from "@/components/scene";
 import { dayName } from "@/components/zone";
-import { percent } from "@/server/evidence/wording";
-import type { CohortDetail } from "@/server/reporting/replies/cohorts";
+import type { CohortDetail } from "@/server/contract/replies/cohorts";
+import { percent } from "@/server/contract/wording";
 
 const WIDTH = 440;
 const LEFT = 62;

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { Action } from "@/components/actions/action";
 import { Field } from "@/components/field";
 import type { Scene } from "@/components/scene";
-import type { GoalItem } from "@/server/reporting/replies/proofs";
+import type { GoalItem } from "@/server/contract/replies/proofs";
 
 type Props = { scene: Scene; goal: GoalItem };
 

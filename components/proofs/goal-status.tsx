@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Status } from "@/components/status";
-import { capitalised } from "@/server/evidence/wording";
-import type { GoalItem } from "@/server/reporting/replies/proofs";
+import type { GoalItem } from "@/server/contract/replies/proofs";
+import { capitalised } from "@/server/contract/wording";
 
 export function GoalStatus({ goal: { version, state, stale } }: { goal: GoalItem }): ReactNode {
   return <Status status={version === null ? "waiting" : stale ? "passed_stale" : state} />;

@@ -5,8 +5,8 @@ import type { Scene } from "@/components/scene";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { line } from "@/server/evidence/wording";
-import type { GoalItem } from "@/server/reporting/replies/proofs";
+import type { GoalItem } from "@/server/contract/replies/proofs";
+import { line } from "@/server/contract/wording";
 import { GoalStatus, streakWords } from "./goal-status";
 import { ScheduleCell } from "./schedule";
 

@@ -4,7 +4,7 @@ import { Facts, Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Ago } from "@/components/time";
-import type { Case, GoalDetail, ProofRun } from "@/server/reporting/replies/proofs";
+import type { Case, GoalDetail, ProofRun } from "@/server/contract/replies/proofs";
 
 const CASES_SHOWN = 10;
 

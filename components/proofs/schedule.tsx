@@ -3,8 +3,8 @@ import { Facts, Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Ago, Exact } from "@/components/time";
-import { plural } from "@/server/evidence/wording";
-import type { GoalItem } from "@/server/reporting/replies/proofs";
+import type { GoalItem } from "@/server/contract/replies/proofs";
+import { plural } from "@/server/contract/wording";
 
 type Props = { scene: Scene; goal: GoalItem };
 

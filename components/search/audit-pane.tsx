@@ -6,9 +6,9 @@ import { paths, type Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import { Gate } from "@/components/verification/attempt-table";
-import { cohortName, LEVEL_MEANINGS, line, plural } from "@/server/evidence/wording";
-import type { ActivityItem } from "@/server/reporting/replies/activity";
-import type { ChangeAudit } from "@/server/reporting/replies/search";
+import type { ActivityItem } from "@/server/contract/replies/activity";
+import type { ChangeAudit } from "@/server/contract/replies/search";
+import { cohortName, LEVEL_MEANINGS, line, plural } from "@/server/contract/wording";
 
 type Props = { scene: Scene; audit: ChangeAudit };
 

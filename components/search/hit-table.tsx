@@ -5,8 +5,8 @@ import { Standing } from "@/components/standing";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { groupBy } from "@/server/evidence/collections";
-import type { Hit, SearchReply } from "@/server/reporting/replies/search";
+import type { Hit, SearchReply } from "@/server/contract/replies/search";
+import { groupBy } from "@/server/lib/collections";
 
 const KINDS: Record<string, { title: string; view: string }> = {
   attempt: { title: "Changes and attempts", view: "verification" },

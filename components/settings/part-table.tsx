@@ -3,9 +3,9 @@ import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago, Exact } from "@/components/time";
-import { groupBy } from "@/server/evidence/collections";
-import { line } from "@/server/evidence/wording";
-import type { PartStatus } from "@/server/reporting/replies/maintenance";
+import type { PartStatus } from "@/server/contract/replies/maintenance";
+import { line } from "@/server/contract/wording";
+import { groupBy } from "@/server/lib/collections";
 
 const NAMES = { ledger: "Ledger", projection: "Stored state", sweep: "Sentinel sweep", source: null };
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Input, type Option, Select } from "@/components/forms/controls";
-import { Policy } from "@/server/evidence/policy";
-import { LEVEL_MEANINGS } from "@/server/evidence/wording";
+import { Policy } from "@/server/contract/policy";
+import { LEVEL_MEANINGS } from "@/server/contract/wording";
 import { BAR_LEVELS, POLICY_LABELS } from "./policy-form";
 
 const LEVELS: Option[] = LEVEL_MEANINGS.map((meaning, level) => ({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DEFAULT_POLICY } from "@/server/evidence/policy";
+import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { policyChange, policyFields } from "./policy-form";
 
 const shown = policyFields({

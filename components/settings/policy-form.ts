@@ -1,5 +1,5 @@
-import { invalid } from "@/server/evidence/parse";
-import { Policy } from "@/server/evidence/policy";
+import { invalid } from "@/server/contract/parse";
+import { Policy } from "@/server/contract/policy";
 
 export const BAR_LEVELS = [2, 3, 4, 5] as const;
 

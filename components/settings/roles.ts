@@ -1,6 +1,6 @@
 import type { Option } from "@/components/forms/controls";
-import type { Role } from "@/server/evidence/access";
-import { capitalised } from "@/server/evidence/wording";
+import type { Role } from "@/server/contract/access";
+import { capitalised } from "@/server/contract/wording";
 
 const MEANINGS: Record<Role, string> = {
   viewer: "reads and exports",

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { type Params, paths, type Scene } from "@/components/scene";
-import type { ListQuery } from "@/server/evidence/query";
+import type { ListQuery } from "@/server/contract/requests/query";
 
 type Props = { scene: Scene; list: string; query: ListQuery; barred: string | undefined };
 

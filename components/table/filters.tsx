@@ -3,9 +3,9 @@ import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { fieldClock, wallClock, zoneName } from "@/components/zone";
-import { FILTER_NAMES } from "@/server/evidence/query";
-import { capitalised, words } from "@/server/evidence/wording";
-import type { Facets } from "@/server/reporting/replies/common";
+import type { Facets } from "@/server/contract/replies/common";
+import { FILTER_NAMES } from "@/server/contract/requests/query";
+import { capitalised, words } from "@/server/contract/wording";
 
 const CHOSEN = [
   "project",

@@ -8,8 +8,8 @@ import { Timeline } from "@/components/pane/timeline";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
-import { capitalised, cohortName, line, words } from "@/server/evidence/wording";
-import type { AttemptDetail } from "@/server/reporting/replies/verifications";
+import type { AttemptDetail } from "@/server/contract/replies/verifications";
+import { capitalised, cohortName, line, words } from "@/server/contract/wording";
 import { Caveats, Gate } from "./attempt-table";
 import { Rounds } from "./rounds";
 

@@ -6,9 +6,9 @@ import { Status } from "@/components/status";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { CRITERION_STATES, VERIFIER_KINDS } from "@/server/evidence/attempt";
-import { cohortName, line, words } from "@/server/evidence/wording";
-import type { AttemptItem } from "@/server/reporting/replies/verifications";
+import { CRITERION_STATES, VERIFIER_KINDS } from "@/server/contract/records/attempt";
+import type { AttemptItem } from "@/server/contract/replies/verifications";
+import { cohortName, line, words } from "@/server/contract/wording";
 
 export function AttemptTable({ scene, items }: { scene: Scene; items: AttemptItem[] }): ReactNode {
   const columns: Column<AttemptItem>[] = [

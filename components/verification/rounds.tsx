@@ -3,8 +3,8 @@ import { ItemLink } from "@/components/item-link";
 import { Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import { groupBy } from "@/server/evidence/collections";
-import type { RoundReply } from "@/server/reporting/replies/verifications";
+import type { RoundReply } from "@/server/contract/replies/verifications";
+import { groupBy } from "@/server/lib/collections";
 
 type Props = { scene: Scene; rounds: RoundReply[] };
 

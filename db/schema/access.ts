@@ -1,6 +1,6 @@
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key } from "@/db/columns";
-import { CLASSIFICATIONS, type PersonRole, ROLES } from "@/server/evidence/access";
+import { CLASSIFICATIONS, type PersonRole, ROLES } from "@/server/contract/access";
 
 /** Raise it when the folds come to give other rows for the same entries. Older state is marked until it is rebuilt. */
 export const STATE_VERSION = 1;

@@ -1,11 +1,11 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, type Row, subjectIndexes, VERSIONED } from "@/db/columns";
-import type { Dimensions } from "@/server/evidence/attempt";
-import type { DecisionKind } from "@/server/evidence/outcome";
-import type { Policy } from "@/server/evidence/policy";
-import type { ReasonCode } from "@/server/evidence/reasons";
-import type { Micros } from "@/server/evidence/time";
+import type { DecisionKind } from "@/server/contract/outcome";
+import type { Policy } from "@/server/contract/policy";
+import type { ReasonCode } from "@/server/contract/reasons";
+import type { Dimensions } from "@/server/contract/records/attempt";
+import type { Micros } from "@/server/lib/time";
 import type { Cause } from "./reliability";
 
 /** All that the engine carries from one decision to the next. */

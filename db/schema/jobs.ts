@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
-import type { Link } from "@/server/evidence/fields";
-import type { DeliveryState, GoalFile, Notice } from "@/server/evidence/jobs";
-import type { MissionFormat } from "@/server/evidence/mission/folder";
+import type { Link } from "@/server/contract/fields";
+import type { DeliveryState, GoalFile, Notice } from "@/server/contract/jobs";
+import type { MissionFormat } from "@/server/contract/records/mission/folder";
 import { projects } from "./access";
 
 /** Where an admin lets the runner execute. */

@@ -11,8 +11,8 @@ import {
   uniqueIndex,
 } from "drizzle-orm/pg-core";
 import { instant, key, keyAt, type Row, searched, subjectIndexes, textIndex, VERSIONED } from "@/db/columns";
-import type { Sender } from "@/server/evidence/access";
-import type { SourceState } from "@/server/evidence/source";
+import type { Sender } from "@/server/contract/access";
+import type { SourceState } from "@/server/contract/records/source";
 
 /** The import that brought an entry in. */
 export type Origin = { id: string; label: string };

@@ -11,11 +11,17 @@ import {
   VERSIONED,
   versionIndex,
 } from "@/db/columns";
-import type { Severity } from "@/server/evidence/fields";
-import type { Overview, ProposalState, Signal, Suggestion, Tally } from "@/server/evidence/mission/state";
-import type { MissionStatus } from "@/server/evidence/mission/work";
-import type { ReasonCode } from "@/server/evidence/reasons";
-import type { Micros } from "@/server/evidence/time";
+import type { Severity } from "@/server/contract/fields";
+import type { ReasonCode } from "@/server/contract/reasons";
+import type {
+  Overview,
+  ProposalState,
+  Signal,
+  Suggestion,
+  Tally,
+} from "@/server/contract/records/mission/state";
+import type { MissionStatus } from "@/server/contract/records/mission/work";
+import type { Micros } from "@/server/lib/time";
 
 /** One thing in a mission that a detector may act on, with the entry that says so. */
 export type Cause = { key: string; text: string; entry: string | null };

@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
-import type { Severity } from "@/server/evidence/fields";
-import type { Counts, GoalStatus, ProofResult } from "@/server/evidence/proof";
-import type { Micros } from "@/server/evidence/time";
+import type { Severity } from "@/server/contract/fields";
+import type { Counts, GoalStatus, ProofResult } from "@/server/contract/records/proof";
+import type { Micros } from "@/server/lib/time";
 
 export const proofs = pgTable(
   "proofs",

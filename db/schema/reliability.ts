@@ -2,10 +2,10 @@ import { sql } from "drizzle-orm";
 import { boolean, doublePrecision, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
 import { marks } from "@/db/marks";
-import type { Dimensions, StopReason } from "@/server/evidence/attempt";
-import type { Measure, OutcomeClass } from "@/server/evidence/outcome";
-import type { ReasonCode } from "@/server/evidence/reasons";
-import type { Micros } from "@/server/evidence/time";
+import type { Measure, OutcomeClass } from "@/server/contract/outcome";
+import type { ReasonCode } from "@/server/contract/reasons";
+import type { Dimensions, StopReason } from "@/server/contract/records/attempt";
+import type { Micros } from "@/server/lib/time";
 
 export type Exclusion = StopReason | "retracted";
 

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
-import type { ScanResult } from "@/server/evidence/scan";
+import type { ScanResult } from "@/server/contract/records/scan";
 
 /** The scans that one tool makes of one resource. */
 export const scanLines = pgTable("scan_lines", { ...VERSIONED, scannedAt: instant() }, (t) => [

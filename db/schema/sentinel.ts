@@ -11,9 +11,9 @@ import {
   VERSIONED,
   versionIndex,
 } from "@/db/columns";
-import type { Severity } from "@/server/evidence/fields";
-import type { FindingState } from "@/server/evidence/finding";
-import type { ReasonCode } from "@/server/evidence/reasons";
+import type { Severity } from "@/server/contract/fields";
+import type { FindingState } from "@/server/contract/finding";
+import type { ReasonCode } from "@/server/contract/reasons";
 
 /** The cohorts whose autonomy a finding affects. */
 export type Cover = { cohorts: string[] } | { resource: string | null };

@@ -10,6 +10,7 @@ import {
   VERSIONED,
   versionIndex,
 } from "@/db/columns";
+import type { ReasonCode } from "@/server/contract/reasons";
 import type {
   AttemptResult,
   CriterionState,
@@ -17,9 +18,8 @@ import type {
   StopReason,
   Verdict,
   VerifierKind,
-} from "@/server/evidence/attempt";
-import type { ReasonCode } from "@/server/evidence/reasons";
-import type { Micros } from "@/server/evidence/time";
+} from "@/server/contract/records/attempt";
+import type { Micros } from "@/server/lib/time";
 
 /** What the attempt record itself said. */
 export type Report = {

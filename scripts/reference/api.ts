@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ActionRequest } from "@/server/evidence/action";
-import { distinct } from "@/server/evidence/collections";
-import { explain, REASON_CODES } from "@/server/evidence/reasons";
-import { EvidenceRecord } from "@/server/evidence/record";
+import { explain, REASON_CODES } from "@/server/contract/reasons";
+import { EvidenceRecord } from "@/server/contract/records/record";
+import { ActionRequest } from "@/server/contract/requests/action";
+import { distinct } from "@/server/lib/collections";
 import { type Field, fieldsOf, type Schema, tagOf, valuesOf } from "./fields";
 import { code, codes, page, table } from "./markdown";
 import { type Document, queryOf, schemaIn } from "./openapi";

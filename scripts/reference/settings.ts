@@ -1,6 +1,6 @@
 import { DEFAULT_PORT } from "@/cli/settings";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
-import { DEFAULT_POLICY, Policy } from "@/server/evidence/policy";
+import { DEFAULT_POLICY, Policy } from "@/server/contract/policy";
 import { code, page, table } from "./markdown";
 
 type Variables = Record<string, [meaning: string, fallback: string]>;

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { tokens, users } from "@/db/schema/access";
-import { DAY, MINUTE } from "@/server/evidence/time";
+import { DAY, MINUTE } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
 import { freshId } from "@/test/records";
 import { ensureOwner } from "./bootstrap";

@@ -1,5 +1,5 @@
-import { mask } from "@/server/evidence/mask";
 import type { Commit } from "@/server/ledger/commit";
+import { mask } from "@/server/lib/mask";
 import { type Caller, senderIn } from "./caller";
 
 /** Records a change of access in each ledger that it concerns. The summary must name no other project. */

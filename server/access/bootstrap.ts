@@ -1,5 +1,5 @@
 import type { Database } from "@/db/database";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import { systemCaller } from "./caller";
 import { callerOfToken, createToken } from "./tokens";
 import { createUser, listUsers } from "./users";

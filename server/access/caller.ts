@@ -1,5 +1,5 @@
-import type { Role, Sender } from "@/server/evidence/access";
-import { Problem } from "@/server/evidence/problem";
+import type { Role, Sender } from "@/server/contract/access";
+import { Problem } from "@/server/contract/problem";
 
 /** Who is asking, with the rights that the database gave them for this request. */
 export type Caller = {

@@ -1,4 +1,4 @@
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 
 export type OidcSettings = { issuer: string; clientId: string; clientSecret: string; name: string };
 

@@ -1,8 +1,8 @@
 import { and, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { type Project, projects } from "@/db/schema/access";
-import type { NewProject, ProjectChange } from "@/server/evidence/access";
-import { Problem } from "@/server/evidence/problem";
+import type { NewProject, ProjectChange } from "@/server/contract/access";
+import { Problem } from "@/server/contract/problem";
 import { type Commit, commit } from "@/server/ledger/commit";
 import { among } from "@/server/ledger/sql";
 import { auditAccess } from "./audit";

@@ -1,11 +1,11 @@
 import { and, eq } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { signInLinks, type User, users } from "@/db/schema/access";
-import type { NewUser, PersonRole, UserChange } from "@/server/evidence/access";
-import { idOf } from "@/server/evidence/ids";
-import { Problem } from "@/server/evidence/problem";
+import type { NewUser, PersonRole, UserChange } from "@/server/contract/access";
+import { idOf } from "@/server/contract/ids";
+import { Problem } from "@/server/contract/problem";
 import { type Commit, commit } from "@/server/ledger/commit";
-import { INSTANCE } from "@/server/ledger/entry";
+import { INSTANCE } from "@/server/rules/entry";
 import { auditAccess } from "./audit";
 import { type Caller, requireAdmin } from "./caller";
 import { hashPassword } from "./passwords";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { HOUR, MINUTE } from "@/server/evidence/time";
+import { HOUR, MINUTE } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
 import { callerOfSession } from "./sign-in";
 import { createUser } from "./users";

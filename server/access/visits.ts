@@ -1,8 +1,8 @@
 import { and, eq, isNull, lt, or, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { users } from "@/db/schema/access";
-import { MINUTE, type Micros } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
+import { MINUTE, type Micros } from "@/server/lib/time";
 import type { Caller } from "./caller";
 
 // A longer pause between two pages ends a visit.

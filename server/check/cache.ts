@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { sortBy } from "@/server/evidence/collections";
+import { sortBy } from "@/server/lib/collections";
 import type { Run } from "./run";
 
 export type Saved = { runs: Run[]; savedAt: number };

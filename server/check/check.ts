@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { shortCommit } from "@/server/evidence/wording";
-import { git } from "@/server/runner/git";
+import { shortCommit } from "@/server/contract/wording";
+import { git } from "@/server/integrations/git/git";
 import type { Scratch } from "@/server/runner/scratch/clone";
 import { RunCache } from "./cache";
 import { type Checked, checkGoal, type Ends } from "./check-goal";

@@ -1,11 +1,11 @@
 // Whether a change touches what it is judged by.
 
 import { basename, dirname, join } from "node:path";
-import { distinct } from "@/server/evidence/collections";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { Problem } from "@/server/evidence/problem";
+import type { GoalFile } from "@/server/contract/jobs";
+import { Problem } from "@/server/contract/problem";
+import { GOALS_FOLDER } from "@/server/integrations/formats/goal-files";
+import { distinct } from "@/server/lib/collections";
 import { promisesReport } from "@/server/runner/execute";
-import { GOALS_FOLDER } from "@/server/sources/goal-files";
 import { findCalledScripts, type Manifest, readManifest } from "./ecosystems/package-managers";
 import type { Project } from "./ecosystems/project";
 import { listCommands } from "./ecosystems/shell";

@@ -1,7 +1,7 @@
 // Gives the findings what a person needs beside them: the file, the failure and the edit.
 
 import { basename, parse } from "node:path";
-import { distinct, sortBy } from "@/server/evidence/collections";
+import { distinct, sortBy } from "@/server/lib/collections";
 import { isManifest } from "@/server/runner/conventions";
 import type { ChangedCheck } from "./checks-changed";
 import type { Diff, Failure } from "./edits";

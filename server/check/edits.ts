@@ -1,9 +1,9 @@
 // The part of a diff that a person should see beside a failure.
 
 import { basename } from "node:path";
-import { groupBy } from "@/server/evidence/collections";
-import { mask } from "@/server/evidence/mask";
-import { splitList } from "@/server/runner/git";
+import { splitList } from "@/server/integrations/git/git";
+import { groupBy } from "@/server/lib/collections";
+import { mask } from "@/server/lib/mask";
 import type { Scratch } from "@/server/runner/scratch/clone";
 import type { Edit, GoalResult } from "./result";
 import type { RunCase } from "./run";

@@ -1,10 +1,10 @@
 // Which goals a change is judged by.
 
 import { basename } from "node:path";
-import { GoalFile } from "@/server/evidence/jobs";
-import { Problem } from "@/server/evidence/problem";
+import { GoalFile } from "@/server/contract/jobs";
+import { Problem } from "@/server/contract/problem";
+import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/integrations/formats/goal-files";
 import { promisesReport } from "@/server/runner/execute";
-import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/sources/goal-files";
 import { inferAs, inferRecipe } from "./ecosystems";
 import { findRunner } from "./ecosystems/javascript-runners";
 import type { Project, Recipe } from "./ecosystems/project";

@@ -1,7 +1,7 @@
 // Test runners say much, and a person needs a few lines of it.
 
 import { stripVTControlCharacters } from "node:util";
-import { mask } from "@/server/evidence/mask";
+import { mask } from "@/server/lib/mask";
 
 const READ_LENGTH_MAX = 20_000;
 const LINES_MAX = 14;

@@ -1,7 +1,7 @@
 // Lines the cases of the runs up, so that each row is one case on every side.
 
 import { basename } from "node:path";
-import { distinct, groupBy } from "@/server/evidence/collections";
+import { distinct, groupBy } from "@/server/lib/collections";
 import { type Run, type RunCase, type Runs, SIDES, type Side } from "./run";
 
 /** How often a name gave each answer on one tree. `failed` failed every time, and `flaky` only sometimes. */

@@ -1,11 +1,11 @@
 // One run of a goal on one tree, in the terms that the check compares.
 
 import { basename } from "node:path";
-import { groupBy } from "@/server/evidence/collections";
-import type { GoalFile } from "@/server/evidence/jobs";
+import type { GoalFile } from "@/server/contract/jobs";
+import { type Case, hasFailed } from "@/server/integrations/formats/tests/report";
+import { LEFT_RUNNING } from "@/server/integrations/process/process";
+import { groupBy } from "@/server/lib/collections";
 import { type Execution, promisesReport } from "@/server/runner/execute";
-import { LEFT_RUNNING } from "@/server/runner/process";
-import { type Case, hasFailed } from "@/server/sources/tests/report";
 import { endOfOutput, summarizeFailure, traceOf } from "./messages";
 
 export type RunCase = Pick<Case, "name" | "suite" | "groups"> & {

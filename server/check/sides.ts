@@ -2,8 +2,8 @@
 
 import { statfs } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { digest } from "@/server/evidence/ids";
-import type { GoalFile } from "@/server/evidence/jobs";
+import { digest } from "@/server/contract/ids";
+import type { GoalFile } from "@/server/contract/jobs";
 import type { Execution } from "@/server/runner/execute";
 import type { Tree } from "@/server/runner/scratch/checkout";
 import type { Scratch } from "@/server/runner/scratch/clone";

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import type { GoalFile } from "@/server/evidence/jobs";
+import type { GoalFile } from "@/server/contract/jobs";
 import { isManifest } from "@/server/runner/conventions";
 
 const SCRIPT = "{js,jsx,mjs,cjs,ts,tsx,mts,cts}";

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync } from "node:fs";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { Problem } from "@/server/evidence/problem";
-import { git, splitList } from "@/server/runner/git";
+import { Problem } from "@/server/contract/problem";
+import { git, splitList } from "@/server/integrations/git/git";
 import { objectOf, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
 import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 

@@ -1,6 +1,6 @@
 // From the runs to the verdict. Pure.
 
-import { capitalised, plural, words } from "@/server/evidence/wording";
+import { capitalised, plural, words } from "@/server/contract/wording";
 import { findFacts } from "./facts";
 import type { Change, Finding } from "./finding";
 import { type Fact, REASON_VERDICTS, type Reason, VERDICTS, type Verdict } from "./result";

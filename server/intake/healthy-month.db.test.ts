@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { levels } from "@/db/schema/autonomy";
-import { sha256 } from "@/server/evidence/ids";
-import { DAY, formatTime, MINUTE } from "@/server/evidence/time";
+import { sha256 } from "@/server/contract/ids";
+import { readHistory } from "@/server/integrations/git/history";
+import { DAY, formatTime, MINUTE } from "@/server/lib/time";
 import { attentionRows } from "@/server/reporting/attention/list";
-import { readHistory } from "@/server/sources/git/history";
 import { useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
 import { attempt, goal, judgement, proof } from "@/test/records";

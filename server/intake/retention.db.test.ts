@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DAY } from "@/server/evidence/time";
+import { DAY } from "@/server/lib/time";
 import { apiOf, type Json } from "@/test/api";
 import { useProjects } from "@/test/project";
 import { attempt, goal, proof, verified } from "@/test/records";

@@ -5,10 +5,10 @@ import { payloads } from "@/db/schema/ledger";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, noSuchProject, requireAdmin } from "@/server/access/caller";
 import { projectNamed } from "@/server/access/projects";
-import type { Retention } from "@/server/evidence/maintenance";
-import { DAY } from "@/server/evidence/time";
-import { plural } from "@/server/evidence/wording";
+import type { Retention } from "@/server/contract/requests/maintenance";
+import { plural } from "@/server/contract/wording";
 import { type Commit, commit, WORKBENCH } from "@/server/ledger/commit";
+import { DAY } from "@/server/lib/time";
 
 /** Takes effect at the next sweep. */
 export async function setRetention(

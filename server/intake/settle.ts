@@ -1,25 +1,25 @@
 import type { Cohort } from "@/db/schema/reliability";
 import type { Attempt } from "@/db/schema/verification";
-import { cohortsOf, cohortsUnder, decideCohorts } from "@/server/autonomy/engine";
-import { foldLevels, foldPolicy } from "@/server/autonomy/fold";
-import type { Sender } from "@/server/evidence/access";
-import { byId, distinct } from "@/server/evidence/collections";
+import type { Sender } from "@/server/contract/access";
 import { type Commit, WORKBENCH } from "@/server/ledger/commit";
-import { foldDeliveries } from "@/server/ledger/deliveries";
-import type { Draft, Entry } from "@/server/ledger/entry";
 import { eraseRedacted } from "@/server/ledger/payloads";
-import { foldSources } from "@/server/ledger/sources";
+import { makersOf } from "@/server/ledger/queries/attempts";
 import { afters, type Change, mergeChanges, type Scope } from "@/server/ledger/state";
-import { foldMissions } from "@/server/missions/fold";
-import { checkAttempts, commitsToCheck } from "@/server/proofs/engine";
-import { foldProofs, type ProofChanges } from "@/server/proofs/fold";
-import { foldReliability } from "@/server/reliability/fold";
-import { foldScans } from "@/server/scans/fold";
-import { reviewChanges } from "@/server/sentinel/engine";
-import { foldFindings } from "@/server/sentinel/fold";
-import { foldAttempts } from "@/server/verification/fold";
-import { makersOf } from "@/server/verification/queries";
-import { appendAttempts } from "./missions";
+import { byId, distinct } from "@/server/lib/collections";
+import { foldAttempts } from "@/server/rules/attempts/fold";
+import { cohortsOf, cohortsUnder, decideCohorts } from "@/server/rules/autonomy/engine";
+import { foldLevels, foldPolicy } from "@/server/rules/autonomy/fold";
+import { foldDeliveries } from "@/server/rules/deliveries/stage";
+import type { Draft, Entry } from "@/server/rules/entry";
+import { foldMissions } from "@/server/rules/missions/fold";
+import { checkAttempts, commitsToCheck } from "@/server/rules/proofs/engine";
+import { foldProofs, type ProofChanges } from "@/server/rules/proofs/fold";
+import { foldReliability } from "@/server/rules/reliability/fold";
+import { foldScans } from "@/server/rules/scans/fold";
+import { reviewChanges } from "@/server/rules/sentinel/engine";
+import { foldFindings } from "@/server/rules/sentinel/fold";
+import { foldSources } from "@/server/rules/sources/stage";
+import { appendAttempts } from "./evidence/missions";
 
 /**
  * Appends entries, and with them every decision that follows: the one place that runs the domains in order.

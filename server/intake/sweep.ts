@@ -4,7 +4,7 @@ import { projects } from "@/db/schema/access";
 import { cohorts } from "@/db/schema/reliability";
 import { commitInTurn } from "@/server/ledger/commit";
 import { rowsAt } from "@/server/ledger/state";
-import { reviewCohortTime, reviewTime } from "@/server/sentinel/engine";
+import { reviewCohortTime, reviewTime } from "@/server/rules/sentinel/engine";
 import { expirePayloads } from "./retention";
 import { settleTime } from "./settle";
 

@@ -2,9 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import { and, eq, inArray, lt, lte, type SQL } from "drizzle-orm";
 import { type Database, isUnreachable, type Queries } from "@/db/database";
 import { type Job, type JobKind, jobs } from "@/db/schema/jobs";
-import { DAY, MINUTE, type Micros } from "@/server/evidence/time";
 import { presentTime } from "@/server/ledger/clock";
 import { type Commit, commit } from "@/server/ledger/commit";
+import { DAY, MINUTE, type Micros } from "@/server/lib/time";
 
 export const LEASE = MINUTE;
 const RENEW_MS = LEASE / 1000 / 4;

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { projectsOf } from "@/server/access/projects";
-import { groupBy } from "@/server/evidence/collections";
-import { DAY, HOUR, MINUTE } from "@/server/evidence/time";
 import { SWEEP_COHORTS_MAX } from "@/server/intake/sweep";
+import { groupBy } from "@/server/lib/collections";
+import { DAY, HOUR, MINUTE } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
 import { attempt, goal, proof, unverified, verified } from "@/test/records";
 import { sweepDue } from "./sweep";

@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { projects } from "@/db/schema/access";
-import { MINUTE } from "@/server/evidence/time";
 import { sweepProject } from "@/server/intake/sweep";
 import { presentTime } from "@/server/ledger/clock";
+import { MINUTE } from "@/server/lib/time";
 
 const SWEEP_PERIOD = MINUTE;
 

@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
 import { type Database, rootMessage } from "@/db/database";
 import { type FolderReader, readDueFolders } from "./folders";
-import { syncRepositories } from "./goal-sync";
-import { deliverNext, doubtAbandoned, queueNotifications } from "./notify";
+import { failAbandoned, runNext } from "./goals/runner";
+import { queueProofs, queueVerifications } from "./goals/schedule";
+import { syncRepositories } from "./goals/sync";
+import { deliverNext, doubtAbandoned, queueNotifications } from "./notifications/notify";
 import { forgetDone } from "./queue";
-import { failAbandoned, runNext } from "./runner";
-import { queueProofs, queueVerifications } from "./schedule";
 import { sweepDue } from "./sweep";
 
 const SWEEP_POLL_MS = 5_000;

@@ -1,5 +1,5 @@
-import { digest } from "@/server/evidence/ids";
-import { type Envelope, SCHEMA_VERSION } from "./entry";
+import { digest } from "@/server/contract/ids";
+import { type Envelope, SCHEMA_VERSION } from "@/server/rules/entry";
 
 export const GENESIS = "0".repeat(64);
 

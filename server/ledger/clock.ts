@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
-import type { Micros } from "@/server/evidence/time";
+import type { Micros } from "@/server/lib/time";
 import type { View } from "./state";
 
 export const WRITE_LOCK = sql.raw("7301");

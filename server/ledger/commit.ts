@@ -3,12 +3,12 @@ import { sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { processWide } from "@/db/process-wide";
 import { entries } from "@/db/schema/ledger";
-import type { Sender } from "@/server/evidence/access";
-import { digest, idOf } from "@/server/evidence/ids";
-import type { Micros } from "@/server/evidence/time";
+import type { Sender } from "@/server/contract/access";
+import { digest, idOf } from "@/server/contract/ids";
+import type { Micros } from "@/server/lib/time";
+import { type Draft, type Entry, SCHEMA_VERSION } from "@/server/rules/entry";
 import { chainHash, GENESIS } from "./chain";
 import { clockOf, WRITE_LOCK } from "./clock";
-import { type Draft, type Entry, SCHEMA_VERSION } from "./entry";
 import { insertRows, PLANNING } from "./sql";
 import type { View } from "./state";
 

@@ -2,10 +2,10 @@ import { and, lte, type SQL, sql } from "drizzle-orm";
 import type { Row } from "@/db/columns";
 import type { Queries } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
-import { byId, groupBy } from "@/server/evidence/collections";
-import type { Micros } from "@/server/evidence/time";
+import { byId, groupBy } from "@/server/lib/collections";
+import type { Micros } from "@/server/lib/time";
+import type { Entry, EntryType } from "@/server/rules/entry";
 import { NO_ENTRIES, type Tip } from "./chain";
-import type { Entry, EntryType } from "./entry";
 import { among, selectRows, textArray } from "./sql";
 import { type Change, rowsAt, type Scope, type StateTable, saveChanges, type View } from "./state";
 

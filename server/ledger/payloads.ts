@@ -1,11 +1,11 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { payloads } from "@/db/schema/ledger";
-import type { ActionRequest } from "@/server/evidence/action";
-import { sha256 } from "@/server/evidence/ids";
-import { PAYLOAD_BYTES_MAX } from "@/server/evidence/limits";
-import { mask } from "@/server/evidence/mask";
-import { type Effect, refuse } from "./effect";
-import { type Entry, ofType } from "./entry";
+import { sha256 } from "@/server/contract/ids";
+import { PAYLOAD_BYTES_MAX } from "@/server/contract/limits";
+import type { ActionRequest } from "@/server/contract/requests/action";
+import { mask } from "@/server/lib/mask";
+import { type Effect, refuse } from "@/server/rules/effect";
+import { type Entry, ofType } from "@/server/rules/entry";
 import { insertRows } from "./sql";
 import type { Scope, View } from "./state";
 

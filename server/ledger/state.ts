@@ -3,8 +3,8 @@ import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Row, VERSIONED } from "@/db/columns";
 import type { Queries } from "@/db/database";
-import { byId, distinct } from "@/server/evidence/collections";
-import type { Micros } from "@/server/evidence/time";
+import { byId, distinct } from "@/server/lib/collections";
+import type { Micros } from "@/server/lib/time";
 import { among, decodeRows, insertRows, type Stored, textArray } from "./sql";
 
 /** The state as it stood at one position. */

@@ -4,12 +4,12 @@ import { migrationsApplied, type TableInfo, tablesOf } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin } from "@/server/access/caller";
-import { RELEASE } from "@/server/evidence/release";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import { download, stampOf, streamOf } from "@/server/exports/download";
+import { RELEASE } from "@/server/contract/release";
 import { READ_ONLY } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
-import { INSTANCE } from "@/server/ledger/entry";
+import { formatTime, type Micros } from "@/server/lib/time";
+import { download, stampOf, streamOf } from "@/server/reporting/exports/download";
+import { INSTANCE } from "@/server/rules/entry";
 import { headPosition } from "./refold";
 
 export const BACKUP_FORMAT = "evidence-workbench-backup";

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Queries } from "@/db/database";
-import { formatTime, type Micros } from "@/server/evidence/time";
+import { formatTime, type Micros } from "@/server/lib/time";
 import { headPosition, refold, type Shadow, type Shadowed } from "./refold";
 
 // On the embedded database, requests wait for one comparison.

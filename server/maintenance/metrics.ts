@@ -2,11 +2,11 @@ import { sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
 import { type Caller, requireAdmin } from "@/server/access/caller";
-import { SEVERITIES } from "@/server/evidence/fields";
-import { SECOND } from "@/server/evidence/time";
+import { SEVERITIES } from "@/server/contract/fields";
 import { textArray } from "@/server/ledger/sql";
+import { SECOND } from "@/server/lib/time";
 import { attentionRows } from "@/server/reporting/attention/list";
-import { selectHealth } from "@/server/reporting/health";
+import { selectHealth } from "@/server/reporting/settings/health";
 import { read, type Snapshot } from "@/server/reporting/snapshot";
 import { DURATION_BOUNDS_SECONDS, requestCounts } from "./traffic";
 

@@ -3,11 +3,11 @@ import { type Database, isUnreachable, rootMessage } from "@/db/database";
 import { projects, STATE_VERSION } from "@/db/schema/access";
 import { type Caller, requireAdmin } from "@/server/access/caller";
 import { requireProjects } from "@/server/access/projects";
-import { mask } from "@/server/evidence/mask";
+import type { RebuildReply } from "@/server/contract/replies/maintenance";
 import type { Tip } from "@/server/ledger/chain";
 import { presentTime, WRITE_LOCK } from "@/server/ledger/clock";
 import type { Scope } from "@/server/ledger/state";
-import type { RebuildReply } from "@/server/reporting/replies/maintenance";
+import { mask } from "@/server/lib/mask";
 import { EVERYTHING, headPosition, refold, type Shadow, type Shadowed, withShadow } from "./refold";
 
 /** Replays a project's ledger through the folds. It adds no entry, and a failure leaves the state as it was, marked. */

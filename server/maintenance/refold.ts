@@ -2,12 +2,12 @@ import { type SQL, sql } from "drizzle-orm";
 import { type TableInfo, tablesOf } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
 import { processWide } from "@/db/process-wide";
-import type { Micros } from "@/server/evidence/time";
 import { replay } from "@/server/intake/settle";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
-import type { Entry } from "@/server/ledger/entry";
 import { ledgerOf } from "@/server/ledger/history";
 import type { Scope } from "@/server/ledger/state";
+import type { Micros } from "@/server/lib/time";
+import type { Entry } from "@/server/rules/entry";
 
 /** A watermark past every commit. */
 export const EVERYTHING = Number.MAX_SAFE_INTEGER;

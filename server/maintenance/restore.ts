@@ -5,9 +5,9 @@ import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
 import { migrationsApplied, type TableInfo, tablesOf } from "@/db/catalog";
 import { type Database, isUnreachable, type Queries, rootMessage } from "@/db/database";
 import { MIGRATIONS, migrateTo } from "@/db/migrate";
-import { distinct } from "@/server/evidence/collections";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 import { WRITE_LOCK } from "@/server/ledger/clock";
+import { distinct } from "@/server/lib/collections";
 import { BACKUP_FORMAT, BACKUP_VERSION, type BackupHeader } from "./backup";
 
 const BATCH_CHARACTERS = 2_000_000;

@@ -2,9 +2,9 @@ import { sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
-import { formatTime, MINUTE } from "@/server/evidence/time";
+import type { Check } from "@/server/contract/replies/maintenance";
 import { clockOf } from "@/server/ledger/clock";
-import type { Check } from "@/server/reporting/replies/maintenance";
+import { formatTime, MINUTE } from "@/server/lib/time";
 import { SWEEP_OVERDUE } from "@/server/reporting/status";
 
 export type Verdict = Pick<Check, "state" | "detail">;

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { entries, payloads } from "@/db/schema/ledger";
-import { byId, distinct } from "@/server/evidence/collections";
-import { explain, type Reason, reasonsWhere } from "@/server/evidence/reasons";
+import { explain, type Reason, reasonsWhere } from "@/server/contract/reasons";
 import { textArray } from "@/server/ledger/sql";
+import { byId, distinct } from "@/server/lib/collections";
 import { refOf } from "./item";
 import type { Snapshot } from "./snapshot";
 

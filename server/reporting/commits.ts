@@ -1,8 +1,8 @@
 import { noSuchProject } from "@/server/access/caller";
-import { distinct, groupBy, sortBy } from "@/server/evidence/collections";
-import { commitKey, sameCommit } from "@/server/evidence/commits";
-import type { CommitLookup } from "@/server/evidence/jobs";
-import { attemptsNaming } from "@/server/verification/queries";
+import type { CommitLookup } from "@/server/contract/jobs";
+import { attemptsNaming } from "@/server/ledger/queries/attempts";
+import { distinct, groupBy, sortBy } from "@/server/lib/collections";
+import { commitKey, sameCommit } from "@/server/lib/commits";
 import { authorizedKeys, type Snapshot } from "./snapshot";
 
 /**

@@ -1,4 +1,4 @@
-import type { Micros } from "@/server/evidence/time";
+import type { Micros } from "@/server/lib/time";
 import type { Snapshot } from "./snapshot";
 
 /** The same transaction and the same projects, at an instant before. It never sees past the snapshot. */

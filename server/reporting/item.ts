@@ -1,7 +1,7 @@
-import type { Link } from "@/server/evidence/fields";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import type { Entry } from "@/server/ledger/entry";
-import type { OutsideLink, Ref } from "./replies/common";
+import type { Link } from "@/server/contract/fields";
+import type { OutsideLink, Ref } from "@/server/contract/replies/common";
+import { formatTime, type Micros } from "@/server/lib/time";
+import type { Entry } from "@/server/rules/entry";
 
 const KINDS: Record<string, string> = {
   att: "attempt",

@@ -5,11 +5,11 @@ import { missions, proposals } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
+import type { Since } from "@/server/contract/replies/page";
 import { selectEntries } from "@/server/ledger/history";
 import { rowAt, type View } from "@/server/ledger/state";
-import { stateOf } from "@/server/proofs/standing";
+import { stateOf } from "@/server/rules/proofs/standing";
 import { instant, refOf } from "./item";
-import type { Since } from "./replies/page";
 import { type Snapshot, visible } from "./snapshot";
 
 type Gist = { project: string; state: string | number; revision: number; cohortId?: string | null };

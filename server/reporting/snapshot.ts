@@ -4,16 +4,16 @@ import type { Database, Queries } from "@/db/database";
 import type { Project } from "@/db/schema/access";
 import { type Caller, may, noSuchProject } from "@/server/access/caller";
 import { projectsOf } from "@/server/access/projects";
-import { invalid } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
-import type { Moment } from "@/server/evidence/query";
-import { type Micros, micros } from "@/server/evidence/time";
+import { invalid } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import type { Moment } from "@/server/contract/requests/query";
 import { clockOf, presentTime, READ_ONLY } from "@/server/ledger/clock";
-import { INSTANCE } from "@/server/ledger/entry";
 import { watermarkOf } from "@/server/ledger/history";
 import { secretOf } from "@/server/ledger/secrets";
 import { PLANNING } from "@/server/ledger/sql";
 import type { StateTable, View } from "@/server/ledger/state";
+import { type Micros, micros } from "@/server/lib/time";
+import { INSTANCE } from "@/server/rules/entry";
 
 const STATEMENT_TIMEOUT = "15s";
 

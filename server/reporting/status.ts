@@ -1,10 +1,10 @@
 import { type Project, STATE_VERSION } from "@/db/schema/access";
 import { sources } from "@/db/schema/ledger";
-import { sortBy } from "@/server/evidence/collections";
-import { formatTime, MINUTE, type Micros } from "@/server/evidence/time";
+import type { SnapshotReply, SourceStatus } from "@/server/contract/replies/common";
 import { allAt } from "@/server/ledger/state";
+import { sortBy } from "@/server/lib/collections";
+import { formatTime, MINUTE, type Micros } from "@/server/lib/time";
 import { instant } from "./item";
-import type { SnapshotReply, SourceStatus } from "./replies/common";
 import { once, projectsShown, type Snapshot } from "./snapshot";
 
 export const SWEEP_OVERDUE = 10 * MINUTE;

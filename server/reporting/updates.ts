@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import { entries } from "@/db/schema/ledger";
-import { waitingLevels } from "@/server/autonomy/queries";
-import type { Micros } from "@/server/evidence/time";
+import type { Updates } from "@/server/contract/replies/common";
+import { waitingLevels } from "@/server/ledger/queries/autonomy";
+import { openFindings } from "@/server/ledger/queries/findings";
 import { textArray } from "@/server/ledger/sql";
-import { openFindings } from "@/server/sentinel/queries";
-import type { Updates } from "./replies/common";
+import type { Micros } from "@/server/lib/time";
 import { authorizedKeys, type Snapshot } from "./snapshot";
 
 const COUNT_MAX = 100;

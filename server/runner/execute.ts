@@ -1,19 +1,19 @@
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { FILE_BYTES_MAX } from "@/server/evidence/limits";
-import { Problem } from "@/server/evidence/problem";
-import { parseDuration } from "@/server/evidence/time";
-import { LOCAL_FOLDER } from "@/server/sources/goal-files";
-import { parseReport } from "@/server/sources/junit/report";
-import { type SourceFile, unreadable } from "@/server/sources/reading";
-import { parseCargoOutput } from "@/server/sources/tests/cargo";
-import { parseGoOutput } from "@/server/sources/tests/go";
-import { parseJestReport } from "@/server/sources/tests/jest";
-import { completeFromOutput } from "@/server/sources/tests/printed";
-import { type Report, toReport } from "@/server/sources/tests/report";
-import { type Ending, type ProcessOptions, runProcess } from "./process";
+import type { GoalFile } from "@/server/contract/jobs";
+import { FILE_BYTES_MAX } from "@/server/contract/limits";
+import { Problem } from "@/server/contract/problem";
+import { LOCAL_FOLDER } from "@/server/integrations/formats/goal-files";
+import { parseReport } from "@/server/integrations/formats/junit/report";
+import { type SourceFile, unreadable } from "@/server/integrations/formats/reading";
+import { parseCargoOutput } from "@/server/integrations/formats/tests/cargo";
+import { parseGoOutput } from "@/server/integrations/formats/tests/go";
+import { parseJestReport } from "@/server/integrations/formats/tests/jest";
+import { completeFromOutput } from "@/server/integrations/formats/tests/printed";
+import { type Report, toReport } from "@/server/integrations/formats/tests/report";
+import { type Ending, type ProcessOptions, runProcess } from "@/server/integrations/process/process";
+import { parseDuration } from "@/server/lib/time";
 
 export type RunPlace = Pick<ProcessOptions, "cwd" | "run" | "signal" | "env">;
 

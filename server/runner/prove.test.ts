@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { GoalFile } from "@/server/evidence/jobs";
+import { GoalFile } from "@/server/contract/jobs";
 import { createRepository } from "@/test/repository";
 import { runGoal } from "./prove";
 import { criterionOf } from "./verification";

@@ -1,8 +1,8 @@
-import type { GoalFile } from "@/server/evidence/jobs";
-import { NOT_SET_UP } from "@/server/evidence/proof";
-import { findingsOf, type ProofInput } from "@/server/sources/junit/proof";
-import { Notes } from "@/server/sources/reading";
-import { hasFailed } from "@/server/sources/tests/report";
+import type { GoalFile } from "@/server/contract/jobs";
+import { NOT_SET_UP } from "@/server/contract/records/proof";
+import { findingsOf, type ProofInput } from "@/server/integrations/formats/junit/proof";
+import { Notes } from "@/server/integrations/formats/reading";
+import { hasFailed } from "@/server/integrations/formats/tests/report";
 import { type Execution, executeGoal, promisesReport, type RunPlace } from "./execute";
 
 /** The fields of a proof that come from running its goal. */

@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { LIST_LENGTH_MAX } from "@/server/evidence/limits";
-import { formatTime, SECOND } from "@/server/evidence/time";
-import type { LoggedCommit } from "@/server/sources/git/history";
-import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/sources/goal-files";
-import { git, gitList, readCommit, resolveHash, runGit } from "./git";
+import type { GoalFile } from "@/server/contract/jobs";
+import { LIST_LENGTH_MAX } from "@/server/contract/limits";
+import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/integrations/formats/goal-files";
+import { git, gitList, readCommit, resolveHash, runGit } from "@/server/integrations/git/git";
+import type { LoggedCommit } from "@/server/integrations/git/history";
+import { formatTime, SECOND } from "@/server/lib/time";
 
 export type CommitFacts = {
   commit: string;

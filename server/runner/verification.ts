@@ -1,9 +1,9 @@
 import picomatch from "picomatch";
-import type { CriterionState } from "@/server/evidence/attempt";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { explain, type ReasonCode } from "@/server/evidence/reasons";
-import type { EvidenceInput } from "@/server/evidence/record";
-import { Notes } from "@/server/sources/reading";
+import type { GoalFile } from "@/server/contract/jobs";
+import { explain, type ReasonCode } from "@/server/contract/reasons";
+import type { CriterionState } from "@/server/contract/records/attempt";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import { Notes } from "@/server/integrations/formats/reading";
 import type { GoalRun } from "./prove";
 
 /** The verifier of what `ewb run` wraps. A re-verification is its next round. */

@@ -1,7 +1,7 @@
 import { listPage } from "@/app/workbench/list-page";
 import { EntryTable } from "@/components/activity/entry-table";
 import { WAYS } from "@/components/table/empty";
-import { activityList } from "@/server/reporting/lists/activity";
+import { activityList } from "@/server/reporting/activity/list";
 
 export default listPage({
   view: "activity",

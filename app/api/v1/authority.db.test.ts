@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DAY, HOUR } from "@/server/evidence/time";
+import { DAY, HOUR } from "@/server/lib/time";
 import { apiOf, type Json } from "@/test/api";
 import { useProjects } from "@/test/project";
 import { attempt, COHORT, goal, proof, unverified, verification, verified } from "@/test/records";

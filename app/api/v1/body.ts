@@ -1,6 +1,6 @@
-import { REQUEST_BYTES_MAX, REQUEST_RECORDS_MAX } from "@/server/evidence/limits";
-import { invalid, requestParser } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
+import { REQUEST_BYTES_MAX, REQUEST_RECORDS_MAX } from "@/server/contract/limits";
+import { invalid, requestParser } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
 
 /** Stops reading at the limit, so a small compressed body cannot grow past it. */
 export async function readText(request: Request): Promise<string> {

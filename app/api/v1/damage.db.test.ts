@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { groupBy } from "@/server/evidence/collections";
-import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
-import { SECOND } from "@/server/evidence/time";
+import { REPORT_KINDS } from "@/server/contract/records/mission/lessons";
+import { groupBy } from "@/server/lib/collections";
+import { SECOND } from "@/server/lib/time";
 import { LISTS } from "@/server/reporting/lists";
 import { apiOf, call } from "@/test/api";
 import { folderWith } from "@/test/command";

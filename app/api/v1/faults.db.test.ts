@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { formatTime, HOUR, MINUTE, micros } from "@/server/evidence/time";
+import { formatTime, HOUR, MINUTE, micros } from "@/server/lib/time";
 import { examine } from "@/server/maintenance/doctor";
 import { apiOf } from "@/test/api";
 import { useProjects } from "@/test/project";

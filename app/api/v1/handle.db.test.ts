@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { REQUEST_BYTES_MAX } from "@/server/evidence/limits";
+import { REQUEST_BYTES_MAX } from "@/server/contract/limits";
 import { apiOf, call, type Json } from "@/test/api";
 import { useProjects } from "@/test/project";
 import { attempt, stamped } from "@/test/records";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { head } from "@/db/schema/ledger";
-import { distinct } from "@/server/evidence/collections";
-import { DAY, HOUR, MINUTE } from "@/server/evidence/time";
+import { distinct } from "@/server/lib/collections";
+import { DAY, HOUR, MINUTE } from "@/server/lib/time";
 import { LISTS } from "@/server/reporting/lists";
 import { apiOf, type Json } from "@/test/api";
 import { type TestProject, useProjects } from "@/test/project";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ProblemReply } from "@/server/reporting/replies/answers";
+import { ProblemReply } from "@/server/contract/replies/answers";
 import type { Endpoint } from "./endpoint";
 
 type Json = Record<string, unknown>;

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { isUnreachable, isUnwritable } from "@/db/database";
-import { Problem } from "@/server/evidence/problem";
+import { Problem } from "@/server/contract/problem";
 
 /** RFC 9457. A fault of ours is logged, and tells the caller nothing of its cause. */
 export function respondToError(error: unknown): Response {

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { proposals } from "@/db/schema/missions";
-import { ROLES, type Role } from "@/server/evidence/access";
+import { ROLES, type Role } from "@/server/contract/access";
 import { apiOf } from "@/test/api";
 import { type TestProject, useProjects } from "@/test/project";
 import { COHORT, proof, stamped } from "@/test/records";

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { DIMENSIONS } from "@/server/evidence/attempt";
-import { HOUR } from "@/server/evidence/time";
+import { DIMENSIONS } from "@/server/contract/records/attempt";
+import { HOUR } from "@/server/lib/time";
 import { attentionList } from "@/server/reporting/attention/list";
-import { selectList } from "@/server/reporting/list";
-import { cohortList } from "@/server/reporting/lists/cohorts";
+import { cohortList } from "@/server/reporting/autonomy/list";
+import { selectList } from "@/server/reporting/paging/list";
 import { apiOf, call, type Json } from "@/test/api";
 import { corpusPath, corpusTable, hasCorpus } from "@/test/corpus";
 import { isEmbedded } from "@/test/database";

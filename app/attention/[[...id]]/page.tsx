@@ -5,7 +5,7 @@ import { Link } from "@/components/link";
 import { paths } from "@/components/scene";
 import { WAYS } from "@/components/table/empty";
 import { attentionList } from "@/server/reporting/attention/list";
-import { selectOverview } from "@/server/reporting/overview";
+import { selectOverview } from "@/server/reporting/attention/overview";
 
 export default listPage({
   view: "attention",

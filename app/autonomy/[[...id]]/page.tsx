@@ -3,7 +3,7 @@ import { CohortTable } from "@/components/autonomy/cohort-table";
 import { Link } from "@/components/link";
 import { paths } from "@/components/scene";
 import { WAYS } from "@/components/table/empty";
-import { cohortList } from "@/server/reporting/lists/cohorts";
+import { cohortList } from "@/server/reporting/autonomy/list";
 
 export default listPage({
   view: "autonomy",

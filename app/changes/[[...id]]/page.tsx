@@ -8,7 +8,7 @@ import { CopyLink } from "@/components/copy";
 import { Heading } from "@/components/frame/heading";
 import { paths } from "@/components/scene";
 import { lastVisitOf } from "@/server/access/visits";
-import { DAY, formatTime, micros } from "@/server/evidence/time";
+import { DAY, formatTime, micros } from "@/server/lib/time";
 import { selectChanges } from "@/server/reporting/changes/changes";
 import { instant } from "@/server/reporting/item";
 

@@ -4,7 +4,7 @@ import { FindingTable } from "@/components/findings/finding-table";
 import { Link } from "@/components/link";
 import { paths } from "@/components/scene";
 import { WAYS } from "@/components/table/empty";
-import { findingList } from "@/server/reporting/lists/findings";
+import { findingList } from "@/server/reporting/findings/list";
 
 export default listPage({
   view: "findings",

@@ -1,6 +1,6 @@
 import { listPage } from "@/app/workbench/list-page";
 import { MissionTable } from "@/components/missions/mission-table";
-import { missionList } from "@/server/reporting/lists/missions";
+import { missionList } from "@/server/reporting/missions/list";
 
 export default listPage({
   view: "missions",

@@ -1,7 +1,7 @@
 import { listPage } from "@/app/workbench/list-page";
 import { GoalTable } from "@/components/proofs/goal-table";
 import { WAYS } from "@/components/table/empty";
-import { goalList } from "@/server/reporting/lists/proofs";
+import { goalList } from "@/server/reporting/proofs/list";
 
 export default listPage({
   view: "proofs",

@@ -3,7 +3,7 @@ import { missing } from "@/app/workbench/refusal";
 import { renderPage } from "@/app/workbench/render";
 import type { PageProps } from "@/app/workbench/request";
 import { ReportPage } from "@/components/missions/report-page";
-import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
+import { REPORT_KINDS } from "@/server/contract/records/mission/lessons";
 import { findMission } from "@/server/reporting/missions/item";
 import { selectReport } from "@/server/reporting/missions/report";
 

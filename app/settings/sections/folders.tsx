@@ -8,9 +8,9 @@ import { ProjectSelect } from "@/components/settings/project-select";
 import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
-import { type FolderView, MISSION_FORMATS, NewFolder } from "@/server/evidence/mission/folder";
-import { parseInput } from "@/server/evidence/parse";
-import { capitalised, line } from "@/server/evidence/wording";
+import { parseInput } from "@/server/contract/parse";
+import { type FolderView, MISSION_FORMATS, NewFolder } from "@/server/contract/records/mission/folder";
+import { capitalised, line } from "@/server/contract/wording";
 import { listFolders, registerFolder, removeFolder } from "@/server/jobs/folders";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 

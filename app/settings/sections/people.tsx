@@ -18,10 +18,10 @@ import { Ago } from "@/components/time";
 import { oidcSettings } from "@/server/access/oidc";
 import { issueSignInLink } from "@/server/access/sign-in";
 import { changeUser, createUser, listUsers } from "@/server/access/users";
-import { NewUser, PERSON_ROLES, UserChange } from "@/server/evidence/access";
-import { parseInput } from "@/server/evidence/parse";
-import { userReply } from "@/server/reporting/access";
-import type { UserReply } from "@/server/reporting/replies/answers";
+import { NewUser, PERSON_ROLES, UserChange } from "@/server/contract/access";
+import { parseInput } from "@/server/contract/parse";
+import type { UserReply } from "@/server/contract/replies/answers";
+import { userReply } from "@/server/reporting/settings/access";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 
 const ROLE = "roles.";

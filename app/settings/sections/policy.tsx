@@ -11,9 +11,9 @@ import { paths, type Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
 import { PolicyFields } from "@/components/settings/policy-fields";
 import { policyChange, policyFields } from "@/components/settings/policy-form";
-import { parseJson } from "@/server/evidence/parse";
-import { policyList } from "@/server/reporting/lists/policies";
-import type { PolicyItem } from "@/server/reporting/replies/cohorts";
+import { parseJson } from "@/server/contract/parse";
+import type { PolicyItem } from "@/server/contract/replies/cohorts";
+import { policyList } from "@/server/reporting/autonomy/policies";
 
 export const policy: Section = {
   slug: "policy",

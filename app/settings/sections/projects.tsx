@@ -11,11 +11,11 @@ import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
 import { changeProject, createProject } from "@/server/access/projects";
 import { removeSample } from "@/server/access/removal";
-import { CLASSIFICATIONS, NewProject, ProjectChange } from "@/server/evidence/access";
-import { parseInput } from "@/server/evidence/parse";
-import { capitalised } from "@/server/evidence/wording";
-import { projectReply } from "@/server/reporting/access";
-import type { ProjectReply } from "@/server/reporting/replies/answers";
+import { CLASSIFICATIONS, NewProject, ProjectChange } from "@/server/contract/access";
+import { parseInput } from "@/server/contract/parse";
+import type { ProjectReply } from "@/server/contract/replies/answers";
+import { capitalised } from "@/server/contract/wording";
+import { projectReply } from "@/server/reporting/settings/access";
 
 export const projects: Section = {
   slug: "projects",

@@ -8,10 +8,10 @@ import { ProjectSelect } from "@/components/settings/project-select";
 import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
-import { NewRepository, type RepositoryView } from "@/server/evidence/jobs";
-import { parseInput } from "@/server/evidence/parse";
-import { line, plural, shortCommit } from "@/server/evidence/wording";
-import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/repositories";
+import { NewRepository, type RepositoryView } from "@/server/contract/jobs";
+import { parseInput } from "@/server/contract/parse";
+import { line, plural, shortCommit } from "@/server/contract/wording";
+import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/goals/repositories";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 
 const COLUMNS: Column<RepositoryView>[] = [

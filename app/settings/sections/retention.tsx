@@ -6,12 +6,12 @@ import type { FormResult } from "@/components/forms/result";
 import { Block } from "@/components/settings/block";
 import { ProjectSelect } from "@/components/settings/project-select";
 import { type Column, Table } from "@/components/table/table";
-import { Retention } from "@/server/evidence/maintenance";
-import { parseInput } from "@/server/evidence/parse";
-import { plural } from "@/server/evidence/wording";
+import { parseInput } from "@/server/contract/parse";
+import type { RetentionReply } from "@/server/contract/replies/maintenance";
+import { Retention } from "@/server/contract/requests/maintenance";
+import { plural } from "@/server/contract/wording";
 import { setRetention } from "@/server/intake/retention";
-import { selectRetention } from "@/server/reporting/health";
-import type { RetentionReply } from "@/server/reporting/replies/maintenance";
+import { selectRetention } from "@/server/reporting/settings/health";
 
 const COLUMNS: Column<RetentionReply>[] = [
   {

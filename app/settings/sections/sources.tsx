@@ -10,8 +10,8 @@ import { Status } from "@/components/status";
 import { WAYS } from "@/components/table/empty";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { plural } from "@/server/evidence/wording";
-import type { SourceStatus } from "@/server/reporting/replies/common";
+import type { SourceStatus } from "@/server/contract/replies/common";
+import { plural } from "@/server/contract/wording";
 
 const NOTES_SHOWN = 3;
 

@@ -5,10 +5,10 @@ import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import { Block } from "@/components/settings/block";
 import { PartTable } from "@/components/settings/part-table";
-import { Problem } from "@/server/evidence/problem";
-import { plural } from "@/server/evidence/wording";
+import { Problem } from "@/server/contract/problem";
+import { plural } from "@/server/contract/wording";
 import { rebuildProject } from "@/server/maintenance/rebuild";
-import { selectHealth } from "@/server/reporting/health";
+import { selectHealth } from "@/server/reporting/settings/health";
 
 const ABOUT =
   "Nothing trails the ledger: state is written in the same commit as its evidence, and trends and search are read live. State is stale only after a failed rebuild or an upgrade.";

@@ -10,11 +10,11 @@ import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
 import { createToken, listTokens, revokeToken } from "@/server/access/tokens";
-import { NewToken, ROLES } from "@/server/evidence/access";
-import { parseInput } from "@/server/evidence/parse";
-import { capitalised } from "@/server/evidence/wording";
-import { tokenReply } from "@/server/reporting/access";
-import type { TokenReply } from "@/server/reporting/replies/answers";
+import { NewToken, ROLES } from "@/server/contract/access";
+import { parseInput } from "@/server/contract/parse";
+import type { TokenReply } from "@/server/contract/replies/answers";
+import { capitalised } from "@/server/contract/wording";
+import { tokenReply } from "@/server/reporting/settings/access";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 
 export const tokens: Section = {

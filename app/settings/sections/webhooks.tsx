@@ -12,11 +12,11 @@ import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { sortBy } from "@/server/evidence/collections";
-import { NewWebhook, type WebhookView } from "@/server/evidence/jobs";
-import { parseInput } from "@/server/evidence/parse";
-import { line, plural } from "@/server/evidence/wording";
-import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/webhooks";
+import { NewWebhook, type WebhookView } from "@/server/contract/jobs";
+import { parseInput } from "@/server/contract/parse";
+import { line, plural } from "@/server/contract/wording";
+import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/notifications/webhooks";
+import { sortBy } from "@/server/lib/collections";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 
 type Delivery = WebhookView["deliveries"][number] & { host: string };

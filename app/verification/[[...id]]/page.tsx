@@ -1,7 +1,7 @@
 import { listPage } from "@/app/workbench/list-page";
 import { WAYS } from "@/components/table/empty";
 import { AttemptTable } from "@/components/verification/attempt-table";
-import { verificationList } from "@/server/reporting/lists/verifications";
+import { verificationList } from "@/server/reporting/verification/list";
 
 export default listPage({
   view: "verification",

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { GoalFile } from "@/server/evidence/jobs";
+import { GoalFile } from "@/server/contract/jobs";
 import { folderWith } from "@/test/command";
 import { inferRecipe } from ".";
 import { toProject } from "./project";

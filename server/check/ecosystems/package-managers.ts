@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { readJson } from "@/server/sources/json";
+import { readJson } from "@/server/integrations/formats/json";
 import type { Project } from "./project";
 
 export type PackageManager = {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { GoalFile } from "@/server/evidence/jobs";
-import { gitList } from "@/server/runner/git";
+import type { GoalFile } from "@/server/contract/jobs";
+import { gitList } from "@/server/integrations/git/git";
 import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 
 /** What a goal is inferred from: the files of one tree, and what the user has installed beside them. */

@@ -1,7 +1,7 @@
 import { parse } from "smol-toml";
 import * as z from "zod";
-import { LOCAL_FOLDER } from "@/server/sources/goal-files";
-import { unreadable } from "@/server/sources/reading";
+import { LOCAL_FOLDER } from "@/server/integrations/formats/goal-files";
+import { unreadable } from "@/server/integrations/formats/reading";
 import { findFiles, type Project, type Recipe } from "./project";
 import { toScript } from "./shell";
 

@@ -1,7 +1,7 @@
 // Turns a package's test script into a command that also writes a report.
 
 import { join, relative } from "node:path";
-import { LOCAL_FOLDER } from "@/server/sources/goal-files";
+import { LOCAL_FOLDER } from "@/server/integrations/formats/goal-files";
 import { findClashes, findRunner, type Runner } from "./javascript-runners";
 import { findCalledScripts, type Manifest, type PackageManager } from "./package-managers";
 import { type Step, splitSteps, toScript } from "./shell";

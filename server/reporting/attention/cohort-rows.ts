@@ -1,13 +1,13 @@
 import type { Level } from "@/db/schema/autonomy";
 import type { Finding } from "@/db/schema/sentinel";
-import { barOf } from "@/server/autonomy/bars";
-import { distinct } from "@/server/evidence/collections";
-import { explain } from "@/server/evidence/reasons";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import { cohortName, percent } from "@/server/evidence/wording";
-import { findingItem } from "@/server/reporting/lists/findings";
-import type { AttentionItem } from "@/server/reporting/replies/findings";
-import { reasonsOf, stateAt } from "@/server/sentinel/finding";
+import { explain } from "@/server/contract/reasons";
+import type { AttentionItem } from "@/server/contract/replies/findings";
+import { cohortName, percent } from "@/server/contract/wording";
+import { distinct } from "@/server/lib/collections";
+import { formatTime, type Micros } from "@/server/lib/time";
+import { findingItem } from "@/server/reporting/findings/list";
+import { barOf } from "@/server/rules/autonomy/bars";
+import { reasonsOf, stateAt } from "@/server/rules/sentinel/finding";
 import type { AttentionRow } from "./row";
 
 /** A revocation stands for the critical findings that caused it. */

@@ -1,10 +1,10 @@
 import type { Finding } from "@/db/schema/sentinel";
-import { explain } from "@/server/evidence/reasons";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import { findingItem } from "@/server/reporting/lists/findings";
-import { traitsOf } from "@/server/sentinel/detectors";
-import { undelivered } from "@/server/sentinel/detectors/undelivered";
-import { affectsAuthority, stateAt } from "@/server/sentinel/finding";
+import { explain } from "@/server/contract/reasons";
+import { formatTime, type Micros } from "@/server/lib/time";
+import { findingItem } from "@/server/reporting/findings/list";
+import { traitsOf } from "@/server/rules/sentinel/detectors";
+import { undelivered } from "@/server/rules/sentinel/detectors/undelivered";
+import { affectsAuthority, stateAt } from "@/server/rules/sentinel/finding";
 import type { AttentionRow } from "./row";
 
 // Where the severity would say less than the kind of trouble.

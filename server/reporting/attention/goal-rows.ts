@@ -1,8 +1,8 @@
 import type { Goal } from "@/db/schema/proofs";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import { isStale, staleAt, stateOf } from "@/server/proofs/standing";
-import { goalItem } from "@/server/reporting/lists/goal-item";
-import { goalTraits } from "@/server/reporting/lists/proofs";
+import { formatTime, type Micros } from "@/server/lib/time";
+import { goalItem } from "@/server/reporting/proofs/item";
+import { goalTraits } from "@/server/reporting/proofs/list";
+import { isStale, staleAt, stateOf } from "@/server/rules/proofs/standing";
 import type { AttentionRow } from "./row";
 
 const DOUBTS = {

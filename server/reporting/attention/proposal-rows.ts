@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { proposalItem, proposalsWhere } from "@/server/reporting/lists/proposals";
+import { proposalItem, proposalsWhere } from "@/server/reporting/missions/proposals";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import type { AttentionRow } from "./row";
 

@@ -1,8 +1,8 @@
-import type { SortKey } from "@/server/evidence/collections";
-import { severityRank } from "@/server/evidence/fields";
-import { ATTENTION_SECTIONS } from "@/server/evidence/finding";
-import type { AttentionItem } from "@/server/reporting/replies/findings";
-import type { Traits } from "@/server/reporting/sieve";
+import { severityRank } from "@/server/contract/fields";
+import { ATTENTION_SECTIONS } from "@/server/contract/finding";
+import type { AttentionItem } from "@/server/contract/replies/findings";
+import type { SortKey } from "@/server/lib/collections";
+import type { Traits } from "@/server/reporting/paging/in-memory";
 
 /** An item, and what the filters see of it. `time` is since when it has needed attention. */
 export type AttentionRow = { item: AttentionItem; traits: Traits };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { findings } from "@/db/schema/sentinel";
-import { DAY } from "@/server/evidence/time";
+import { DAY } from "@/server/lib/time";
 import { type TestProject, useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
 import { attempt, goal, proof, verified } from "@/test/records";

@@ -2,19 +2,19 @@ import { sql } from "drizzle-orm";
 import { levels } from "@/db/schema/autonomy";
 import { entries } from "@/db/schema/ledger";
 import { findings } from "@/db/schema/sentinel";
-import { groupBy, sortBy } from "@/server/evidence/collections";
-import { invalid } from "@/server/evidence/parse";
-import { explain } from "@/server/evidence/reasons";
-import { formatTime, type Micros } from "@/server/evidence/time";
-import { among, textArray } from "@/server/ledger/sql";
-import { closedSince, rowsAt, stateRows, stillCurrent } from "@/server/ledger/state";
-import { earlier } from "@/server/reporting/earlier";
+import { invalid } from "@/server/contract/parse";
+import { explain } from "@/server/contract/reasons";
 import {
   type Change,
   type ChangesReply,
   DIRECTIONS,
   type Direction,
-} from "@/server/reporting/replies/changes";
+} from "@/server/contract/replies/changes";
+import { among, textArray } from "@/server/ledger/sql";
+import { closedSince, rowsAt, stateRows, stillCurrent } from "@/server/ledger/state";
+import { groupBy, sortBy } from "@/server/lib/collections";
+import { formatTime, type Micros } from "@/server/lib/time";
+import { earlier } from "@/server/reporting/earlier";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { findingReading, REVOKED_RANK, type Reading, readingsOf } from "./readings";

@@ -4,19 +4,19 @@ import { missions } from "@/db/schema/missions";
 import type { Goal } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
 import { type Finding, findings } from "@/db/schema/sentinel";
-import { SEVERITIES, severityRank } from "@/server/evidence/fields";
-import { explain } from "@/server/evidence/reasons";
-import type { Micros } from "@/server/evidence/time";
-import { cohortName, shortCommit, words } from "@/server/evidence/wording";
+import { SEVERITIES, severityRank } from "@/server/contract/fields";
+import { explain } from "@/server/contract/reasons";
+import type { Change } from "@/server/contract/replies/changes";
+import { cohortName, shortCommit, words } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
 import { allAt, spans, stateRows } from "@/server/ledger/state";
-import { isStale, stateOf } from "@/server/proofs/standing";
-import { type Assessed, assess, surroundings } from "@/server/reporting/lists/cohort-item";
-import { allGoals } from "@/server/reporting/lists/goal-item";
-import { remembered } from "@/server/reporting/remembered";
-import type { Change } from "@/server/reporting/replies/changes";
+import type { Micros } from "@/server/lib/time";
+import { type Assessed, assess, surroundings } from "@/server/reporting/autonomy/item";
+import { remembered } from "@/server/reporting/paging/subject-cache";
+import { allGoals } from "@/server/reporting/proofs/item";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { stateAt } from "@/server/sentinel/finding";
+import { isStale, stateOf } from "@/server/rules/proofs/standing";
+import { stateAt } from "@/server/rules/sentinel/finding";
 
 /** One subject at one instant. It has changed when its label has. */
 export type Reading = Pick<Change, "subject" | "project" | "status" | "title" | "detail"> & {

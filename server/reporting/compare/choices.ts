@@ -1,9 +1,9 @@
 import { type Cohort, cohorts } from "@/db/schema/reliability";
-import { distinct, groupBy, sortBy } from "@/server/evidence/collections";
-import type { ComparisonQuery } from "@/server/evidence/inquiries";
-import { cohortName, line } from "@/server/evidence/wording";
-import { remembered } from "@/server/reporting/remembered";
-import type { Choices } from "@/server/reporting/replies/comparison";
+import type { Choices } from "@/server/contract/replies/comparison";
+import type { ComparisonQuery } from "@/server/contract/requests/inquiries";
+import { cohortName, line } from "@/server/contract/wording";
+import { distinct, groupBy, sortBy } from "@/server/lib/collections";
+import { remembered } from "@/server/reporting/paging/subject-cache";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { workOf } from "./pairing";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { ComparisonQuery } from "@/server/evidence/inquiries";
-import { DAY } from "@/server/evidence/time";
+import type { ComparisonQuery } from "@/server/contract/requests/inquiries";
+import { DAY } from "@/server/lib/time";
 import { type TestProject, useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
 import { verified } from "@/test/records";

@@ -1,5 +1,5 @@
 import type { Cohort } from "@/db/schema/reliability";
-import { groupBy, sortBy } from "@/server/evidence/collections";
+import { groupBy, sortBy } from "@/server/lib/collections";
 
 type Pairing = { pairs: [Cohort, Cohort][]; unpaired: Cohort[] };
 

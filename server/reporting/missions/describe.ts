@@ -1,6 +1,6 @@
-import type { PartType } from "@/server/evidence/mission";
-import { plural, words } from "@/server/evidence/wording";
-import type { Bodies } from "@/server/ledger/entry";
+import type { PartType } from "@/server/contract/records/mission";
+import { plural, words } from "@/server/contract/wording";
+import type { Bodies } from "@/server/rules/entry";
 
 type Line = { title: string; detail?: string | null; result?: string };
 type MissionEntryType = PartType | "mission" | "proposal.decided";

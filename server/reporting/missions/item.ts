@@ -1,11 +1,11 @@
 import { type MissionRow, missionSeries, missions } from "@/db/schema/missions";
-import { byId } from "@/server/evidence/collections";
-import { ids } from "@/server/evidence/ids";
-import { invalid } from "@/server/evidence/parse";
-import { explain } from "@/server/evidence/reasons";
-import { formatTime } from "@/server/evidence/time";
+import { ids } from "@/server/contract/ids";
+import { invalid } from "@/server/contract/parse";
+import { explain } from "@/server/contract/reasons";
+import type { MissionItem } from "@/server/contract/replies/missions";
 import { rowAt, rowsAt } from "@/server/ledger/state";
-import type { MissionItem } from "@/server/reporting/replies/missions";
+import { byId } from "@/server/lib/collections";
+import { formatTime } from "@/server/lib/time";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 
 export async function missionItems(snapshot: Snapshot, rows: MissionRow[]): Promise<MissionItem[]> {

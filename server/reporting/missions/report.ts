@@ -1,12 +1,12 @@
-import type { ReportKind } from "@/server/evidence/mission/lessons";
-import { invalid } from "@/server/evidence/parse";
-import { Problem } from "@/server/evidence/problem";
-import { formatTime } from "@/server/evidence/time";
-import { membersOf, standingAt } from "@/server/missions/queries";
-import { type FullReport, reportOf } from "@/server/missions/reports";
-import { toMarkdown } from "@/server/missions/reports/markdown";
+import { invalid } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import type { ReportKind } from "@/server/contract/records/mission/lessons";
+import { membersOf, standingAt } from "@/server/ledger/queries/missions";
+import { formatTime } from "@/server/lib/time";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { findMission } from "./item";
+import { type FullReport, reportOf } from "./reports";
+import { toMarkdown } from "./reports/markdown";
 
 export type Range = { since?: string; until?: string };
 export type ReportFile = { name: string; type: string; text: string };

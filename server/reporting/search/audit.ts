@@ -1,18 +1,18 @@
 import { type SQL, sql } from "drizzle-orm";
 import { entries } from "@/db/schema/ledger";
-import { authorityAt } from "@/server/autonomy/queries";
-import { explain } from "@/server/evidence/reasons";
-import { DAY, formatTime, type Micros } from "@/server/evidence/time";
-import { type Entry, ofType, timeOf, unretracted } from "@/server/ledger/entry";
+import { explain } from "@/server/contract/reasons";
+import type { ChangeAudit } from "@/server/contract/replies/search";
+import type { AttemptDetail } from "@/server/contract/replies/verifications";
 import { historiesOf, selectEntries } from "@/server/ledger/history";
+import { authorityAt } from "@/server/ledger/queries/autonomy";
+import { DAY, formatTime, type Micros } from "@/server/lib/time";
+import { activityItem } from "@/server/reporting/activity/timeline";
+import { surroundings } from "@/server/reporting/autonomy/item";
 import { earlier } from "@/server/reporting/earlier";
 import { instant } from "@/server/reporting/item";
-import { surroundings } from "@/server/reporting/lists/cohort-item";
-import { verificationList } from "@/server/reporting/lists/verifications";
-import type { ChangeAudit } from "@/server/reporting/replies/search";
-import type { AttemptDetail } from "@/server/reporting/replies/verifications";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { activityItem } from "@/server/reporting/timeline";
+import { verificationList } from "@/server/reporting/verification/list";
+import { type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
 
 const ADMISSIONS_SHOWN = 5;
 

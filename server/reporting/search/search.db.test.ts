@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ids } from "@/server/evidence/ids";
-import { DAY, formatTime, HOUR } from "@/server/evidence/time";
+import { ids } from "@/server/contract/ids";
+import { DAY, formatTime, HOUR } from "@/server/lib/time";
 import { type TestProject, useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
 import { attempt, goal, judgement, proof, verification, verified } from "@/test/records";

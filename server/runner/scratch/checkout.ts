@@ -1,9 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { lutimes, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { LOCAL_FOLDER } from "@/server/integrations/formats/goal-files";
+import { GitError, splitList } from "@/server/integrations/git/git";
 import { DEPENDENCY_FOLDERS } from "@/server/runner/conventions";
-import { GitError, splitList } from "@/server/runner/git";
-import { LOCAL_FOLDER } from "@/server/sources/goal-files";
 import type { Scratch } from "./clone";
 import { updateSubmodules } from "./submodules";
 

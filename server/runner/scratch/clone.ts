@@ -3,8 +3,8 @@ import { copyFile, mkdir, readFile, realpath, rename, rm, writeFile } from "node
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
-import { git, runGit, splitList } from "@/server/runner/git";
-import { killRun } from "@/server/runner/process";
+import { git, runGit, splitList } from "@/server/integrations/git/git";
+import { killRun } from "@/server/integrations/process/process";
 
 export type ScratchOptions = {
   /** The repository, which is only read. */

@@ -6,11 +6,11 @@ import { copyFile, mkdir, readFile, readlink, realpath, rm, symlink, writeFile }
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { glob, globSync } from "tinyglobby";
-import { distinct } from "@/server/evidence/collections";
-import { digest, sha256 } from "@/server/evidence/ids";
-import type { GoalFile } from "@/server/evidence/jobs";
+import { digest, sha256 } from "@/server/contract/ids";
+import type { GoalFile } from "@/server/contract/jobs";
+import { gitList, splitList } from "@/server/integrations/git/git";
+import { distinct } from "@/server/lib/collections";
 import { DEPENDENCY_FOLDERS, isManifest } from "@/server/runner/conventions";
-import { gitList, splitList } from "@/server/runner/git";
 import type { Scratch, TreeFiles } from "./clone";
 import { isInside, movePath, movePathsIn } from "./environment";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, normalize } from "node:path";
-import { digest } from "@/server/evidence/ids";
-import type { GoalFile } from "@/server/evidence/jobs";
+import { digest } from "@/server/contract/ids";
+import type { GoalFile } from "@/server/contract/jobs";
+import { splitList } from "@/server/integrations/git/git";
 import { buildsCode, isManifest } from "@/server/runner/conventions";
 import { type Execution, executeGoal, findReports } from "@/server/runner/execute";
-import { splitList } from "@/server/runner/git";
 import { checkOut, listLeftovers, removeLeftovers, type Tree } from "./checkout";
 import type { Scratch, TreeFiles } from "./clone";
 import { type Borrowed, copyCarried, copyInstalled, findBorrowed } from "./dependencies";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { GitError, git, gitOrNull, resolveCommit, runGit, splitList } from "@/server/runner/git";
+import { GitError, git, gitOrNull, resolveCommit, runGit, splitList } from "@/server/integrations/git/git";
 import type { Scratch, TreeFiles } from "./clone";
 
 const SUBMODULE_MODE = "160000";

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { GoalFile } from "@/server/evidence/jobs";
+import type { GoalFile } from "@/server/contract/jobs";
 import { type GoalRun, toProof } from "@/server/runner/prove";
 import { Scratch, type ScratchOptions } from "./clone";
 import { runOnTree } from "./run";

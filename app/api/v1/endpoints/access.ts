@@ -5,9 +5,9 @@ import { removeSample } from "@/server/access/removal";
 import { issueSignInLink } from "@/server/access/sign-in";
 import { createToken, listTokens, revokeToken } from "@/server/access/tokens";
 import { changeUser, createUser, listUsers } from "@/server/access/users";
-import { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/evidence/access";
-import { projectReply, tokenReply, userReply } from "@/server/reporting/access";
-import { NewTokenReply, ProjectReply, TokenReply, UserReply } from "@/server/reporting/replies/answers";
+import { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/contract/access";
+import { NewTokenReply, ProjectReply, TokenReply, UserReply } from "@/server/contract/replies/answers";
+import { projectReply, tokenReply, userReply } from "@/server/reporting/settings/access";
 
 export const ACCESS = [
   endpoint({

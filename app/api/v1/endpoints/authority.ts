@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { ActionRequest, AdmissionRequest } from "@/server/evidence/action";
-import { act, lookUpAction } from "@/server/intake/act";
-import { askAdmission } from "@/server/intake/admit";
+import { ActionReply, AdmissionReply } from "@/server/contract/replies/answers";
+import { ActionRequest, AdmissionRequest } from "@/server/contract/requests/action";
+import { act, lookUpAction } from "@/server/intake/actions/act";
+import { askAdmission } from "@/server/intake/admission/admit";
+import { policyList } from "@/server/reporting/autonomy/policies";
 import { refOf } from "@/server/reporting/item";
 import { LIST_OF_KIND } from "@/server/reporting/lists";
-import { policyList } from "@/server/reporting/lists/policies";
-import { ActionReply, AdmissionReply } from "@/server/reporting/replies/answers";
 import { read } from "@/server/reporting/snapshot";
 
 const STATUS = { confirmed: 200, uncertain: 202, denied: 403, conflicted: 409 };

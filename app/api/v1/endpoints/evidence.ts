@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { parseRecords, readText } from "@/app/api/v1/body";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { Name } from "@/server/evidence/fields";
-import { EvidenceRecord } from "@/server/evidence/record";
-import { receive, rehearse } from "@/server/intake/receive";
-import { ReceiptReply } from "@/server/reporting/replies/answers";
+import { Name } from "@/server/contract/fields";
+import { EvidenceRecord } from "@/server/contract/records/record";
+import { ReceiptReply } from "@/server/contract/replies/answers";
+import { receive, rehearse } from "@/server/intake/evidence/receive";
 
 export const EVIDENCE = [
   endpoint({

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
-import { ExportQuery } from "@/server/evidence/maintenance";
-import { asPem, publicKeyText, signingKey } from "@/server/exports/audit/key";
-import { exportResponse } from "@/server/exports/export";
-import { exportReply } from "@/server/reporting/replies/maintenance";
+import { asPem, publicKeyText, signingKey } from "@/server/audit/key";
+import { exportReply } from "@/server/contract/replies/maintenance";
+import { ExportQuery } from "@/server/contract/requests/maintenance";
+import { exportResponse } from "@/server/reporting/exports/export";
 
 export const EXPORTS = [
   endpoint({

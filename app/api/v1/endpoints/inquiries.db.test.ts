@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { handle } from "@/app/api/v1/handle";
-import { ids } from "@/server/evidence/ids";
-import { DAY } from "@/server/evidence/time";
+import { ids } from "@/server/contract/ids";
+import { DAY } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
 import { attempt, judgement, verified } from "@/test/records";
 import { INQUIRIES } from "./inquiries";

@@ -1,22 +1,22 @@
 import * as z from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
-import { oneOf } from "@/server/evidence/fields";
-import { RETRACTIONS, Retention } from "@/server/evidence/maintenance";
-import { Moment } from "@/server/evidence/query";
-import { setRetention } from "@/server/intake/retention";
-import { backUp } from "@/server/maintenance/backup";
-import { examine } from "@/server/maintenance/doctor";
-import { metricsText } from "@/server/maintenance/metrics";
-import { previewRetraction } from "@/server/maintenance/preview";
-import { rebuildProject } from "@/server/maintenance/rebuild";
-import { selectHealth, selectRetention } from "@/server/reporting/health";
+import { oneOf } from "@/server/contract/fields";
 import {
   Check,
   PartStatus,
   RebuildReply,
   RetentionReply,
   RetractionPreview,
-} from "@/server/reporting/replies/maintenance";
+} from "@/server/contract/replies/maintenance";
+import { RETRACTIONS, Retention } from "@/server/contract/requests/maintenance";
+import { Moment } from "@/server/contract/requests/query";
+import { previewRetraction } from "@/server/intake/actions/preview";
+import { setRetention } from "@/server/intake/retention";
+import { backUp } from "@/server/maintenance/backup";
+import { examine } from "@/server/maintenance/doctor";
+import { metricsText } from "@/server/maintenance/metrics";
+import { rebuildProject } from "@/server/maintenance/rebuild";
+import { selectHealth, selectRetention } from "@/server/reporting/settings/health";
 import { read } from "@/server/reporting/snapshot";
 
 const InProject = Moment.pick({ project: true });

@@ -1,12 +1,12 @@
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
-import { FolderView, NewFolder } from "@/server/evidence/mission/folder";
-import { REPORT_KINDS } from "@/server/evidence/mission/lessons";
-import { ReportQuery } from "@/server/evidence/query";
-import { downloadText } from "@/server/exports/download";
+import { FolderView, NewFolder } from "@/server/contract/records/mission/folder";
+import { REPORT_KINDS } from "@/server/contract/records/mission/lessons";
+import { ReportValues } from "@/server/contract/replies/missions";
+import { ReportQuery } from "@/server/contract/requests/query";
 import { listFolders, registerFolder, removeFolder } from "@/server/jobs/folders";
-import { selectDraft } from "@/server/reporting/lists/proposals";
+import { downloadText } from "@/server/reporting/exports/download";
+import { selectDraft } from "@/server/reporting/missions/proposals";
 import { reportFile, selectReport } from "@/server/reporting/missions/report";
-import { ReportValues } from "@/server/reporting/replies/missions";
 import { read } from "@/server/reporting/snapshot";
 
 export const MISSIONS = [

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { DAY, HOUR } from "@/server/evidence/time";
+import { DAY, HOUR } from "@/server/lib/time";
 import { LISTS } from "@/server/reporting/lists";
 import { apiOf, call, type Json } from "@/test/api";
 import { type TestProject, useProjects } from "@/test/project";

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { type Endpoint, endpoint } from "@/app/api/v1/endpoint";
-import { ListQuery, Moment, UpdatesQuery } from "@/server/evidence/query";
-import { micros } from "@/server/evidence/time";
+import { itemReply, listReply, Updates } from "@/server/contract/replies/common";
+import { ListQuery, Moment, UpdatesQuery } from "@/server/contract/requests/query";
+import { micros } from "@/server/lib/time";
+import { selectPayload } from "@/server/reporting/activity/list";
 import { attentionList, countAttention } from "@/server/reporting/attention/list";
-import { type List, readAt, selectItem, selectList } from "@/server/reporting/list";
 import { LISTS } from "@/server/reporting/lists";
-import { selectPayload } from "@/server/reporting/lists/activity";
-import { itemReply, listReply, Updates } from "@/server/reporting/replies/common";
+import { type List, readAt, selectItem, selectList } from "@/server/reporting/paging/list";
 import { read } from "@/server/reporting/snapshot";
 import { selectUpdates } from "@/server/reporting/updates";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
 import { originOf } from "@/app/auth/address";
-import { CommitLookup, NewRepository, NewWebhook, RepositoryView, WebhookView } from "@/server/evidence/jobs";
-import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/repositories";
-import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/webhooks";
+import { CommitLookup, NewRepository, NewWebhook, RepositoryView, WebhookView } from "@/server/contract/jobs";
+import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/goals/repositories";
+import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/notifications/webhooks";
 import { attemptsOfCommits } from "@/server/reporting/commits";
 import { read } from "@/server/reporting/snapshot";
 

@@ -1,0 +1,38 @@
+import { hash } from "node:crypto";
+import { configure } from "safe-stable-stringify";
+import { DIMENSIONS, type Dimensions } from "./records/attempt";
+
+const canonical = configure({ strict: true });
+
+export function sha256(data: string | Uint8Array): string {
+  return hash("sha256", data);
+}
+
+/** SHA-256 over canonical JSON (RFC 8785). */
+export function digest(value: unknown): string {
+  return sha256(canonical(value) ?? "");
+}
+
+/** The same, where a field that is null and one that is left out say the same. */
+export function digestWithoutNulls(value: object): string {
+  return sha256(canonical(value, (_, field) => field ?? undefined) ?? "");
+}
+
+/** An opaque id that follows from what it names, so the same thing always has the same id. */
+export function idOf(prefix: string, ...parts: (string | number | null)[]): string {
+  return `${prefix}_${sha256(JSON.stringify([prefix, ...parts])).slice(0, 24)}`;
+}
+
+export const ids = {
+  attempt: (project: string, key: string): string => idOf("att", project, key),
+  cohort: (project: string, cohort: Dimensions): string =>
+    idOf("coh", project, ...DIMENSIONS.map((name) => cohort[name])),
+  outcome: (cohortId: string, workItem: string): string => idOf("out", cohortId, workItem),
+  goal: (project: string, key: string): string => idOf("gol", project, key),
+  mission: (project: string, key: string): string => idOf("mis", project, key),
+  scan: (project: string, of: { resource?: string | null; tool: string; category?: string | null }): string =>
+    idOf("scn", project, of.resource ?? null, of.tool, of.category ?? null),
+  series: (project: string, name: string | null): string => idOf("ser", project, name),
+  audit: (callerId: string, requestId: string): string => idOf("ent", "action", callerId, requestId),
+  source: (project: string, name: string): string => idOf("src", project, name),
+};

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { DAY, parseDuration } from "@/server/lib/time";
+import { Commit, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
+import { REQUEST_RECORDS_MAX } from "./limits";
+import { GoalRecord } from "./records/proof";
+
+const Arguments = z
+  .array(Text, { error: 'must be a list of arguments, such as ["npm", "test"]; no shell reads it' })
+  .refine(([program]) => Boolean(program), "must begin with a program");
+
+const Glob = Name.refine((glob) => !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob), "must stay inside the repository");
+
+export const GoalFile = z.strictObject({
+  key: z.string().trim().pipe(Name),
+  ...GoalRecord.pick({
+    version: true,
+    title: true,
+    severity: true,
+    capability: true,
+    cadence: true,
+    freshFor: true,
+  }).shape,
+  command: Arguments,
+  setup: Arguments.nullish(),
+  junit: Glob.nullish(),
+  jest: Glob.nullish(),
+  output: oneOf(["go", "cargo"]).nullish(),
+  timeout: Duration.refine((text) => (parseDuration(text) ?? 0) <= DAY, "must be at most a day").default(
+    "PT10M",
+  ),
+  protect: listOf(Name).nullish(),
+  tests: listOf(Name).nullish(),
+  carry: listOf(Glob).nullish(),
+});
+export type GoalFile = z.output<typeof GoalFile>;
+
+export const NewRepository = z.strictObject({
+  project: ProjectKey,
+  resource: Name,
+  path: Text.regex(/^\//, "must be an absolute path on the machine that runs the worker"),
+  branch: Name.regex(/^[^\s:~^?*[\\+-][^\s:~^?*[\\]*$/, "must be the name of a branch"),
+  fetch: z
+    .boolean()
+    .default(false)
+    .describe("Follow the branch of the remote `origin`, fetched every minute"),
+});
+export type NewRepository = z.output<typeof NewRepository>;
+
+export type RepositoryInput = z.input<typeof NewRepository>;
+
+export const RepositoryView = z.object({
+  id: z.string(),
+  project: z.string(),
+  resource: z.string(),
+  path: z.string(),
+  branch: z.string(),
+  fetch: z.boolean(),
+  commit: z.string().nullable().describe("The branch's tip when its goal files were last read"),
+  goals: z.array(z.string()),
+  problem: z.string().nullable().describe("Why the last reading was refused"),
+});
+export type RepositoryView = z.output<typeof RepositoryView>;
+
+export const NewWebhook = z.strictObject({
+  project: ProjectKey,
+  url: Text.trim().pipe(z.url({ protocol: /^https?$/, error: "must be an http or https address" })),
+});
+export type NewWebhook = z.output<typeof NewWebhook>;
+
+export const CommitLookup = z.strictObject({
+  project: ProjectKey,
+  commits: z.array(Commit).max(REQUEST_RECORDS_MAX),
+});
+export type CommitLookup = z.output<typeof CommitLookup>;
+
+export const DELIVERY_STATES = ["delivered", "failed", "uncertain"] as const;
+export type DeliveryState = (typeof DELIVERY_STATES)[number];
+
+export const WebhookView = z.object({
+  id: z.string(),
+  project: z.string(),
+  url: z.string(),
+  gone: z.boolean().describe("The receiver answered 410, so nothing more is sent"),
+  deliveries: z
+    .array(
+      z.object({
+        id: z.string(),
+        title: z.string(),
+        state: z.enum(DELIVERY_STATES),
+        detail: z.string(),
+        tries: z.int(),
+        triedAt: z.string(),
+        retryAt: z.string().nullable(),
+      }),
+    )
+    .describe("The latest, newest first"),
+});
+export type WebhookView = z.output<typeof WebhookView>;
+
+/** What a webhook is told. It holds no payload. */
+export type Notice = {
+  type:
+    | "finding.opened"
+    | "finding.escalated"
+    | "finding.resolved"
+    | "autonomy.revoked"
+    | "autonomy.requalified";
+  timestamp: string;
+  data: {
+    project: string;
+    subject: { kind: "finding" | "cohort"; id: string };
+    title: string;
+    severity: Severity;
+    state: string;
+    /** When that was the state. A retry can arrive much later. */
+    asOf: string;
+    url: string;
+  };
+};

@@ -1,0 +1,129 @@
+import * as z from "zod";
+import {
+  Commit,
+  listOf,
+  Name,
+  Ordinal,
+  oneOf,
+  RECORD_FIELDS,
+  Severity,
+  Text,
+} from "@/server/contract/fields";
+
+export const ATTEMPT_RESULTS = [
+  "completed",
+  "partial",
+  "refused",
+  "blocked",
+  "needs_attention",
+  "failed",
+  "cancelled",
+  "unknown",
+] as const;
+export type AttemptResult = (typeof ATTEMPT_RESULTS)[number];
+
+export const STOP_REASONS = [
+  "provider_transport_failure",
+  "model_refusal",
+  "invalid_output",
+  "validation_failed",
+  "missing_capability",
+  "admission_denied",
+  "policy_blocked",
+  "security_blocked",
+  "missing_repository_context",
+  "timeout",
+  "context_limit",
+  "output_limit",
+  "retry_exhausted",
+  "human_cancelled",
+  "unknown",
+] as const;
+export type StopReason = (typeof STOP_REASONS)[number];
+
+export const CRITERION_STATES = ["passed", "failed", "inconclusive", "not_tested"] as const;
+export type CriterionState = (typeof CRITERION_STATES)[number];
+
+export const VERDICTS = ["accepted", "rejected", "rolled_back", "relanded", "overridden"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const VERIFIER_KINDS = ["deterministic", "model"] as const;
+export type VerifierKind = (typeof VERIFIER_KINDS)[number];
+
+export const DIMENSIONS = ["resource", "capability", "agent", "harness", "model", "config"] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+const Unsaid = Name.nullable().default(null);
+
+/** With the project, these make a cohort. */
+export const Dimensions = z.strictObject({
+  resource: Unsaid,
+  capability: Name,
+  agent: Name,
+  harness: Unsaid,
+  model: Unsaid,
+  config: Unsaid,
+});
+export type Dimensions = z.output<typeof Dimensions>;
+
+export const AttemptRecord = z.strictObject({
+  type: z.literal("attempt"),
+  ...RECORD_FIELDS,
+  cohort: Dimensions,
+  title: Text.nullish(),
+  workItem: Name.nullish(),
+  try: Ordinal.nullish(),
+  continues: z
+    .boolean()
+    .nullish()
+    .describe("It carries the earlier try on, as a further turn does, and is no retry"),
+  result: oneOf(ATTEMPT_RESULTS),
+  stopReason: oneOf(STOP_REASONS).nullish(),
+  critical: z.boolean().nullish(),
+  commit: Commit.nullish(),
+  commits: listOf(Commit).nullish().describe("Any further commits that the attempt made"),
+  changedFiles: listOf(Text).nullish(),
+  costUsd: z.number().min(0).max(1e6).nullish(),
+  durationMs: z.number().min(0).max(1e12).nullish(),
+  criteria: listOf(
+    z.strictObject({ key: Name, text: Text.nullish(), required: z.boolean().nullish() }),
+  ).nullish(),
+  toolVersion: Name.nullish().describe("The exact version behind the cohort's harness"),
+  mergedOnly: z.boolean().nullish().describe("The source shows merged work, and not what was turned down"),
+});
+export type AttemptRecord = z.output<typeof AttemptRecord>;
+
+export const VerificationRecord = z.strictObject({
+  type: z.literal("verification"),
+  ...RECORD_FIELDS,
+  attempt: Name,
+  round: Ordinal.nullish(),
+  verifier: z.strictObject({ id: Name, kind: oneOf(VERIFIER_KINDS) }),
+  criteria: listOf(
+    z.strictObject({
+      key: Name,
+      state: oneOf(CRITERION_STATES),
+      required: z.boolean().nullish(),
+      text: Text.nullish(),
+    }),
+  ).nullish(),
+  issues: listOf(
+    z.strictObject({
+      key: Name,
+      severity: Severity,
+      status: oneOf(["open", "resolved", "accepted"]).nullish(),
+      summary: Text.nullish(),
+    }),
+  ).nullish(),
+});
+export type VerificationRecord = z.output<typeof VerificationRecord>;
+
+export const JudgementRecord = z.strictObject({
+  type: z.literal("judgement"),
+  ...RECORD_FIELDS,
+  attempt: Name,
+  verdict: oneOf(VERDICTS),
+  by: Name.nullish(),
+  commit: Commit.nullish().describe("When accepted or relanded, this commit counts as the attempt's too"),
+});
+export type JudgementRecord = z.output<typeof JudgementRecord>;

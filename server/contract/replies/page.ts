@@ -1,0 +1,42 @@
+import type { Reason } from "@/server/contract/reasons";
+import type { ActionState } from "@/server/contract/requests/action";
+import type { ActivityItem } from "./activity";
+import type { CohortItem } from "./cohorts";
+import type { GoalItem } from "./proofs";
+
+// What only the pages show. None of it is part of the API.
+
+export type AttentionCounts = { total: number; critical: number; hiddenCritical: number };
+
+/** The bounded lists under Attention. */
+export type Overview = {
+  working: GoalItem[];
+  workingCount: number;
+  goalCount: number;
+  earned: CohortItem[];
+  recent: ActivityItem[];
+};
+
+/** What became of a subject after the instant that a page shows. */
+export type Since = {
+  /** When its cohort was last revoked, if that came later. */
+  revokedAt: string | null;
+  /** Its present state, if that differs: a status word, or a level. */
+  present: string | number | null;
+};
+
+/** The recorded answer to a request. Null when the ledger has none. */
+export type Answered = {
+  requestId: string;
+  answer: {
+    action: string;
+    subject: string;
+    title: string | null;
+    state: ActionState;
+    reasons: Reason[];
+    expectedRevision: number;
+    revision: number;
+    /** The entry that last changed the subject before a conflict. */
+    cause: ActivityItem | null;
+  } | null;
+};

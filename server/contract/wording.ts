@@ -1,0 +1,66 @@
+import type { DecisionKind } from "./outcome";
+import type { Dimensions } from "./records/attempt";
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : many}`;
+}
+
+export function cohortName({ agent, model }: Pick<Dimensions, "agent" | "model">): string {
+  return `${agent} · ${model ?? "model unknown"}`;
+}
+
+export function shortCommit(commit: string): string {
+  return /^[0-9a-f]{12,}$/.test(commit) ? commit.slice(0, 7) : commit;
+}
+
+/** Rounds towards the middle, so that only all is 100% and only none is 0%. */
+export function percent(share: number): string {
+  const whole = Math.round(share * 100);
+  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;
+}
+
+/** A code as words: `rolled_back` and `notTested` become "rolled back" and "not tested". */
+export function words(code: string): string {
+  return code.replace(/[_.]|(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** The parts that are there, on one line. */
+export function line(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** What an agent may do at each level. */
+export const LEVEL_MEANINGS = [
+  "read and plan",
+  "edit and run commands, each after approval",
+  "edit and run commands in its work tree",
+  "push a branch and open a draft pull request",
+  "open a pull request ready for review",
+  "do narrow, reversible operations such as a merge",
+];
+
+// Control characters, and those that reorder or break a line unseen.
+const STEERING = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+
+/** Spells out, as JSON does, whatever could steer a terminal. */
+export function inert(text: string): string {
+  return text.replace(STEERING, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export const DECIDED = {
+  revoke: "revoked",
+  demote: "demoted",
+  hold: "held",
+  promote: "promoted",
+  maintain: "maintained",
+  requalification: "requalified",
+} satisfies Record<DecisionKind, string>;
+
+/** By hand, since the first use of `Intl` costs a command 40 ms. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}

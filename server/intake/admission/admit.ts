@@ -1,0 +1,63 @@
+import type { Database } from "@/db/database";
+import { type Caller, holds, senderIn } from "@/server/access/caller";
+import { idOf } from "@/server/contract/ids";
+import { parseInput } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import { explain, type Reason } from "@/server/contract/reasons";
+import { AdmissionRequest } from "@/server/contract/requests/action";
+import { commit } from "@/server/ledger/commit";
+import { entriesById } from "@/server/ledger/history";
+import type { View } from "@/server/ledger/state";
+import { MINUTE } from "@/server/lib/time";
+import { type Admission, admit } from "@/server/rules/autonomy/authority";
+import type { Draft } from "@/server/rules/entry";
+import { presentAuthority } from "./present";
+
+// From here up, an agent's work leaves its work tree.
+const RECORDED_FROM_LEVEL = 3;
+
+export type AdmissionAnswer = Omit<Admission, "reasons"> & { reasons: Reason[] };
+
+/** "May I?", from live state alone. */
+export async function askAdmission(db: Database, caller: Caller, input: unknown): Promise<AdmissionAnswer> {
+  const request = parseInput(AdmissionRequest, input);
+  const sender = senderIn(caller, request.project);
+  if (!holds(sender.role, "report"))
+    throw new Problem("forbidden", `The ${sender.role} role may not ask for admission.`);
+  if (caller.agent !== null && request.cohort.agent !== caller.agent) {
+    throw new Problem("forbidden", `This token speaks only for the agent "${caller.agent}".`, {
+      field: "cohort.agent",
+    });
+  }
+
+  let answer = await answerOf(db, caller, request);
+  if (answer.record) {
+    // Asked again under the lock, so that the recorded answer is true at its own position.
+    answer = await commit(db, async (open) => {
+      const settled = await answerOf(db, caller, request, open);
+      await open.append(request.project, sender, settled.record ? [settled.record] : []);
+      return settled;
+    });
+  }
+  return { ...answer.admission, reasons: answer.admission.reasons.map(explain) };
+}
+
+async function answerOf(
+  db: Database,
+  caller: Caller,
+  { project, level, cohort: asked }: AdmissionRequest,
+  open?: View,
+): Promise<{ admission: Admission; record: Draft | null }> {
+  const tx = open?.tx ?? db.queries;
+  const { id, cohort, authority, now } = await presentAuthority(db, project, asked, open);
+  const admission = admit(authority, level);
+  if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
+
+  const minute = Math.floor(now / MINUTE);
+  const entryId = (at: number): string =>
+    idOf("ent", caller.id, id, level, admission.decision, ...admission.reasons, at);
+  const earlier = await entriesById(tx, [entryId(minute), entryId(minute - 1)]);
+  if (earlier.some(({ position }) => now - position < MINUTE)) return { admission, record: null };
+  const body = { ...admission, cohort, level };
+  return { admission, record: { type: "admission", id: entryId(minute), subject: id, body } };
+}

@@ -1,0 +1,58 @@
+import { idOf, ids } from "@/server/contract/ids";
+import type { Policy } from "@/server/contract/policy";
+import type { Draft } from "@/server/rules/entry";
+import { bucketed, bucketOf } from "@/server/rules/policy/policy";
+import type { Body, Prepared } from "./prepare";
+
+/** What the project says on arrival, which an entry keeps whatever changes later. */
+export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
+
+type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;
+
+/** Gives a record its subject. */
+export function draftOf(
+  { sent, masked }: Pick<Prepared, "sent" | "masked">,
+  { policy, goalVersions }: Arrival,
+): Draft {
+  const { project } = sent;
+  switch (masked.type) {
+    case "attempt": {
+      const { id, cohort, workItem } = sent as Sent<"attempt">;
+      const cohortId = ids.cohort(project, bucketed(policy, cohort));
+      const stamps = {
+        cohortId,
+        outcomeId: ids.outcome(cohortId, workItem ?? id),
+        bucket: bucketOf(policy, cohort.model),
+      };
+      return { type: "attempt", subject: ids.attempt(project, id), body: { ...masked, ...stamps } };
+    }
+    case "verification":
+      return {
+        type: "verification",
+        subject: ids.attempt(project, (sent as Sent<"verification">).attempt),
+        body: masked,
+      };
+    case "judgement":
+      return {
+        type: "judgement",
+        subject: ids.attempt(project, (sent as Sent<"judgement">).attempt),
+        body: masked,
+      };
+    case "goal":
+      return { type: "goal", subject: ids.goal(project, masked.key), body: masked };
+    case "proof": {
+      const { goal, commit, run } = masked;
+      const goalVersion = masked.goalVersion ?? goalVersions.get(ids.goal(project, goal)) ?? 1;
+      const subject = run
+        ? idOf("prf", project, goal, goalVersion, commit ?? null, run)
+        : idOf("prf", project, sent.id);
+      return { type: "proof", subject, body: { ...masked, goalVersion } };
+    }
+    case "scan":
+      return { type: "scan", subject: ids.scan(project, masked), body: masked };
+    case "source":
+      return { type: "source", subject: ids.source(project, masked.name), body: masked };
+    default:
+      return { type: masked.type, subject: ids.mission(project, sent.mission ?? ""), body: masked } as Draft;
+  }
+}

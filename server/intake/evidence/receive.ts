@@ -1,0 +1,163 @@
+import type { Database } from "@/db/database";
+import { entries, type Origin } from "@/db/schema/ledger";
+import { type Caller, noSuchProject, senderIn } from "@/server/access/caller";
+import { addProject, existingProjects, projectsOf } from "@/server/access/projects";
+import { FUTURE_HOURS_MAX } from "@/server/contract/limits";
+import { invalid } from "@/server/contract/parse";
+import { Problem } from "@/server/contract/problem";
+import { settle } from "@/server/intake/settle";
+import { liveView, READ_ONLY } from "@/server/ledger/clock";
+import { type Commit, commit, commitInTurn, WORKBENCH } from "@/server/ledger/commit";
+import { watermarkOf } from "@/server/ledger/history";
+import { storePayloads } from "@/server/ledger/payloads";
+import { policyAt } from "@/server/ledger/queries/autonomy";
+import { among } from "@/server/ledger/sql";
+import type { View } from "@/server/ledger/state";
+import { distinct, groupBy } from "@/server/lib/collections";
+import { formatTime, HOUR, type Micros } from "@/server/lib/time";
+import { draftOf } from "./drafts";
+import { checkGoals, currentVersions } from "./goals";
+import { inGroups } from "./group";
+import { restateReadings } from "./missions";
+import { type Prepared, prepare } from "./prepare";
+
+// A larger request waits its turn behind other imports, and leaves the lock to actions and live evidence.
+const BULK_RECORDS_MIN = 50;
+
+// What a goal or a mission's part means depends on what came in earlier requests, so those go alone.
+const GROUPED = ["attempt", "verification", "judgement", "proof"];
+
+type Request = { caller: Caller; records: Prepared[] };
+
+export type Receipt = { accepted: number; duplicates: number; watermark: string };
+
+/** Takes evidence in: all of it or none. */
+export async function receive(
+  db: Database,
+  caller: Caller,
+  inputs: unknown[],
+  origin?: Origin,
+): Promise<Receipt> {
+  const request = { caller, records: prepare(caller, inputs, origin) };
+  const bulk = inputs.length >= BULK_RECORDS_MIN;
+  if (!bulk && request.records.every(({ sent }) => GROUPED.includes(sent.type)))
+    return receiveInGroup(db, request);
+  return (bulk ? commitInTurn : commit)(db, async (open) =>
+    receiptOf(open, request, await receiveIn(open, request.records)),
+  );
+}
+
+const receiveInGroup = inGroups((db, requests: Request[]) =>
+  commit(db, async (open) => {
+    const fresh = await receiveIn(
+      open,
+      requests.flatMap(({ records }) => records),
+    );
+    return Promise.all(requests.map((request) => receiptOf(open, request, fresh)));
+  }),
+);
+
+/** For a caller that has more to write in the same commit. Gives the records that were new. */
+export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prepared[]> {
+  const { fresh, known } = await vet(open, records);
+  for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
+    if (own[0] && !known.has(project))
+      await addProject(open, own[0].caller, { key: project, classification: "internal", sample: false });
+    await receiveFor(open, project, own);
+  }
+  return fresh;
+}
+
+/** Refuses what `receive` would refuse, and writes nothing. An import of several requests asks this first. */
+export async function rehearse(db: Database, caller: Caller, inputs: unknown[]): Promise<Receipt> {
+  const records = prepare(caller, inputs);
+  return db.queries.transaction(async (tx) => {
+    const view = await liveView(db, tx);
+    const { fresh } = await vet(view, records);
+    const watermark = formatTime(await watermarkFor(view, caller));
+    return { accepted: fresh.length, duplicates: records.length - fresh.length, watermark };
+  }, READ_ONLY);
+}
+
+async function receiptOf(open: Commit, { caller, records }: Request, fresh: Prepared[]): Promise<Receipt> {
+  const accepted = fresh.filter(({ sent, index }) => records[index]?.sent === sent).length;
+  const watermark = accepted > 0 ? open.watermark : await watermarkFor(open, caller);
+  return { accepted, duplicates: records.length - accepted, watermark: formatTime(watermark) };
+}
+
+async function watermarkFor(view: View, caller: Caller): Promise<Micros> {
+  return watermarkOf(
+    view,
+    (await projectsOf(view.tx, caller)).map(({ key }) => key),
+  );
+}
+
+/** The records that are new, and those of their projects that exist. Only an admin's may name another, which makes it. */
+async function vet(view: View, records: Prepared[]): Promise<{ fresh: Prepared[]; known: Set<string> }> {
+  for (const record of records) refuseFuture(record, view.watermark);
+  const [known, fresh] = await Promise.all([
+    existingProjects(view.tx, distinct(records.map(({ sent }) => sent.project))),
+    restateReadings(view, records).then((restated) => withoutDuplicates(view, restated)),
+  ]);
+  for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
+    const stranger = !known.has(project) && own.find(({ caller }) => !caller.admin);
+    if (stranger) throw noSuchProject(project, stranger.index);
+    await checkGoals({ ...view, project }, own);
+  }
+  return { fresh, known };
+}
+
+async function receiveFor(open: Commit, project: string, records: Prepared[]): Promise<void> {
+  const scope = { ...open, project };
+  const arrival = {
+    policy: (await policyAt(scope, project)).policy,
+    goalVersions: await currentVersions(scope, records),
+  };
+  const drafts = records.map((record) =>
+    Object.assign(draftOf(record, arrival), {
+      id: record.entryId,
+      sender: senderIn(record.caller, project),
+      occurredAt: record.occurredAt,
+      fingerprint: record.fingerprint,
+      payloadDigest: record.payload?.digest ?? null,
+      origin: record.origin,
+    }),
+  );
+  await storePayloads(
+    scope,
+    records.flatMap(({ payload }) => payload ?? []),
+  );
+  await settle(open, project, WORKBENCH, drafts);
+}
+
+function refuseFuture({ occurredAt, index }: Prepared, now: Micros): void {
+  if (occurredAt > now + FUTURE_HOURS_MAX * HOUR) {
+    throw invalid(
+      `occurredAt is more than the limit of ${FUTURE_HOURS_MAX} hours in the future; check the sender's clock`,
+      "occurredAt",
+      index,
+    );
+  }
+}
+
+async function withoutDuplicates({ tx }: View, records: Prepared[]): Promise<Prepared[]> {
+  const stored = await tx
+    .select({ id: entries.id, fingerprint: entries.fingerprint })
+    .from(entries)
+    .where(
+      among(
+        entries.id,
+        records.map(({ entryId }) => entryId),
+      ),
+    );
+  const seen = new Map(stored.map(({ id, fingerprint }) => [id, fingerprint]));
+  return records.filter(({ entryId, fingerprint, masked, index }) => {
+    const earlier = seen.get(entryId);
+    if (earlier !== undefined && earlier !== fingerprint) {
+      const detail = `Record ${index}: the ${masked.type} "${masked.id}" was sent before with other content. A record cannot change: give this one a new id.`;
+      throw new Problem("id_conflict", detail, { index, field: "id" });
+    }
+    seen.set(entryId, fingerprint);
+    return earlier === undefined;
+  });
+}

@@ -1,0 +1,74 @@
+import { eq } from "drizzle-orm";
+import type { Database, Queries } from "@/db/database";
+import { type Repository, repositories } from "@/db/schema/jobs";
+import { auditAccess } from "@/server/access/audit";
+import { type Caller, requireAdmin } from "@/server/access/caller";
+import { requireProjects } from "@/server/access/projects";
+import { idOf } from "@/server/contract/ids";
+import type { NewRepository, RepositoryView } from "@/server/contract/jobs";
+import { Problem } from "@/server/contract/problem";
+import { commit } from "@/server/ledger/commit";
+import { assignGoals, reportSource } from "./sync";
+
+/** A resource has one repository, so registering it again changes its path or branch. */
+export async function registerRepository(
+  db: Database,
+  caller: Caller,
+  input: NewRepository,
+): Promise<RepositoryView> {
+  requireAdmin(caller);
+  const { project, resource, branch } = input;
+  const id = idOf("rep", project, resource);
+  return commit(db, async (open) => {
+    await requireProjects(open.tx, caller, [project]);
+    const known = await findRepository(open.tx, id);
+    if (known?.path === input.path && known.branch === branch && known.fetch === input.fetch)
+      return viewOf(known);
+    const repository = { goals: [], problem: null, ...known, ...input, id, commit: null, checkedAt: null };
+    await open.tx
+      .insert(repositories)
+      .values(repository)
+      .onConflictDoUpdate({ target: repositories.id, set: repository });
+    await auditAccess(
+      open,
+      caller,
+      [project],
+      id,
+      `The runner may run the goals of ${resource}, as ${branch} defines them`,
+    );
+    return viewOf(repository);
+  });
+}
+
+export async function removeRepository(db: Database, caller: Caller, id: string): Promise<void> {
+  requireAdmin(caller);
+  await commit(db, async (open) => {
+    const [removed] = await open.tx.delete(repositories).where(eq(repositories.id, id)).returning();
+    if (!removed) throw new Problem("not_found", "There is no such repository.");
+    await auditAccess(
+      open,
+      caller,
+      [removed.project],
+      id,
+      `The runner no longer runs the goals of ${removed.resource}`,
+    );
+    await assignGoals(open, removed, []);
+    await reportSource(open, removed, null);
+  });
+}
+
+export async function listRepositories(db: Database, caller: Caller): Promise<RepositoryView[]> {
+  requireAdmin(caller);
+  return (
+    await db.queries.select().from(repositories).orderBy(repositories.project, repositories.resource)
+  ).map(viewOf);
+}
+
+export async function findRepository(tx: Queries, id: string): Promise<Repository | undefined> {
+  const [repository] = await tx.select().from(repositories).where(eq(repositories.id, id));
+  return repository;
+}
+
+function viewOf({ checkedAt: _checkedAt, goals, ...repository }: Repository): RepositoryView {
+  return { ...repository, goals: goals.map(({ key }) => key) };
+}

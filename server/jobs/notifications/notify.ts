@@ -1,0 +1,92 @@
+import { and, eq, sql } from "drizzle-orm";
+import type { Database } from "@/db/database";
+import { type Job, type Webhook, webhooks } from "@/db/schema/jobs";
+import { entries } from "@/db/schema/ledger";
+import { idOf } from "@/server/contract/ids";
+import { settle } from "@/server/intake/settle";
+import { abandoned, enqueue, finish, lease } from "@/server/jobs/queue";
+import { liveView } from "@/server/ledger/clock";
+import { WORKBENCH } from "@/server/ledger/commit";
+import { selectEntries, watermarkOf } from "@/server/ledger/history";
+import { among } from "@/server/ledger/sql";
+import { HOUR, MINUTE, SECOND } from "@/server/lib/time";
+import { NEWS_TYPES, noticeOf } from "./notices";
+import { type Posted, post } from "./post";
+
+// Well inside a lease, which therefore needs no renewing.
+const TIMEOUT_MS = 15_000;
+const RETRY_AFTER = [5 * SECOND, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR];
+
+/** Follows the ledger for each webhook. Positions rise in commit order, so nothing is passed over. */
+export async function queueNotifications(db: Database): Promise<void> {
+  const view = await liveView(db);
+  for (const webhook of await db.queries.select().from(webhooks).where(eq(webhooks.gone, false))) {
+    const { id, project } = webhook;
+    const position = await watermarkOf(view, [project]);
+    if (position <= webhook.position) continue;
+    const news = await selectEntries(
+      db.queries,
+      sql`select * from ${entries} where project = ${project} and ${among(entries.type, NEWS_TYPES)}
+        and position > ${webhook.position} and position <= ${position} order by position, seq`,
+    );
+    for (const entry of news) {
+      const notice = await noticeOf(
+        db.queries,
+        entry,
+        process.env.AUTH_URL?.replace(/\/+$/, "") || webhook.workbenchUrl,
+      );
+      if (!notice) continue;
+      const message = idOf("msg", id, entry.id);
+      const task = { webhook: id, notice };
+      await enqueue(
+        db.queries,
+        { id: message, project, kind: "notification", subject: message, task },
+        entry.position,
+      );
+    }
+    await db.queries.update(webhooks).set({ position }).where(eq(webhooks.id, id));
+  }
+}
+
+/** Sends the next message, if there is one. Every try has the same id, so that a receiver can drop repeats. */
+export async function deliverNext(db: Database, timeoutMs = TIMEOUT_MS): Promise<boolean> {
+  const job = await lease(db, ["notification"]);
+  if (!job) return false;
+  await tryDelivery(db, job, ({ url, secret }) =>
+    post({ id: job.id, url, secret, body: JSON.stringify(job.task.notice), sentAt: new Date() }, timeoutMs),
+  );
+  return true;
+}
+
+export async function doubtAbandoned(db: Database): Promise<void> {
+  for (const job of await abandoned(db, ["notification"])) {
+    await tryDelivery(db, job, async () => ({
+      state: "uncertain",
+      detail: "Its worker stopped while sending it.",
+    }));
+  }
+}
+
+async function tryDelivery(
+  db: Database,
+  job: Job<"notification">,
+  send: (webhook: Webhook) => Promise<Posted>,
+): Promise<void> {
+  const { project, subject, task } = job;
+  const [webhook] = await db.queries
+    .select()
+    .from(webhooks)
+    .where(and(eq(webhooks.id, task.webhook), eq(webhooks.gone, false)));
+  if (!webhook) return finish(db, job, async () => null);
+  const { state, detail } = await send(webhook);
+  await finish(db, job, async (open) => {
+    const wait = state === "failed" || state === "uncertain" ? RETRY_AFTER[job.tries - 1] : undefined;
+    const retryAt = wait === undefined ? null : open.watermark + wait;
+    if (state === "gone")
+      await open.tx.update(webhooks).set({ gone: true }).where(eq(webhooks.id, webhook.id));
+    const about = { webhook: webhook.id, host: new URL(webhook.url).host, title: task.notice.data.title };
+    const body = { ...about, state: state === "gone" ? "failed" : state, detail, retryAt };
+    await settle(open, project, WORKBENCH, [{ type: "notification.tried", subject, body }]);
+    return retryAt;
+  });
+}

@@ -1,0 +1,104 @@
+import { type SQL, sql } from "drizzle-orm";
+import { type Earned, type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
+import { type Cohort, cohorts, spending } from "@/db/schema/reliability";
+import { findings } from "@/db/schema/sentinel";
+import type { Dimensions } from "@/server/contract/records/attempt";
+import { among } from "@/server/ledger/sql";
+import { allAt, gather, rowAt, rowsAt, spans, stateRows, type View, versionsAt } from "@/server/ledger/state";
+import { byId } from "@/server/lib/collections";
+import type { Micros } from "@/server/lib/time";
+import { type Authority, authorityOf, type Surroundings, vouches } from "@/server/rules/autonomy/authority";
+import { PROBATION_LEVEL, startOf } from "@/server/rules/autonomy/decide";
+import { defaultPolicy } from "@/server/rules/policy/policy";
+import { spendingId } from "@/server/rules/reliability/spending";
+import { emptyTally } from "@/server/rules/reliability/window";
+import { affectingAuthority } from "./findings";
+
+export const IS_REVOKED = sql`waiting and decision->>'revoked' is not null`;
+
+export async function policyAt(view: View, project: string): Promise<ProjectPolicy> {
+  return (await rowAt(view, policies, project)) ?? defaultPolicy(project);
+}
+
+/** The cohorts that are revoked, or wait for an approval. */
+export function waitingLevels(view: View, projects: string[]): Promise<Level[]> {
+  return stateRows(view, levels, waitingIn(view, projects));
+}
+
+function waitingIn(view: View, projects: string[], where: SQL = sql`true`): SQL {
+  return sql`select * from ${levels}
+    where waiting and ${spans(levels, view)} and ${among(levels.project, projects)} and ${where} order by id`;
+}
+
+export async function surroundingsOf(
+  view: View,
+  projects: string[],
+  now: Micros,
+): Promise<(project: string) => Surroundings> {
+  const days = projects.map((project) => spendingId(project, now));
+  const found = await gather(view, {
+    policies: [policies, versionsAt(view, policies, projects)],
+    findings: [findings, affectingAuthority(view, projects)],
+    revoked: [levels, waitingIn(view, projects, IS_REVOKED)],
+    spending: [spending, versionsAt(view, spending, days)],
+  });
+  const within = <Row extends { project: string }>(rows: Row[], project: string): Row[] =>
+    rows.filter((row) => row.project === project);
+  return (project) => ({
+    ...(within(found.policies, project)[0] ?? defaultPolicy(project)),
+    findings: within(found.findings, project),
+    revoked: within(found.revoked, project),
+    spentUsd: within(found.spending, project)[0]?.costUsd ?? 0,
+    now,
+  });
+}
+
+/** A cohort's authority or, where it has no evidence yet, the one that it begins with. */
+export async function authorityAt(
+  view: View,
+  around: Surroundings,
+  id: string,
+  dimensions: Dimensions,
+): Promise<{ authority: Authority; known: boolean }> {
+  const found = { cohort: await rowAt(view, cohorts, id), level: await rowAt(view, levels, id) };
+  return {
+    authority: await authorityFrom(view, around, { id, dimensions }, found),
+    known: Boolean(found.cohort),
+  };
+}
+
+export async function authorityFrom(
+  view: View,
+  around: Surroundings,
+  { id, dimensions }: Pick<Cohort, "id" | "dimensions">,
+  { cohort, level }: { cohort?: Cohort; level?: Level },
+): Promise<Authority> {
+  const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
+  const earned = level?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
+  return authorityOf(holder, earned, around);
+}
+
+/** Where each of these new cohorts begins: on probation, if it differs only in model, harness or config from a trusted one. */
+export async function startsOf(
+  view: View,
+  around: Surroundings,
+  fresh: Dimensions[],
+): Promise<(dimensions: Dimensions) => Earned> {
+  const where = sql`(decision->'level')::int >= ${PROBATION_LEVEL}
+    and ${among(
+      sql`decision->'cohort'->>'agent'`,
+      fresh.map(({ agent }) => agent),
+    )}`;
+  const high = byId(fresh.length > 0 ? await allAt(view, levels, [around.project], where) : []);
+  const trusted = new Set<string>();
+  for (const cohort of await rowsAt(view, cohorts, [...high.keys()])) {
+    const earned = high.get(cohort.id)?.decision;
+    if (earned && vouches(cohort, earned, around)) trusted.add(familyOf(cohort.dimensions));
+  }
+  return (dimensions) => startOf(around.policy, trusted.has(familyOf(dimensions)));
+}
+
+/** What cohorts that differ only in model, harness or config have in common. */
+export function familyOf({ resource, capability, agent }: Dimensions): string {
+  return JSON.stringify([resource, capability, agent]);
+}

@@ -1,0 +1,21 @@
+import { sql } from "drizzle-orm";
+import { type MissionRow, missions } from "@/db/schema/missions";
+import { historiesOf } from "@/server/ledger/history";
+import { among } from "@/server/ledger/sql";
+import { type View, validAt } from "@/server/ledger/state";
+import { type Standing, standingOf } from "@/server/rules/missions/standing";
+
+export type Member = Pick<MissionRow, "id" | "key" | "series" | "seriesId" | "tally" | "entry">;
+
+export function membersOf(view: View, seriesIds: string[]): Promise<Member[]> {
+  const { id, key, series, seriesId, tally, entry } = missions;
+  return view.tx
+    .select({ id, key, series, seriesId, tally, entry })
+    .from(missions)
+    .where(sql`${among(seriesId, seriesIds)} and not retracted and ${validAt(missions, view)}`)
+    .orderBy(id);
+}
+
+export async function standingAt(view: View, missionId: string): Promise<Standing> {
+  return standingOf((await historiesOf(view, [missionId])).get(missionId) ?? []);
+}

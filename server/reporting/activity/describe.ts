@@ -1,0 +1,205 @@
+import { explain, type ReasonCode } from "@/server/contract/reasons";
+import type { Dimensions } from "@/server/contract/records/attempt";
+import { cohortName, DECIDED, line, plural, shortCommit, words } from "@/server/contract/wording";
+import { formatTime } from "@/server/lib/time";
+import { DESCRIBE_MISSIONS } from "@/server/reporting/missions/describe";
+import type { Bodies, Entry, EntryType } from "@/server/rules/entry";
+
+/** An entry in a line. The result is a status word. */
+export type Description = { title: string; detail?: string | null; result?: string; reasons?: ReasonCode[] };
+
+const DECISIONS = {
+  revoke: "was revoked",
+  demote: "was demoted to level",
+  hold: "is held at level",
+  promote: "was promoted to level",
+  maintain: "keeps level",
+  requalification: "was requalified at level",
+};
+
+const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
+  attempt: ({ id, title, cohort, result, critical, stopReason }) => ({
+    title: `Attempt ${id}, by ${cohortName(cohort)}`,
+    detail: line(title, stopReason && words(stopReason)),
+    result: critical ? "critical" : result,
+  }),
+  verification: ({ attempt, verifier, round, criteria, issues }) => {
+    const states = (criteria ?? []).map(({ state }) => state);
+    const open = (issues ?? []).filter(({ status }) => (status ?? "open") === "open").length;
+    const passed = states.filter((state) => state === "passed").length;
+    const clean = passed > 0 && passed === states.length && open === 0;
+    return {
+      title: `Verification of ${attempt}, by ${verifier.id}`,
+      detail: line(
+        `Round ${round ?? 1}`,
+        verifier.kind,
+        `${passed} of ${plural(states.length, "criterion", "criteria")} passed`,
+        open > 0 && plural(open, "open issue"),
+      ),
+      result: states.includes("failed") ? "failed" : clean ? "passed" : open > 0 ? "issues" : "inconclusive",
+    };
+  },
+  judgement: ({ attempt, verdict, by }) => ({
+    title: `Attempt ${attempt} ${words(verdict)}${by ? `, by ${by}` : ""}`,
+    result: verdict,
+  }),
+  goal: ({ key, title, version, severity }) => ({
+    title: `Goal “${title ?? key}” defined`,
+    detail: line(`Version ${version}`, severity),
+  }),
+  proof: ({ goal, commit, result, counts, detail }) => ({
+    title: `Proof of ${goal}${on(commit)}`,
+    detail: detail ?? (counts && `${counts.passed} of ${plural(counts.tests, "case")} passed`),
+    result,
+  }),
+  source: ({ name, state, notes }) => ({
+    title: `Source ${name} ${state === "unavailable" ? "could not be read" : "read"}`,
+    detail: notes?.[0],
+    result: state,
+  }),
+  scan: ({ tool, resource, commit, complete, results }) => ({
+    title: `Scan${resource ? ` of ${resource}` : ""} by ${tool}${on(commit)}`,
+    detail: line(plural(results.length, "open result"), !complete && "incomplete"),
+    result: results.length > 0 ? "issues" : complete ? "passed" : "inconclusive",
+  }),
+  "runner.assigned": ({ goal, assigned }) => ({
+    title: `The runner ${assigned ? "runs" : "no longer runs"} ${goal}`,
+  }),
+  "schedule.fired": ({ goal, missed }) => ({
+    title: `Scheduled run of ${goal} queued`,
+    detail: line(missed > 0 && `${plural(missed, "earlier occurrence")} missed`),
+    result: "requested",
+  }),
+  "notification.tried": ({ host, title, state, detail }) => ({
+    title: `Notification to ${host}: ${title}`,
+    detail,
+    result: state,
+  }),
+  ...DESCRIBE_MISSIONS,
+  "access.changed": ({ summary }) => ({ title: summary }),
+  "evidence.retracted": ({ entries, reason }) => ({
+    title: `${plural(entries.length, "record")} retracted`,
+    detail: reason,
+    result: "retracted",
+  }),
+  "payload.redacted": ({ reason }) => ({ title: "Payload redacted", detail: reason, result: "redacted" }),
+  "payloads.expired": ({ count, days }) => ({
+    title: `${plural(count, "payload")} expired`,
+    detail: `Kept for ${plural(days, "day")}`,
+    result: "expired",
+  }),
+  "export.made": ({ what, format, at, filters }) => ({
+    title: `Export of ${what}, in the ${format} format`,
+    detail: line(`As of ${formatTime(at)}`, ...Object.entries(filters).map((pair) => pair.join(": "))),
+  }),
+  "verification.requested": ({ attempt, reason }) => ({
+    title: `New verification of ${attempt} asked for`,
+    detail: reason,
+    result: "requested",
+  }),
+  "goal.checked": ({ title, commit, state, reason }) => ({
+    title: `“${title}” checked the attempt${on(commit)}`,
+    detail: explain(reason).text,
+    result: state ?? "retracted",
+    reasons: [reason],
+  }),
+  "goal.status": ({ goal, status, reason }) => ({
+    title: `Goal ${goal} ${status}`,
+    detail: reason,
+    result: status,
+  }),
+  "proof.requested": ({ goal, commit, reason }) => ({
+    title: `Run of ${goal} asked for${on(commit)}`,
+    detail: reason,
+    result: "requested",
+  }),
+  "finding.opened": ({ observation: { title, severity, detail, reason } }) => ({
+    title: `Finding opened: ${title}`,
+    detail,
+    result: severity,
+    reasons: [reason],
+  }),
+  "finding.observed": ({ observation: { title, severity, detail, reason } }) => ({
+    title: `Seen again: ${title}`,
+    detail,
+    result: severity,
+    reasons: [reason],
+  }),
+  "finding.resolved": ({ title, resolution }) => ({
+    title: `Resolved: ${title}`,
+    detail: explain(resolution).text,
+    result: "resolved",
+    reasons: [resolution],
+  }),
+  "finding.acknowledged": ({ title, reason }) => ({
+    title: `Acknowledged: ${title}`,
+    detail: reason,
+    result: "acknowledged",
+  }),
+  "finding.suppressed": ({ title, reason, until }) => ({
+    title: `Suppressed: ${title}`,
+    detail: line(reason, `until ${formatTime(until).slice(0, 16).replace("T", " ")} UTC`),
+    result: "suppressed",
+  }),
+  "finding.unsuppressed": ({ title, reason }) => ({
+    title: `Suppression ended: ${title}`,
+    detail: reason,
+    result: "active",
+  }),
+  "finding.remediated": ({ title, reason }) => ({
+    title: `Remediation recorded: ${title}`,
+    detail: reason,
+    result: "resolved",
+  }),
+  "finding.escalated": ({ title, reason }) => ({
+    title: `Escalated: ${title}`,
+    detail: reason,
+    result: "escalated",
+  }),
+  "autonomy.decided": ({ cohort, kind, level, proposed, reasons, reason }) => ({
+    title: `${cohortName(cohort)} ${proposed ? `is proposed for level ${proposed}` : `${DECISIONS[kind]}${kind === "revoke" ? "" : ` ${level}`}`}`,
+    detail: reason ?? (reasons[0] && explain(reasons[0]).text),
+    result: proposed ? "approval" : DECIDED[kind],
+    reasons,
+  }),
+  "autonomy.capped": ({ match, level, reason }) => ({
+    title: `Capped at level ${level}: ${capScope(match)}`,
+    detail: reason,
+    result: "capped",
+  }),
+  "autonomy.uncapped": ({ match, reason }) => ({ title: `Cap lifted: ${capScope(match)}`, detail: reason }),
+  "policy.updated": ({ changed, reason }) => ({
+    title: `Policy changed: ${changed.map(words).join(", ")}`,
+    detail: reason,
+  }),
+  admission: ({ cohort, level, decision, reasons }) => ({
+    title: `${cohortName(cohort)} asked for level ${level}`,
+    detail: reasons[0] && explain(reasons[0]).text,
+    result: decision,
+    reasons,
+  }),
+  action: ({ action, state, reasons, reason, expectedRevision }) => ({
+    title: `Action ${action}, on revision ${expectedRevision}`,
+    detail: state === "confirmed" ? reason : reasons[0] && explain(reasons[0]).text,
+    result: state,
+    reasons,
+  }),
+};
+
+export const ENTRY_TYPES = Object.keys(DESCRIBE) as EntryType[];
+
+export function describe<Type extends EntryType>(entry: Entry<Type>): Description {
+  const description = DESCRIBE[entry.type](entry.body as Bodies[Type]);
+  // An agent's own pass must not look like one that counts.
+  return (entry.type === "verification" || entry.type === "review") && entry.sender.role === "agent"
+    ? { ...description, result: "self_reported" }
+    : description;
+}
+
+function capScope(match: Partial<Dimensions>): string {
+  return line(...Object.values(match)) || "the whole project";
+}
+
+function on(commit: string | null | undefined): string {
+  return commit ? ` on ${shortCommit(commit)}` : "";
+}

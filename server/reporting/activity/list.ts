@@ -1,0 +1,120 @@
+import { type SQL, sql } from "drizzle-orm";
+import { ENTRY_TEXT, ENTRY_TRAITS, entries, PROVED_GOAL, payloads } from "@/db/schema/ledger";
+import { goals, proofs } from "@/db/schema/proofs";
+import { may } from "@/server/access/caller";
+import { Problem } from "@/server/contract/problem";
+import { RECORD_TYPES } from "@/server/contract/records/record";
+import { ActivityDetail, ActivityItem, type PayloadState } from "@/server/contract/replies/activity";
+import type { Filters } from "@/server/contract/requests/query";
+import { entriesById } from "@/server/ledger/history";
+import { isPayload } from "@/server/ledger/payloads";
+import { among, decodeRows } from "@/server/ledger/sql";
+import { rowAt } from "@/server/ledger/state";
+import { annotated, annotatedOne } from "@/server/reporting/annotations";
+import { linksOf, refOf } from "@/server/reporting/item";
+import { choicesOf } from "@/server/reporting/paging/choices";
+import { cutPage } from "@/server/reporting/paging/in-memory";
+import { between, equals, equalsEach, keysetRows, type Partition } from "@/server/reporting/paging/keyset";
+import type { List, Page } from "@/server/reporting/paging/list";
+import { matching } from "@/server/reporting/paging/text-search";
+import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import type { Entry } from "@/server/rules/entry";
+import { ENTRY_TYPES } from "./describe";
+import { activityItem } from "./timeline";
+
+const STATES = ["evidence", ...ENTRY_TYPES];
+
+export const activityList: List<ActivityItem, ActivityDetail> = {
+  name: "activity",
+  filters: ["state", "resource", "capability", "agent", "model", "mission", "since", "until", "q", "subject"],
+  states: STATES,
+  sorts: ["time"],
+  schemas: { item: ActivityItem, detail: ActivityDetail },
+
+  async page(snapshot, slice): Promise<Page<ActivityItem>> {
+    const where = [sql`position <= ${snapshot.watermark}`, ...conditionsOf(slice.filters)];
+    const partitions = await partitionsOf(snapshot, slice.filters.subject);
+    const found = await keysetRows(
+      snapshot,
+      entries,
+      { partitions, order: ["position", "seq", "project"], where, search: (q) => matching(ENTRY_TEXT, q) },
+      slice,
+    );
+    const { items, last } = cutPage(
+      decodeRows(entries, found) as Entry[],
+      ({ position, seq, project }) => [position, seq, project],
+      slice.limit,
+    );
+    return { items: await annotated(snapshot, items.map(activityItem)), last };
+  },
+
+  async detail(snapshot, id): Promise<ActivityDetail | undefined> {
+    const entry = await entryOf(snapshot, id);
+    if (!entry) return undefined;
+    const { schemaVersion, hash, bodyDigest, body } = entry;
+    return {
+      ...(await annotatedOne(snapshot, activityItem(entry))),
+      schemaVersion,
+      hash,
+      bodyDigest,
+      body,
+      links: linksOf([entry]),
+      record: RECORD_TYPES.includes(entry.type),
+      payload: await payloadState(snapshot, entry),
+    };
+  },
+
+  facets: (snapshot) => choicesOf(snapshot, { state: STATES }),
+};
+
+/** A payload's text. Only an operator may open one, and redaction is always today's. */
+export async function selectPayload(snapshot: Snapshot, id: string): Promise<string> {
+  const entry = await entryOf(snapshot, id);
+  if (entry && !may(snapshot.caller, "act", entry.project))
+    throw new Problem("forbidden", "Only an operator may open a payload.");
+  const [found] = entry?.payloadDigest
+    ? await snapshot.tx
+        .select({ text: payloads.text })
+        .from(payloads)
+        .where(isPayload(entry.project, entry.payloadDigest))
+    : [];
+  if (!found?.text)
+    throw new Problem("not_found", "There is no such payload, or it has expired or been redacted.");
+  return found.text;
+}
+
+async function entryOf(snapshot: Snapshot, id: string): Promise<Entry | undefined> {
+  const [entry] = await entriesById(snapshot.tx, [id]);
+  return entry && entry.position <= snapshot.watermark ? visible(snapshot, entry) : undefined;
+}
+
+async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadState | null> {
+  if (!entry.payloadDigest) return null;
+  const { state, digest, bytes, cut } = payloads;
+  const [found] = await tx
+    .select({ state, digest, bytes, cut })
+    .from(payloads)
+    .where(isPayload(entry.project, entry.payloadDigest));
+  return found ?? null;
+}
+
+/** What is about a goal takes in its proofs, and their retractions. */
+async function partitionsOf(snapshot: Snapshot, subject?: string): Promise<Partition[]> {
+  if (!subject) return [{ column: entries.project, values: snapshot.ledgers }];
+  const own = { column: entries.subject, values: [subject], where: among(entries.project, snapshot.ledgers) };
+  const goal = refOf(subject)?.kind === "goal" ? await rowAt(snapshot, goals, subject) : undefined;
+  if (!goal || !snapshot.ledgers.includes(goal.project)) return [own];
+  const retracting = sql`type = 'evidence.retracted'
+    and (select true from ${proofs} where id = entries.subject and goal_id = ${subject} limit 1)`;
+  const ofProofs = [sql`type = 'proof' and ${PROVED_GOAL} = ${goal.key}`, retracting];
+  return [own, ...ofProofs.map((where) => ({ column: entries.project, values: [goal.project], where }))];
+}
+
+function conditionsOf(filters: Filters): (SQL | undefined)[] {
+  const { state } = filters;
+  return [
+    state === "evidence" ? among(entries.type, RECORD_TYPES) : equals(entries.type, state),
+    equalsEach(ENTRY_TRAITS, filters),
+    between(entries.position, filters),
+  ];
+}

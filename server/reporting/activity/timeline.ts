@@ -1,0 +1,66 @@
+import { sql } from "drizzle-orm";
+import { entries } from "@/db/schema/ledger";
+import { ids } from "@/server/contract/ids";
+import { explain } from "@/server/contract/reasons";
+import type { ActivityItem } from "@/server/contract/replies/activity";
+import { selectEntries } from "@/server/ledger/history";
+import { textArray } from "@/server/ledger/sql";
+import { formatTime } from "@/server/lib/time";
+import { annotated } from "@/server/reporting/annotations";
+import { refOf } from "@/server/reporting/item";
+import type { Snapshot } from "@/server/reporting/snapshot";
+import type { Entry } from "@/server/rules/entry";
+import { describe } from "./describe";
+
+const TIMELINE_LENGTH = 12;
+const CITED_MAX = 12;
+
+export function activityItem(entry: Entry): ActivityItem {
+  const { id, project, type, seq, sender } = entry;
+  const { title, detail, result, reasons = [] } = describe(entry);
+  return {
+    id,
+    project,
+    revision: 1,
+    reasons: reasons.map(explain),
+    evidence: citedBy(entry),
+    type,
+    seq,
+    position: formatTime(entry.position),
+    occurredAt: formatTime(entry.occurredAt),
+    sender,
+    import: entry.origin,
+    subject: refOf(entry.type === "proof" ? ids.goal(project, entry.body.goal) : entry.subject),
+    title,
+    detail: detail || null,
+    result: result ?? null,
+  };
+}
+
+/** The latest entries about some subjects, with the evidence that they cite. A confirmed action shows as its effect. */
+export async function timelineOf(
+  snapshot: Snapshot,
+  project: string,
+  subjects: string[],
+  cited: string[] = [],
+): Promise<ActivityItem[]> {
+  const known = sql`project = ${project} and position <= ${snapshot.watermark}`;
+  const found = await selectEntries(
+    snapshot.tx,
+    sql`(select latest.* from unnest(${textArray(subjects)}) wanted(id), lateral (
+          select * from ${entries} where subject = wanted.id and position <= ${snapshot.watermark}
+            and not (type = 'action' and body->>'state' = 'confirmed')
+          order by position desc, seq desc limit ${TIMELINE_LENGTH}) latest
+        where ${known} order by seq desc limit ${TIMELINE_LENGTH})
+      union select found.* from unnest(${textArray(cited.slice(0, CITED_MAX))}) wanted(id),
+        lateral (select * from ${entries} where id = wanted.id limit 1) found where ${known}
+      order by seq`,
+  );
+  return annotated(snapshot, found.map(activityItem));
+}
+
+function citedBy({ body }: Entry): string[] {
+  if ("observation" in body) return body.observation.evidence;
+  if ("evidence" in body && Array.isArray(body.evidence)) return body.evidence;
+  return "entries" in body ? body.entries : [];
+}

@@ -1,0 +1,145 @@
+import { sql } from "drizzle-orm";
+import { levels } from "@/db/schema/autonomy";
+import { entries, LEVEL_MOVES } from "@/db/schema/ledger";
+import { cohorts, type Mark, outcomes } from "@/db/schema/reliability";
+import { attempts } from "@/db/schema/verification";
+import { MEASURES, type Measure } from "@/server/contract/outcome";
+import { explain } from "@/server/contract/reasons";
+import type { CohortDetail, TrendPoint } from "@/server/contract/replies/cohorts";
+import type { AdmissionDecision } from "@/server/contract/requests/action";
+import { selectEntries } from "@/server/ledger/history";
+import { rowAt, stateRows } from "@/server/ledger/state";
+import { formatTime } from "@/server/lib/time";
+import { timelineOf } from "@/server/reporting/activity/timeline";
+import { findingItem } from "@/server/reporting/findings/list";
+import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { admit, findingsCovering } from "@/server/rules/autonomy/authority";
+import { barOf } from "@/server/rules/autonomy/bars";
+import { passesNeeded } from "@/server/rules/autonomy/decide";
+import { ofType } from "@/server/rules/entry";
+import { median, tallyOf, windowOf } from "@/server/rules/reliability/window";
+import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
+import { type Assessed, assess, cohortItems, rateOf } from "./item";
+import { windowQuery } from "./outcomes";
+
+const TREND_POINTS = 40;
+const MOVES_SHOWN = 50;
+const LEVELS = [0, 1, 2, 3, 4, 5];
+
+export async function cohortDetail(snapshot: Snapshot, id: string): Promise<CohortDetail | undefined> {
+  const assessed = await assessOne(snapshot, id);
+  const [item] = assessed ? await cohortItems(snapshot, [assessed]) : [];
+  if (!assessed || !item) return undefined;
+  const { cohort, level, around } = assessed;
+  const { decision } = level;
+  const counted = await stateRows(snapshot, outcomes, windowQuery(snapshot, cohort, around.policy));
+  const findings = findingsCovering(cohort, around);
+  const own = findings.filter(({ detector }) => detector === criticalEvent.name).map((finding) => finding.id);
+  return {
+    ...item,
+    measures: {
+      window: measuresBy((measure) => counted.filter(({ measures }) => measures.includes(measure)).length),
+      allTime: measuresBy((measure) => cohort.measures[measure] ?? 0),
+    },
+    costUsd: medianOf(counted.map(({ costUsd }) => costUsd)),
+    durationMs: medianOf(counted.map(({ durationMs }) => durationMs)),
+    windowDays: around.policy.windowDays,
+    policy: { version: decision.policyVersion, thresholds: decision.thresholds },
+    revokedFor: await revokedFor(snapshot, assessed, own.length === 0),
+    next: nextLevel(snapshot, assessed),
+    findings: findings.map((finding) => findingItem(finding, snapshot.asOf)),
+    trend: await trendOf(snapshot, assessed),
+    moves: await movesOf(snapshot, id),
+    timeline: await timelineOf(snapshot, cohort.project, [id, ...own], decision.revoked?.evidence),
+  };
+}
+
+/** What a request for each level would be told now. The past has no admission. */
+export async function selectAdmission(snapshot: Snapshot, id: string): Promise<AdmissionDecision[] | null> {
+  if (snapshot.historical || snapshot.asOf !== snapshot.now) return null;
+  const assessed = await assessOne(snapshot, id);
+  return assessed ? LEVELS.map((level) => admit(assessed.authority, level).decision) : null;
+}
+
+async function assessOne(snapshot: Snapshot, id: string): Promise<Assessed | undefined> {
+  const cohort = visible(snapshot, await rowAt(snapshot, cohorts, id));
+  return (await assess(snapshot, cohort ? [cohort] : []))[0];
+}
+
+function measuresBy(count: (measure: Measure) => number): Record<Measure, number> {
+  return Object.fromEntries(MEASURES.map((measure) => [measure, count(measure)])) as Record<Measure, number>;
+}
+
+function medianOf(values: (number | null)[]): CohortDetail["costUsd"] {
+  const known = values.filter((value) => value !== null);
+  return { median: median(known), unknown: values.length - known.length };
+}
+
+async function revokedFor(
+  snapshot: Snapshot,
+  { level }: Assessed,
+  resolved: boolean,
+): Promise<CohortDetail["revokedFor"]> {
+  const cause = level.decision.revoked;
+  if (!cause) return null;
+  const { attemptId, about } = cause;
+  const attempt = attemptId ? await rowAt(snapshot, attempts, attemptId) : undefined;
+  return {
+    reason: explain(cause.code),
+    about,
+    attemptId,
+    attempt: attempt?.key ?? null,
+    commit: attempt?.commits[0] ?? null,
+    resolved,
+  };
+}
+
+function nextLevel(
+  { asOf }: Snapshot,
+  { cohort, level: { decision }, around: { policy } }: Assessed,
+): CohortDetail["next"] {
+  const level = decision.level + 1;
+  if (decision.revoked || level > policy.maximum) return null;
+  return {
+    level,
+    bar: barOf(level, policy),
+    passesNeeded: passesNeeded({ cohort, earned: decision, policy, now: asOf }),
+    needsApproval: level >= policy.approvalFrom,
+  };
+}
+
+/** The rate and the earned level as the workbench knew them at evenly spaced instants, one index probe each. */
+async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promise<TrendPoint[]> {
+  const rows = await snapshot.tx.execute<{ at: string; recent: Buffer; level: number }>(sql`
+    with instants as (
+      select first + (${snapshot.asOf} - first) * step / ${TREND_POINTS} as at
+      from (select valid_from as first from ${cohorts} where id = ${cohort.id} order by valid_from limit 1) born,
+        generate_series(0, ${TREND_POINTS}::int) step)
+    select at, past.recent, (decided.decision->'level')::int as level from instants,
+      lateral (select recent from ${cohorts} where id = ${cohort.id} and valid_from <= least(at, ${snapshot.watermark})
+        order by valid_from desc limit 1) past,
+      lateral (select decision from ${levels} where id = ${cohort.id} and valid_from <= least(at, ${snapshot.watermark})
+        order by valid_from desc limit 1) decided
+    order by at`);
+  return rows.map(({ at, recent, level }) => {
+    const { rate, passed, failed } = rateOf(
+      tallyOf(windowOf(cohorts.recent.mapFromDriverValue(recent) as Mark[], around.policy, Number(at))),
+    );
+    return {
+      at: formatTime(Number(at)),
+      rate: passed + failed >= around.policy.minDecided ? rate : null,
+      level,
+    };
+  });
+}
+
+async function movesOf({ tx, watermark }: Snapshot, id: string): Promise<CohortDetail["moves"]> {
+  const query = sql`select * from ${entries} where subject = ${id} and position <= ${watermark}
+    and ${LEVEL_MOVES} order by position desc limit ${MOVES_SHOWN}`;
+  const moves = ofType(await selectEntries(tx, query), "autonomy.decided").reverse();
+  return moves.map(({ position, body }) => ({
+    at: formatTime(position),
+    level: body.level,
+    decision: body.kind,
+  }));
+}

@@ -1,0 +1,157 @@
+import { sql } from "drizzle-orm";
+import { type Cap, type Level, levels } from "@/db/schema/autonomy";
+import { type Cohort, type Mark, outcomes, type Tally } from "@/db/schema/reliability";
+import type { CohortState } from "@/server/contract/outcome";
+import { explain, reasonsWhere } from "@/server/contract/reasons";
+import { DIMENSIONS } from "@/server/contract/records/attempt";
+import type { CapReply, CohortItem, Rate } from "@/server/contract/replies/cohorts";
+import { surroundingsOf } from "@/server/ledger/queries/autonomy";
+import { rowsAt, validAt } from "@/server/ledger/state";
+import { byId, distinct, groupBy } from "@/server/lib/collections";
+import { formatTime } from "@/server/lib/time";
+import { remembered } from "@/server/reporting/paging/subject-cache";
+import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
+import { isOutdated } from "@/server/reporting/status";
+import { type Authority, authorityOf, type Surroundings } from "@/server/rules/autonomy/authority";
+import { barOf } from "@/server/rules/autonomy/bars";
+import { wilson } from "@/server/rules/reliability/wilson";
+import { included, isRetired, stateOf, tallyOf, windowOf } from "@/server/rules/reliability/window";
+import { windowStart } from "./outcomes";
+
+/** A cohort with all that the time of the snapshot makes of it. */
+export type Assessed = {
+  cohort: Cohort;
+  level: Level;
+  around: Surroundings;
+  authority: Authority;
+  window: Mark[];
+  state: CohortState;
+};
+
+export const surroundings = once((snapshot) =>
+  surroundingsOf(snapshot, authorizedKeys(snapshot), snapshot.asOf),
+);
+
+export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assessed[]> {
+  if (all.length === 0) return [];
+  const aroundOf = await surroundings(snapshot);
+  const keys = distinct(all.map(({ project }) => project));
+  const projects = new Map(keys.map((project) => [project, aroundOf(project)]));
+  const decided = byId(
+    await (all.length > 1 ? remembered(snapshot, levels, keys) : rowsAt(snapshot, levels, [all[0]?.id])),
+  );
+  return all.flatMap((cohort) => {
+    const level = decided.get(cohort.id);
+    const around = projects.get(cohort.project);
+    if (!level || !around) return [];
+    const marks = windowOf(cohort.recent, around.policy, snapshot.asOf);
+    const state = stateOf(marks, around.policy, snapshot.asOf);
+    return [
+      {
+        cohort,
+        level,
+        around,
+        authority: authorityOf(cohort, level.decision, around),
+        window: marks,
+        state,
+      },
+    ];
+  });
+}
+
+export async function cohortItems(snapshot: Snapshot, assessed: Assessed[]): Promise<CohortItem[]> {
+  const excluded = await excludedInWindows(snapshot, assessed);
+  return assessed.map((each) => cohortItem(snapshot, each, excluded.get(each.cohort.id) ?? {}));
+}
+
+export function rateOf(tally: Tally): Rate {
+  const count = included(tally);
+  return {
+    included: count,
+    ...tally,
+    rate: count > 0 ? tally.passed / count : null,
+    interval: wilson(tally.passed, count),
+  };
+}
+
+export function capReply({ level, match, by, reason, entry }: Cap): CapReply {
+  return { level, match, across: DIMENSIONS.filter((name) => !(name in match)), by, reason, entry };
+}
+
+function cohortItem(
+  { asOf, authorized }: Snapshot,
+  { cohort, level, around, authority, window, state }: Assessed,
+  excluded: Tally["excluded"],
+): CohortItem {
+  const { decision } = level;
+  const { policy } = around;
+  const outdated = authorized.some((project) => project.key === cohort.project && isOutdated(project));
+  const now = reasonsWhere({
+    insufficient_evidence: state === "insufficient_evidence",
+    evidence_stale: state === "stale",
+    merged_work_only: cohort.mergedOnly,
+  });
+  return {
+    id: cohort.id,
+    project: cohort.project,
+    revision: level.revision,
+    reasons: distinct([
+      ...reasonsWhere({ state_outdated: outdated }),
+      ...decision.reasons,
+      ...authority.restrictions.map(({ code }) => code),
+      ...now,
+    ]).map(explain),
+    evidence: distinct([level.entry, ...decision.evidence]),
+    cohort: cohort.dimensions,
+    models: cohort.models,
+    state,
+    outdated,
+    retired: isRetired(cohort, asOf),
+    activeAt: formatTime(cohort.activeAt),
+    window: rateOf({ ...tallyOf(window), excluded }),
+    allTime: rateOf(cohort.allTime),
+    minDecided: policy.minDecided,
+    criticalEvents: cohort.criticalEvents,
+    autonomy: {
+      ...authority,
+      previous: decision.previous,
+      caps: authority.caps.map(capReply),
+      restrictions: authority.restrictions.map((restriction) => ({
+        ...restriction,
+        ...explain(restriction.code),
+      })),
+      decision: decision.kind,
+      decidedAt: formatTime(level.decidedAt),
+      changedAt: formatTime(level.changedAt),
+      probation: decision.probation,
+      proposed: decision.proposed,
+      nextBar:
+        decision.level < policy.maximum && !decision.revoked ? barOf(decision.level + 1, policy) : null,
+    },
+  };
+}
+
+async function excludedInWindows(
+  snapshot: Snapshot,
+  assessed: Assessed[],
+): Promise<Map<string, Tally["excluded"]>> {
+  const spans = assessed
+    .filter(({ cohort }) => Object.keys(cohort.allTime.excluded).length > 0)
+    .map(({ cohort, around }) => ({
+      cohort: cohort.id,
+      start: windowStart(cohort, around.policy, snapshot.asOf),
+    }));
+  if (spans.length === 0) return new Map();
+  const rows = await snapshot.tx.execute<{ cohort: string; excluded: string; count: number }>(sql`
+    select span.cohort, found.* from jsonb_to_recordset(${JSON.stringify(spans)}::jsonb) span(cohort text, start bigint), lateral (
+      select excluded, count(*)::int from ${outcomes}
+      where cohort_id = span.cohort and occurred_at between span.start and ${snapshot.watermark}
+        and excluded is not null and ${validAt(outcomes, snapshot)}
+      group by excluded order by excluded) found`);
+  return new Map(
+    [...groupBy(rows, ({ cohort }) => cohort)].map(([id, own]) => [
+      id,
+      Object.fromEntries(own.map(({ excluded, count }) => [excluded, count])),
+    ]),
+  );
+}

@@ -1,0 +1,39 @@
+import type { ProjectPolicy } from "@/db/schema/autonomy";
+import { PolicyItem } from "@/server/contract/replies/cohorts";
+import { pageOf } from "@/server/reporting/paging/in-memory";
+import type { List, Page } from "@/server/reporting/paging/list";
+import { projectsShown, visible } from "@/server/reporting/snapshot";
+import { capReply, surroundings } from "./item";
+
+/** One item for each project, under the project's key. Its revision is the policy's version. */
+export const policyList: List<PolicyItem> = {
+  name: "policies",
+  filters: [],
+  states: [],
+  sorts: ["name"],
+  schemas: { item: PolicyItem, detail: PolicyItem },
+
+  async page(snapshot, slice): Promise<Page<PolicyItem>> {
+    const { items, last } = pageOf(projectsShown(snapshot), ({ key }) => [key], slice);
+    const aroundOf = await surroundings(snapshot);
+    return { items: items.map(({ key }) => policyItem(aroundOf(key))), last };
+  },
+
+  async detail(snapshot, project): Promise<PolicyItem | undefined> {
+    return visible(snapshot, { project }) && policyItem((await surroundings(snapshot))(project));
+  },
+
+  facets: async () => ({}),
+};
+
+function policyItem({ id, project, version, policy, caps, entry }: ProjectPolicy): PolicyItem {
+  return {
+    id,
+    project,
+    revision: version,
+    reasons: [],
+    evidence: entry ? [entry] : [],
+    policy,
+    caps: caps.map(capReply),
+  };
+}

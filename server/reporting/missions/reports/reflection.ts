@@ -1,0 +1,163 @@
+import type { Block } from "@/server/contract/records/mission/document";
+import {
+  LESSON_KINDS,
+  type Lesson,
+  type LessonKind,
+  type Significance,
+} from "@/server/contract/records/mission/lessons";
+import { distinct, groupBy } from "@/server/lib/collections";
+import {
+  lessonsOf,
+  significanceOf,
+  verificationPassed,
+  writtenReflection,
+} from "@/server/rules/missions/lessons";
+import { holding, type Mission } from "@/server/rules/missions/mission";
+import {
+  acrossRuns,
+  oldestFirst,
+  type RunProposal,
+  SKIP_STREAK_MAX,
+  skipStreak,
+} from "@/server/rules/missions/series";
+import { missionSuggestions } from "@/server/rules/missions/suggestions";
+import { type Basis, heading, list, type Report, section, shown, table, text, words } from "./layout";
+
+const TITLES: Record<LessonKind, string> = {
+  skill_improvement: "Skill improvement",
+  missing_specialist: "Missing specialist",
+  context_issues: "Context issues",
+  followup_backlog: "Followup backlog",
+};
+
+/** The tool's own reflection, checked against its own lists. */
+type Written = {
+  declared: Significance | null;
+  computed: Significance | null;
+  proposal_counts: Record<LessonKind, number> | null;
+  adversarial_review: string | null;
+};
+
+export type Reflection = {
+  /** Null when there is nothing to reflect on. */
+  significance: Significance | null;
+  /** Why a reflection is not yet due. */
+  unmet: string[];
+  proposals: Record<LessonKind, Lesson[]>;
+  proposal_counts: Record<LessonKind, number>;
+  written: Written | null;
+  skip_streak: { length: number; blocking: boolean; run_ids: string[] };
+  cross_run_proposals: RunProposal[];
+  feedback: { title: string; class: string }[];
+};
+
+function byKind<Value>(lessons: Lesson[], of: (group: Lesson[]) => Value): Record<LessonKind, Value> {
+  const groups = LESSON_KINDS.map((kind) => [kind, of(lessons.filter((lesson) => lesson.kind === kind))]);
+  return Object.fromEntries(groups);
+}
+
+export function reflection({ mission, series }: Basis): Report<Reflection> {
+  const lessons = lessonsOf(mission);
+  const runs = oldestFirst(series);
+  const earlier = runs
+    .slice(
+      0,
+      runs.findIndex((run) => run.mission === mission.key),
+    )
+    .map(({ skills }) => skills);
+  const own = writtenReflection(mission);
+  const streak = skipStreak(series);
+  const reflected =
+    lessons.length > 0 || mission.handoff.length > 0 || mission.reflection.some((each) => each.lessons);
+  const values: Reflection = {
+    significance: reflected ? significanceOf(lessons, earlier) : null,
+    unmet: unmetConditions(mission),
+    proposals: byKind(lessons, (group) => group),
+    proposal_counts: byKind(lessons, (group) => group.length),
+    written: own
+      ? {
+          declared: own.significance,
+          computed: own.lessons && significanceOf(own.lessons, earlier),
+          proposal_counts: own.lessons && byKind(own.lessons, (group) => group.length),
+          adversarial_review: own.adversarialReview,
+        }
+      : null,
+    skip_streak: { length: streak.length, blocking: streak.length >= SKIP_STREAK_MAX, run_ids: streak },
+    cross_run_proposals: acrossRuns(series),
+    feedback: missionSuggestions(mission).flatMap(({ title, feedback }) =>
+      feedback ? [{ title, class: feedback.class }] : [],
+    ),
+  };
+  return {
+    values,
+    blocks: blocksOf(
+      values,
+      series.some(({ skipped }) => skipped !== null),
+    ),
+  };
+}
+
+function unmetConditions(mission: Mission): string[] {
+  const counters = mission.head?.counters;
+  const passed = verificationPassed(mission);
+  return holding([
+    [passed === null, "The mission has not been verified."],
+    [passed === false, "Its verification did not pass."],
+    [mission.handoff.length === 0, "No specialist handed anything off."],
+    [
+      !counters?.filesChanged && !mission.handoff.some(({ changed }) => changed.length),
+      "No changed file is recorded.",
+    ],
+    [counters?.errors, `Errors in the run: ${counters?.errors}.`],
+  ]);
+}
+
+function blocksOf(values: Reflection, anyReflection: boolean): Block[] {
+  const { significance, unmet, proposals, written, skip_streak: streak } = values;
+  const differs = written?.declared && written.declared !== significance;
+  return [
+    text(
+      `Significance: ${shown(significance)}.${written?.declared ? ` The tool declared ${written.declared}${differs ? ", which DIFFERS" : ""}.` : ""}`,
+    ),
+    ...section("Why a reflection is not yet due", list(unmet)),
+    ...LESSON_KINDS.flatMap((kind) =>
+      section(
+        TITLES[kind],
+        [
+          ...groupBy(proposals[kind], ({ target, rationale }) =>
+            rationale ? `${target}: ${rationale}` : target,
+          ),
+        ].flatMap(([line, lessons]) => [
+          text(line),
+          ...distinct(lessons.map(({ quote }) => quote)).map(
+            (quote): Block => ({ block: "quote", text: quote }),
+          ),
+        ]),
+      ),
+    ),
+    heading("Adversarial review"),
+    text(
+      anyReflection
+        ? `Skipped in a row: ${streak.length}.${streak.blocking ? " This blocks until a review runs." : ""}`
+        : "Unknown: no run of the series has a reflection.",
+    ),
+    heading("Across runs"),
+    ...table(
+      ["Kind", "Target", "Runs", "Seen in"],
+      values.cross_run_proposals.map(({ kind, target, run_count, run_ids }) => [
+        kind,
+        target,
+        run_count,
+        run_ids.join(", "),
+      ]),
+      "Nothing has come up in three runs.",
+    ),
+    ...section(
+      "Feedback",
+      table(
+        ["Finding", "Belongs to"],
+        values.feedback.map((each) => [each.title, words(each.class)]),
+      ),
+    ),
+  ];
+}

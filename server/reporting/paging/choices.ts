@@ -1,0 +1,38 @@
+import { type Cohort, cohorts } from "@/db/schema/reliability";
+import type { Facets } from "@/server/contract/replies/common";
+import { distinct } from "@/server/lib/collections";
+import { allGoals } from "@/server/reporting/proofs/item";
+import { once, type Snapshot } from "@/server/reporting/snapshot";
+import { remembered } from "./subject-cache";
+
+export const FILTERED_DIMENSIONS = ["resource", "capability", "agent", "model"] as const;
+
+/** The cohorts that were known then, in their present rows, which are at hand. Their dimensions never change. */
+export const knownCohorts = once(
+  async (snapshot): Promise<Pick<Cohort, "id" | "dimensions" | "models">[]> => {
+    const present = await remembered({ ...snapshot, watermark: snapshot.now }, cohorts, snapshot.projects);
+    return present.filter(({ knownAt }) => knownAt <= snapshot.watermark);
+  },
+);
+
+/** What a long list can be filtered by, without counts, which would scan it. */
+export async function choicesOf(
+  snapshot: Snapshot,
+  fixed: Record<string, readonly string[]>,
+): Promise<Facets> {
+  const known = await knownCohorts(snapshot);
+  const goals = (await allGoals(snapshot)).filter(({ project }) => snapshot.projects.includes(project));
+  const found = FILTERED_DIMENSIONS.map((name): [string, string[]] => [
+    name,
+    distinct([
+      ...known.map(({ dimensions }) => dimensions[name]),
+      ...(name === "resource" ? goals.map(({ definition }) => definition?.resource) : []),
+    ]).sort(),
+  ]);
+  return Object.fromEntries(
+    [...found.filter(([, values]) => values.length > 0), ...Object.entries(fixed)].map(([name, values]) => [
+      name,
+      values.map((value) => ({ value, count: null })),
+    ]),
+  );
+}

@@ -1,0 +1,32 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import { Problem } from "@/server/contract/problem";
+import type { ListQuery } from "@/server/contract/requests/query";
+import type { SortKey } from "@/server/lib/collections";
+import type { Pinned } from "@/server/reporting/snapshot";
+
+/** Where a list left off. It grants nothing: each page is authorized again. */
+export type Cursor = { caller: string; list: string; query: ListQuery; pinned: Pinned; after: SortKey };
+
+export function sealCursor(secret: string, cursor: Cursor): string {
+  const text = Buffer.from(JSON.stringify(cursor)).toString("base64url");
+  return `${text}.${signatureOf(secret, text)}`;
+}
+
+export function openCursor(secret: string, sealed: string): Cursor {
+  const [text = ""] = sealed.split(".");
+  const given = Buffer.from(sealed);
+  const expected = Buffer.from(`${text}.${signatureOf(secret, text)}`);
+  if (given.length !== expected.length || !timingSafeEqual(given, expected))
+    throw badCursor("was altered or cut off");
+  return JSON.parse(Buffer.from(text, "base64url").toString());
+}
+
+export function badCursor(complaint: string): Problem {
+  return new Problem("invalid_cursor", `The cursor ${complaint}. Start again from the first page.`, {
+    field: "cursor",
+  });
+}
+
+function signatureOf(secret: string, text: string): string {
+  return createHmac("sha256", secret).update(text).digest("base64url");
+}

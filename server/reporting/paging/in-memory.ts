@@ -1,0 +1,79 @@
+import type { Facets } from "@/server/contract/replies/common";
+import type { Filters } from "@/server/contract/requests/query";
+import { compareKeys, type SortKey, sortBy } from "@/server/lib/collections";
+import { type Micros, micros } from "@/server/lib/time";
+import type { Page, Slice } from "./list";
+
+const EXACT = [
+  "resource",
+  "mission",
+  "capability",
+  "agent",
+  "model",
+  "state",
+  "severity",
+  "level",
+  "freshness",
+  "cohort",
+] as const;
+const FACETS = EXACT.filter((name) => name !== "cohort");
+
+type Value = string | number | null | undefined;
+
+/** What the filters see of a row, in a list that is small enough to be sifted in memory. */
+export type Traits = { [Name in (typeof EXACT)[number]]?: Value | Value[] } & { time: Micros; text: Value[] };
+
+export function passes(traits: Traits, filters: Filters): boolean {
+  const { since, until, q } = filters;
+  return (
+    EXACT.every((name) => filters[name] === undefined || valuesOf(traits[name]).includes(filters[name])) &&
+    (!since || traits.time >= micros(since)) &&
+    (!until || traits.time <= micros(until)) &&
+    (!q || traits.text.some((text) => text?.toString().toLowerCase().includes(q.toLowerCase())))
+  );
+}
+
+export function pageOf<Row>(
+  rows: Row[],
+  keyOf: (row: Row) => SortKey,
+  { reversed, after, limit }: Slice,
+): Page<Row> {
+  const sorted = reversed ? sortBy(rows, keyOf).reverse() : sortBy(rows, keyOf);
+  const rest = after
+    ? sorted.filter((row) => compareKeys(keyOf(row), after) === (reversed ? -1 : 1))
+    : sorted;
+  return cutPage(rest, keyOf, limit);
+}
+
+/** Takes a page from rows that are in order, and that go at least one past it if there is more. */
+export function cutPage<Row>(rows: Row[], keyOf: (row: Row) => SortKey, limit: number): Page<Row> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit), last: last ? keyOf(last) : null };
+}
+
+/** Each filter's values, counted under all the other filters. */
+export function facetsOf(rows: Traits[], filters: Filters): Facets {
+  return Object.fromEntries(
+    FACETS.map((name) => {
+      const others = { ...filters, [name]: undefined };
+      const narrowed = Object.values(others).some((value) => value !== undefined);
+      return [name, countsOf(narrowed ? rows.filter((row) => passes(row, others)) : rows, name)];
+    }),
+  );
+}
+
+/** A row counts once for each value that it has. */
+function countsOf(rows: Traits[], name: (typeof FACETS)[number]): { value: string; count: number }[] {
+  const counts = new Map<string, number>();
+  for (const row of rows) {
+    valuesOf(row[name]).forEach((value, index, all) => {
+      if (value !== null && value !== undefined && all.indexOf(value) === index)
+        counts.set(String(value), (counts.get(String(value)) ?? 0) + 1);
+    });
+  }
+  return sortBy([...counts], ([value]) => [value]).map(([value, count]) => ({ value, count }));
+}
+
+function valuesOf(trait: Value | Value[]): Value[] {
+  return Array.isArray(trait) ? trait : [trait];
+}

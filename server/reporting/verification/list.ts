@@ -1,0 +1,227 @@
+import { type SQL, sql } from "drizzle-orm";
+import { cohorts } from "@/db/schema/reliability";
+import { ATTEMPT_TEXT, type Attempt, attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
+import { invalid } from "@/server/contract/parse";
+import { explain, reasonsWhere } from "@/server/contract/reasons";
+import { CRITERION_STATES } from "@/server/contract/records/attempt";
+import { AttemptDetail, AttemptItem, type RoundReply } from "@/server/contract/replies/verifications";
+import type { Filters } from "@/server/contract/requests/query";
+import { historiesOf } from "@/server/ledger/history";
+import { textArray } from "@/server/ledger/sql";
+import { rowAt, stateRows, validAt } from "@/server/ledger/state";
+import { distinct, sortBy } from "@/server/lib/collections";
+import { commitKey } from "@/server/lib/commits";
+import { formatTime } from "@/server/lib/time";
+import { timelineOf } from "@/server/reporting/activity/timeline";
+import { annotated, annotatedOne } from "@/server/reporting/annotations";
+import { countedAttempts } from "@/server/reporting/autonomy/outcomes";
+import { instant, linksOf } from "@/server/reporting/item";
+import { choicesOf, FILTERED_DIMENSIONS, knownCohorts } from "@/server/reporting/paging/choices";
+import { cutPage } from "@/server/reporting/paging/in-memory";
+import { between, equals, type Keyset, keysetState, type Partition } from "@/server/reporting/paging/keyset";
+import type { List, Page } from "@/server/reporting/paging/list";
+import { matching } from "@/server/reporting/paging/text-search";
+import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { gateOf } from "@/server/rules/attempts/gate";
+import { currentRounds, roundsOf } from "@/server/rules/attempts/rounds";
+import { type Entry, unretracted } from "@/server/rules/entry";
+import { classOf, isTry } from "@/server/rules/reliability/outcome";
+
+const TRIES_SHOWN = 50;
+const STATES = [...CRITERION_STATES, "pending", "waiting"];
+
+export const verificationList: List<AttemptItem, AttemptDetail> = {
+  name: "verifications",
+  filters: [
+    "state",
+    "severity",
+    "resource",
+    "capability",
+    "agent",
+    "model",
+    "mission",
+    "since",
+    "until",
+    "q",
+    "cohort",
+    "outcome",
+    "span",
+  ],
+  states: STATES,
+  sorts: ["time"],
+  schemas: { item: AttemptItem, detail: AttemptDetail },
+
+  async page(snapshot, slice): Promise<Page<AttemptItem>> {
+    const { filters } = slice;
+    if (!filters.cohort && (filters.outcome || filters.span))
+      throw invalid("outcome and span go with cohort; give its id", "cohort");
+    const cohort = filters.cohort ? await rowAt(snapshot, cohorts, filters.cohort) : undefined;
+    if (filters.cohort && !snapshot.projects.includes(cohort?.project ?? ""))
+      return { items: [], last: null };
+    const counted =
+      cohort && (filters.outcome || filters.span)
+        ? await countedAttempts(snapshot, cohort, filters)
+        : undefined;
+    const keyset: Keyset = {
+      partitions: [await partitionOf(snapshot, filters)],
+      order: ["occurred_at", "id"],
+      search: (q) =>
+        sql`(${matching(ATTEMPT_TEXT, q)} or commit_keys @> ${textArray([commitKey(q.toLowerCase())])})`,
+      // No attempt happened after it arrived, and this bound lets a past read start in the right place.
+      where: [sql`occurred_at <= ${snapshot.watermark}`, counted, ...conditionsOf(filters)],
+    };
+    const rows = await keysetState(snapshot, attempts, keyset, slice);
+    const { items, last } = cutPage(rows, ({ occurredAt, id }) => [occurredAt, id], slice.limit);
+    return { items: await annotated(snapshot, items.map(attemptItem)), last };
+  },
+
+  async detail(snapshot, id): Promise<AttemptDetail | undefined> {
+    const attempt = visible(snapshot, await rowAt(snapshot, attempts, id));
+    if (!attempt) return undefined;
+    const { model = null, costUsd = null, durationMs = null } = attempt.report ?? {};
+    const history = unretracted((await historiesOf(snapshot, [id])).get(id) ?? []);
+    const cited = history.flatMap((entry) => (entry.type === "goal.checked" ? entry.body.evidence : []));
+    return {
+      ...(await annotatedOne(snapshot, attemptItem(attempt))),
+      model,
+      costUsd,
+      durationMs,
+      links: linksOf(history),
+      rounds: roundReplies(history, attempt),
+      tries: await triesOf(snapshot, attempt),
+      timeline: await timelineOf(
+        snapshot,
+        attempt.project,
+        [id],
+        distinct([...attempt.evidence, ...cited.reverse()]),
+      ),
+    };
+  },
+
+  facets: (snapshot) => choicesOf(snapshot, { state: STATES, severity: ["critical"] }),
+};
+
+export function attemptItem(attempt: Attempt): AttemptItem {
+  const {
+    id,
+    project,
+    revision,
+    evidence,
+    report,
+    retracted,
+    cohortId,
+    mission,
+    commits,
+    gate,
+    criteria,
+    verifiers,
+  } = attempt;
+  const { latest, verdicts } = attempt.judgements;
+  const tryClass = isTry(attempt) ? classOf(attempt) : null;
+  // A critical break says the same as a confirmed one, and more.
+  const critical = attempt.criticalEvents.some(({ code }) => code === "critical_break");
+  const ofGate = attempt.reasons.filter((code) => !critical || code !== "break_confirmed");
+  const beyondGate = reasonsWhere({
+    did_not_run: report !== null && !retracted && tryClass === null,
+    work_unfinished: tryClass !== null && report?.result !== "completed",
+    work_rejected: latest?.verdict === "rejected",
+    rolled_back: latest?.verdict === "rolled_back",
+  });
+  return {
+    id,
+    project,
+    revision,
+    reasons: distinct([...attempt.criticalEvents.map(({ code }) => code), ...beyondGate, ...ofGate]).map(
+      explain,
+    ),
+    evidence,
+    attempt: attempt.key,
+    title: report?.title ?? null,
+    occurredAt: formatTime(attempt.occurredAt),
+    waiting: report === null,
+    retracted,
+    cohortId,
+    cohort: report?.cohort ?? null,
+    mission,
+    workItem: report?.workItem ?? null,
+    try: report?.try ?? null,
+    result: report?.result ?? null,
+    stopReason: report?.stopReason ?? null,
+    class: tryClass,
+    commit: commits[0] ?? null,
+    commits,
+    gate,
+    criteria,
+    verifiers,
+    selfReported: attempt.selfReported,
+    pending: attempt.requestedAt !== null,
+    requestedAt: instant(attempt.requestedAt),
+    judgement: latest && { verdict: latest.verdict, by: latest.by, at: formatTime(latest.at) },
+    overridden: verdicts.includes("overridden"),
+    criticalEvents: attempt.criticalEvents.map(({ code, about, cleared }) => ({
+      reason: explain(code),
+      about,
+      cleared,
+    })),
+  };
+}
+
+function roundReplies(history: Entry[], { report }: Attempt): RoundReply[] {
+  const rounds = roundsOf(history, report?.cohort.agent);
+  const current = new Set(currentRounds(rounds));
+  return sortBy(rounds, ({ lineage, round, seq }) => [lineage, round, seq]).map((each) => {
+    const { entry, verifier, round, independent, criteria, issues } = each;
+    const { gate } = gateOf([], [{ ...each, independent: true }]);
+    return {
+      entry,
+      verifier,
+      goalId: each.goal?.id ?? null,
+      round,
+      current: current.has(each),
+      independent,
+      gate,
+      criteria,
+      issues,
+    };
+  });
+}
+
+async function triesOf(snapshot: Snapshot, { outcomeId }: Attempt): Promise<AttemptDetail["tries"]> {
+  const query = sql`select * from ${attempts} where outcome_id = ${outcomeId} and ${validAt(attempts, snapshot)}
+    order by report->'try', report->'seq' limit ${TRIES_SHOWN}`;
+  const tries = (await stateRows(snapshot, attempts, query)).filter(isTry);
+  return tries.map((each) => ({
+    id: each.id,
+    attempt: each.key,
+    try: each.report.try,
+    class: classOf(each),
+  }));
+}
+
+/** A filter on a dimension is one on the cohorts that have it, each of which has its own range of an index. */
+async function partitionOf(snapshot: Snapshot, filters: Filters): Promise<Partition> {
+  const names = FILTERED_DIMENSIONS.filter((name) => filters[name] !== undefined);
+  if (names.length === 0 && !filters.cohort) return { column: attempts.project, values: snapshot.projects };
+  const fitting = (await knownCohorts(snapshot)).filter(
+    ({ id, dimensions, models }) =>
+      id === (filters.cohort ?? id) &&
+      names.every(
+        (name) =>
+          dimensions[name] === filters[name] || (name === "model" && models.includes(filters.model ?? "")),
+      ),
+  );
+  return { column: attempts.cohortId, values: fitting.map(({ id }) => id) };
+}
+
+function conditionsOf(filters: Filters): (SQL | undefined)[] {
+  const { state, severity, mission, model } = filters;
+  return [
+    state === "pending" || state === "waiting" ? RARE_ATTEMPTS[state] : equals(attempts.gate, state),
+    // An attempt has no severity but that of a critical event.
+    severity && (severity === "critical" ? RARE_ATTEMPTS.critical : sql`false`),
+    equals(attempts.mission, mission),
+
+    model ? sql`${model} in (report->>'model', report->'cohort'->>'model')` : undefined,
+    between(attempts.occurredAt, filters),
+  ];
+}

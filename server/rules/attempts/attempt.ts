@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import type { Attempt, Judgements, Report } from "@/db/schema/verification";
+import { reasonsWhere } from "@/server/contract/reasons";
+import { distinct, sortBy } from "@/server/lib/collections";
+import { commitKey } from "@/server/lib/commits";
+import { DAY, type Micros } from "@/server/lib/time";
+import { checkDigest, type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { criticalEventsOf } from "./critical";
+import { gateOf } from "./gate";
+import { currentRounds, type Round, roundsOf } from "./rounds";
+
+// History that is imported counts in every rate, but must not fill Attention.
+const BACKFILL_AGE = 14 * DAY;
+
+/** An attempt's state, from all the entries about it. */
+export function attemptOf(history: Entry[]): Attempt {
+  const [record] = ofType(history, "attempt");
+  const [first] = ofType(history, "attempt", "verification", "judgement");
+  assert(first, "an attempt without evidence");
+  const standing = unretracted(history);
+  const retracted = !standing.some((entry) =>
+    record ? entry === record : entry.type !== "evidence.retracted",
+  );
+  const report = record ? reportOf(record) : null;
+  const rounds = roundsOf(standing, report?.cohort.agent);
+  // Until the attempt is here, nobody can tell which verifier is its own agent.
+  const applied = report && !retracted ? rounds : [];
+  const current = currentRounds(applied);
+  const { gate, reasons, criteria } = gateOf(record?.body.criteria ?? [], applied);
+  const judgements = ofType(standing, "judgement");
+  const commits = record && !retracted ? commitsOf(record, judgements) : [];
+  const selfReported = rounds.filter((round) => !round.independent).length;
+  const requestedAt = pendingRequest(history, rounds);
+  return {
+    id: first.subject,
+    project: first.project,
+    key: record?.body.id ?? (first.type === "attempt" ? first.body.id : first.body.attempt),
+    revision: history.filter(
+      ({ type, sender }) => type === "attempt" || (type !== "action" && sender.role !== "agent"),
+    ).length,
+    occurredAt: timeOf(record ?? first),
+    cohortId: record?.body.cohortId ?? null,
+    outcomeId: record?.body.outcomeId ?? null,
+    mission: (record ?? first).body.mission ?? null,
+    report,
+    retracted,
+    gate,
+    reasons: distinct([
+      ...(retracted ? (["retracted"] as const) : report ? reasons : (["attempt_unknown"] as const)),
+      ...current.flatMap(({ goal }) => (goal && goal.reason !== "proof_passed" ? [goal.reason] : [])),
+      ...reasonsWhere({ self_reported: selfReported > 0, reverification_pending: requestedAt !== null }),
+    ]),
+    criteria,
+    verifiers: [
+      ...new Map(current.map(({ lineage, verifier, round }) => [lineage, { ...verifier, round }])).values(),
+    ],
+    selfReported,
+    requestedAt,
+    judgements: judgementsOf(judgements),
+    criticalEvents: report && !retracted ? criticalEventsOf(report, rounds) : [],
+    commits,
+    commitKeys: commits.length > 0 ? distinct(commits.map(commitKey)) : null,
+    checks: Object.fromEntries(
+      ofType(history, "goal.checked").map(({ body }) => [body.goalId, checkDigest(body)]),
+    ),
+    evidence: distinct([(record ?? first).id, ...current.map((round) => round.entry), judgements.at(-1)?.id]),
+  };
+}
+
+function reportOf(entry: Entry<"attempt">): Report {
+  const { body } = entry;
+  const model = body.cohort.model ?? null;
+  return {
+    entry: entry.id,
+    seq: entry.seq,
+    cohort: { ...body.cohort, model: body.bucket ?? model },
+    model,
+    title: body.title ?? null,
+    workItem: body.workItem ?? body.id,
+    try: body.try ?? 1,
+    ...(body.continues && { continues: true }),
+    result: body.result,
+    stopReason: body.stopReason ?? null,
+    critical: body.critical ?? false,
+    changedFiles: body.changedFiles ?? [],
+    costUsd: body.costUsd ?? null,
+    durationMs: body.durationMs ?? null,
+    mergedOnly: body.mergedOnly ?? false,
+    backfilled: backfilled(entry),
+  };
+}
+
+function commitsOf({ body }: Entry<"attempt">, judgements: Entry<"judgement">[]): string[] {
+  const merges = judgements.filter(({ body }) => body.verdict === "accepted" || body.verdict === "relanded");
+  return distinct([body.commit, ...(body.commits ?? []), ...merges.map((entry) => entry.body.commit)]);
+}
+
+function judgementsOf(entries: Entry<"judgement">[]): Judgements {
+  const ordered = sortBy(entries, (entry) => [timeOf(entry), entry.seq]).filter(
+    (entry) => entry.body.verdict !== "overridden",
+  );
+  const last = ordered.at(-1);
+  // Two sources may both tell of one rollback.
+  const rollbacks = ordered.filter(
+    (entry, index) =>
+      entry.body.verdict === "rolled_back" && ordered[index - 1]?.body.verdict !== "rolled_back",
+  );
+  return {
+    latest: last
+      ? {
+          verdict: last.body.verdict,
+          at: timeOf(last),
+          by: last.body.by ?? null,
+          entry: last.id,
+          backfilled: backfilled(last),
+        }
+      : null,
+    verdicts: distinct(entries.map((entry) => entry.body.verdict)),
+    rollbacks: rollbacks.filter((entry) => !backfilled(entry)).map((entry) => entry.id),
+  };
+}
+
+/** A request is pending until some verifier sends a round higher than it had then. */
+function pendingRequest(history: Entry[], rounds: Round[]): Micros | null {
+  const request = ofType(history, "verification.requested").at(-1);
+  if (!request) return null;
+  const before = currentRounds(rounds.filter((round) => round.seq < request.seq));
+  const highest = new Map(before.map(({ lineage, round }) => [lineage, round]));
+  const answered = currentRounds(rounds).some(({ lineage, round }) => round > (highest.get(lineage) ?? 0));
+  return answered ? null : request.position;
+}
+
+function backfilled(entry: Entry): boolean {
+  return entry.position - timeOf(entry) > BACKFILL_AGE;
+}

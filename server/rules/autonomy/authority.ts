@@ -1,0 +1,96 @@
+import type { Cap, Earned, Level, ProjectPolicy } from "@/db/schema/autonomy";
+import type { Finding } from "@/db/schema/sentinel";
+import type { ReasonCode } from "@/server/contract/reasons";
+import { DIMENSIONS, type Dimensions } from "@/server/contract/records/attempt";
+import type { AdmissionDecision } from "@/server/contract/requests/action";
+import type { Micros } from "@/server/lib/time";
+import { isStale, stateOf } from "@/server/rules/reliability/window";
+import { covers } from "@/server/rules/sentinel/finding";
+import { marksOf, type Results } from "./bars";
+import { PROBATION_LEVEL } from "./decide";
+
+/** What bears on the authority of every cohort in one project. */
+export type Surroundings = ProjectPolicy & {
+  /** The open findings that affect authority. */
+  findings: Finding[];
+  revoked: Level[];
+  spentUsd: number;
+  now: Micros;
+};
+
+export type Restriction = { level: number; code: ReasonCode; subject: string | null };
+
+/** Maximum, earned level and restrictions are kept apart. The ceiling is the least of them, and is not permission. */
+export type Authority = {
+  maximum: number;
+  caps: Cap[];
+  earned: number;
+  revoked: boolean;
+  restrictions: Restriction[];
+  ceiling: number;
+};
+
+export type Holder = Results & { id: string; dimensions: Dimensions };
+export type Admission = { decision: AdmissionDecision; ceiling: number; reasons: ReasonCode[] };
+
+export function authorityOf(cohort: Holder, earned: Earned, around: Surroundings): Authority {
+  const caps = around.caps.filter((cap) => matches(cap.match, cohort.dimensions));
+  const maximum = Math.min(around.policy.maximum, ...caps.map(({ level }) => level));
+  const restrictions = restrictionsOf(cohort, earned, around);
+  const ceiling = Math.min(maximum, earned.level, ...restrictions.map(({ level }) => level));
+  return { maximum, caps, earned: earned.level, revoked: earned.revoked !== null, restrictions, ceiling };
+}
+
+/** Whether its new models, harnesses and configs begin on probation. A borrowed level cannot be lent again. */
+export function vouches(cohort: Holder, earned: Earned, around: Surroundings): boolean {
+  return !earned.probation && authorityOf(cohort, earned, around).ceiling >= PROBATION_LEVEL;
+}
+
+export function admit(
+  { maximum, caps, earned, revoked, restrictions, ceiling }: Authority,
+  level: number,
+): Admission {
+  const capped = caps.some((cap) => cap.level === maximum);
+  const denials = new Set<ReasonCode>(revoked && level > 0 ? ["revoked"] : []);
+  for (const restriction of restrictions) if (level > restriction.level) denials.add(restriction.code);
+  if (level > maximum) denials.add(capped ? "above_cap" : "above_maximum");
+  if (denials.size > 0) return { decision: "deny", ceiling, reasons: [...denials] };
+  if (level > earned) return { decision: "ask", ceiling, reasons: ["above_earned"] };
+  if (level === 1 && ceiling === 1) return { decision: "ask", ceiling, reasons: ["needs_approval"] };
+  return { decision: "allow", ceiling, reasons: ["within_ceiling"] };
+}
+
+export function matches(match: Partial<Dimensions>, dimensions: Dimensions): boolean {
+  return DIMENSIONS.every((name) => match[name] === undefined || match[name] === dimensions[name]);
+}
+
+export function findingsCovering(
+  { id, dimensions }: Pick<Holder, "id" | "dimensions">,
+  around: Surroundings,
+): Finding[] {
+  return around.findings.filter(({ observation }) => covers(observation.covers, id, dimensions.resource));
+}
+
+function restrictionsOf(cohort: Holder, earned: Earned, around: Surroundings): Restriction[] {
+  const { policy, now } = around;
+  const { window, decided } = marksOf(cohort, earned, policy, now);
+  const agent = cohort.dimensions.agent.toLowerCase();
+  const critical = findingsCovering(cohort, around).filter(({ severity }) => severity === "critical");
+  const revokedTwins = around.revoked.filter(
+    ({ id, decision }) => id !== cohort.id && decision.cohort.agent.toLowerCase() === agent,
+  );
+  // Judged on all decided outcomes: as the window empties, stale turns into insufficient, which must not lift this.
+  const stale = decided.length >= policy.minDecided && isStale(decided, policy, now);
+  const spent = policy.dailyBudgetUsd !== null && around.spentUsd >= policy.dailyBudgetUsd;
+  const when = (holds: boolean, level: number, code: ReasonCode): Restriction[] =>
+    holds ? [{ level, code, subject: null }] : [];
+  return [
+    ...when(spent, 0, "budget_reached"),
+    ...critical.map(({ id }): Restriction => ({ level: 1, code: "critical_finding_open", subject: id })),
+    ...revokedTwins.map(
+      ({ id }): Restriction => ({ level: 1, code: "agent_revoked_elsewhere", subject: id }),
+    ),
+    ...when(stale, 1, "evidence_stale"),
+    ...when(stateOf(window, policy, now) === "insufficient_evidence", 2, "insufficient_evidence"),
+  ];
+}

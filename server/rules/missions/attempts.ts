@@ -1,0 +1,146 @@
+import { idOf } from "@/server/contract/ids";
+import type {
+  AttemptRecord,
+  CriterionState,
+  JudgementRecord,
+  VerificationRecord,
+} from "@/server/contract/records/attempt";
+import type { Part } from "@/server/contract/records/mission";
+import { groupBy } from "@/server/lib/collections";
+import type { Entry } from "@/server/rules/entry";
+import { checkId, checkName, inRounds, isOpen, type Review } from "./reviews";
+import type { Standing } from "./standing";
+
+const DETERMINISTIC = ["test", "gate", "integration"];
+
+/** A record that follows from a part of a mission. It speaks with the authority of that part's sender. */
+export type Derived = { record: AttemptRecord | VerificationRecord | JudgementRecord; from: Entry };
+
+/** Each finished task as an attempt by its owner, with its checks and judgements. An id never changes its meaning. */
+export function attemptsOf(standing: Standing): Derived[] {
+  const { mission, entryOf, tries } = standing;
+  const reviews = groupBy(inRounds(mission.review).filter(isCheck), ({ task }) => task);
+  const runs = (reviews.get(null) ?? []).filter(({ kind }) => DETERMINISTIC.includes(kind));
+  const judged = groupBy(mission.mission_decision, ({ task }) => task);
+  return mission.task.flatMap((task): Derived[] => {
+    const from = entryOf("task", task.key);
+    if (!from || !task.owner || (task.status !== "completed" && task.status !== "failed")) return [];
+    const workItem = `${mission.key}/${task.key}`;
+    const count = tries.get(task.key) ?? 1;
+    const attempt: AttemptRecord = {
+      type: "attempt",
+      project: task.project,
+      id: attemptKey(standing, task.key),
+      occurredAt: task.occurredAt,
+      mission: mission.key,
+      cohort: {
+        resource: mission.head?.resource ?? null,
+        capability: task.capability ?? "task",
+        agent: task.owner,
+        harness: mission.head?.tool ?? null,
+        model: task.model,
+        config: null,
+      },
+      title: task.title,
+      workItem,
+      try: count,
+      result: task.status,
+      commit: task.commit,
+      links: task.links,
+    };
+    return [
+      { record: attempt, from },
+      ...verificationsOf(attempt, [...(reviews.get(task.key) ?? []), ...runs], standing),
+      ...(judged.get(task.key) ?? []).flatMap((decision) => judgementOf(attempt, decision, standing)),
+    ];
+  });
+}
+
+/** The id of a task's latest attempt. */
+export function attemptKey({ mission, tries }: Standing, task: string): string {
+  const count = tries.get(task) ?? 1;
+  return `${mission.key}/${task}${count > 1 ? `#${count}` : ""}`;
+}
+
+/** A review of a task's contract is of the plan, and says nothing of the work. */
+function isCheck({ kind, mode, verdict }: Review): boolean {
+  return kind !== "disposition" && mode !== "contract" && verdict !== "pending";
+}
+
+function verificationsOf(
+  attempt: AttemptRecord,
+  reviews: Review[],
+  { rounds, entryOf }: Standing,
+): Derived[] {
+  const { agent } = attempt.cohort;
+  return [...groupBy(reviews, checkId)].flatMap(([check, passes]) =>
+    passes.flatMap((review, index) => {
+      const from = entryOf("review", review.key);
+      const round = (rounds.get(check) ?? 0) - (passes.length - 1 - index);
+      const name = review.task ? checkName(review) : `${checkName(review)} of the mission`;
+      const own = review.kind === "self_check" || review.by?.toLowerCase() === agent.toLowerCase();
+      const record: VerificationRecord = {
+        type: "verification",
+        project: attempt.project,
+        id: idOf("check", attempt.id, check, round),
+        occurredAt: review.occurredAt,
+        mission: attempt.mission,
+        attempt: attempt.id,
+        round,
+        verifier: {
+          id: own ? agent : name,
+          kind: DETERMINISTIC.includes(review.kind) ? "deterministic" : "model",
+        },
+        // The details may change from round to round, so only the verdict is required.
+        criteria: [
+          { key: name, state: stateOf(review), text: review.summary },
+          ...(review.task ? review.criteria : []).map((criterion) => ({ ...criterion, required: false })),
+        ],
+        issues: (review.task ? review.findings : []).flatMap((finding, at) =>
+          finding.severity
+            ? {
+                key: finding.key ?? String(at + 1),
+                severity: finding.severity,
+                status: isOpen(finding) ? "open" : finding.status === "accepted" ? "accepted" : "resolved",
+                summary: finding.summary,
+              }
+            : [],
+        ),
+      };
+      return from ? { record, from } : [];
+    }),
+  );
+}
+
+/** When the mission as a whole fails its check, no one task is to blame, and none is cleared. */
+function stateOf({ task, verdict, criteria }: Review): CriterionState {
+  if (verdict === "failed" || criteria.some(({ state }) => state === "failed"))
+    return task ? "failed" : "inconclusive";
+  return verdict === "passed" ? "passed" : "inconclusive";
+}
+
+function judgementOf(
+  attempt: AttemptRecord,
+  decision: Part<"mission_decision">,
+  { entryOf }: Standing,
+): Derived[] {
+  const { project, occurredAt, mission, verdict, by, key } = decision;
+  const from = entryOf("mission_decision", key);
+  if (!verdict || !from) return [];
+  // Without the attempt in its id, it judges the try that it first met and no later one.
+  return [
+    {
+      record: {
+        type: "judgement",
+        project,
+        id: from.id,
+        occurredAt,
+        mission,
+        attempt: attempt.id,
+        verdict,
+        by,
+      },
+      from,
+    },
+  ];
+}

@@ -1,0 +1,29 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ProjectPolicy } from "@/db/schema/autonomy";
+import { DEFAULT_POLICY, type Policy } from "@/server/contract/policy";
+import type { Dimensions } from "@/server/contract/records/attempt";
+import type { Entry } from "@/server/rules/entry";
+
+type PolicyEntry = Entry<"policy.updated" | "autonomy.capped" | "autonomy.uncapped">;
+
+export function defaultPolicy(project: string): ProjectPolicy {
+  return { id: project, project, version: 1, policy: DEFAULT_POLICY, caps: [], entry: null };
+}
+
+export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {
+  if (entry.type === "policy.updated") {
+    return { ...current, version: current.version + 1, policy: entry.body.policy, entry: entry.id };
+  }
+  const others = current.caps.filter(({ match }) => !isDeepStrictEqual(match, entry.body.match));
+  if (entry.type === "autonomy.uncapped") return { ...current, caps: others };
+  return { ...current, caps: [...others, { ...entry.body, entry: entry.id, by: entry.sender.name }] };
+}
+
+export function bucketOf({ modelBuckets }: Policy, model: string | null): string | null {
+  return modelBuckets.find(({ models }) => model !== null && models.includes(model))?.name ?? null;
+}
+
+/** The cohort that these dimensions fall in under this policy. */
+export function bucketed(policy: Policy, dimensions: Dimensions): Dimensions {
+  return { ...dimensions, model: bucketOf(policy, dimensions.model) ?? dimensions.model };
+}

@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import type { LastTry, Outcome } from "@/db/schema/reliability";
+import type { Attempt, Report } from "@/db/schema/verification";
+import { MEASURES, type Measure, type OutcomeClass } from "@/server/contract/outcome";
+import type { StopReason, Verdict } from "@/server/contract/records/attempt";
+import { sortBy } from "@/server/lib/collections";
+
+/** An attempt whose own record has arrived. */
+export type Try = Attempt & { report: Report; cohortId: string; outcomeId: string };
+type Ran = Try & { class: OutcomeClass };
+
+const SAYS_NOTHING_OF_THE_AGENT: (StopReason | null)[] = [
+  "provider_transport_failure",
+  "human_cancelled",
+  "admission_denied",
+  "missing_capability",
+  "missing_repository_context",
+];
+
+export function isTry(attempt: Attempt | undefined): attempt is Try {
+  return Boolean(attempt?.report);
+}
+
+/** Null when the try did not run. */
+export function classOf(attempt: Try): OutcomeClass | null {
+  const { result, critical } = attempt.report;
+  const verdict = attempt.judgements.latest?.verdict;
+  if (!ran(attempt)) return null;
+  if (critical || verdict === "rejected" || verdict === "rolled_back" || attempt.gate === "failed")
+    return "failed";
+  if (result === "failed" || result === "partial" || result === "refused") return "failed";
+  if (result === "blocked" || result === "needs_attention") return "blocked";
+  if (result === "unknown" || result === "cancelled") return "unknown";
+  return attempt.gate === "not_tested" ? "notTested" : attempt.gate;
+}
+
+function ran({ report, retracted, gate, judgements }: Try): boolean {
+  if (retracted) return false;
+  if (!SAYS_NOTHING_OF_THE_AGENT.includes(report.stopReason)) return true;
+  return (
+    report.result === "completed" ||
+    report.critical ||
+    gate !== "not_tested" ||
+    judgements.verdicts.length > 0
+  );
+}
+
+/**
+ * All tries at one work item count once, and fail if any failed, so retrying until green earns nothing.
+ * The outcome takes the time of the try that gives it its class: another try cannot refresh an old pass.
+ */
+export function outcomeOf(attempts: Try[]): Outcome {
+  const tries = sortBy(attempts, ({ report }) => [report.try, report.seq]);
+  const ran = tries.flatMap((attempt): Ran[] => {
+    const tryClass = classOf(attempt);
+    return tryClass ? [{ ...attempt, class: tryClass }] : [];
+  });
+  const failures = sortBy(
+    ran.filter((attempt) => attempt.class === "failed"),
+    (attempt) => [attempt.occurredAt],
+  );
+  const last = ran.at(-1);
+  const deciding = failures.at(-1) ?? last;
+  const shown = deciding ?? tries.findLast((attempt) => !attempt.retracted) ?? tries.at(-1);
+  assert(shown, "an outcome without a try");
+  return {
+    id: shown.outcomeId,
+    project: shown.project,
+    cohortId: shown.cohortId,
+    workItem: shown.report.workItem,
+    attemptId: shown.id,
+    occurredAt: shown.occurredAt,
+    class: deciding?.class ?? null,
+    excluded: deciding ? null : shown.retracted ? "retracted" : shown.report.stopReason,
+    tries: triesIn(ran),
+    last: last ? lastTry(last) : null,
+    measures: measuresOf(ran),
+    costUsd: total(ran.map(({ report }) => report.costUsd)),
+    durationMs: total(ran.map(({ report }) => report.durationMs)),
+  };
+}
+
+function triesIn(ran: Ran[]): number {
+  return ran.filter(({ report }, index) => index === 0 || !report.continues).length;
+}
+
+function lastTry({ id, mission, class: tryClass, occurredAt, judgements, report }: Ran): LastTry {
+  const ended =
+    tryClass === "passed" || judgements.latest !== null || report.stopReason === "retry_exhausted";
+  return {
+    attemptId: id,
+    entry: report.entry,
+    mission,
+    class: tryClass,
+    at: occurredAt,
+    ended,
+    backfilled: report.backfilled,
+  };
+}
+
+function measuresOf(ran: Ran[]): Measure[] {
+  const judged = (verdict: Verdict): boolean =>
+    ran.some(({ judgements }) => judgements.verdicts.includes(verdict));
+  const holds: Record<Measure, boolean> = {
+    passedInTheEnd: ran.at(-1)?.class === "passed",
+    neededRetry: triesIn(ran) > 1,
+    accepted: judged("accepted"),
+    rejected: judged("rejected"),
+    rolledBack: judged("rolled_back"),
+    overridden: judged("overridden"),
+    blockedByPolicy: ran.some(({ report }) => report.stopReason === "policy_blocked"),
+  };
+  return MEASURES.filter((measure) => holds[measure]);
+}
+
+/** Unknown as soon as one part is. */
+function total(parts: (number | null)[]): number | null {
+  if (parts.length === 0 || parts.includes(null)) return null;
+  return parts.reduce<number>((sum, part) => sum + (part ?? 0), 0);
+}

@@ -1,0 +1,26 @@
+import type { Observation } from "@/db/schema/sentinel";
+import { cohortName } from "@/server/contract/wording";
+import type { Detector } from "@/server/rules/sentinel/detector";
+import { contextOf } from "@/server/rules/sentinel/observation";
+import type { Subjects } from "@/server/rules/sentinel/subjects";
+
+export const criticalEvent: Detector<Subjects["attempt"]> = {
+  name: "critical_event",
+  section: "decision",
+  remediable: true,
+  detect({ id, key, mission, cohort, criticalEvents }): Observation | null {
+    const events = criticalEvents.filter((event) => !event.cleared);
+    const latest = events.at(-1);
+    if (!latest) return null;
+    return {
+      severity: "critical",
+      title: `Critical event in attempt ${key}, by ${cohortName(cohort.dimensions)}`,
+      reason: latest.code,
+      detail: latest.about,
+      causes: events.map((event) => event.key),
+      evidence: events.flatMap((event) => event.evidence),
+      context: { ...contextOf(cohort), attemptId: id, mission },
+      covers: { cohorts: [cohort.id] },
+    };
+  },
+};
