@@ -2,7 +2,7 @@ import { systemCaller } from "@/server/access/caller";
 import { createProject } from "@/server/access/projects";
 import { receive } from "@/server/intake/evidence/receive";
 import { setRetention } from "@/server/intake/retention";
-import { sweepProject } from "@/server/intake/sweep";
+import { sweepProject } from "@/server/jobs/sweep";
 import { DAY } from "@/server/lib/time";
 import { head, task } from "@/test/missions";
 import { findPostgres, startCluster } from "@/test/postgres";

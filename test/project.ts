@@ -17,7 +17,7 @@ import type { ActionName } from "@/server/contract/requests/action";
 import { act } from "@/server/intake/actions/act";
 import { askAdmission } from "@/server/intake/admission/admit";
 import { receive } from "@/server/intake/evidence/receive";
-import { sweepProject } from "@/server/intake/sweep";
+import { sweepProject } from "@/server/jobs/sweep";
 import { selectEntries } from "@/server/ledger/history";
 import { currentRows, type StateTable } from "@/server/ledger/state";
 import { formatTime, type Micros, micros, SECOND } from "@/server/lib/time";

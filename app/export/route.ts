@@ -2,13 +2,13 @@ import { redirect } from "next/navigation";
 import { respondToError } from "@/app/api/v1/problems";
 import { signInPath } from "@/app/auth/address";
 import { sessionCaller } from "@/app/auth/caller";
+import { exportResponse } from "@/app/export/respond";
 import { sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { ExportQuery } from "@/server/contract/requests/maintenance";
 import { givenParameters } from "@/server/contract/requests/query";
-import { exportResponse } from "@/server/reporting/exports/export";
 
 export const dynamic = "force-dynamic";
 

@@ -38,7 +38,7 @@ async function verifyFile(path: string, options: Options): Promise<void> {
     });
   const older = options.extends === undefined ? undefined : await check(options.extends, { key });
   const result = await check(path, { key, older });
-  const { project, sample, watermark, entries, head, cohorts, decisions, asRecorded, publicKey } = result;
+  const { project, sample, watermark, entries, head, cohorts, decisions, publicKey } = result;
   printResult(
     options,
     { verified: true, ...result, keyChecked: Boolean(key), extends: older ?? null },
@@ -51,10 +51,6 @@ async function verifyFile(path: string, options: Options): Promise<void> {
       ? [`  Extends    the ${plural(older.entries, "entry", "entries")} up to ${older.watermark}, unchanged`]
       : []),
   );
-  if (asRecorded.cohorts + asRecorded.decisions > 0)
-    warn(
-      `warning: earlier rules gave ${plural(asRecorded.decisions, "more decision")} and ${plural(asRecorded.cohorts, "more cohort")}, which were not worked out again. The release of that time checks them, in an export that it made.`,
-    );
   if (!key)
     warn("warning: anyone can sign with a key of their own. Give --public-key to check whose this is.");
 }

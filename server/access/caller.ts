@@ -1,4 +1,4 @@
-import type { Role, Sender } from "@/server/contract/access";
+import { holds, type Right, type Role, type Sender } from "@/server/contract/access";
 import { Problem } from "@/server/contract/problem";
 
 /** Who is asking, with the rights that the database gave them for this request. */
@@ -11,20 +11,6 @@ export type Caller = {
   /** The only agent name that this caller may speak for. */
   agent: string | null;
 };
-
-const HOLDERS = {
-  read: ["viewer", "verifier", "operator", "admin"],
-  report: ["agent", "verifier", "operator", "admin"],
-  verify: ["verifier", "operator", "admin"],
-  act: ["operator", "admin"],
-  manage: ["admin"],
-} as const satisfies Record<string, readonly Role[]>;
-
-export type Right = keyof typeof HOLDERS;
-
-export function holds(role: Role | undefined, right: Right): boolean {
-  return HOLDERS[right].some((holder) => holder === role);
-}
 
 export function roleIn(caller: Caller, project: string): Role | undefined {
   return caller.admin ? "admin" : caller.roles.get(project);

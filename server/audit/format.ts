@@ -8,12 +8,6 @@ export const AUDIT_FORMAT = "evidence-workbench-audit";
 /** Of the file's layout. */
 export const AUDIT_VERSION = 1;
 
-/**
- * The entry version from which today's rules hold. One ledger spans releases, so when a rule that `ewb verify`
- * applies comes to give other results, raise the ledger's SCHEMA_VERSION and set this to it.
- */
-export const RULES_SINCE = 1;
-
 const Hash = z.string().regex(/^[0-9a-f]{64}$/, "must be 64 hexadecimal digits");
 
 export const HeaderLine = z.object({

@@ -1,101 +1,95 @@
-import type { Earned, Level, ProjectPolicy } from "@/db/schema/autonomy";
 import type { Cohort } from "@/db/schema/reliability";
-import type { Finding } from "@/db/schema/sentinel";
-import { holds } from "@/server/access/caller";
+import { holds } from "@/server/contract/access";
 import { explain } from "@/server/contract/reasons";
 import { cohortName } from "@/server/contract/wording";
-import { WORKBENCH } from "@/server/ledger/commit";
-import { familyOf } from "@/server/ledger/queries/autonomy";
+import { MemoryStore } from "@/server/ledger/memory-store";
+import { groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import { rateOf } from "@/server/reporting/autonomy/item";
 import { windowStart } from "@/server/reporting/autonomy/outcomes";
-import { authorityOf, type Surroundings, vouches } from "@/server/rules/autonomy/authority";
+import { authorityOf } from "@/server/rules/autonomy/authority";
 import { actOnCohort } from "@/server/rules/autonomy/commands";
-import { decide, PROBATION_LEVEL, startOf } from "@/server/rules/autonomy/decide";
-import { caseOf, decisionDraft, type FullCase, isNews } from "@/server/rules/autonomy/decision";
-import { evolveLevel } from "@/server/rules/autonomy/level";
-import { about, type Draft, type Entry, ofType } from "@/server/rules/entry";
-import { defaultPolicy, evolvePolicy } from "@/server/rules/policy/policy";
+import { decide } from "@/server/rules/autonomy/decide";
+import { decisionDraft, type FullCase, isNews } from "@/server/rules/autonomy/decision";
+import { loadCases } from "@/server/rules/autonomy/load";
+import { type Draft, type Entry, WORKBENCH } from "@/server/rules/entry";
 import { stateOf, tallyOf, windowOf } from "@/server/rules/reliability/window";
-import { affectsAuthority, evolve } from "@/server/rules/sentinel/finding";
-import { Counts } from "./counts";
+import { STAGES } from "@/server/rules/stages";
+import { step } from "@/server/rules/step";
+import { RULES } from "@/server/rules/versions";
 import { Discrepancy, expectSame } from "./discrepancy";
 import type { CohortLine } from "./format";
 
 type Decided = Entry<"autonomy.decided">;
 
-/** Follows a project's entries, and makes each autonomy decision again from those before it. */
+/** Replays a project's entries through the stages, and makes each autonomy decision again from those before it. */
 export class Recount {
   decisions = 0;
-  /** Decisions under rules that this release no longer has. They are followed, and not made again. */
-  asRecorded = 0;
-  /** From the first entry of today's rules on, whatever a later one claims. */
-  underPresentRules = false;
-  readonly #counts = new Counts();
-  readonly #findings = new Map<string, Finding>();
-  readonly #covering = new Map<string, Finding>();
-  readonly #levels = new Map<string, Level>();
-  #policy: ProjectPolicy;
-  #last: Entry | undefined;
+  readonly #store: MemoryStore;
+  /** The latest entries, which are of one commit. */
   #unfolded: Entry[] = [];
-  /** The engine decides on all cohorts at once, so none of these decisions sees another. */
-  readonly #round = new Map<string, Decided>();
+  #last: Entry | undefined;
+  /** The stage decides on all its cohorts at once, so none of these decisions sees another. */
+  readonly #round = new Set<string>();
   /** Changed in this commit, and not decided on since. */
   readonly #undecided = new Set<string>();
 
-  constructor(
-    project: string,
-    readonly rulesSince: number,
-  ) {
-    this.#policy = defaultPolicy(project);
+  constructor(project: string) {
+    this.#store = new MemoryStore(project);
   }
 
-  take(entry: Entry): void {
-    if (entry.position !== this.#last?.position) this.endCommit();
+  async take(entry: Entry): Promise<void> {
+    if (entry.position !== this.#last?.position) await this.endCommit();
     this.#last = entry;
-    this.underPresentRules ||= entry.schemaVersion >= this.rulesSince;
-    const byEngine = entry.type === "autonomy.decided" && isEngine(entry);
-    if (!byEngine || this.#round.has(entry.subject)) this.#endRound();
-    if (entry.type !== "autonomy.decided") {
-      this.#unfolded.push(entry);
-      return;
+    if (entry.type === "autonomy.decided") {
+      const joinsRound = isByRules(entry) && this.#round.size > 0 && !this.#round.has(entry.subject);
+      if (!joinsRound) await this.#fold();
+      await this.#check(entry);
+      this.#undecided.delete(entry.subject);
     }
-    this.#fold();
-    if (this.underPresentRules) this.#check(entry);
-    else this.asRecorded++;
-    this.#round.set(entry.subject, entry);
-    this.#undecided.delete(entry.subject);
-    if (!byEngine) this.#endRound();
+    if (entry.type === "autonomy.decided" && isByRules(entry)) this.#round.add(entry.subject);
+    else this.#round.clear();
+    this.#unfolded.push(entry);
   }
 
   /** A decision that is left out, such as a revoke, is as wrong as one that is made up. */
-  endCommit(): void {
+  async endCommit(): Promise<void> {
     if (!this.#last) return;
     const { position, seq } = this.#last;
-    this.#fold();
-    if (!this.underPresentRules) this.#undecided.clear();
-    for (const cohort of [...this.#undecided].flatMap((id) => this.#counts.cohorts.get(id) ?? [])) {
-      const given = this.#caseOf(cohort, position);
+    // Before the last round is folded, as the stage saw them.
+    if (this.#round.size === 0) await this.#fold();
+    for (const given of await this.#loadCases(this.#undecided, position)) {
       const next = decide(given);
       if (!isNews(given, next)) continue;
       throw new Discrepancy(
-        `The entries up to ${seq} call for a decision on ${nameOf(cohort)} (${next.kind}, level ${next.level}), and the ledger has none.`,
+        `The entries up to ${seq} call for a decision on ${nameOf(given.cohort)} (${next.kind}, level ${next.level}), and the ledger has none.`,
       );
     }
+    await this.#fold();
     this.#undecided.clear();
-    this.#endRound();
   }
 
   /** By id, what the workbench must have reported at this time. */
-  reports(asOf: Micros): Map<string, CohortLine> {
-    const around = this.#around(asOf);
-    const { policy } = around;
-    const lines = [...this.#counts.cohorts.values()].map((cohort): CohortLine => {
-      const decision = this.#earned(cohort, around);
-      const { earned, maximum, ceiling, revoked } = authorityOf(cohort, decision, around);
+  async report(asOf: Micros): Promise<Map<string, CohortLine>> {
+    const store = this.#store;
+    const lines = new Map<string, CohortLine>();
+    for (const given of await loadCases(
+      store,
+      await store.find("cohorts", { project: store.project }),
+      asOf,
+    )) {
+      const { cohort, policy, around } = given;
+      const { earned, maximum, ceiling, revoked } = authorityOf(cohort, given.earned, around);
       const marks = windowOf(cohort.recent, policy, asOf);
-      const excluded = this.#counts.excludedSince(cohort.id, windowStart(cohort, policy, asOf));
-      return {
+      const left = await store.find("outcomes", {
+        cohortId: cohort.id,
+        class: null,
+        occurredAt: { from: windowStart(cohort, policy, asOf) },
+      });
+      const excluded = Object.fromEntries(
+        [...groupBy(left, (outcome) => outcome.excluded)].map(([reason, own]) => [reason, own.length]),
+      );
+      lines.set(cohort.id, {
         kind: "cohort",
         id: cohort.id,
         cohort: cohort.dimensions,
@@ -103,37 +97,29 @@ export class Recount {
         window: rateOf({ ...tallyOf(marks), excluded }),
         allTime: rateOf(cohort.allTime),
         criticalEvents: cohort.criticalEvents,
-        autonomy: { earned, maximum, ceiling, decision: decision.kind, revoked },
-      };
-    });
-    return new Map(lines.map((line) => [line.id, line]));
-  }
-
-  #fold(): void {
-    const fresh = this.#unfolded;
-    this.#unfolded = [];
-    const changes = ofType(fresh, "policy.updated", "autonomy.capped", "autonomy.uncapped");
-    this.#policy = changes.reduce(evolvePolicy, this.#policy);
-    for (const id of this.#counts.fold(fresh)) this.#undecided.add(id);
-    for (const entry of about(fresh, "fnd")) {
-      const finding = evolve(this.#findings.get(entry.subject), entry);
-      this.#findings.set(finding.id, finding);
-      if (affectsAuthority(finding)) this.#covering.set(finding.id, finding);
-      else this.#covering.delete(finding.id);
+        autonomy: { earned, maximum, ceiling, decision: given.earned.kind, revoked },
+      });
     }
+    return lines;
   }
 
-  #endRound(): void {
-    for (const [id, entry] of this.#round) this.#levels.set(id, evolveLevel(this.#levels.get(id), entry));
+  async #fold(): Promise<void> {
+    const entries = this.#store.keep(this.#unfolded.splice(0));
     this.#round.clear();
+    if (!entries[0]) return;
+    const folded = await step(
+      STAGES,
+      { store: this.#store, rules: RULES, now: entries[0].position, isReplay: true },
+      entries,
+    );
+    for (const { id } of folded.changedRows("cohorts")) this.#undecided.add(id);
   }
 
-  #check(entry: Decided): void {
-    const cohort = this.#counts.cohorts.get(entry.subject);
-    if (!cohort) throw new Discrepancy(`Entry ${entry.seq} decides on a cohort that has no attempt.`);
-    const what = `The decision in entry ${entry.seq}, on ${nameOf(cohort)},`;
-    const given = this.#caseOf(cohort, entry.position);
-    const made = isEngine(entry)
+  async #check(entry: Decided): Promise<void> {
+    const [given] = await this.#loadCases([entry.subject], entry.position);
+    if (!given) throw new Discrepancy(`Entry ${entry.seq} decides on a cohort that has no attempt.`);
+    const what = `The decision in entry ${entry.seq}, on ${nameOf(given.cohort)},`;
+    const made = isByRules(entry)
       ? decisionDraft(given, decide(given))
       : operatorsDecision(given, entry, what);
     // Which entries a decision cites for its reader is no part of the rule.
@@ -141,34 +127,12 @@ export class Recount {
     this.decisions++;
   }
 
-  #caseOf(cohort: Cohort, now: Micros): FullCase {
-    const around = this.#around(now);
-    return caseOf(cohort, this.#earned(cohort, around), around);
-  }
-
-  #earned({ id, dimensions }: Cohort, around: Surroundings): Earned {
-    const known = this.#levels.get(id);
-    if (known) return known.decision;
-    const family = familyOf(dimensions);
-    const trusted = [...this.#levels.values()].some(({ id: other, decision }) => {
-      const sibling = decision.level >= PROBATION_LEVEL && this.#counts.cohorts.get(other);
-      return sibling && familyOf(sibling.dimensions) === family && vouches(sibling, decision, around);
-    });
-    return startOf(around.policy, trusted);
-  }
-
-  #around(now: Micros): Surroundings {
-    return {
-      ...this.#policy,
-      findings: [...this.#covering.values()],
-      revoked: [...this.#levels.values()].filter(({ decision }) => decision.revoked),
-      spentUsd: this.#counts.spentUsd(this.#policy.project, now),
-      now,
-    };
+  async #loadCases(cohortIds: Iterable<string>, now: Micros): Promise<FullCase[]> {
+    return loadCases(this.#store, [...(await this.#store.get("cohorts", cohortIds)).values()], now);
   }
 }
 
-function isEngine({ sender }: Entry): boolean {
+function isByRules({ sender }: Entry): boolean {
   return sender.kind === WORKBENCH.kind && sender.id === WORKBENCH.id;
 }
 

@@ -81,18 +81,7 @@ describe("an export of a cohort that is promoted, then revoked", () => {
     expect(await forged(() => {})).toBe(text);
   });
 
-  test("a release with other rules checks its chain, and says what it took as recorded", async () => {
-    const otherwise = await forged((lines) => {
-      first(lines, "autonomy.decided").body.level = 3;
-      first(lines, "cohort").allTime.passed = 99;
-    });
-    await expect(verify(otherwise)).rejects.toThrow(/The decision in entry/);
-    expect(await verify(otherwise, { rulesSince: 2 })).toMatchObject({
-      decisions: 0,
-      cohorts: 0,
-      asRecorded: { decisions: 2, cohorts: 1 },
-    });
-    await expect(verify(text.replace("Größe", "Other"), { rulesSince: 2 })).rejects.toThrow(/its digest/);
+  test("an export of a newer release is refused", async () => {
     const newer = await forged(([header]) => header.entryVersion++);
     await expect(verify(newer)).rejects.toThrow(/newer release.*Upgrade the workbench/);
   });

@@ -12,7 +12,6 @@ import {
   AuditLine,
   type CohortLine,
   type HeaderLine,
-  RULES_SINCE,
   type SignatureLine,
 } from "./format";
 import { parsePublicKey } from "./key";
@@ -27,11 +26,11 @@ export type Verified = Pick<
   head: string;
   cohorts: number;
   decisions: number;
-  /** What earlier rules gave. It is covered by the chain and the signature, and is not worked out again. */
+  /** Always none, since every version of the rules is kept. Programs that were written for 0.1.0 read it. */
   asRecorded: { cohorts: number; decisions: number };
 };
 
-export type Expected = { key?: KeyObject; older?: Verified; rulesSince?: number };
+export type Expected = { key?: KeyObject; older?: Verified };
 
 /** Needs no server and no database. Throws a `Discrepancy` for the first thing that differs. */
 export async function verifyAudit(
@@ -45,7 +44,7 @@ export async function verifyAudit(
     if (text === "") continue;
     try {
       reader ??= new Reader(headerOf(text), expected);
-      reader.take(text);
+      await reader.take(text);
     } catch (error) {
       // An entry that is well signed and still makes no sense can trip any rule.
       throw new Discrepancy(`Line ${number}: ${(error as Error).message}`);
@@ -89,13 +88,12 @@ class Reader {
   #stage = -1;
   #unreported = new Map<string, CohortLine>();
   #cohorts = 0;
-  #cohortsAsRecorded = 0;
 
   constructor(
     readonly header: HeaderLine,
     readonly expected: Expected,
   ) {
-    const { key, older, rulesSince = RULES_SINCE } = expected;
+    const { key, older } = expected;
     if (header.entryVersion > SCHEMA_VERSION)
       throw new Discrepancy(
         `The export follows the rules of a newer release, ${header.release}. Upgrade the workbench.`,
@@ -108,18 +106,18 @@ class Reader {
     if (older && older.publicKey !== header.publicKey)
       throw new Discrepancy("The export names another key than the older one.");
     this.#key = own;
-    this.#recount = new Recount(header.project, rulesSince);
+    this.#recount = new Recount(header.project);
   }
 
-  take(text: string): void {
+  async take(text: string): Promise<void> {
     const line = parseLine(text);
     const stage = ORDER.indexOf(line.kind);
     const repeats = line.kind === "entry" || line.kind === "cohort";
     if (stage < this.#stage + Number(!repeats))
       throw new Discrepancy(`This ${line.kind} line comes after the ${ORDER[this.#stage]} line.`);
-    if (stage >= ORDER.indexOf("cohort") && this.#stage < ORDER.indexOf("cohort")) this.#endEntries();
+    if (stage >= ORDER.indexOf("cohort") && this.#stage < ORDER.indexOf("cohort")) await this.#endEntries();
     this.#stage = stage;
-    if (line.kind === "entry") this.#takeEntry(line as unknown as Entry);
+    if (line.kind === "entry") await this.#takeEntry(line as unknown as Entry);
     if (line.kind === "cohort") this.#takeCohort(line);
     if (line.kind === "signature") this.#takeSignature(line, text);
     else this.#hash.update(`${text}\n`);
@@ -133,11 +131,11 @@ class Reader {
     const { release, project, sample, watermark, asOf, publicKey } = this.header;
     const { seq: entries, hash: head } = this.#tip;
     const counts = { cohorts: this.#cohorts, decisions: this.#recount.decisions };
-    const asRecorded = { cohorts: this.#cohortsAsRecorded, decisions: this.#recount.asRecorded };
+    const asRecorded = { cohorts: 0, decisions: 0 };
     return { release, project, sample, watermark, asOf, publicKey, entries, head, ...counts, asRecorded };
   }
 
-  #takeEntry(entry: Entry): void {
+  async #takeEntry(entry: Entry): Promise<void> {
     const { seq } = entry;
     const fault = versionFault(entry) ?? linkFault(this.#tip, entry);
     if (fault) throw new Discrepancy(fault);
@@ -153,10 +151,10 @@ class Reader {
         `History was rewritten: entry ${seq} is dated within the older export, which lacks it.`,
       );
     this.#tip = entry;
-    this.#recount.take(entry);
+    await this.#recount.take(entry);
   }
 
-  #endEntries(): void {
+  async #endEntries(): Promise<void> {
     const { seq, position } = this.#tip;
     const { older } = this.expected;
     if (position !== micros(this.header.watermark))
@@ -167,8 +165,8 @@ class Reader {
       throw new Discrepancy(
         `The export has ${seq} entries, and the older one ${older.entries}: history was lost, or the files are swapped.`,
       );
-    this.#recount.endCommit();
-    this.#unreported = this.#recount.reports(micros(this.header.asOf));
+    await this.#recount.endCommit();
+    this.#unreported = await this.#recount.report(micros(this.header.asOf));
   }
 
   #takeCohort(line: CohortLine): void {
@@ -176,11 +174,8 @@ class Reader {
     const computed = this.#unreported.get(line.id);
     if (!computed) throw new Discrepancy(`${what} is not in the entries, or is reported twice.`);
     this.#unreported.delete(line.id);
-    const { underPresentRules, rulesSince } = this.#recount;
-    if (underPresentRules || this.header.entryVersion >= rulesSince) {
-      expectSame(what, line, computed);
-      this.#cohorts++;
-    } else this.#cohortsAsRecorded++;
+    expectSame(what, line, computed);
+    this.#cohorts++;
   }
 
   #takeSignature(line: SignatureLine, text: string): void {

@@ -5,6 +5,20 @@ const PROJECT_ROLES = ["viewer", "agent", "verifier", "operator"] as const;
 export const ROLES = [...PROJECT_ROLES, "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
+const HOLDERS = {
+  read: ["viewer", "verifier", "operator", "admin"],
+  report: ["agent", "verifier", "operator", "admin"],
+  verify: ["verifier", "operator", "admin"],
+  act: ["operator", "admin"],
+  manage: ["admin"],
+} as const satisfies Record<string, readonly Role[]>;
+
+export type Right = keyof typeof HOLDERS;
+
+export function holds(role: Role | undefined, right: Right): boolean {
+  return HOLDERS[right].some((holder) => holder === role);
+}
+
 /** A person is never an agent. */
 export const PERSON_ROLES = ["viewer", "verifier", "operator"] as const;
 export type PersonRole = (typeof PERSON_ROLES)[number];

@@ -1,4 +1,3 @@
-// biome-ignore lint/style/noRestrictedImports: the manifest is data, and belongs to no layer.
 import { version } from "@/package.json";
 
 /** Files that outlive an installation name the release that wrote them. */

@@ -7,8 +7,9 @@ import { type Caller, noSuchProject, requireAdmin } from "@/server/access/caller
 import { projectNamed } from "@/server/access/projects";
 import type { Retention } from "@/server/contract/requests/maintenance";
 import { plural } from "@/server/contract/wording";
-import { type Commit, commit, WORKBENCH } from "@/server/ledger/commit";
+import { type Commit, commit } from "@/server/ledger/commit";
 import { DAY } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 
 /** Takes effect at the next sweep. */
 export async function setRetention(

@@ -6,6 +6,7 @@ import { attempts } from "@/db/schema/verification";
 import { OUTCOME_CLASSES } from "@/server/contract/outcome";
 import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { commit } from "@/server/ledger/commit";
+import { replay } from "@/server/ledger/settle";
 import { selectRows } from "@/server/ledger/sql";
 import type { StateTable } from "@/server/ledger/state";
 import { groupBy, sortBy } from "@/server/lib/collections";
@@ -17,7 +18,6 @@ import { seeded } from "@/test/random";
 import { verified } from "@/test/records";
 import { randomEvidence, simulate } from "@/test/simulation";
 import { furnish } from "@/test/tour";
-import { replay } from "./settle";
 
 // SIMULATION_SEEDS=200 searches further. A seed repeats the evidence; which sender wins a race may differ.
 const SEEDS = Array.from({ length: Number(process.env.SIMULATION_SEEDS ?? 2) }, (_, index) => index + 1);

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { projectsOf } from "@/server/access/projects";
-import { SWEEP_COHORTS_MAX } from "@/server/intake/sweep";
 import { groupBy } from "@/server/lib/collections";
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
 import { attempt, goal, proof, unverified, verified } from "@/test/records";
-import { sweepDue } from "./sweep";
+import { SWEEP_COHORTS_MAX, sweepDue } from "./sweep";
 
 const newProject = useProjects();
 

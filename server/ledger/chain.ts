@@ -1,5 +1,5 @@
-import { digest } from "@/server/contract/ids";
-import { type Envelope, SCHEMA_VERSION } from "@/server/rules/entry";
+import { digest, idOf } from "@/server/contract/ids";
+import { type Draft, type Entry, type Envelope, SCHEMA_VERSION } from "@/server/rules/entry";
 
 export const GENESIS = "0".repeat(64);
 
@@ -30,6 +30,38 @@ export function chainHash(previous: string, entry: Linked): string {
 export type Tip = Pick<Envelope, "seq" | "position" | "hash">;
 
 export const NO_ENTRIES: Tip = { seq: 0, position: 0, hash: GENESIS };
+
+/** Gives drafts their places after the tip. The sender is that of each draft that names none. */
+export function linkEntries(
+  start: Tip,
+  drafts: Draft[],
+  { project, sender, position }: Pick<Envelope, "project" | "sender" | "position">,
+): Entry[] {
+  let tip = start;
+  return drafts.map((draft) => {
+    const seq = tip.seq + 1;
+    const entry = {
+      project,
+      seq,
+      position,
+      id: draft.id ?? idOf("ent", project, seq),
+      type: draft.type,
+      schemaVersion: SCHEMA_VERSION,
+      subject: draft.subject,
+      occurredAt: draft.occurredAt ?? position,
+      sender: draft.sender ?? sender,
+      origin: draft.origin ?? null,
+      body: draft.body,
+      bodyDigest: digest(draft.body),
+      payloadDigest: draft.payloadDigest ?? null,
+      fingerprint: draft.fingerprint ?? null,
+      hash: "",
+    } as Entry;
+    entry.hash = chainHash(tip.hash, entry);
+    tip = entry;
+    return entry;
+  });
+}
 
 /** What keeps this entry from following the tip, or null. */
 export function linkFault(tip: Tip, entry: Linked & { hash: string; body: unknown }): string | null {

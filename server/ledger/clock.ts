@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import type { Micros } from "@/server/lib/time";
+import { PLANNING } from "./sql";
 import type { View } from "./state";
 
 export const WRITE_LOCK = sql.raw("7301");
@@ -17,6 +18,14 @@ export function clockOf(db: Database): SQL {
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
   const [row] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now from head`);
   return Number(row?.now);
+}
+
+/** Reads the state as it stands now, in one snapshot and without the write lock. */
+export function readLive<Result>(db: Database, read: (view: View) => Promise<Result>): Promise<Result> {
+  return db.queries.transaction(async (tx) => {
+    await tx.execute(sql`select ${PLANNING}`);
+    return read(await liveView(db, tx));
+  }, READ_ONLY);
 }
 
 /** The state as it stands now. */

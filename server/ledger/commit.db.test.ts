@@ -4,11 +4,12 @@ import { entries } from "@/db/schema/ledger";
 import { attempts } from "@/db/schema/verification";
 import { digest, ids } from "@/server/contract/ids";
 import { HOUR, micros } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 import { isEmbedded } from "@/test/database";
 import { useProjects } from "@/test/project";
 import { attempt, unverified, verification, verified } from "@/test/records";
 import { chainHash, GENESIS } from "./chain";
-import { commit, commitInTurn, WORKBENCH } from "./commit";
+import { commit, commitInTurn } from "./commit";
 import { rowAt } from "./state";
 
 const newProject = useProjects();

@@ -4,11 +4,11 @@ import type { Database, Queries } from "@/db/database";
 import { processWide } from "@/db/process-wide";
 import { entries } from "@/db/schema/ledger";
 import type { Sender } from "@/server/contract/access";
-import { digest, idOf } from "@/server/contract/ids";
 import type { Micros } from "@/server/lib/time";
-import { type Draft, type Entry, SCHEMA_VERSION } from "@/server/rules/entry";
-import { chainHash, GENESIS } from "./chain";
+import type { Draft, Entry } from "@/server/rules/entry";
+import { linkEntries, type Tip } from "./chain";
 import { clockOf, WRITE_LOCK } from "./clock";
+import { loadTip } from "./history";
 import { insertRows, PLANNING } from "./sql";
 import type { View } from "./state";
 
@@ -17,9 +17,6 @@ export type Commit = View & {
   /** The sender is that of each draft that names none. */
   append(project: string, sender: Sender, drafts: Draft[]): Promise<Entry[]>;
 };
-
-/** The sender of what the rules decide. */
-export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workbench", role: "admin" };
 
 // A process that freezes or drops off the network in the middle of a commit must not keep the lock from the others.
 const SILENCE_MAX = "1min";
@@ -55,50 +52,14 @@ export function commitInTurn<Result>(
   return result;
 }
 
-type Tip = { seq: number; hash: string };
-
 function appender(tx: Queries, position: Micros): Commit["append"] {
   const tips = new Map<string, Tip>();
   return async (project, sender, drafts) => {
     if (drafts.length === 0) return [];
-    let tip = tips.get(project) ?? (await lastEntry(tx, project));
-    const appended = drafts.map((draft) => {
-      const entry = link(tip, draft, project, sender, position);
-      tip = entry;
-      return entry;
-    });
+    const tip = tips.get(project) ?? (await loadTip(tx, project));
+    const appended = linkEntries(tip, drafts, { project, sender, position });
     await tx.execute(insertRows(entries, appended));
-    tips.set(project, tip);
+    tips.set(project, appended.at(-1) ?? tip);
     return appended;
   };
-}
-
-function link(tip: Tip, draft: Draft, project: string, sender: Sender, position: Micros): Entry {
-  const seq = tip.seq + 1;
-  const entry = {
-    project,
-    seq,
-    position,
-    id: draft.id ?? idOf("ent", project, seq),
-    type: draft.type,
-    schemaVersion: SCHEMA_VERSION,
-    subject: draft.subject,
-    occurredAt: draft.occurredAt ?? position,
-    sender: draft.sender ?? sender,
-    origin: draft.origin ?? null,
-    body: draft.body,
-    bodyDigest: digest(draft.body),
-    payloadDigest: draft.payloadDigest ?? null,
-    fingerprint: draft.fingerprint ?? null,
-    hash: "",
-  } as Entry;
-  entry.hash = chainHash(tip.hash, entry);
-  return entry;
-}
-
-async function lastEntry(tx: Queries, project: string): Promise<Tip> {
-  const [last] = await tx.execute<{ seq: string; hash: string }>(
-    sql`select seq, hash from ${entries} where project = ${project} order by position desc, seq desc limit 1`,
-  );
-  return last ? { seq: Number(last.seq), hash: last.hash } : { seq: 0, hash: GENESIS };
 }

@@ -1,13 +1,12 @@
 import { and, lte, type SQL, sql } from "drizzle-orm";
-import type { Row } from "@/db/columns";
 import type { Queries } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
-import { byId, groupBy } from "@/server/lib/collections";
+import { groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import type { Entry, EntryType } from "@/server/rules/entry";
 import { NO_ENTRIES, type Tip } from "./chain";
 import { among, selectRows, textArray } from "./sql";
-import { type Change, rowsAt, type Scope, type StateTable, saveChanges, type View } from "./state";
+import type { Scope, View } from "./state";
 
 const BATCH_ENTRIES = 500;
 
@@ -39,26 +38,6 @@ export async function historiesOf(
   return groupBy(found, (entry) => entry.subject);
 }
 
-/**
- * For a row that is a pure function of its subject's entries: neither the order of arrival nor a
- * retraction needs a rule of its own. A new subject's entries are all at hand, and are not read back.
- */
-export async function refoldRows<Table extends StateTable>(
-  scope: Scope,
-  table: Table,
-  fresh: Entry[],
-  rowOf: (history: Entry[]) => Row<Table>,
-): Promise<Change<Row<Table>>[]> {
-  const arrived = groupBy(fresh, (entry) => entry.subject);
-  const present = byId((await rowsAt(scope, table, [...arrived.keys()])) as (Row<Table> & { id: string })[]);
-  const known = await historiesOf(scope, [...present.keys()]);
-  const changes = [...arrived].map(([id, history]) => ({
-    before: present.get(id),
-    after: rowOf(known.get(id) ?? history),
-  }));
-  return saveChanges(scope, table, changes);
-}
-
 /** The last position in these ledgers, at or before the view's. */
 export async function watermarkOf({ tx, watermark }: View, projects: string[]): Promise<Micros> {
   const [row] = await tx.execute(sql`
@@ -66,6 +45,13 @@ export async function watermarkOf({ tx, watermark }: View, projects: string[]): 
       select position from ${entries} where project = scope.key and position <= ${watermark}
       order by position desc limit 1) last`);
   return Number(row?.position ?? 0);
+}
+
+export async function loadTip(tx: Queries, project: string): Promise<Tip> {
+  const [last] = await tx.execute<Record<keyof Tip, string>>(
+    sql`select seq, position, hash from ${entries} where project = ${project} order by position desc, seq desc limit 1`,
+  );
+  return last ? { seq: Number(last.seq), position: Number(last.position), hash: last.hash } : NO_ENTRIES;
 }
 
 /** A project's next entries, up to the watermark. */

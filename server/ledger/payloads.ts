@@ -5,7 +5,7 @@ import { PAYLOAD_BYTES_MAX } from "@/server/contract/limits";
 import type { ActionRequest } from "@/server/contract/requests/action";
 import { mask } from "@/server/lib/mask";
 import { type Effect, refuse } from "@/server/rules/effect";
-import { type Entry, ofType } from "@/server/rules/entry";
+import type { Draft, Entry } from "@/server/rules/entry";
 import { insertRows } from "./sql";
 import type { Scope, View } from "./state";
 
@@ -54,7 +54,8 @@ export async function redact({ tx }: View, entry: Entry, { reason = null }: Acti
   return [{ type: "payload.redacted", subject: entry.id, body: { digest: found.digest, reason } }];
 }
 
-export async function eraseRedacted({ tx, project }: Scope, fresh: Entry[]): Promise<void> {
-  for (const { body } of ofType(fresh, "payload.redacted"))
-    await tx.update(payloads).set({ state: "redacted", text: null }).where(isPayload(project, body.digest));
+export async function eraseRedacted({ tx, project }: Scope, drafts: Draft[]): Promise<void> {
+  for (const { type, body } of drafts)
+    if (type === "payload.redacted")
+      await tx.update(payloads).set({ state: "redacted", text: null }).where(isPayload(project, body.digest));
 }

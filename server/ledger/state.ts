@@ -1,10 +1,10 @@
-import { isDeepStrictEqual } from "node:util";
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Row, VERSIONED } from "@/db/columns";
 import type { Queries } from "@/db/database";
-import { byId, distinct } from "@/server/lib/collections";
+import { distinct } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
+import type { Change } from "@/server/rules/store";
 import { among, decodeRows, insertRows, type Stored, textArray } from "./sql";
 
 /** The state as it stood at one position. */
@@ -15,8 +15,6 @@ export type Scope = View & { project: string };
 
 export type StateTable = PgTable &
   Record<keyof typeof VERSIONED, PgColumn> & { $inferSelect: { id: string } };
-
-export type Change<Value> = { before: Value | undefined; after: Value };
 
 export function validAt(table: StateTable, { watermark }: View): SQL {
   return sql`(${table.validFrom} <= ${watermark} and (${table.validTo} is null or ${table.validTo} > ${watermark}))`;
@@ -122,27 +120,12 @@ export function currentRows<Table extends StateTable>(
   return stateRows(view, table, sql`select * from ${table} where valid_to is null and ${where}`);
 }
 
-/** Works out the next row of each subject, and writes those that differ. */
-export async function foldRows<Table extends StateTable>(
-  scope: Scope,
-  table: Table,
-  ids: Iterable<string>,
-  next: (id: string, before: Row<Table> | undefined) => Row<Table>,
-): Promise<Change<Row<Table>>[]> {
-  const subjects = distinct(ids);
-  const present = byId((await rowsAt(scope, table, subjects)) as (Row<Table> & { id: string })[]);
-  const changes = subjects.map((id) => ({ before: present.get(id), after: next(id, present.get(id)) }));
-  return saveChanges(scope, table, changes);
-}
-
 /** Closes each changed row and writes the next. A second change in one commit replaces the first. */
 export async function saveChanges<Table extends StateTable>(
-  { tx, watermark }: Scope,
+  { tx, watermark }: View,
   table: Table,
-  proposed: Change<Row<Table>>[],
-): Promise<Change<Row<Table>>[]> {
-  const changes = proposed.filter(({ before, after }) => !isDeepStrictEqual(before, after));
-  if (changes.length === 0) return [];
+  changes: Change<Row<Table>>[],
+): Promise<void> {
   const replaced = changes.flatMap(({ before }) => (before ? [(before as { id: string }).id] : []));
   const closing = sql`
       with latest as (
@@ -158,26 +141,6 @@ export async function saveChanges<Table extends StateTable>(
     changes.map(({ after }) => ({ ...after, validFrom: watermark })),
   );
   await Promise.all((replaced.length > 0 ? [closing, adding] : [adding]).map((each) => tx.execute(each)));
-  return changes;
-}
-
-/** Two folds of one commit, seen as one. */
-export function mergeChanges<Value extends { id: string }>(
-  first: Change<Value>[],
-  second: Change<Value>[],
-): Change<Value>[] {
-  const merged = new Map(first.map((change) => [change.after.id, change]));
-  for (const change of second) {
-    merged.set(change.after.id, {
-      before: (merged.get(change.after.id) ?? change).before,
-      after: change.after,
-    });
-  }
-  return [...merged.values()];
-}
-
-export function afters<Value>(changes: Change<Value>[]): Value[] {
-  return changes.map(({ after }) => after);
 }
 
 export function versionAt({ watermark }: View, table: StateTable, id: SQL): SQL {

@@ -2,6 +2,7 @@ import type { Cap, Decision } from "@/db/schema/autonomy";
 import type { Delivery } from "@/db/schema/jobs";
 import type { entries } from "@/db/schema/ledger";
 import type { Observation } from "@/db/schema/sentinel";
+import type { Sender } from "@/server/contract/access";
 import type { Policy } from "@/server/contract/policy";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState, Dimensions } from "@/server/contract/records/attempt";
@@ -12,6 +13,9 @@ import type { Micros } from "@/server/lib/time";
 
 /** The ledger of what belongs to no project: people and admins' tokens. No project key can look like it. */
 export const INSTANCE = "@instance";
+
+/** The sender of what the rules decide. */
+export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workbench", role: "admin" };
 
 export const SCHEMA_VERSION = 1;
 

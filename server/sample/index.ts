@@ -4,7 +4,7 @@ import { createProject } from "@/server/access/projects";
 import { restoreSample } from "@/server/access/removal";
 import { Problem } from "@/server/contract/problem";
 import { receive } from "@/server/intake/evidence/receive";
-import { sweepProject } from "@/server/intake/sweep";
+import { sweepProject } from "@/server/jobs/sweep";
 import { presentTime } from "@/server/ledger/clock";
 import { DAY, formatTime, type Micros } from "@/server/lib/time";
 import { apiStory } from "./api";

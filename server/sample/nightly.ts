@@ -2,10 +2,11 @@ import type { Database } from "@/db/database";
 import { goals } from "@/db/schema/proofs";
 import { ids } from "@/server/contract/ids";
 import type { ScanResult } from "@/server/contract/records/scan";
-import { settle } from "@/server/intake/settle";
-import { commit, WORKBENCH } from "@/server/ledger/commit";
+import { commit } from "@/server/ledger/commit";
+import { settle } from "@/server/ledger/settle";
 import { rowAt } from "@/server/ledger/state";
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 import { dueOccurrence } from "@/server/rules/proofs/schedule";
 import { type Beat, commitOf, SAMPLE, type SampleRecord } from "./story";
 import { proof } from "./work";
@@ -77,7 +78,7 @@ export function nightlyStory(): Beat[] {
   ];
 }
 
-function assign(db: Database): Promise<void> {
+function assign(db: Database): Promise<unknown> {
   return commit(db, (open) =>
     settle(open, SAMPLE, WORKBENCH, [
       { type: "runner.assigned", subject: SUBJECT, body: { goal: GOAL, assigned: true } },

@@ -6,9 +6,10 @@ import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { explain, type Reason, type ReasonCode } from "@/server/contract/reasons";
 import { ActionRequest, type ActionState } from "@/server/contract/requests/action";
-import { settle } from "@/server/intake/settle";
 import { type Commit, commit } from "@/server/ledger/commit";
 import { entriesById } from "@/server/ledger/history";
+import { eraseRedacted } from "@/server/ledger/payloads";
+import { settle } from "@/server/ledger/settle";
 import { maskAll } from "@/server/lib/mask";
 import { type Entry, ofType } from "@/server/rules/entry";
 import { type Target, targetOf } from "./targets";
@@ -87,12 +88,13 @@ async function carryOut(
 ): Promise<Verdict> {
   const { project, revision } = target;
   if (!may(caller, target.right, project)) return { state: "denied", reasons: ["role_too_low"], revision };
-  const effect = target.effect();
+  const effect = await target.effect();
   const refusals = "refused" in effect ? [effect.refused] : [];
   if (request.expectedRevision !== revision)
     return { state: "conflicted", reasons: ["revision_changed", ...refusals], revision };
   if ("refused" in effect) return { state: "denied", reasons: refusals, revision };
   await settle(open, project, senderIn(caller, project), effect);
+  await eraseRedacted({ ...open, project }, effect);
   const after = await targetOf(open, request);
   return { state: "confirmed", reasons: ["action_confirmed"], revision: after?.revision ?? revision };
 }

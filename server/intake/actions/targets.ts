@@ -1,26 +1,33 @@
+import assert from "node:assert/strict";
 import { levels } from "@/db/schema/autonomy";
 import { proposals } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
 import { findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
-import type { Right } from "@/server/access/caller";
+import type { Right } from "@/server/contract/access";
 import type { ActionRequest } from "@/server/contract/requests/action";
 import { entriesById } from "@/server/ledger/history";
 import { redact } from "@/server/ledger/payloads";
-import { policyAt, surroundingsOf } from "@/server/ledger/queries/autonomy";
-import { rowAt, type View } from "@/server/ledger/state";
+import { PostgresStore } from "@/server/ledger/postgres-store";
+import { policyAt } from "@/server/ledger/queries/autonomy";
+import { retract } from "@/server/ledger/retraction";
+import { rowAt, rowsAt, type View } from "@/server/ledger/state";
 import { requestVerification } from "@/server/rules/attempts/commands";
 import { actOnCohort, updatePolicy } from "@/server/rules/autonomy/commands";
-import { caseOf } from "@/server/rules/autonomy/decision";
+import { loadCases } from "@/server/rules/autonomy/load";
 import type { Effect } from "@/server/rules/effect";
 import { decideProposal } from "@/server/rules/missions/commands";
 import { requestProof, setGoalStatus } from "@/server/rules/proofs/commands";
 import { actOnFinding } from "@/server/rules/sentinel/commands";
-import { retract } from "./retract";
 
-/** An action's subject as it stands now, and what the action would do to it. */
-export type Target = { project: string; revision: number; right: Right; effect: () => Effect };
+/** An action's subject as it stands now, and what the action would do to it. Only an authorized caller pays for that. */
+export type Target = {
+  project: string;
+  revision: number;
+  right: Right;
+  effect: () => Effect | Promise<Effect>;
+};
 
 const GOAL_STATUS = {
   "goal.enable": "enabled",
@@ -44,14 +51,13 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
     case "autonomy.uncap":
     case "autonomy.revoke":
     case "autonomy.approve":
-    case "autonomy.requalify": {
-      const cohort = await rowAt(view, cohorts, subject);
-      if (!cohort) return undefined;
-      const around = (await surroundingsOf(view, [cohort.project], view.watermark))(cohort.project);
-      return target(await rowAt(view, levels, subject), ({ decision }) =>
-        actOnCohort(caseOf(cohort, decision, around), request),
-      );
-    }
+    case "autonomy.requalify":
+      return target(await rowAt(view, levels, subject), async ({ project }) => {
+        const store = new PostgresStore(view, project);
+        const [given] = await loadCases(store, await rowsAt(view, cohorts, [subject]), view.watermark);
+        assert(given, "a level without a cohort");
+        return actOnCohort(given, request);
+      });
     case "proof.request":
       return target(await rowAt(view, goals, subject), (goal) => requestProof(goal, request));
     case "goal.enable":
@@ -69,10 +75,9 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
     case "import.retract":
     case "payload.redact": {
       const [entry] = await entriesById(view.tx, [subject]);
-      const effect =
-        entry && (await (request.action === "payload.redact" ? redact : retract)(view, entry, request));
+      const undo = request.action === "payload.redact" ? redact : retract;
       // An entry never changes, so it has one revision.
-      return effect && target({ project: entry.project, revision: 1 }, () => effect);
+      return entry && target({ project: entry.project, revision: 1 }, () => undo(view, entry, request));
     }
     case "policy.update": {
       const policy = await policyAt(view, subject);
@@ -88,7 +93,7 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
 
 function target<Subject extends { project: string; revision: number }>(
   subject: Subject | undefined,
-  effect: (subject: Subject) => Effect,
+  effect: (subject: Subject) => Effect | Promise<Effect>,
 ): Target | undefined {
   return (
     subject && {

@@ -1,5 +1,6 @@
 import type { Database } from "@/db/database";
-import { type Caller, holds, senderIn } from "@/server/access/caller";
+import { type Caller, senderIn } from "@/server/access/caller";
+import { holds } from "@/server/contract/access";
 import { idOf } from "@/server/contract/ids";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";

@@ -6,9 +6,10 @@ import { Problem } from "@/server/contract/problem";
 import { historiesOf } from "@/server/ledger/history";
 import { rowsAt, type Scope } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
+import type { Body } from "@/server/rules/drafts";
 import { ofType, unretracted } from "@/server/rules/entry";
 import { contentOf } from "@/server/rules/proofs/definition";
-import type { Body, Prepared } from "./prepare";
+import type { Prepared } from "./prepare";
 
 type GoalBody = Extract<Body, { type: "goal" }>;
 

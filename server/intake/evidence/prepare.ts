@@ -1,5 +1,6 @@
 import type { Origin } from "@/db/schema/ledger";
-import { type Caller, holds, noSuchProject, type Right, roleIn } from "@/server/access/caller";
+import { type Caller, noSuchProject, roleIn } from "@/server/access/caller";
+import { holds, type Right } from "@/server/contract/access";
 import { digestWithoutNulls, idOf, sha256 } from "@/server/contract/ids";
 import { REQUEST_RECORDS_MAX } from "@/server/contract/limits";
 import { parseInput } from "@/server/contract/parse";
@@ -8,9 +9,7 @@ import { EvidenceRecord, withPlainType } from "@/server/contract/records/record"
 import { type Payload, payloadOf } from "@/server/ledger/payloads";
 import { maskAll } from "@/server/lib/mask";
 import { type Micros, micros } from "@/server/lib/time";
-
-type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
-export type Body = WithoutPayload<EvidenceRecord>;
+import type { Body } from "@/server/rules/drafts";
 
 /** A record that is checked and ready. This work is done before the write lock is taken. */
 export type Prepared<Record extends Body = Body> = {

@@ -5,17 +5,18 @@ import { addProject, existingProjects, projectsOf } from "@/server/access/projec
 import { FUTURE_HOURS_MAX } from "@/server/contract/limits";
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
-import { settle } from "@/server/intake/settle";
-import { liveView, READ_ONLY } from "@/server/ledger/clock";
-import { type Commit, commit, commitInTurn, WORKBENCH } from "@/server/ledger/commit";
+import { readLive } from "@/server/ledger/clock";
+import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
 import { watermarkOf } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
 import { policyAt } from "@/server/ledger/queries/autonomy";
+import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import type { View } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { formatTime, HOUR, type Micros } from "@/server/lib/time";
-import { draftOf } from "./drafts";
+import { draftOf } from "@/server/rules/drafts";
+import { WORKBENCH } from "@/server/rules/entry";
 import { checkGoals, currentVersions } from "./goals";
 import { inGroups } from "./group";
 import { restateReadings } from "./missions";
@@ -71,12 +72,11 @@ export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prep
 /** Refuses what `receive` would refuse, and writes nothing. An import of several requests asks this first. */
 export async function rehearse(db: Database, caller: Caller, inputs: unknown[]): Promise<Receipt> {
   const records = prepare(caller, inputs);
-  return db.queries.transaction(async (tx) => {
-    const view = await liveView(db, tx);
+  return readLive(db, async (view) => {
     const { fresh } = await vet(view, records);
     const watermark = formatTime(await watermarkFor(view, caller));
     return { accepted: fresh.length, duplicates: records.length - fresh.length, watermark };
-  }, READ_ONLY);
+  });
 }
 
 async function receiptOf(open: Commit, { caller, records }: Request, fresh: Prepared[]): Promise<Receipt> {

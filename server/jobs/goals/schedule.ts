@@ -4,13 +4,14 @@ import { jobs, type Repository, repositories } from "@/db/schema/jobs";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { attempts } from "@/db/schema/verification";
 import { idOf, ids } from "@/server/contract/ids";
-import { settle } from "@/server/intake/settle";
 import { resolveHash } from "@/server/integrations/git/git";
 import { enqueue } from "@/server/jobs/queue";
 import { liveView } from "@/server/ledger/clock";
-import { type Commit, commit, WORKBENCH } from "@/server/ledger/commit";
+import { type Commit, commit } from "@/server/ledger/commit";
+import { settle } from "@/server/ledger/settle";
 import { currentRows, rowAt, rowsAt, type View } from "@/server/ledger/state";
 import { formatTime, type Micros } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 import { type Due, dueOccurrence } from "@/server/rules/proofs/schedule";
 import { goalsFor } from "@/server/runner/verification";
 

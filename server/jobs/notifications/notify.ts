@@ -3,13 +3,13 @@ import type { Database } from "@/db/database";
 import { type Job, type Webhook, webhooks } from "@/db/schema/jobs";
 import { entries } from "@/db/schema/ledger";
 import { idOf } from "@/server/contract/ids";
-import { settle } from "@/server/intake/settle";
 import { abandoned, enqueue, finish, lease } from "@/server/jobs/queue";
 import { liveView } from "@/server/ledger/clock";
-import { WORKBENCH } from "@/server/ledger/commit";
 import { selectEntries, watermarkOf } from "@/server/ledger/history";
+import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import { HOUR, MINUTE, SECOND } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 import { NEWS_TYPES, noticeOf } from "./notices";
 import { type Posted, post } from "./post";
 

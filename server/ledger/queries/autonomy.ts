@@ -1,14 +1,13 @@
 import { type SQL, sql } from "drizzle-orm";
-import { type Earned, type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
+import { type Level, levels, type ProjectPolicy, policies } from "@/db/schema/autonomy";
 import { type Cohort, cohorts, spending } from "@/db/schema/reliability";
 import { findings } from "@/db/schema/sentinel";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import { among } from "@/server/ledger/sql";
 import { allAt, gather, rowAt, rowsAt, spans, stateRows, type View, versionsAt } from "@/server/ledger/state";
-import { byId } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
-import { type Authority, authorityOf, type Surroundings, vouches } from "@/server/rules/autonomy/authority";
-import { PROBATION_LEVEL, startOf } from "@/server/rules/autonomy/decide";
+import { type Authority, authorityOf, type Surroundings } from "@/server/rules/autonomy/authority";
+import { chooseStart } from "@/server/rules/autonomy/start";
 import { defaultPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 import { emptyTally } from "@/server/rules/reliability/window";
@@ -74,31 +73,13 @@ export async function authorityFrom(
   { cohort, level }: { cohort?: Cohort; level?: Level },
 ): Promise<Authority> {
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
-  const earned = level?.decision ?? (await startsOf(view, around, [dimensions]))(dimensions);
-  return authorityOf(holder, earned, around);
-}
-
-/** Where each of these new cohorts begins: on probation, if it differs only in model, harness or config from a trusted one. */
-export async function startsOf(
-  view: View,
-  around: Surroundings,
-  fresh: Dimensions[],
-): Promise<(dimensions: Dimensions) => Earned> {
-  const where = sql`(decision->'level')::int >= ${PROBATION_LEVEL}
-    and ${among(
-      sql`decision->'cohort'->>'agent'`,
-      fresh.map(({ agent }) => agent),
-    )}`;
-  const high = byId(fresh.length > 0 ? await allAt(view, levels, [around.project], where) : []);
-  const trusted = new Set<string>();
-  for (const cohort of await rowsAt(view, cohorts, [...high.keys()])) {
-    const earned = high.get(cohort.id)?.decision;
-    if (earned && vouches(cohort, earned, around)) trusted.add(familyOf(cohort.dimensions));
-  }
-  return (dimensions) => startOf(around.policy, trusted.has(familyOf(dimensions)));
-}
-
-/** What cohorts that differ only in model, harness or config have in common. */
-export function familyOf({ resource, capability, agent }: Dimensions): string {
-  return JSON.stringify([resource, capability, agent]);
+  if (level) return authorityOf(holder, level.decision, around);
+  const siblings = await allAt(
+    view,
+    levels,
+    [around.project],
+    sql`decision->'cohort'->>'agent' = ${dimensions.agent}`,
+  );
+  const start = await chooseStart(around, siblings, (ids) => rowsAt(view, cohorts, ids));
+  return authorityOf(holder, start(dimensions), around);
 }

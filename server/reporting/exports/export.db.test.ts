@@ -12,7 +12,7 @@ import { apiOf, call, type Json } from "@/test/api";
 import { type TestProject, useProjects } from "@/test/project";
 import { attempt, goal, proof, unverified, verification } from "@/test/records";
 import { furnish } from "@/test/tour";
-import { exportResponse } from "./export";
+import { listExport } from "./export";
 
 const newProject = useProjects();
 const ADMIN = systemCaller("Test");
@@ -114,7 +114,7 @@ test("when access is lost between two pages, the next is refused and holds no da
   const api = apiOf(shop, "viewer");
   const { nextCursor: cursor } = await api.read("/export?list=verifications&limit=1");
   const withoutRole = async () => ({ ...shop.callers.viewer, roles: new Map() });
-  await expect(exportResponse(shop.db, withoutRole, { list: "verifications", cursor })).rejects.toThrow(
+  await expect(listExport(shop.db, withoutRole, { list: "verifications", cursor })).rejects.toThrow(
     /lost access/,
   );
 
@@ -140,7 +140,7 @@ test("a client that goes away ends its export", async () => {
   const shop = await newProject();
   await shop.send(unverified(9));
   const authenticate = vi.fn(async () => shop.callers.viewer);
-  const response = await exportResponse(shop.db, authenticate, {
+  const response = await listExport(shop.db, authenticate, {
     list: "verifications",
     all: true,
     limit: 1,

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Database } from "@/db/database";
-import { auditExport } from "@/server/audit/write";
 import { invalid } from "@/server/contract/parse";
 import { exportReply } from "@/server/contract/replies/maintenance";
 import type { ExportQuery } from "@/server/contract/requests/maintenance";
@@ -17,12 +16,11 @@ import { JSON_WRITER, type Writer } from "./writer";
 const STREAMED_PAGE_ROWS = 500;
 
 /** Whatever is wrong with the request or the first page is thrown, before any byte is sent. */
-export async function exportResponse(
+export async function listExport(
   db: Database,
   authenticate: Authenticate,
   request: ExportQuery,
 ): Promise<Response> {
-  if (request.format === "audit") return auditExport(db, authenticate, request);
   const { list: name, format = "json", all: asked, ...query } = request;
   const list = listNamed(name);
   const all = asked ?? (format === "csv" && !query.limit && !query.cursor);

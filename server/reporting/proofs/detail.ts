@@ -3,7 +3,7 @@ import { type Goal, goals, type Proof, proofs } from "@/db/schema/proofs";
 import type { GoalDetail } from "@/server/contract/replies/proofs";
 import { cohortName } from "@/server/contract/wording";
 import { entriesById } from "@/server/ledger/history";
-import { makersOf } from "@/server/ledger/queries/attempts";
+import { attemptsNaming } from "@/server/ledger/queries/attempts";
 import { openFindings } from "@/server/ledger/queries/findings";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
@@ -13,6 +13,7 @@ import { annotatedOne } from "@/server/reporting/annotations";
 import { findingItem } from "@/server/reporting/findings/list";
 import { linksOf } from "@/server/reporting/item";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { findMakers } from "@/server/rules/attempts/makers";
 import { ofType } from "@/server/rules/entry";
 import { isOnLine } from "@/server/rules/proofs/definition";
 import { isTry } from "@/server/rules/reliability/outcome";
@@ -76,7 +77,9 @@ async function suspectsOf(
     ),
   );
   const commits = known.filter((commit, index) => index === 0 || !sameCommit(commit, lastGreen?.commit));
-  const makers = (await makersOf(snapshot, goal.project, commits.map(commitKey))).filter(isTry);
+  const makers = (
+    await findMakers(commits.map(commitKey), (keys) => attemptsNaming(snapshot, goal.project, keys))
+  ).filter(isTry);
   const leadsBack = (commit: string): boolean =>
     sameCommit(commit, lastGreen?.commit) ||
     marks.some((mark) => sameCommit(mark.commit, commit) && mark.parent !== null);

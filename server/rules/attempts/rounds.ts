@@ -1,4 +1,4 @@
-import { holds } from "@/server/access/caller";
+import { holds } from "@/server/contract/access";
 import type { Severity } from "@/server/contract/fields";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState, VerifierKind } from "@/server/contract/records/attempt";

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { type Delivery, deliveries } from "@/db/schema/jobs";
-import { refoldRows } from "@/server/ledger/history";
-import type { Change, Scope } from "@/server/ledger/state";
+import type { Delivery } from "@/db/schema/jobs";
 import { about, type Entry, ofType } from "@/server/rules/entry";
+import type { Step } from "@/server/rules/step";
 
-export function foldDeliveries(scope: Scope, fresh: Entry[]): Promise<Change<Delivery>[]> {
-  return refoldRows(scope, deliveries, about(fresh, "msg"), deliveryOf);
+export function deliveries(step: Step): Promise<void> {
+  return step.derive("deliveries", about(step.entries, "msg"), deliveryOf);
 }
 
 /** A later refusal does not show that an earlier try, which got no answer, never arrived. */

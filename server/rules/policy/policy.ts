@@ -3,11 +3,16 @@ import type { ProjectPolicy } from "@/db/schema/autonomy";
 import { DEFAULT_POLICY, type Policy } from "@/server/contract/policy";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import type { Entry } from "@/server/rules/entry";
+import type { Store } from "@/server/rules/store";
 
 type PolicyEntry = Entry<"policy.updated" | "autonomy.capped" | "autonomy.uncapped">;
 
 export function defaultPolicy(project: string): ProjectPolicy {
   return { id: project, project, version: 1, policy: DEFAULT_POLICY, caps: [], entry: null };
+}
+
+export async function loadPolicy(store: Store): Promise<ProjectPolicy> {
+  return (await store.get("policies", [store.project])).get(store.project) ?? defaultPolicy(store.project);
 }
 
 export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import type { Cause, Cohort, Outcome, Raised } from "@/db/schema/reliability";
-import type { Change } from "@/server/ledger/state";
 import { compareKeys, distinct } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
+import type { Change } from "@/server/rules/store";
 import { classOf, type Try } from "./outcome";
 import { emptyTally } from "./window";
 

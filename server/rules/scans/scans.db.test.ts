@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { findings } from "@/db/schema/sentinel";
-import { settle } from "@/server/intake/settle";
-import { commit, WORKBENCH } from "@/server/ledger/commit";
+import { commit } from "@/server/ledger/commit";
+import { settle } from "@/server/ledger/settle";
 import { DAY } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 import { useProjects } from "@/test/project";
 import { freshId, verified } from "@/test/records";
 

@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
-import { type Source, sources } from "@/db/schema/ledger";
-import { refoldRows } from "@/server/ledger/history";
-import type { Change, Scope } from "@/server/ledger/state";
+import type { Source } from "@/db/schema/ledger";
 import { about, type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import type { Step } from "@/server/rules/step";
 
-export function foldSources(scope: Scope, fresh: Entry[]): Promise<Change<Source>[]> {
-  return refoldRows(scope, sources, about(fresh, "src"), sourceOf);
+export function sources(step: Step): Promise<void> {
+  return step.derive("sources", about(step.entries, "src"), sourceOf);
 }
 
 function sourceOf(history: Entry[]): Source {

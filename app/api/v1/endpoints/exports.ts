@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
+import { exportResponse } from "@/app/export/respond";
 import { asPem, publicKeyText, signingKey } from "@/server/audit/key";
 import { exportReply } from "@/server/contract/replies/maintenance";
 import { ExportQuery } from "@/server/contract/requests/maintenance";
-import { exportResponse } from "@/server/reporting/exports/export";
 
 export const EXPORTS = [
   endpoint({

@@ -10,11 +10,11 @@ import {
 } from "@/server/contract/replies/maintenance";
 import { RETRACTIONS, Retention } from "@/server/contract/requests/maintenance";
 import { Moment } from "@/server/contract/requests/query";
-import { previewRetraction } from "@/server/intake/actions/preview";
 import { setRetention } from "@/server/intake/retention";
 import { backUp } from "@/server/maintenance/backup";
 import { examine } from "@/server/maintenance/doctor";
 import { metricsText } from "@/server/maintenance/metrics";
+import { previewRetraction } from "@/server/maintenance/preview";
 import { rebuildProject } from "@/server/maintenance/rebuild";
 import { selectHealth, selectRetention } from "@/server/reporting/settings/health";
 import { read } from "@/server/reporting/snapshot";

@@ -1,8 +1,11 @@
 import { idOf, ids } from "@/server/contract/ids";
 import type { Policy } from "@/server/contract/policy";
-import type { Draft } from "@/server/rules/entry";
-import { bucketed, bucketOf } from "@/server/rules/policy/policy";
-import type { Body, Prepared } from "./prepare";
+import type { EvidenceRecord } from "@/server/contract/records/record";
+import type { Draft } from "./entry";
+import { bucketed, bucketOf } from "./policy/policy";
+
+type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
+export type Body = WithoutPayload<EvidenceRecord>;
 
 /** What the project says on arrival, which an entry keeps whatever changes later. */
 export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
@@ -11,7 +14,7 @@ type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;
 
 /** Gives a record its subject. */
 export function draftOf(
-  { sent, masked }: Pick<Prepared, "sent" | "masked">,
+  { sent, masked }: { sent: Body; masked: Body },
   { policy, goalVersions }: Arrival,
 ): Draft {
   const { project } = sent;

@@ -1,63 +1,56 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
-import { levels } from "@/db/schema/autonomy";
 import { entries } from "@/db/schema/ledger";
-import { goals } from "@/db/schema/proofs";
-import { type Cohort, cohorts } from "@/db/schema/reliability";
-import { findings } from "@/db/schema/sentinel";
+import type { Cohort } from "@/db/schema/reliability";
 import { type Caller, may, senderIn } from "@/server/access/caller";
 import { Problem } from "@/server/contract/problem";
 import { explain } from "@/server/contract/reasons";
 import type { RetractionPreview } from "@/server/contract/replies/maintenance";
 import type { Retraction } from "@/server/contract/requests/maintenance";
 import { cohortName, line, plural, words } from "@/server/contract/wording";
-import { settle } from "@/server/intake/settle";
-import { type Commit, commitInTurn } from "@/server/ledger/commit";
+import { readLive } from "@/server/ledger/clock";
 import { entriesById } from "@/server/ledger/history";
+import { PostgresStore } from "@/server/ledger/postgres-store";
+import { retract } from "@/server/ledger/retraction";
+import { trySettling } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
-import { currentRows, rowsAt, type Scope, type View } from "@/server/ledger/state";
-import { byId, distinct } from "@/server/lib/collections";
+import type { View } from "@/server/ledger/state";
+import { distinct } from "@/server/lib/collections";
 import { refOf } from "@/server/reporting/item";
 import { stateOf } from "@/server/rules/proofs/standing";
 import { included } from "@/server/rules/reliability/window";
-import { retract } from "./retract";
+import type { Step } from "@/server/rules/step";
+import type { Store } from "@/server/rules/store";
 
 const CHANGES_SHOWN = 50;
+const SHOWN_TABLES = ["levels", "cohorts", "goals", "findings"] as const;
 
 /** By id, what each subject is called and how it stands. */
 type Standings = Map<string, { name: string; text: string }>;
 
-class Undo extends Error {
-  constructor(readonly preview: RetractionPreview) {
-    super("A preview is never committed.");
-  }
-}
-
-/** Carries the retraction out and takes it back, so the preview is what the rules would do and not a guess. */
+/** Runs the retraction through the stages in memory, so the preview is what the rules would do and not a guess. */
 export function previewRetraction(
   db: Database,
   caller: Caller,
   action: Retraction,
   id: string,
 ): Promise<RetractionPreview> {
-  return commitInTurn<never>(db, async (open) => {
-    throw new Undo(await rehearse(open, caller, action, id));
-  }).catch((error) => (error instanceof Undo ? error.preview : Promise.reject(error)));
+  return readLive(db, (view) => rehearse(view, caller, action, id));
 }
 
 async function rehearse(
-  open: Commit,
+  view: View,
   caller: Caller,
   action: Retraction,
   id: string,
 ): Promise<RetractionPreview> {
-  const [entry] = await entriesById(open.tx, [id]);
+  const [entry] = await entriesById(view.tx, [id]);
   if (!entry || !may(caller, "read", entry.project))
     throw new Problem("not_found", "There is no such entry.");
   const { project } = entry;
   if (!may(caller, "act", project))
     throw new Problem("forbidden", "Only an operator may retract, or preview it.");
-  const effect = await retract(open, entry, {
+  const effect = await retract(view, entry, {
     action,
     requestId: "",
     subject: id,
@@ -67,15 +60,15 @@ async function rehearse(
   if ("refused" in effect)
     return { refused: explain(effect.refused), records: 0, types: {}, changes: [], moreChanges: 0 };
 
-  await settle(open, project, senderIn(caller, project), effect);
+  const trial = await trySettling({ ...view, project }, senderIn(caller, project), effect);
   const ids = effect.flatMap(({ type, body }) => (type === "evidence.retracted" ? body.entries : []));
-  const types = await open.tx
+  const types = await view.tx
     .select({ type: entries.type, count: sql<number>`count(*)::int` })
     .from(entries)
     .where(and(eq(entries.project, project), among(entries.id, ids)))
     .groupBy(entries.type)
     .orderBy(entries.type);
-  const changes = await changesIn({ ...open, project });
+  const changes = await listChanges(new PostgresStore(view, project), trial);
   return {
     refused: null,
     records: ids.length,
@@ -85,13 +78,14 @@ async function rehearse(
   };
 }
 
-async function changesIn(scope: Scope): Promise<RetractionPreview["changes"]> {
-  const written: SQL = sql`project = ${scope.project} and valid_from = ${scope.watermark} order by id`;
-  const ids: string[] = [];
-  for (const table of [levels, cohorts, goals, findings])
-    for (const { id } of await currentRows(scope, table, written)) ids.push(id);
-  const before = await standings({ ...scope, watermark: scope.watermark - 1 }, ids);
-  const after = await standings(scope, ids);
+async function listChanges(present: Store, trial: Step): Promise<RetractionPreview["changes"]> {
+  const ids = SHOWN_TABLES.flatMap((table) =>
+    trial
+      .changedRows(table)
+      .map(({ id }) => id)
+      .sort(),
+  );
+  const [before, after] = [await standings(present, ids), await standings(trial.store, ids)];
   return distinct(ids).flatMap((id) => {
     const [subject, was, will] = [refOf(id), before.get(id), after.get(id)];
     if (!subject || !will || was?.text === will.text) return [];
@@ -99,21 +93,21 @@ async function changesIn(scope: Scope): Promise<RetractionPreview["changes"]> {
   });
 }
 
-async function standings(view: View, ids: string[]): Promise<Standings> {
+async function standings(store: Store, ids: string[]): Promise<Standings> {
   const found: Standings = new Map();
-  const decided = byId(await rowsAt(view, levels, ids));
-  for (const cohort of await rowsAt(view, cohorts, ids)) {
+  const decided = await store.get("levels", ids);
+  for (const cohort of (await store.get("cohorts", ids)).values()) {
     const decision = decided.get(cohort.id)?.decision;
     const level = decision?.revoked ? "revoked" : `level ${decision?.level}`;
     const name = line(cohortName(cohort.dimensions), cohort.dimensions.resource);
     found.set(cohort.id, { name, text: `${countsOf(cohort)}, ${level}` });
   }
-  for (const goal of await rowsAt(view, goals, ids))
+  for (const goal of (await store.get("goals", ids)).values())
     found.set(goal.id, {
       name: goal.definition?.title ?? goal.key,
       text: goal.definition ? words(stateOf(goal)) : "not defined",
     });
-  for (const { id, observation, state } of await rowsAt(view, findings, ids))
+  for (const { id, observation, state } of (await store.get("findings", ids)).values())
     found.set(id, { name: observation.title, text: state });
   return found;
 }

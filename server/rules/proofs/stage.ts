@@ -1,38 +1,40 @@
-import { sql } from "drizzle-orm";
-import { type Goal, type GoalDefinition, goals, type Proof, proofs, type Standing } from "@/db/schema/proofs";
+import type { Goal, GoalDefinition, Proof, Standing } from "@/db/schema/proofs";
 import { ids } from "@/server/contract/ids";
-import { historiesOf, refoldRows } from "@/server/ledger/history";
-import { type Change, currentRows, rowsAt, type Scope, saveChanges } from "@/server/ledger/state";
-import { byId, compareKeys, distinct, groupBy, sortBy } from "@/server/lib/collections";
+import { compareKeys, distinct, groupBy, sortBy } from "@/server/lib/collections";
 import { about, type Entry, ofType } from "@/server/rules/entry";
+import type { Step } from "@/server/rules/step";
+import type { Change, Store } from "@/server/rules/store";
 import { definitionsOf, isOnLine } from "./definition";
 import { answers, evolve, gist, newGoal } from "./goal";
 import { orderOf, proofOf } from "./proof";
 import { advance, NOT_RUN } from "./standing";
 
-export type ProofChanges = { proofs: Change<Proof>[]; goals: Change<Goal>[] };
+export async function proofs(step: Step): Promise<void> {
+  await step.derive("proofs", about(step.entries, "prf"), proofOf);
+  await foldGoals(step);
+}
 
-export async function foldProofs(scope: Scope, fresh: Entry[]): Promise<ProofChanges> {
-  const changedProofs = await refoldRows(scope, proofs, about(fresh, "prf"), proofOf);
-  const proofsOf = groupBy(changedProofs, ({ after }) => after.goalId);
-  const entriesOf = groupBy(about(fresh, "gol"), (entry) => entry.subject);
+async function foldGoals(step: Step): Promise<void> {
+  const { store, project, now, entries } = step;
+  const proofsOf = groupBy(step.changed("proofs"), ({ after }) => after.goalId);
+  const entriesOf = groupBy(about(entries, "gol"), (entry) => entry.subject);
   const goalIds = distinct([...entriesOf.keys(), ...proofsOf.keys()]);
-  const present = byId(await rowsAt(scope, goals, goalIds));
-  const histories = await historiesOf(scope, [...entriesOf.keys()], ["goal", "evidence.retracted"]);
-  const keys = goalKeys(scope.project, fresh);
+  const present = await store.get("goals", goalIds);
+  const histories = await store.loadHistories([...entriesOf.keys()], ["goal", "evidence.retracted"]);
+  const keys = goalKeys(project, entries);
 
   const changes: Change<Goal>[] = [];
   for (const id of goalIds) {
     const before = present.get(id);
-    const known = before ?? newGoal(scope.project, id, keys.get(id) ?? id, scope.watermark);
+    const known = before ?? newGoal(project, id, keys.get(id) ?? id, now);
     const history = histories.get(id);
     const definition = history ? (definitionsOf(history).at(-1) ?? null) : known.definition;
     const own = proofsOf.get(id) ?? [];
     const goal = (entriesOf.get(id) ?? []).reduce(evolve, {
       ...known,
       definition,
-      since: definition?.version === known.definition?.version ? known.since : scope.watermark,
-      standing: await standingOf(scope, known, definition, own),
+      since: definition?.version === known.definition?.version ? known.since : now,
+      standing: await standingOf(store, known, definition, own),
       requests: known.requests.filter((request) => !own.some(({ after }) => answers(after, request))),
     });
     changes.push({
@@ -40,7 +42,7 @@ export async function foldProofs(scope: Scope, fresh: Entry[]): Promise<ProofCha
       after: { ...goal, revision: known.revision + Number(!before || gist(goal) !== gist(before)) },
     });
   }
-  return { proofs: changedProofs, goals: await saveChanges(scope, goals, changes) };
+  await step.save("goals", changes);
 }
 
 function goalKeys(project: string, fresh: Entry[]): Map<string, string> {
@@ -52,7 +54,7 @@ function goalKeys(project: string, fresh: Entry[]): Map<string, string> {
 
 /** Proofs that come in order extend the standing. Anything else is worked out again from all of them. */
 async function standingOf(
-  scope: Scope,
+  store: Store,
   goal: Goal,
   definition: GoalDefinition | null,
   changed: Change<Proof>[],
@@ -70,10 +72,6 @@ async function standingOf(
     changed.every(({ before }) => !before) &&
     (!current || !arrived[0] || compareKeys(orderOf(arrived[0]), orderOf(current)) > 0);
   if (inOrder) return arrived.reduce(advance, goal.standing);
-  const all = await currentRows(
-    scope,
-    proofs,
-    sql`goal_id = ${goal.id} and goal_version = ${definition.version}`,
-  );
+  const all = await store.find("proofs", { goalId: goal.id, goalVersion: definition.version });
   return line(all).reduce(advance, NOT_RUN);
 }

@@ -2,12 +2,12 @@ import { and, eq, sql } from "drizzle-orm";
 import { entries } from "@/db/schema/ledger";
 import { RECORD_TYPES } from "@/server/contract/records/record";
 import type { ActionRequest } from "@/server/contract/requests/action";
-import { historiesOf } from "@/server/ledger/history";
-import { among } from "@/server/ledger/sql";
-import type { View } from "@/server/ledger/state";
 import { groupBy } from "@/server/lib/collections";
 import { type Effect, refuse } from "@/server/rules/effect";
 import { type Entry, ofType } from "@/server/rules/entry";
+import { historiesOf } from "./history";
+import { among } from "./sql";
+import type { View } from "./state";
 
 /** Retracts a record, or all that its import brought into its project: one entry for each subject. */
 export async function retract(view: View, entry: Entry, request: ActionRequest): Promise<Effect> {

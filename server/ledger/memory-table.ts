@@ -1,0 +1,98 @@
+import { compareKeys, distinct, type SortKey, sortBy } from "@/server/lib/collections";
+import type { Where } from "@/server/rules/store";
+
+/** Groups rows under keys, and keeps each group in order. A row without a key is left out. */
+export type Index<Row> = { keys: (row: Row) => unknown[]; order: (row: Row) => SortKey };
+
+/** The current rows of one table. An index is built when it is first used, so that a long replay stays linear. */
+export class MemoryTable<Row extends { id: string }> {
+  readonly rows = new Map<string, Row>();
+  private readonly groups = new Map<Index<Row>, Map<unknown, Row[]>>();
+  private readonly byField = new Map<string, Index<Row>>();
+
+  put(row: Row): void {
+    const before = this.rows.get(row.id);
+    this.rows.set(row.id, row);
+    for (const [index, groups] of this.groups) {
+      if (before)
+        for (const group of groupsWith(before, index, groups)) group.splice(group.lastIndexOf(before), 1);
+      insert(row, index, groups);
+    }
+  }
+
+  find(where: Where<Row>): Row[] {
+    const conditions = Object.entries(where);
+    const fits = (row: Row): boolean =>
+      conditions.every(([field, wanted]) => readField(row, field).some((value) => meets(value, wanted)));
+    return sortBy(this.narrow(conditions).filter(fits), ({ id }) => [id]);
+  }
+
+  group(index: Index<Row>, key: unknown): readonly Row[] {
+    return this.groupsOf(index).get(key) ?? [];
+  }
+
+  /** A store holds one project, so a condition on that narrows nothing. */
+  private narrow(conditions: [string, unknown][]): Row[] {
+    const [field, wanted] = conditions.find(([name]) => name !== "project") ?? [];
+    if (!field) return [...this.rows.values()];
+    const index = this.byField.get(field) ?? { keys: (row) => readField(row, field), order: () => [] };
+    this.byField.set(field, index);
+    const groups = this.groupsOf(index);
+    const keys = isRange(wanted) ? [...groups.keys()].filter((key) => meets(key, wanted)) : [wanted].flat();
+    return distinct(keys.flatMap((key) => groups.get(key) ?? []));
+  }
+
+  private groupsOf(index: Index<Row>): Map<unknown, Row[]> {
+    const known = this.groups.get(index);
+    if (known) return known;
+    const groups = new Map<unknown, Row[]>();
+    for (const row of this.rows.values()) insert(row, index, groups);
+    this.groups.set(index, groups);
+    return groups;
+  }
+}
+
+/** How many rows of a group come no later than this key. */
+export function countUpTo<Row>(group: readonly Row[], key: SortKey, { order }: Index<Row>): number {
+  let [low, high] = [0, group.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (compareKeys(order(group[middle] as Row), key) <= 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function insert<Row>(row: Row, index: Index<Row>, groups: Map<unknown, Row[]>): void {
+  for (const group of groupsWith(row, index, groups))
+    group.splice(countUpTo(group, index.order(row), index), 0, row);
+}
+
+function groupsWith<Row>(row: Row, index: Index<Row>, groups: Map<unknown, Row[]>): Row[][] {
+  return index.keys(row).map((key) => {
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
+    return group;
+  });
+}
+
+function readField(row: object, field: string): unknown[] {
+  const path = field.split(".");
+  const value = path.reduce<unknown>(
+    (inside, name) => (inside as Record<string, unknown> | null)?.[name],
+    row,
+  );
+  if (path.length === 1) return [value].flat();
+  return [
+    typeof value === "string" ? value : value === null || value === undefined ? "" : JSON.stringify(value),
+  ];
+}
+
+function isRange(wanted: unknown): wanted is { not: unknown } | { from: number } {
+  return typeof wanted === "object" && wanted !== null && !Array.isArray(wanted);
+}
+
+function meets(value: unknown, wanted: unknown): boolean {
+  if (!isRange(wanted)) return Array.isArray(wanted) ? wanted.includes(value) : value === wanted;
+  return value !== null && ("from" in wanted ? (value as number) >= wanted.from : value !== wanted.not);
+}

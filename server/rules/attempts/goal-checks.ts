@@ -1,0 +1,114 @@
+// A proof of a commit verifies the attempt that made it, whichever of the two came first.
+
+import type { Proof } from "@/db/schema/proofs";
+import type { Attempt } from "@/db/schema/verification";
+import { byId, distinct, groupBy, sortBy } from "@/server/lib/collections";
+import { commitKey, sameCommit } from "@/server/lib/commits";
+import { checkDigest, type Draft, type Entry, type GoalCheck, ofType } from "@/server/rules/entry";
+import { type CheckVerdict, checkOf, type Run } from "@/server/rules/proofs/check";
+import { definitionsOf } from "@/server/rules/proofs/definition";
+import { orderOf } from "@/server/rules/proofs/proof";
+import type { Step } from "@/server/rules/step";
+import type { Store } from "@/server/rules/store";
+import { findMakers } from "./makers";
+
+const WITHDRAWN: Omit<CheckVerdict, "title"> = {
+  commit: null,
+  state: null,
+  reason: "proof_withdrawn",
+  criticalBreak: false,
+  evidence: [],
+};
+
+export async function decideGoalChecks(step: Step): Promise<Draft[]> {
+  const { store, project } = step;
+  const claimed = step
+    .changed("attempts")
+    .filter(({ before, after }) => String(before?.commits ?? "") !== String(after.commits));
+  const keys = distinct([
+    ...(await findAffectedCommits(step)),
+    ...claimed.flatMap(({ before, after }) => [...(before?.commitKeys ?? []), ...(after.commitKeys ?? [])]),
+  ]);
+  const disowned = claimed.map(({ after }) => after).filter(({ commits }) => commits.length === 0);
+  const makers = await findMakers(keys, (commitKeys) => store.find("attempts", { commitKeys, project }));
+  return checkAttempts(store, [...byId([...disowned, ...makers]).values()]);
+}
+
+/**
+ * The commits that a goal may now judge differently: those proved, those that waited
+ * for their goal, and later failures, which a late proof can excuse or confirm.
+ */
+async function findAffectedCommits(step: Step): Promise<string[]> {
+  const changed = step.changedRows("proofs");
+  const found = await Promise.all([
+    ...ofType(step.entries, "goal").map(({ subject, body }) =>
+      step.store.find("proofs", { goalId: subject, goalVersion: body.version }),
+    ),
+    ...[...groupBy(changed, (proof) => proof.goalId)].map(([goalId, own]) => {
+      const from = Math.min(...own.map((proof) => proof.orderedAt));
+      return step.store.find("proofs", { goalId, orderedAt: { from }, result: "failed" });
+    }),
+  ]);
+  return distinct([...changed, ...found.flat()].map((proof) => proof.commitKey));
+}
+
+/** An entry for each goal that now says something new about one of these attempts. */
+async function checkAttempts(store: Store, makers: Attempt[]): Promise<Draft<"goal.checked">[]> {
+  const keys = distinct(makers.flatMap((attempt) => attempt.commits.map(commitKey)));
+  const proved = await store.find("proofs", { commitKey: keys, project: store.project, retracted: false });
+  const goalIds = distinct([
+    ...proved.map((proof) => proof.goalId),
+    ...makers.flatMap(({ checks }) => Object.keys(checks)),
+  ]);
+  const histories = await store.loadHistories(goalIds, ["goal", "evidence.retracted"]);
+  const runs = groupBy(await runsOf(store, proved, histories), ({ proof }) => proof.commitKey);
+
+  return makers.flatMap((attempt) => {
+    const own = distinct(
+      attempt.commits.flatMap((commit) =>
+        (runs.get(commitKey(commit)) ?? []).filter(({ proof }) => sameCommit(proof.commit, commit)),
+      ),
+    );
+    const byGoal = groupBy(
+      sortBy(own, ({ proof }) => orderOf(proof)),
+      ({ proof }) => proof.goalId,
+    );
+    return distinct([...byGoal.keys(), ...Object.keys(attempt.checks)])
+      .sort()
+      .flatMap((goalId) => {
+        const goalRuns = byGoal.get(goalId) ?? [];
+        const goal = ofType(histories.get(goalId) ?? [], "goal")[0]?.body.key ?? goalId;
+        const verdict = checkOf(goalRuns, attempt.report?.changedFiles ?? []) ?? {
+          ...WITHDRAWN,
+          title: goal,
+        };
+        const body: GoalCheck = { goalId, goal, ...verdict };
+        const answers = goalRuns.some(
+          ({ proof }) => proof.occurredAt > (attempt.requestedAt ?? Number.POSITIVE_INFINITY),
+        );
+        return answers || checkDigest(body) !== attempt.checks[goalId]
+          ? [{ type: "goal.checked" as const, subject: attempt.id, body }]
+          : [];
+      });
+  });
+}
+
+/** Each proof with the goal version that it ran. One whose version has not arrived waits. */
+async function runsOf(store: Store, proved: Proof[], histories: Map<string, Entry[]>): Promise<Run[]> {
+  const versions = new Map([...histories].map(([goalId, history]) => [goalId, definitionsOf(history)]));
+  const runs = sortBy(proved, orderOf).flatMap((proof) => {
+    const definition = versions.get(proof.goalId)?.find(({ version }) => version === proof.goalVersion);
+    return definition ? [{ proof, definition }] : [];
+  });
+  const failures = groupBy(
+    runs.filter(({ proof }) => proof.result === "failed"),
+    ({ proof }) => `${proof.goalId}/${proof.commitKey}`,
+  );
+  // Of any version: a new version of a failing goal does not make the next commit the culprit.
+  const before = await store.findDecidedBefore(
+    [...failures.values()]
+      .flatMap((own) => own.slice(0, 1))
+      .map(({ proof, definition }) => ({ proof, branch: definition.branch })),
+  );
+  return runs.map((run) => ({ ...run, before: before.get(run.proof.id) }));
+}

@@ -1,0 +1,54 @@
+// Reads from a store what a decision about a cohort rests on.
+
+import type { Cohort } from "@/db/schema/reliability";
+import { severityRank } from "@/server/contract/fields";
+import { distinct, sortBy } from "@/server/lib/collections";
+import type { Micros } from "@/server/lib/time";
+import { loadPolicy } from "@/server/rules/policy/policy";
+import { spendingId } from "@/server/rules/reliability/spending";
+import type { Store } from "@/server/rules/store";
+import type { Surroundings } from "./authority";
+import { caseOf, type FullCase } from "./decision";
+import { chooseStart } from "./start";
+
+export async function loadCases(store: Store, cohorts: Cohort[], now: Micros): Promise<FullCase[]> {
+  if (cohorts.length === 0) return [];
+  const [around, levels] = await Promise.all([
+    loadSurroundings(store, now),
+    store.get(
+      "levels",
+      cohorts.map(({ id }) => id),
+    ),
+  ]);
+  const agents = distinct(
+    cohorts.filter(({ id }) => !levels.has(id)).map(({ dimensions }) => dimensions.agent),
+  );
+  const siblingLevels = await store.find("levels", {
+    "decision.cohort.agent": agents,
+    project: store.project,
+  });
+  const start = await chooseStart(around, siblingLevels, async (ids) => [
+    ...(await store.get("cohorts", ids)).values(),
+  ]);
+  return cohorts.map((cohort) =>
+    caseOf(cohort, levels.get(cohort.id)?.decision ?? start(cohort.dimensions), around),
+  );
+}
+
+async function loadSurroundings(store: Store, now: Micros): Promise<Surroundings> {
+  const { project } = store;
+  const today = spendingId(project, now);
+  const [policy, findings, revoked, spending] = await Promise.all([
+    loadPolicy(store),
+    store.find("findings", {
+      state: { not: "resolved" },
+      project,
+      severity: ["critical", "high"],
+      "observation.covers": { not: "" },
+    }),
+    store.find("levels", { waiting: true, project, "decision.revoked": { not: "" } }),
+    store.get("spending", [today]),
+  ]);
+  const gravestFirst = sortBy(findings, ({ severity, openedAt }) => [severityRank(severity), openedAt]);
+  return { ...policy, findings: gravestFirst, revoked, spentUsd: spending.get(today)?.costUsd ?? 0, now };
+}

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { groupBy, sortBy } from "@/server/lib/collections";
+import type { Step } from "@/server/rules/step";
+import type { Change } from "@/server/rules/store";
+import { newCohort, withOutcome, withTry } from "./cohort";
+import { isTry, outcomeOf, type Try } from "./outcome";
+import { costOf, spendingId } from "./spending";
+import { WINDOW_OUTCOMES } from "./window";
+
+export async function reliability(step: Step): Promise<void> {
+  const tries = sortBy(
+    step
+      .changed("attempts")
+      .flatMap(({ before, after }) =>
+        isTry(after) ? [{ before: isTry(before) ? before : undefined, after }] : [],
+      ),
+    ({ after }) => [after.report.seq],
+  );
+  await foldOutcomes(
+    step,
+    tries.map(({ after }) => after),
+  );
+  await foldSpending(step, tries);
+  await foldCohorts(step, tries);
+}
+
+async function foldOutcomes(step: Step, tries: Try[]): Promise<void> {
+  const arrived = groupBy(tries, ({ outcomeId }) => outcomeId);
+  const present = await step.store.get("outcomes", arrived.keys());
+  // A new outcome's tries are all at hand.
+  const stored = await step.store.find("attempts", { outcomeId: [...present.keys()] });
+  const known = groupBy(stored.filter(isTry), ({ outcomeId }) => outcomeId);
+  await step.save(
+    "outcomes",
+    [...arrived].map(([id, own]) => ({ before: present.get(id), after: outcomeOf(known.get(id) ?? own) })),
+  );
+}
+
+async function foldCohorts(step: Step, tries: Change<Try>[]): Promise<void> {
+  const outcomes = groupBy(step.changed("outcomes"), ({ after }) => after.cohortId);
+  const latest = await step.store.findLatestOutcomes([...outcomes.keys()], WINDOW_OUTCOMES);
+  await step.update(
+    "cohorts",
+    groupBy(tries, ({ after }) => after.cohortId),
+    (before, own, id) => {
+      assert(own[0], "a cohort without a try");
+      const cohort = own.reduce(withTry, before ?? newCohort(own[0].after, step.now));
+      return { ...(outcomes.get(id) ?? []).reduce(withOutcome, cohort), ...latest.get(id) };
+    },
+  );
+}
+
+function foldSpending(step: Step, tries: Change<Try>[]): Promise<void> {
+  const days = groupBy(
+    tries.filter(({ before, after }) => costOf(before) !== costOf(after)),
+    ({ after }) => spendingId(step.project, after.occurredAt),
+  );
+  return step.update("spending", days, (day, own, id) => {
+    const sum = own.reduce(
+      (usd, { before, after }) => usd + costOf(after) - costOf(before),
+      day?.costUsd ?? 0,
+    );
+    // Ten costs of 0.1 must reach a budget of 1.
+    return { id, project: step.project, costUsd: Number(sum.toFixed(9)) };
+  });
+}

@@ -1,0 +1,129 @@
+import type { Finding } from "@/db/schema/sentinel";
+import { byId, distinct } from "@/server/lib/collections";
+import type { Micros } from "@/server/lib/time";
+import { about, type Draft } from "@/server/rules/entry";
+import { isTry } from "@/server/rules/reliability/outcome";
+import { isRetired } from "@/server/rules/reliability/window";
+import type { Step, Sweep } from "@/server/rules/step";
+import { DETECTORS } from "./detectors";
+import { providerUnready } from "./detectors/provider-unready";
+import { rollback } from "./detectors/rollback";
+import { evolve, findingId, isEscalated, reconcile, type Sighting } from "./finding";
+import {
+  findWaitingMissions,
+  LOADERS,
+  modelId,
+  signalsIn,
+  withCohortIds,
+  withCohorts,
+  withUndecided,
+} from "./loaders";
+import type { SubjectKind, Subjects } from "./subjects";
+
+type Watched = { [Kind in SubjectKind]?: Subjects[Kind][] };
+
+const KINDS = Object.keys(DETECTORS) as SubjectKind[];
+const OPEN = { state: { not: "resolved" } } as const;
+
+export async function sentinel(step: Step): Promise<void> {
+  await step.evolve("findings", about(step.entries, "fnd"), evolve);
+  const decided = await step.decide(() =>
+    step.context.sweep ? reviewTime(step, step.context.sweep) : reviewChanges(step),
+  );
+  await step.evolve("findings", decided, evolve);
+}
+
+/** What the detectors make of the rows that the earlier stages changed. */
+async function reviewChanges(step: Step): Promise<Draft[]> {
+  const { store, project } = step;
+  const tries = step.changedRows("attempts").filter(isTry);
+  const cohorts = step.changedRows("cohorts");
+  // Later outcomes of a cohort can resolve these, though their own subjects are unchanged.
+  const detector = cohorts.length > 0 ? [rollback.name, providerUnready.name] : [];
+  const dependent = await store.find("findings", { ...OPEN, project, detector });
+  const failing = cohorts.filter(({ provider }) => provider?.failed).map(modelId);
+  const arrived = new Set(tries.map(({ id }) => id));
+  const earlier = subjectIds(dependent, "attempt").filter((id) => !arrived.has(id));
+  return review(step, {
+    attempt: [...(await withCohorts(step, tries)), ...(await load(step, "attempt", earlier))],
+    outcome: await withCohorts(step, step.changedRows("outcomes")),
+    cohort: await withUndecided(step, cohorts),
+    model: await load(step, "model", [...failing, ...subjectIds(dependent, "model")]),
+    goal: step.changedRows("goals"),
+    source: step.changedRows("sources"),
+    scan: step.changedRows("scanResults"),
+    delivery: step.changedRows("deliveries"),
+    mission: await withCohortIds(step, step.changedRows("missions")),
+    series: step.changedRows("missionSeries"),
+    signal: step.changedRows("missionSeries").flatMap(signalsIn),
+  });
+}
+
+/** What the detectors make of the passing of time. "All else" is every open finding, and whatever can go stale. */
+async function reviewTime(step: Step, { cohortIds, allElse }: Sweep): Promise<Draft[]> {
+  const { store, project, now } = step;
+  const watched: Watched = { cohort: await load(step, "cohort", cohortIds) };
+  if (!allElse) return review(step, watched);
+
+  const open = await store.find("findings", { ...OPEN, project });
+  const due: Partial<Record<SubjectKind, { id: string }[]>> = {
+    attempt: await store.find("attempts", { requestedAt: { not: null }, project }),
+    mission: await findWaitingMissions(step),
+  };
+  watched.goal = await store.find("goals", { project });
+  // Only another scan changes a result, and there can be thousands.
+  for (const kind of KINDS.filter((each) => each !== "scan" && !watched[each])) {
+    const ids = [...subjectIds(open, kind), ...(due[kind] ?? []).map(({ id }) => id)];
+    Object.assign(watched, { [kind]: await load(step, kind, ids) });
+  }
+  const drafts = await review(step, watched);
+  const settled = new Set(
+    drafts.filter(({ type }) => type !== "finding.observed").map(({ subject }) => subject),
+  );
+  const overdue = open.filter(
+    (finding) => !settled.has(finding.id) && !finding.escalatedAt && isEscalated(finding, now),
+  );
+  return [...drafts, ...overdue.map(escalation)];
+}
+
+function escalation({ id, observation }: Finding): Draft {
+  return { type: "finding.escalated", subject: id, body: { title: observation.title, reason: null } };
+}
+
+async function review(step: Step, watched: Watched): Promise<Draft[]> {
+  const ids = KINDS.flatMap((kind) => (watched[kind] ?? []).map(({ id }) => id));
+  const known = byId(await step.store.find("findings", { subjectId: ids }));
+  const withFindings = new Set([...known.values()].map(({ subjectId }) => subjectId));
+  const findingOf = (detector: string, id: string): Finding | undefined =>
+    withFindings.has(id) ? known.get(findingId(detector, id)) : undefined;
+  return KINDS.flatMap((kind) => look(kind, watched[kind] ?? [], findingOf, step.now)).flatMap(
+    (sighting) => reconcile(findingOf(sighting.detector, sighting.subjectId), sighting) ?? [],
+  );
+}
+
+function look<Kind extends SubjectKind>(
+  kind: Kind,
+  subjects: Subjects[Kind][],
+  findingOf: (detector: string, id: string) => Finding | undefined,
+  now: Micros,
+): Sighting[] {
+  return subjects.flatMap((subject) =>
+    DETECTORS[kind].flatMap(({ name, detect }) => {
+      const finding = findingOf(name, subject.id);
+      const open = finding?.state === "resolved" ? undefined : finding;
+      const observation = detect(subject, now, open);
+      const retired = "cohort" in subject && isRetired(subject.cohort, now);
+      return observation || open
+        ? [{ detector: name, subjectKind: kind, subjectId: subject.id, observation, retired }]
+        : [];
+    }),
+  );
+}
+
+function load<Kind extends SubjectKind>(step: Step, kind: Kind, ids: string[]): Promise<Subjects[Kind][]> {
+  return ids.length > 0 ? LOADERS[kind](step, distinct(ids)) : Promise.resolve([]);
+}
+
+function subjectIds(open: Finding[], kind: SubjectKind): string[] {
+  return open.filter(({ subjectKind }) => subjectKind === kind).map(({ subjectId }) => subjectId);
+}

@@ -1,0 +1,2 @@
+export type Rules = { version: number };
+export const RULES: Rules = { version: 1 };
