@@ -14,6 +14,7 @@ import { proofOf } from "@/server/rules/proofs/proof";
 import { newCohort } from "@/server/rules/reliability/cohort";
 import type { Try } from "@/server/rules/reliability/outcome";
 import { isDecided, tallyOf, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
+import { RULES } from "@/server/rules/versions";
 import { attempt, freshId, goal, type Sendable, stamped } from "./records";
 
 // Entries and rows without a database, for the tests of pure rules.
@@ -29,18 +30,34 @@ export function entryOf(draft: Draft, role: Role = "operator", position = NOW) {
     project: "shop",
     seq: ++seq,
     position,
+    schemaVersion: RULES.version,
     occurredAt: position,
     sender,
     ...draft,
   } as Entry;
 }
 
-/** Records as the entries that intake makes of them. They all arrive at `NOW`. */
+/** Records as the drafts that intake makes of them. */
+export function draftsBy(
+  role: Role,
+  { project, now }: { project: string; now: Micros },
+  ...records: Sendable[]
+): Draft[] {
+  return prepare(systemCaller("Test"), stamped(records, project, now)).map((record) => ({
+    ...draftOf(record, { policy: DEFAULT_POLICY, goalVersions: new Map() }),
+    id: record.entryId,
+    sender: { kind: "token", id: role, name: role, role },
+    occurredAt: record.occurredAt,
+    fingerprint: record.fingerprint,
+  }));
+}
+
+/** The same as entries, each under its record's id. They all arrive at `NOW`. */
 export function sentBy(role: Role, ...records: Sendable[]): Entry[] {
-  return prepare(systemCaller("Test"), stamped(records, "shop", NOW)).map((record) => {
-    const draft = draftOf(record, { policy: DEFAULT_POLICY, goalVersions: new Map() });
-    return entryOf({ ...draft, id: record.sent.id, occurredAt: micros(record.sent.occurredAt) }, role);
-  });
+  const all = stamped(records, "shop", NOW) as { id: string }[];
+  return draftsBy(role, { project: "shop", now: NOW }, all).map((draft, at) =>
+    entryOf({ ...draft, id: all[at]!.id }, role),
+  );
 }
 
 export const sent = (...records: Sendable[]) => sentBy("verifier", ...records);

@@ -64,20 +64,20 @@ async function openProject(db: Database, clock: { now: Micros }, key: string) {
   };
   const cohortId = (dimensions?: Partial<Dimensions>) => ids.cohort(key, { ...COHORT, ...dimensions });
 
-  /** Everything that one role does. */
-  const as = (role: Role) => ({
-    send: (...records: Sendable[]) => receive(db, callers[role], stamped(records, key, pass(SECOND))),
+  /** Everything that one role, or one caller, does. */
+  const as = (who: Role | Caller, caller = typeof who === "string" ? callers[who] : who) => ({
+    send: (...records: Sendable[]) => receive(db, caller, stamped(records, key, pass(SECOND))),
     /** The subject is any row or item, and the action expects the revision that it has. */
     act(action: ActionName, { id, revision }: { id: string; revision: number }, fields: object = {}) {
       pass(SECOND);
       const request = { requestId: freshId("r"), action, subject: id, expectedRevision: revision };
-      return act(db, callers[role], { ...request, reason: "Seen to", ...fields });
+      return act(db, caller, { ...request, reason: "Seen to", ...fields });
     },
     /** The answer, with its reasons as codes. */
     async admit(level: number, dimensions?: Partial<Dimensions>) {
       pass(SECOND);
       const request = { project: key, cohort: { ...COHORT, ...dimensions }, level };
-      const { reasons, ...answer } = await askAdmission(db, callers[role], request);
+      const { reasons, ...answer } = await askAdmission(db, caller, request);
       return { ...answer, reasons: reasons.map(({ code }) => code) };
     },
   });
@@ -89,6 +89,11 @@ async function openProject(db: Database, clock: { now: Micros }, key: string) {
     tokens,
     callers,
     as,
+    /** The same for the token of another agent. */
+    async asAgent(agent: string) {
+      const { secret } = await createToken(db, SETUP, { name: agent, role: "agent", projects: [key], agent });
+      return as((await callerOfToken(db, secret))!);
+    },
     send: as("verifier").send,
     act: as("operator").act,
     admit: as("verifier").admit,

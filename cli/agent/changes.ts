@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/contract/limits";
+import { type ChangedFiles, fitChangedFiles } from "@/server/contract/records/changed-files";
 import { plural } from "@/server/contract/wording";
 import { gitList, gitOrNull, readCommit } from "@/server/integrations/git/git";
 import { distinct } from "@/server/lib/collections";
@@ -24,7 +25,7 @@ export async function baselineOf(root: string): Promise<Baseline> {
 }
 
 export async function changesSince(root: string, before: Baseline): Promise<Changes> {
-  const reflog = await reflogOf(root, LIST_LENGTH_MAX);
+  const reflog = await reflogOf(root);
   const mark = reflog.findIndex(
     (_, at) => before.reflog.length > 0 && before.reflog.every((entry, next) => entry === reflog[at + next]),
   );
@@ -37,7 +38,8 @@ export async function changesSince(root: string, before: Baseline): Promise<Chan
 
   const [then, now] = [new Map(before.files), new Map(await uncommitted(root))];
   const files = [...then.keys(), ...now.keys()].filter((path) => then.get(path) !== now.get(path));
-  for (const commit of commits) files.push(...((await readCommit(root, commit)).changedFiles ?? []));
+  for (const commit of commits)
+    for (const file of (await readCommit(root, commit)).changedFiles ?? []) files.push(file);
   return { commits, files: distinct(files).sort() };
 }
 
@@ -51,13 +53,18 @@ export async function leftUncommitted(root: string, before: Baseline): Promise<b
 export async function changeFields(
   root: string,
   changes: Changes,
-): Promise<{ title: string; commit?: string; commits: string[]; changedFiles: string[] }> {
+): Promise<{ title: string; commit?: string; commits: string[] } & ChangedFiles> {
   const { commits, files } = changes;
+  const earlier = commits.slice(0, -1);
+  const unlisted = earlier.length - LIST_LENGTH_MAX;
   return {
-    title: await titleOf(root, changes),
+    title:
+      unlisted > 0
+        ? `${plural(commits.length, "commit")}, without the first ${unlisted}, which are too many to list`
+        : await titleOf(root, changes),
     commit: commits.at(-1),
-    commits: commits.slice(0, -1),
-    changedFiles: files.slice(0, LIST_LENGTH_MAX),
+    commits: earlier.slice(-LIST_LENGTH_MAX),
+    ...fitChangedFiles(files),
   };
 }
 
@@ -73,7 +80,7 @@ async function titleOf(
   return `Changed ${file}${more.length > 0 ? ` and ${plural(more.length, "more file")}` : ""}`;
 }
 
-async function reflogOf(root: string, count: number): Promise<string[]> {
+async function reflogOf(root: string, count = -1): Promise<string[]> {
   const options = ["--no-show-signature", "--date=unix", "--format=%H%x09%gd%x09%gs", `--max-count=${count}`];
   return (await gitOrNull(root, "log", "--walk-reflogs", ...options, "HEAD", "--"))?.split("\n") ?? [];
 }

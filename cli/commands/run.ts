@@ -125,7 +125,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
       round: 1,
       occurredAt: new Date().toISOString(),
     };
-    await record(client, checkout, goalsVerification(about, checked, changes.files));
+    await record(client, checkout, goalsVerification(about, checked, { changedFiles: changes.files }));
     if (checkout && committed) {
       noteFailures(checkout, committed, checked);
       await recordProofs(client, project, checked, committed);
@@ -135,7 +135,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
       );
   } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
 
-  const criteria = checked.map((each) => criterionOf(each, changes.files));
+  const criteria = checked.map((each) => criterionOf(each, { changedFiles: changes.files }));
   const url = `${client.url}/verification/${ids.attempt(project, attempt.id)}`;
   const { id, result, stopReason = null, cohort } = attempt;
   if (options.json) printJson({ attempt: id, result, stopReason, cohort, criteria, url });

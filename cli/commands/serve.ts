@@ -10,6 +10,7 @@ import { print, printJson, warn } from "@/cli/output";
 import { readInThread } from "@/cli/serve/folder-reader";
 import { startLog } from "@/cli/serve/log";
 import { stopSignal } from "@/cli/serve/stop";
+import { upgradeWithProgress } from "@/cli/serve/upgrade";
 import { reserveWeb, type WebOptions } from "@/cli/serve/web";
 import { DEFAULT_PORT, dataDir, forBrowser, readCredential, writeCredential } from "@/cli/settings";
 import { shareDatabase } from "@/db/database";
@@ -55,6 +56,7 @@ async function serve(options: Options): Promise<void> {
   // Refuses half a set-up now, and not at the first sign-in.
   oidcSettings();
   // Where memory is plenty, V8 lets the heap grow fourfold between collections, and a long export fills it with garbage.
+  // With this, `npm run bench -- export` sees it grow by less than a third for ten times the entries.
   setFlagsFromString("--heap-growing-percent=100");
   // The developer's own terminal reads better without it.
   if (!options.dev) startLog();
@@ -68,6 +70,7 @@ async function serve(options: Options): Promise<void> {
     const web = await reserveWeb(options);
     started.push(web.stop);
 
+    await upgradeWithProgress(database);
     // First, while the ledger is empty and the sample can have a past.
     if (options.demo) await seedSample(database);
     const owner = await ensureOwner(database);

@@ -6,6 +6,7 @@ import { print } from "@/cli/output";
 import { readInThread } from "@/cli/serve/folder-reader";
 import { startLog } from "@/cli/serve/log";
 import { stopSignal } from "@/cli/serve/stop";
+import { upgradeWithProgress } from "@/cli/serve/upgrade";
 import { startWorker } from "@/server/jobs/worker";
 
 export const command = new Command("worker")
@@ -21,6 +22,7 @@ async function work(): Promise<void> {
   }
   startLog();
   const database = await openConfiguredDatabase();
+  await upgradeWithProgress(database);
   const worker = startWorker(database, readInThread);
   const stopped = stopSignal();
   print("The worker is running. Ctrl-C stops it.");

@@ -8,7 +8,7 @@ import { hasEverRun, knownGoal } from "@/cli/known";
 import { warn } from "@/cli/output";
 import { ApiError, type Client } from "@/client";
 import type { GoalFile } from "@/server/contract/jobs";
-import { LIST_LENGTH_MAX } from "@/server/contract/limits";
+import { fitChangedFiles } from "@/server/contract/records/changed-files";
 import { plural } from "@/server/contract/wording";
 import { type GoalPlace, goalRecord } from "@/server/integrations/formats/goal-files";
 import type { ProofInput } from "@/server/integrations/formats/junit/proof";
@@ -20,7 +20,7 @@ const CASES_NAMED = 3;
 /** What is being proved. */
 export type Subject = Pick<
   ProofInput,
-  "branch" | "commit" | "parent" | "commitTime" | "changedFiles" | "pinned"
+  "branch" | "commit" | "parent" | "commitTime" | "changedFiles" | "filesLeftOut" | "pinned"
 >;
 
 export type Proved = Pick<
@@ -92,7 +92,7 @@ export async function subjectIn(root: string, goalBranch: string): Promise<Subje
     commit,
     parent,
     commitTime,
-    changedFiles: changedFiles?.slice(0, LIST_LENGTH_MAX),
+    ...fitChangedFiles(changedFiles),
     pinned,
   };
 }

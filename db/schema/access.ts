@@ -2,8 +2,8 @@ import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-co
 import { instant, key } from "@/db/columns";
 import { CLASSIFICATIONS, type PersonRole, ROLES } from "@/server/contract/access";
 
-/** Raise it when the folds come to give other rows for the same entries. Older state is marked until it is rebuilt. */
-export const STATE_VERSION = 1;
+/** Raise it when the folds come to give other rows for the same entries. Older state is rebuilt at the next start. */
+export const STATE_VERSION = 2;
 
 export const projects = pgTable("projects", {
   key: key().primaryKey(),

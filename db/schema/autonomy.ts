@@ -81,6 +81,8 @@ export const policies = pgTable(
   {
     ...VERSIONED,
     version: integer().notNull(),
+    /** The version of the rules in force. */
+    rules: integer().notNull().default(1),
     policy: jsonb().$type<Policy>().notNull(),
     caps: jsonb().$type<Cap[]>().notNull(),
     entry: text(),

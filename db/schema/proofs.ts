@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
 import type { Severity } from "@/server/contract/fields";
 import type { Counts, GoalStatus, ProofResult } from "@/server/contract/records/proof";
@@ -26,6 +26,9 @@ export const proofs = pgTable(
     detail: text(),
     counts: jsonb().$type<Counts>(),
     changedFiles: jsonb().$type<string[]>().notNull(),
+    filesLeftOut: integer().notNull().default(0),
+    /** The number of its first entry. */
+    seq: bigint({ mode: "number" }).notNull().default(0),
     request: text(),
     evidence: jsonb().$type<string[]>().notNull(),
   },
@@ -53,7 +56,15 @@ export type GoalDefinition = {
 
 export type ProofMark = Omit<
   Proof,
-  "project" | "goalId" | "commitKey" | "pinned" | "retracted" | "changedFiles" | "request"
+  | "project"
+  | "goalId"
+  | "commitKey"
+  | "pinned"
+  | "retracted"
+  | "changedFiles"
+  | "filesLeftOut"
+  | "seq"
+  | "request"
 >;
 
 /** What the proofs of a goal's current version and branch add up to. */

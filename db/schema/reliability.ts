@@ -96,6 +96,14 @@ export const cohorts = pgTable(
 export type Cohort = Row<typeof cohorts>;
 
 /** What a project's attempts reported as their cost on one UTC day. */
-export const spending = pgTable("spending", { ...VERSIONED, costUsd: doublePrecision().notNull() }, (t) => [
-  versionIndex("spending", t),
-]);
+export const spending = pgTable(
+  "spending",
+  {
+    ...VERSIONED,
+    costUsd: doublePrecision().notNull(),
+    /** The same by the agent whose own token reported it, or by null for every other sender. */
+    parts: jsonb().$type<[agent: string | null, usd: number][]>().notNull().default([]),
+  },
+  (t) => [versionIndex("spending", t)],
+);
+export type Spending = Row<typeof spending>;

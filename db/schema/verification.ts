@@ -36,6 +36,11 @@ export type Report = {
   stopReason: StopReason | null;
   critical: boolean;
   changedFiles: string[];
+  filesLeftOut?: number;
+  /** The agent's own token sent it. */
+  byAgent?: true;
+  /** The commits that only the agent's own token has named. */
+  ownClaims?: string[];
   costUsd: number | null;
   durationMs: number | null;
   mergedOnly: boolean;

@@ -2,8 +2,10 @@ import { and, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { type Project, projects } from "@/db/schema/access";
 import type { NewProject, ProjectChange } from "@/server/contract/access";
+import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { Problem } from "@/server/contract/problem";
 import { type Commit, commit } from "@/server/ledger/commit";
+import { adoptRules } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import { auditAccess } from "./audit";
 import { type Caller, noSuchProject, requireAdmin } from "./caller";
@@ -61,6 +63,7 @@ export async function addProject(open: Commit, caller: Caller, input: NewProject
     project.key,
     `Project created, as ${project.classification}`,
   );
+  await adoptRules(open, project.key, DEFAULT_POLICY);
   return project;
 }
 

@@ -13,10 +13,10 @@ import { decide } from "@/server/rules/autonomy/decide";
 import { decisionDraft, type FullCase, isNews } from "@/server/rules/autonomy/decision";
 import { loadCases } from "@/server/rules/autonomy/load";
 import { type Draft, type Entry, WORKBENCH } from "@/server/rules/entry";
+import { loadPolicy } from "@/server/rules/policy/policy";
 import { stateOf, tallyOf, windowOf } from "@/server/rules/reliability/window";
-import { STAGES } from "@/server/rules/stages";
-import { step } from "@/server/rules/step";
-import { RULES } from "@/server/rules/versions";
+import { replay } from "@/server/rules/stages";
+import { rulesAt } from "@/server/rules/versions";
 import { Discrepancy, expectSame } from "./discrepancy";
 import type { CohortLine } from "./format";
 
@@ -40,6 +40,7 @@ export class Recount {
 
   async take(entry: Entry): Promise<void> {
     if (entry.position !== this.#last?.position) await this.endCommit();
+    if (entry.type === "rules.adopted") await this.#checkAdoption(entry);
     this.#last = entry;
     if (entry.type === "autonomy.decided") {
       const joinsRound = isByRules(entry) && this.#round.size > 0 && !this.#round.has(entry.subject);
@@ -106,13 +107,17 @@ export class Recount {
   async #fold(): Promise<void> {
     const entries = this.#store.keep(this.#unfolded.splice(0));
     this.#round.clear();
-    if (!entries[0]) return;
-    const folded = await step(
-      STAGES,
-      { store: this.#store, rules: RULES, now: entries[0].position, isReplay: true },
-      entries,
-    );
+    const folded = await replay(this.#store, entries);
     for (const { id } of folded.changedRows("cohorts")) this.#undecided.add(id);
+  }
+
+  /** Going back to older rules would let a ledger pass that today's do not. */
+  async #checkAdoption(entry: Entry<"rules.adopted">): Promise<void> {
+    const { rules } = await loadPolicy(this.#store);
+    if (isByRules(entry) && rulesAt(entry.body.version).version > rules) return;
+    throw new Discrepancy(
+      `Entry ${entry.seq} adopts version ${entry.body.version} of the rules, which it may not after version ${rules}.`,
+    );
   }
 
   async #check(entry: Decided): Promise<void> {

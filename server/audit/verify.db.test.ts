@@ -1,17 +1,15 @@
 import { createPublicKey, generateKeyPairSync, type KeyObject } from "node:crypto";
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
-import { digest } from "@/server/contract/ids";
-import { chainHash, GENESIS } from "@/server/ledger/chain";
 import { formatTime } from "@/server/lib/time";
 import { apiOf, type Json } from "@/test/api";
+import { forge } from "@/test/audit";
 import { eventfulHistory } from "@/test/ledger";
 import { type TestProject, useProjects } from "@/test/project";
 import { attempt, verified } from "@/test/records";
 import { Discrepancy } from "./discrepancy";
-import { parsePublicKey, publicKeyText, signingKey } from "./key";
+import { parsePublicKey, signingKey } from "./key";
 import { type Expected, verifyAudit } from "./verify";
-import { signed } from "./write";
 
 const SEEDS = Array.from({ length: Number(process.env.SIMULATION_SEEDS ?? 1) }, (_, index) => index + 1);
 
@@ -53,24 +51,7 @@ describe("an export of a cohort that is promoted, then revoked", () => {
     key = await signingKey(shop.db);
   });
 
-  /** What the holder of the key could do: edit the lines, then mend the chain and sign again. */
-  async function forged(edit: (lines: Json[]) => unknown, by = key) {
-    const lines: Json[] = text
-      .trim()
-      .split("\n")
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
-    edit(lines);
-    lines[0].publicKey = publicKeyText(by);
-    let tip = { seq: 0, hash: GENESIS };
-    for (const entry of lines.filter(({ kind }) => kind === "entry")) {
-      Object.assign(entry, { seq: tip.seq + 1, bodyDigest: digest(entry.body) });
-      tip = Object.assign(entry, { hash: chainHash(tip.hash, entry) });
-    }
-    let result = "";
-    for await (const piece of signed([lines], by)) result += piece;
-    return result;
-  }
+  const forged = (edit: (lines: Json[]) => unknown, by = key) => forge(text, edit, by);
   const first = (lines: Json[], type: string) => lines.find((line) => (line.type ?? line.kind) === type);
 
   test("verifies against the published key, also with a BOM, CRLF and empty lines", async () => {
@@ -161,8 +142,23 @@ describe("an export of a cohort that is promoted, then revoked", () => {
     ],
     [
       "an entry from a newer release",
-      (lines) => (first(lines, "attempt").schemaVersion = 2),
-      /schema version 2.*Upgrade/,
+      (lines) => (first(lines, "attempt").schemaVersion = 3),
+      /schema version 3.*Upgrade/,
+    ],
+    [
+      "rules from a newer release",
+      (lines) => (first(lines, "rules.adopted").body.version = 3),
+      /no version 3 of the rules/,
+    ],
+    [
+      "a return to older rules",
+      (lines) => (first(lines, "rules.adopted").body.version = 1),
+      /adopts version 1/,
+    ],
+    [
+      "another policy than the one in force",
+      (lines) => (first(lines, "rules.adopted").body.policy.minDecided = 20),
+      /The decision in entry/,
     ],
     ["a format from a newer release", (lines) => (lines[0].schemaVersion = 2), /schema version 2.*Upgrade/],
     ["an entry that makes no sense", (lines) => (first(lines, "attempt").body = null), /^Line \d+: /],

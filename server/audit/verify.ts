@@ -4,7 +4,8 @@ import { cohortName } from "@/server/contract/wording";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
 import { formatTime, micros } from "@/server/lib/time";
 import { jsonOf } from "@/server/reporting/exports/writer";
-import { type Entry, SCHEMA_VERSION } from "@/server/rules/entry";
+import type { Entry } from "@/server/rules/entry";
+import { RULES } from "@/server/rules/versions";
 import { Discrepancy, expectSame } from "./discrepancy";
 import {
   AUDIT_FORMAT,
@@ -94,7 +95,7 @@ class Reader {
     readonly expected: Expected,
   ) {
     const { key, older } = expected;
-    if (header.entryVersion > SCHEMA_VERSION)
+    if (header.entryVersion > RULES.version)
       throw new Discrepancy(
         `The export follows the rules of a newer release, ${header.release}. Upgrade the workbench.`,
       );

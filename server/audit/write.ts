@@ -16,7 +16,7 @@ import { download, stampOf, streamOf } from "@/server/reporting/exports/download
 import { jsonOf } from "@/server/reporting/exports/writer";
 import { projectsShown, read, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
-import { SCHEMA_VERSION } from "@/server/rules/entry";
+import { RULES } from "@/server/rules/versions";
 import { AUDIT_FORMAT, AUDIT_VERSION, type AuditLine, CohortLine, type HeaderLine } from "./format";
 import { publicKeyText, signingKey } from "./key";
 
@@ -63,7 +63,7 @@ async function headerOf(snapshot: Snapshot, key: KeyObject): Promise<HeaderLine>
     format: AUDIT_FORMAT,
     schemaVersion: AUDIT_VERSION,
     release: RELEASE,
-    entryVersion: SCHEMA_VERSION,
+    entryVersion: RULES.version,
     project: name,
     classification: classificationOf(snapshot),
     sample: project.sample,

@@ -24,7 +24,11 @@ export function idOf(prefix: string, ...parts: (string | number | null)[]): stri
 }
 
 export const ids = {
-  attempt: (project: string, key: string): string => idOf("att", project, key),
+  /** Where several agents have used one key, each attempt has a number, from 1. */
+  attempt: (project: string, key: string, number = 1): string =>
+    idOf("att", project, key, ...(number > 1 ? [number] : [])),
+  attemptEntry: (project: string, key: string, number = 1): string =>
+    idOf("ent", project, "attempt", key, number > 1 ? number : null),
   cohort: (project: string, cohort: Dimensions): string =>
     idOf("coh", project, ...DIMENSIONS.map((name) => cohort[name])),
   outcome: (cohortId: string, workItem: string): string => idOf("out", cohortId, workItem),

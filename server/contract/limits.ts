@@ -12,6 +12,11 @@ export const PAYLOAD_BYTES_MAX = MIB;
 export const NAME_LENGTH_MAX = 256;
 export const TEXT_BYTES_MAX = 16 * KIB;
 export const LIST_LENGTH_MAX = 1_000;
+// A goal's protected files are looked for among these, so the list must hold nearly any real commit.
+export const CHANGED_FILES_MAX = 50_000;
+export const CHANGED_FILES_BYTES_MAX = 4 * MIB;
+// Every page ranks all cohorts, and each new config of a trusted set-up begins on probation.
+export const AGENT_COHORTS_MAX = 200;
 // Leaves room for a sender's wrong clock or zone, and no more.
 export const FUTURE_HOURS_MAX = 24;
 export const PAGE_ROWS_MAX = 200;

@@ -21,7 +21,9 @@ const FIELDS = {
     .min(0)
     .max(1e9)
     .nullable()
-    .describe("Reported cost per UTC day that stops all work"),
+    .describe(
+      "Reported cost per UTC day that stops work. What an agent's own token reports counts against that agent alone",
+    ),
   modelBuckets: listOf(z.strictObject({ name: Name, models: listOf(Name).min(1) }))
     .refine((buckets) => {
       const models = buckets.flatMap((bucket) => bucket.models);

@@ -6,13 +6,14 @@ import { attempts } from "@/db/schema/verification";
 import { OUTCOME_CLASSES } from "@/server/contract/outcome";
 import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { commit } from "@/server/ledger/commit";
-import { replay } from "@/server/ledger/settle";
+import { PostgresStore } from "@/server/ledger/postgres-store";
 import { selectRows } from "@/server/ledger/sql";
 import type { StateTable } from "@/server/ledger/state";
 import { groupBy, sortBy } from "@/server/lib/collections";
 import { DAY } from "@/server/lib/time";
 import { wilson } from "@/server/rules/reliability/wilson";
 import { included } from "@/server/rules/reliability/window";
+import { replay } from "@/server/rules/stages";
 import { type TestProject, useProjects } from "@/test/project";
 import { seeded } from "@/test/random";
 import { verified } from "@/test/records";
@@ -145,7 +146,7 @@ describe.each(SEEDS)("random evidence and actions, from seed %d", (seed) => {
     await commit(shop.db, async ({ tx }) => {
       for (const rows of own) await tx.execute(sql`delete from ${rows}`);
       for (const [watermark, entries] of groupBy(ledger, ({ position }) => position))
-        await replay({ tx, watermark, project: shop.key }, entries);
+        await replay(new PostgresStore({ tx, watermark }, shop.key), entries);
     });
     expect(live.flat().length).toBeGreaterThan(200);
     expect(await state()).toEqual(live);

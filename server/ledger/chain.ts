@@ -1,5 +1,6 @@
 import { digest, idOf } from "@/server/contract/ids";
-import { type Draft, type Entry, type Envelope, SCHEMA_VERSION } from "@/server/rules/entry";
+import type { Draft, Entry, Envelope } from "@/server/rules/entry";
+import { RULES } from "@/server/rules/versions";
 
 export const GENESIS = "0".repeat(64);
 
@@ -46,7 +47,7 @@ export function linkEntries(
       position,
       id: draft.id ?? idOf("ent", project, seq),
       type: draft.type,
-      schemaVersion: SCHEMA_VERSION,
+      schemaVersion: RULES.version,
       subject: draft.subject,
       occurredAt: draft.occurredAt ?? position,
       sender: draft.sender ?? sender,
@@ -74,7 +75,7 @@ export function linkFault(tip: Tip, entry: Linked & { hash: string; body: unknow
 
 /** Why this release cannot read the entry, or null. */
 export function versionFault({ seq, schemaVersion }: Linked): string | null {
-  return schemaVersion > SCHEMA_VERSION
-    ? `Entry ${seq} has schema version ${schemaVersion}, and this release reads up to ${SCHEMA_VERSION}. Upgrade the workbench.`
+  return schemaVersion > RULES.version
+    ? `Entry ${seq} has schema version ${schemaVersion}, and this release reads up to ${RULES.version}. Upgrade the workbench.`
     : null;
 }

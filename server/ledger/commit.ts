@@ -37,6 +37,7 @@ export function commit<Result>(db: Database, work: (commit: Commit) => Promise<R
 // On one connection, a revoke's token is checked as one bulk commit ends. It must get its turn before the next.
 const BREATHER_MS = 10;
 
+// The worker and the web app wait in one queue.
 const bulkQueues = processWide("bulk", () => new WeakMap<Queries, Promise<unknown>>());
 
 /** Lets one bulk commit at a time wait for the lock, so that an import cannot delay a revoke. */

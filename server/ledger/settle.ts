@@ -1,7 +1,11 @@
 // Runs the stages on a project in the database.
 
+import type { ProjectPolicy } from "@/db/schema/autonomy";
 import type { Sender } from "@/server/contract/access";
-import type { Draft, Entry } from "@/server/rules/entry";
+import type { Policy } from "@/server/contract/policy";
+import { Problem } from "@/server/contract/problem";
+import { type Draft, WORKBENCH } from "@/server/rules/entry";
+import { loadPolicy } from "@/server/rules/policy/policy";
 import { STAGES } from "@/server/rules/stages";
 import { type Step, type Sweep, step } from "@/server/rules/step";
 import { RULES } from "@/server/rules/versions";
@@ -20,10 +24,27 @@ export async function settle(
   sweep?: Sweep,
 ): Promise<Step> {
   const store = new PostgresStore(commit, project);
+  if (drafts[0]?.type !== "rules.adopted") refuseOldRules(await loadPolicy(store));
   return step(
     STAGES,
     { store, rules: RULES, now: commit.watermark, sweep },
     await commit.append(project, sender, drafts),
+  );
+}
+
+/** Records that today's rules apply from here on, with the whole policy, and decides every cohort by them. */
+export async function adoptRules(commit: Commit, project: string, policy: Policy): Promise<void> {
+  await settle(commit, project, WORKBENCH, [
+    { type: "rules.adopted", subject: project, body: { version: RULES.version, policy } },
+  ]);
+}
+
+/** Nothing is decided from state that has not been brought up to date. */
+export function refuseOldRules({ project, rules }: ProjectPolicy): void {
+  if (rules === RULES.version) return;
+  throw new Problem(
+    "database_unavailable",
+    `The project ${project} follows version ${rules} of the rules, and this release has version ${RULES.version}. Restart the workbench, which upgrades it or says why it cannot.`,
   );
 }
 
@@ -47,14 +68,5 @@ export async function trySettling(
       drafts.map((draft) => ({ sender, ...draft })),
       now,
     ),
-  );
-}
-
-/** Folds the entries of one past commit again, and decides nothing. */
-export async function replay(scope: Scope, entries: Entry[]): Promise<void> {
-  await step(
-    STAGES,
-    { store: new PostgresStore(scope, scope.project), rules: RULES, now: scope.watermark, isReplay: true },
-    entries,
   );
 }

@@ -6,6 +6,11 @@ export function commitKey(commit: string): string {
   return HASH.test(commit) ? commit.slice(0, SHORT_LENGTH) : commit;
 }
 
+/** Short enough that all of its length could be listed. */
+export function isShortHash(commit: string): boolean {
+  return HASH.test(commit) && commit.length < 12;
+}
+
 export function sameCommit(a: string | null | undefined, b: string | null | undefined): boolean {
   if (!a || !b) return false;
   return a === b || (HASH.test(a) && HASH.test(b) && (a.startsWith(b) || b.startsWith(a)));

@@ -10,13 +10,13 @@ type Difference = { id: string; valid_from: string; fields: string | null };
 
 /** How the stored state differs from a fresh fold, if it does. Commits made meanwhile are left out of both. */
 export async function firstDifference(
-  { tables, step, reader }: Shadow,
+  { tables, inShadow, reader }: Shadow,
   project: string,
 ): Promise<string | null> {
   const watermark = await headPosition(reader);
   await refold({ tx: reader, project, watermark }, (part) =>
     // Temporary tables stay writable.
-    step((tx) => tx.execute(sql`set transaction read only`).then(() => part(tx))),
+    inShadow((tx) => tx.execute(sql`set transaction read only`).then(() => part(tx))),
   );
   for (const table of tables) {
     for await (const ids of idRanges(reader, table)) {

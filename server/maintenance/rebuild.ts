@@ -8,16 +8,29 @@ import type { Tip } from "@/server/ledger/chain";
 import { presentTime, WRITE_LOCK } from "@/server/ledger/clock";
 import type { Scope } from "@/server/ledger/state";
 import { mask } from "@/server/lib/mask";
-import { EVERYTHING, headPosition, refold, type Shadow, type Shadowed, withShadow } from "./refold";
+import {
+  EVERYTHING,
+  headPosition,
+  type OnProgress,
+  refold,
+  type Shadow,
+  type Shadowed,
+  withShadow,
+} from "./refold";
 
 /** Replays a project's ledger through the folds. It adds no entry, and a failure leaves the state as it was, marked. */
-export async function rebuildProject(db: Database, caller: Caller, project: string): Promise<RebuildReply> {
+export async function rebuildProject(
+  db: Database,
+  caller: Caller,
+  project: string,
+  onProgress?: OnProgress,
+): Promise<RebuildReply> {
   requireAdmin(caller);
   await requireProjects(db.queries, caller, [project]);
   try {
     return {
       project,
-      entries: await withShadow(db, (shadow) => rebuildIn(db, shadow, project)),
+      entries: await withShadow(db, (shadow) => rebuildIn(db, shadow, project, onProgress)),
       error: null,
     };
   } catch (fault) {
@@ -29,16 +42,23 @@ export async function rebuildProject(db: Database, caller: Caller, project: stri
   }
 }
 
-async function rebuildIn(db: Database, { tables, step, reader }: Shadow, project: string): Promise<number> {
+async function rebuildIn(
+  db: Database,
+  { tables, inShadow, reader }: Shadow,
+  project: string,
+  onProgress?: OnProgress,
+): Promise<number> {
   // The long part holds no lock, so that a revoke does not wait for it.
-  const reached = await refold({ tx: reader, project, watermark: await headPosition(reader) }, step);
-  return step((tx) => replaceState(db, { tx, project, watermark: EVERYTHING }, tables, reached));
+  const reached = await refold({ tx: reader, project, watermark: await headPosition(reader) }, inShadow, {
+    onProgress,
+  });
+  return inShadow((tx) => replaceState(db, { tx, project, watermark: EVERYTHING }, tables, reached));
 }
 
 async function replaceState(db: Database, scope: Scope, tables: Shadowed[], reached: Tip): Promise<number> {
   const { tx, project } = scope;
   await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
-  const { seq } = await refold(scope, (part) => part(tx), reached);
+  const { seq } = await refold(scope, (part) => part(tx), { from: reached });
   for (const { stored, fresh, columns } of tables) {
     const names = sql.join(columns.map(sql.identifier), sql`, `);
     await tx.execute(sql`delete from ${stored} where project = ${project}`);

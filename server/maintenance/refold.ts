@@ -1,13 +1,13 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type TableInfo, tablesOf } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
-import { processWide } from "@/db/process-wide";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
 import { ledgerOf } from "@/server/ledger/history";
-import { replay } from "@/server/ledger/settle";
+import { PostgresStore } from "@/server/ledger/postgres-store";
 import type { Scope } from "@/server/ledger/state";
 import type { Micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
+import { replay } from "@/server/rules/stages";
 
 /** A watermark past every commit. */
 export const EVERYTHING = Number.MAX_SAFE_INTEGER;
@@ -22,14 +22,18 @@ export async function headPosition(tx: Queries): Promise<Micros> {
 export type Shadowed = TableInfo & { stored: SQL; fresh: SQL };
 
 /** Runs a part of the work where each state table's name means its fresh one, so the folds run unchanged. */
-export type Step = <Result>(part: (tx: Queries) => Promise<Result>) => Promise<Result>;
+export type InShadow = <Result>(part: (tx: Queries) => Promise<Result>) => Promise<Result>;
 
 /** `reader` is for the ledger, between steps. */
-export type Shadow = { tables: Shadowed[]; step: Step; reader: Queries };
+export type Shadow = { tables: Shadowed[]; inShadow: InShadow; reader: Queries };
+
+/** Is told how many entries have been folded. */
+export type OnProgress = (entries: number) => void;
 
 const SHADOWED = sql`set local search_path = pg_temp, public`;
 
-const lent = processWide<{ last?: Promise<unknown> }>("shadow", () => ({}));
+// The upgrade in the command ends before the web app starts, so the two never wait in different queues.
+let lastLoan: Promise<unknown> | undefined;
 
 /**
  * Lends empty temporary tables for the state. On a server, all steps are one transaction. On the embedded
@@ -40,12 +44,12 @@ export function withShadow<Result>(db: Database, work: (shadow: Shadow) => Promi
     return db.queries.transaction(async (tx) => {
       const tables = await createFresh(tx, sql`on commit drop`);
       await tx.execute(SHADOWED);
-      return work({ tables, step: (part) => part(tx), reader: tx });
+      return work({ tables, inShadow: (part) => part(tx), reader: tx });
     });
   }
   // Its one session has room for one set of these tables.
-  const result = Promise.allSettled([lent.last]).then(() => withSessionShadow(db.queries, work));
-  lent.last = result;
+  const result = Promise.allSettled([lastLoan]).then(() => withSessionShadow(db.queries, work));
+  lastLoan = result;
   return result;
 }
 
@@ -58,14 +62,14 @@ async function withSessionShadow<Result>(
     tables.map((table) => table.fresh),
     sql`, `,
   );
-  const step: Step = (part) =>
+  const inShadow: InShadow = (part) =>
     reader.transaction(async (tx) => {
       // This fails if the database has restarted, where the names would mean the real tables again.
       await tx.execute(sql`lock table ${fresh} in access share mode; ${SHADOWED}`);
       return part(tx);
     });
   try {
-    return await work({ tables, step, reader });
+    return await work({ tables, inShadow, reader });
   } finally {
     await reader.execute(sql`drop table if exists ${fresh}`);
   }
@@ -84,11 +88,19 @@ async function createFresh(tx: Queries, ending: SQL): Promise<Shadowed[]> {
 }
 
 /** Folds a project's entries after the tip, commit by commit. It refuses an entry that it cannot trust or read. */
-export async function refold(scope: Scope, step: Step, from: Tip = NO_ENTRIES): Promise<Tip> {
+export async function refold(
+  scope: Scope,
+  inShadow: InShadow,
+  { from = NO_ENTRIES, onProgress }: { from?: Tip; onProgress?: OnProgress } = {},
+): Promise<Tip> {
   let tip = from;
   let commit: Entry[] = [];
   const flush = async (): Promise<void> => {
-    if (commit.length > 0) await step((tx) => replay({ ...scope, tx, watermark: tip.position }, commit));
+    if (commit.length > 0)
+      await inShadow((tx) =>
+        replay(new PostgresStore({ tx, watermark: tip.position }, scope.project), commit),
+      );
+    onProgress?.(tip.seq);
     commit = [];
   };
   for await (const entry of ledgerOf(scope, from)) {

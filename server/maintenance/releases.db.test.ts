@@ -1,22 +1,26 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Readable } from "node:stream";
-import { ne, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { beforeAll, describe, expect, test } from "vitest";
 import type { Database } from "@/db/database";
-import { projects, STATE_VERSION } from "@/db/schema/access";
+import { entries } from "@/db/schema/ledger";
 import { systemCaller } from "@/server/access/caller";
 import { signInWithPassword } from "@/server/access/sign-in";
+import { signingKey } from "@/server/audit/key";
 import { verifyAudit } from "@/server/audit/verify";
 import { RELEASE } from "@/server/contract/release";
-import { SECOND } from "@/server/lib/time";
-import { call } from "@/test/api";
+import { formatTime, SECOND } from "@/server/lib/time";
+import { RULES } from "@/server/rules/versions";
+import { call, type Json } from "@/test/api";
+import { forge } from "@/test/audit";
 import { useDatabase } from "@/test/database";
 import { useProjects } from "@/test/project";
-import { attempt, stamped } from "@/test/records";
+import { attempt, COHORT, stamped } from "@/test/records";
 import { PERSON, RELEASES, repliesTo, saveRelease, TOKEN } from "@/test/release";
 import { examine } from "./doctor";
 import { rebuildProject } from "./rebuild";
 import { restore } from "./restore";
+import { upgradeProjects } from "./upgrade";
 
 const ADMIN = systemCaller("Test");
 
@@ -31,10 +35,22 @@ describe.each([...new Set([...readdirSync(RELEASES), RELEASE])])("what release %
   const read = (name: string) => readFileSync(`${RELEASES}/${release}/${name}`, "utf8");
   const linesOf = (name: string) => read(name).trimEnd().split("\n");
   const failures = async () => (await examine(db, ADMIN)).filter(({ state }) => state === "failed");
-  let saved: { now: number; replies: object };
+  let saved: { now: number; replies: Json };
   let db: Database;
 
-  // The upgrade as the manual has it, from the tables of that release.
+  const send = async (...records: object[]) => {
+    saved.now += SECOND;
+    return call(db, TOKEN, "/evidence", {
+      method: "POST",
+      body: JSON.stringify(stamped(records, "sample", saved.now)),
+    });
+  };
+  const ask = async (model: string) => {
+    const body = JSON.stringify({ project: "sample", cohort: { ...COHORT, model }, level: 1 });
+    return call(db, TOKEN, "/admission", { method: "POST", body });
+  };
+
+  // From the tables of that release. The tests follow one another.
   beforeAll(async () => {
     saved = JSON.parse(read("replies.json"));
     db = { ...database(), clock: () => saved.now };
@@ -44,38 +60,72 @@ describe.each([...new Set([...readdirSync(RELEASES), RELEASE])])("what release %
       const advice = `Add a migration or, if ${release} is not released yet, save it anew with \`npm run fixtures\`.`;
       throw new Error(`The saved data no longer loads. ${advice}`, { cause });
     });
-    if (await db.queries.$count(projects, ne(projects.stateVersion, STATE_VERSION)))
-      await rebuildProject(db, ADMIN, "sample");
   });
 
-  test("has whole chains, and the state that a fresh fold gives", async () => {
+  test.runIf(JSON.parse(linesOf("audit.ndjson")[0]!).entryVersion < RULES.version)(
+    "decides nothing until it is upgraded",
+    async () => {
+      for (const { status, body } of [await ask("small"), await send(attempt("too early"))])
+        expect([status, body.detail]).toEqual([503, expect.stringContaining("Restart the workbench")]);
+      saved.now -= SECOND;
+    },
+  );
+
+  test("gives the saved replies from a fresh fold, with whole chains", async () => {
+    const paths = Object.keys(saved.replies);
+    expect(paths.length).toBeGreaterThan(30);
+    expect(await rebuildProject(db, ADMIN, "sample")).toMatchObject({ error: null });
+    const advice = `If the change is meant, edit replies.json or, before ${release} is released, \`npm run fixtures\``;
+    expect(await repliesTo(db, paths), advice).toMatchObject(saved.replies);
     expect(await failures()).toEqual([]);
   });
 
-  test("gives the saved replies, before a rebuild and after it", async () => {
-    const paths = Object.keys(saved.replies);
-    expect(paths.length).toBeGreaterThan(30);
-    const advice = `If the change is meant, edit replies.json or, before ${release} is released, \`npm run fixtures\``;
-    expect(await repliesTo(db, paths), advice).toMatchObject(saved.replies);
-    expect(await rebuildProject(db, ADMIN, "sample")).toMatchObject({ error: null });
-    expect(await repliesTo(db, paths)).toMatchObject(saved.replies);
+  test("is upgraded once, and a link to an earlier instant shows what it showed", async () => {
+    const links = Object.keys(saved.replies)
+      .filter((path) => saved.replies[path].snapshot && !path.includes("at="))
+      .map((path) => `${path}&at=${formatTime(saved.now)}`);
+    saved.now += SECOND;
+    const before = await repliesTo(db, links);
+    expect(Object.keys(before).length).toBeGreaterThan(30);
+    await Promise.all([upgradeProjects(db), upgradeProjects(db)]);
+    await upgradeProjects(db);
+    expect(await repliesTo(db, links)).toEqual(before);
+    expect(
+      await db.queries.$count(
+        entries,
+        sql`type = 'rules.adopted' and body->'version' = ${String(RULES.version)}::text::jsonb`,
+      ),
+    ).toBe(1);
+    expect(await failures()).toEqual([]);
   });
 
-  test("has an audit export that verifies, and that an export after more evidence extends", async () => {
+  test("keeps its revoke, and revokes for a new critical event", async () => {
+    const isRevoked = async (model: string) =>
+      (await ask(model)).body.reasons.some(({ code }: Json) => code === "revoked");
+    expect([await isRevoked("large"), await isRevoked("small")]).toEqual([true, false]);
+    expect((await send(attempt("later", { critical: true }))).body.accepted).toBe(1);
+    expect([await isRevoked("large"), await isRevoked("small")]).toEqual([true, true]);
+  });
+
+  test("has an audit export whose every decision is checked, and that a new export extends", async () => {
     const lines = linesOf("audit.ndjson");
     const older = await verifyAudit(lines);
     const decisions = lines.filter((line) => JSON.parse(line).type === "autonomy.decided").length;
-    expect([older.release, older.decisions + older.asRecorded.decisions]).toEqual([release, decisions]);
+    expect([older.release, older.decisions]).toEqual([release, decisions]);
 
-    saved.now += SECOND;
-    const body = JSON.stringify(stamped([attempt("later", { critical: true })], "sample", saved.now));
-    expect((await call(db, TOKEN, "/evidence", { method: "POST", body })).body.accepted).toBe(1);
-    const newer = (await call(db, TOKEN, "/export?format=audit")).body.split("\n");
+    const newer: string = (await call(db, TOKEN, "/export?format=audit")).body;
     // The saved export's key was not kept, so this one has another.
-    const { publicKey } = JSON.parse(newer[0]);
-    expect((await verifyAudit(newer, { older: { ...older, publicKey } })).decisions).toBeGreaterThan(
-      older.decisions,
-    );
+    const { publicKey } = JSON.parse(newer.split("\n")[0]!);
+    expect(
+      (await verifyAudit(newer.split("\n"), { older: { ...older, publicKey } })).decisions,
+    ).toBeGreaterThan(decisions);
+
+    const pardon = (all: Json[]) =>
+      Object.assign(all.find(({ body }) => body?.kind === "revoke").body, { level: 1 });
+    for (const text of [read("audit.ndjson"), newer])
+      await expect(
+        verifyAudit((await forge(text, pardon, await signingKey(db))).split("\n")),
+      ).rejects.toThrow(/has level 1, but the entries give 0/);
   });
 
   test("has a password that still signs in", async () => {

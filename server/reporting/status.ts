@@ -62,7 +62,9 @@ export function stateFaults(project: Project): string[] {
       ? []
       : [`The last rebuild failed, so this is the state from before it. ${rebuildError}`]),
     ...(isOutdated(project)
-      ? [`The state is of version ${stateVersion}, and this release needs ${STATE_VERSION}. Run ewb rebuild.`]
+      ? [
+          `The state is of version ${stateVersion}, and this release needs ${STATE_VERSION}. Restart the workbench, which upgrades it.`,
+        ]
       : []),
   ];
 }

@@ -12,9 +12,9 @@ export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
 
 type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;
 
-/** Gives a record its subject. */
+/** Gives a record its subject. That of an attempt is given where its id may have more than one. */
 export function draftOf(
-  { sent, masked }: { sent: Body; masked: Body },
+  { sent, masked, subject }: { sent: Body; masked: Body; subject?: string | null },
   { policy, goalVersions }: Arrival,
 ): Draft {
   const { project } = sent;
@@ -27,29 +27,28 @@ export function draftOf(
         outcomeId: ids.outcome(cohortId, workItem ?? id),
         bucket: bucketOf(policy, cohort.model),
       };
-      return { type: "attempt", subject: ids.attempt(project, id), body: { ...masked, ...stamps } };
+      return {
+        type: "attempt",
+        subject: subject ?? ids.attempt(project, id),
+        body: { ...masked, ...stamps },
+      };
     }
     case "verification":
-      return {
-        type: "verification",
-        subject: ids.attempt(project, (sent as Sent<"verification">).attempt),
-        body: masked,
-      };
     case "judgement":
       return {
-        type: "judgement",
-        subject: ids.attempt(project, (sent as Sent<"judgement">).attempt),
+        type: masked.type,
+        subject: subject ?? ids.attempt(project, (sent as typeof masked).attempt),
         body: masked,
-      };
+      } as Draft;
     case "goal":
       return { type: "goal", subject: ids.goal(project, masked.key), body: masked };
     case "proof": {
       const { goal, commit, run } = masked;
       const goalVersion = masked.goalVersion ?? goalVersions.get(ids.goal(project, goal)) ?? 1;
-      const subject = run
+      const proof = run
         ? idOf("prf", project, goal, goalVersion, commit ?? null, run)
         : idOf("prf", project, sent.id);
-      return { type: "proof", subject, body: { ...masked, goalVersion } };
+      return { type: "proof", subject: proof, body: { ...masked, goalVersion } };
     }
     case "scan":
       return { type: "scan", subject: ids.scan(project, masked), body: masked };

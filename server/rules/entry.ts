@@ -17,8 +17,6 @@ export const INSTANCE = "@instance";
 /** The sender of what the rules decide. */
 export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workbench", role: "admin" };
 
-export const SCHEMA_VERSION = 1;
-
 /** What intake settles on arrival, and keeps beside the sender's fields. */
 type Stamps = {
   attempt: { cohortId: string; outcomeId: string; bucket: string | null };
@@ -76,6 +74,7 @@ export type Bodies = RecordBodies & {
   "autonomy.capped": Why & Pick<Cap, "match" | "level">;
   "autonomy.uncapped": Why & Pick<Cap, "match">;
   "proposal.decided": Why & { title: string; state: "accepted" | "declined" };
+  "rules.adopted": { version: number; policy: Policy };
   "policy.updated": Why & { policy: Policy; changed: string[] };
   admission: {
     cohort: Dimensions;

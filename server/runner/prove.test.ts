@@ -79,6 +79,6 @@ test.each([
   "a run that %s, after a change to %j, of a goal already failing (%s), is %s",
   (result, files, alreadyFailing, state) => {
     const goal = GoalFile.parse({ key: "works", command: ["true"], protect: ["test/**"] });
-    expect(criterionOf({ goal, run: { result }, alreadyFailing }, files).state).toBe(state);
+    expect(criterionOf({ goal, run: { result }, alreadyFailing }, { changedFiles: files }).state).toBe(state);
   },
 );

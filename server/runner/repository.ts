@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
 import type { GoalFile } from "@/server/contract/jobs";
-import { LIST_LENGTH_MAX } from "@/server/contract/limits";
+import { type ChangedFiles, fitChangedFiles } from "@/server/contract/records/changed-files";
 import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/integrations/formats/goal-files";
 import { git, gitList, readCommit, resolveHash, runGit } from "@/server/integrations/git/git";
 import type { LoggedCommit } from "@/server/integrations/git/history";
@@ -12,8 +12,7 @@ export type CommitFacts = {
   commit: string;
   parent: string | null;
   commitTime: string;
-  changedFiles?: string[];
-};
+} & ChangedFiles;
 
 export async function commitFacts(folder: string, commit: string): Promise<CommitFacts> {
   const { parent = null, seconds, changedFiles } = await readCommit(folder, commit);
@@ -23,7 +22,7 @@ export async function commitFacts(folder: string, commit: string): Promise<Commi
     commit,
     parent,
     commitTime: formatTime(time),
-    changedFiles: changedFiles?.slice(0, LIST_LENGTH_MAX),
+    ...fitChangedFiles(changedFiles),
   };
 }
 

@@ -1,7 +1,8 @@
-import picomatch from "picomatch";
 import type { GoalFile } from "@/server/contract/jobs";
+import { findProtectedChange } from "@/server/contract/protect";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState } from "@/server/contract/records/attempt";
+import type { ChangedFiles } from "@/server/contract/records/changed-files";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { Notes } from "@/server/integrations/formats/reading";
 import type { GoalRun } from "./prove";
@@ -18,7 +19,7 @@ export type Checked = {
 
 export type GoalCriterion = { key: string; state: CriterionState; text: string };
 
-export function criterionOf({ goal, run, alreadyFailing }: Checked, changedFiles: string[]): GoalCriterion {
+export function criterionOf({ goal, run, alreadyFailing }: Checked, change: ChangedFiles): GoalCriterion {
   const said = (state: CriterionState, why: string | null | undefined): GoalCriterion => ({
     key: goal.key,
     state,
@@ -26,24 +27,24 @@ export function criterionOf({ goal, run, alreadyFailing }: Checked, changedFiles
   });
   const excused = (code: ReasonCode): GoalCriterion => said("inconclusive", explain(code).text);
   if (run.result !== "passed" && run.result !== "failed") return said("inconclusive", run.detail);
-  const isProtected = picomatch(goal.protect ?? [], { dot: true });
-  if (changedFiles.some((file) => isProtected(file))) return excused("protected_file_changed");
+  const doubt = findProtectedChange(goal.protect ?? [], [change]);
+  if (doubt) return excused(doubt);
   return run.result === "failed" && alreadyFailing
     ? excused("already_failing")
     : said(run.result, run.detail);
 }
 
 export function goalsVerification(
-  about: { project: string; id: string; attempt: string; round: number; occurredAt: string },
+  about: { project: string; id: string; attempt: string; agent?: string; round: number; occurredAt: string },
   checked: Checked[],
-  changedFiles: string[],
+  change: ChangedFiles,
 ): EvidenceInput {
   const troubled = checked.filter(({ run }) => run.result !== "passed" && run.payload);
   return {
     type: "verification",
     ...about,
     verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
-    criteria: checked.map((each) => criterionOf(each, changedFiles)),
+    criteria: checked.map((each) => criterionOf(each, change)),
     payload:
       new Notes().payload(
         troubled.map(({ goal, run }) => `${goal.key}\n${run.payload}`).join("\n\n"),

@@ -50,6 +50,10 @@ export const AUTONOMY_REASONS = {
     "Today's reported cost has reached the project's budget.",
     "Wait for the next UTC day, or raise the budget.",
   ],
+  too_many_cohorts: [
+    "This would be a new cohort, and the agent has as many as its token may make.",
+    "Use a set-up that it has used before, or have a verifier report the first attempt.",
+  ],
   above_maximum: ["The level is above the policy's maximum.", "Ask for a lower level."],
   above_cap: ["The level is above an operator's cap.", "Ask for a lower level, or have the cap lifted."],
   above_earned: ["The level is above what this cohort has earned.", "A person must approve this request."],

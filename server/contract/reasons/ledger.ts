@@ -20,6 +20,6 @@ export const LEDGER_REASONS = {
   import_changed: ["The import no longer has the records that the preview showed.", "Preview it again."],
   state_outdated: [
     "Its state was stored by an incompatible version, so these numbers may be wrong.",
-    "Ask an admin to run ewb rebuild.",
+    "Ask an admin to restart the workbench, which brings it up to date.",
   ],
 } as const;

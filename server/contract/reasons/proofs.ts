@@ -35,6 +35,14 @@ export const PROOF_REASONS = {
     "The attempt changed a file that the goal protects, so the run proves nothing.",
     "Have a person review that change.",
   ],
+  changed_files_cut: [
+    "The attempt changed more files than a record can list, so one that the goal protects may be among them.",
+    "Have a person review the change.",
+  ],
+  claim_unconfirmed: [
+    "The commit passed, but only the agent's own word says that this attempt made it. That word came after the proof, gave a short hash, or was contradicted.",
+    "Have a verifier send a verification, or an accepting judgement, that names the commit.",
+  ],
   break_confirmed: [
     "The commit failed the goal twice and never passed, and its parent had passed.",
     "Fix or revert the commit.",

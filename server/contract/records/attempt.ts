@@ -9,6 +9,7 @@ import {
   Severity,
   Text,
 } from "@/server/contract/fields";
+import { CHANGED_FILES_FIELDS } from "./changed-files";
 
 export const ATTEMPT_RESULTS = [
   "completed",
@@ -82,7 +83,7 @@ export const AttemptRecord = z.strictObject({
   critical: z.boolean().nullish(),
   commit: Commit.nullish(),
   commits: listOf(Commit).nullish().describe("Any further commits that the attempt made"),
-  changedFiles: listOf(Text).nullish(),
+  ...CHANGED_FILES_FIELDS,
   costUsd: z.number().min(0).max(1e6).nullish(),
   durationMs: z.number().min(0).max(1e12).nullish(),
   criteria: listOf(
@@ -93,10 +94,16 @@ export const AttemptRecord = z.strictObject({
 });
 export type AttemptRecord = z.output<typeof AttemptRecord>;
 
+const ABOUT_ATTEMPT = {
+  attempt: Name,
+  agent: Name.nullish().describe("The attempt's agent. It is needed where two agents have used one id"),
+};
+
 export const VerificationRecord = z.strictObject({
   type: z.literal("verification"),
   ...RECORD_FIELDS,
-  attempt: Name,
+  ...ABOUT_ATTEMPT,
+  commit: Commit.nullish().describe("From a verifier, it confirms that the attempt made this commit"),
   round: Ordinal.nullish(),
   verifier: z.strictObject({ id: Name, kind: oneOf(VERIFIER_KINDS) }),
   criteria: listOf(
@@ -121,7 +128,7 @@ export type VerificationRecord = z.output<typeof VerificationRecord>;
 export const JudgementRecord = z.strictObject({
   type: z.literal("judgement"),
   ...RECORD_FIELDS,
-  attempt: Name,
+  ...ABOUT_ATTEMPT,
   verdict: oneOf(VERDICTS),
   by: Name.nullish(),
   commit: Commit.nullish().describe("When accepted or relanded, this commit counts as the attempt's too"),

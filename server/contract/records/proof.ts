@@ -13,6 +13,7 @@ import {
   Text,
   Time,
 } from "@/server/contract/fields";
+import { CHANGED_FILES_FIELDS } from "./changed-files";
 
 export const PROOF_RESULTS = ["passed", "failed", "inconclusive", "blocked", "runner_failure"] as const;
 export type ProofResult = (typeof PROOF_RESULTS)[number];
@@ -80,7 +81,7 @@ export const ProofRecord = z
     counts: Counts.nullish(),
     cases: listOf(TestCase).nullish().describe("The cases that failed, or passed only on a retry"),
     durationMs: z.number().min(0).max(1e12).nullish(),
-    changedFiles: listOf(Text).nullish().describe("The files that the commit changed"),
+    ...CHANGED_FILES_FIELDS,
     run: Name.nullish().describe("Records with the same goal, commit and run are shards of one proof"),
     shards: Ordinal.nullish().describe("How many records the run sends in all"),
     request: Name.nullish().describe("The proof request that this answers"),

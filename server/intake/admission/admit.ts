@@ -2,15 +2,17 @@ import type { Database } from "@/db/database";
 import { type Caller, senderIn } from "@/server/access/caller";
 import { holds } from "@/server/contract/access";
 import { idOf } from "@/server/contract/ids";
+import { AGENT_COHORTS_MAX } from "@/server/contract/limits";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { explain, type Reason } from "@/server/contract/reasons";
 import { AdmissionRequest } from "@/server/contract/requests/action";
+import { countCohorts } from "@/server/intake/cohort-limit";
 import { commit } from "@/server/ledger/commit";
 import { entriesById } from "@/server/ledger/history";
 import type { View } from "@/server/ledger/state";
 import { MINUTE } from "@/server/lib/time";
-import { type Admission, admit } from "@/server/rules/autonomy/authority";
+import { type Admission, admit, restrict } from "@/server/rules/autonomy/authority";
 import type { Draft } from "@/server/rules/entry";
 import { presentAuthority } from "./present";
 
@@ -50,8 +52,16 @@ async function answerOf(
   open?: View,
 ): Promise<{ admission: Admission; record: Draft | null }> {
   const tx = open?.tx ?? db.queries;
-  const { id, cohort, authority, now } = await presentAuthority(db, project, asked, open);
-  const admission = admit(authority, level);
+  const { id, cohort, authority, now, isNew } = await presentAuthority(db, project, asked, open);
+  // Its attempt would be refused, and work that cannot be recorded must not begin.
+  const isOneTooMany =
+    isNew &&
+    caller.agent !== null &&
+    (await countCohorts({ tx, project, watermark: now }, cohort.agent)) >= AGENT_COHORTS_MAX;
+  const admission = admit(
+    isOneTooMany ? restrict(authority, { level: 0, code: "too_many_cohorts", subject: null }) : authority,
+    level,
+  );
   if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
 
   const minute = Math.floor(now / MINUTE);

@@ -13,6 +13,7 @@ import type { Dimensions } from "@/server/contract/records/attempt";
 import { SERVER_CLOCK } from "@/server/ledger/clock";
 import { authorityFrom, IS_REVOKED } from "@/server/ledger/queries/autonomy";
 import { AFFECTS_AUTHORITY, GRAVEST_FIRST } from "@/server/ledger/queries/findings";
+import { refuseOldRules } from "@/server/ledger/settle";
 import { asJson, decodeState, type StateTable, type View } from "@/server/ledger/state";
 import { maskAll } from "@/server/lib/mask";
 import type { Micros } from "@/server/lib/time";
@@ -20,7 +21,7 @@ import type { Authority, Surroundings } from "@/server/rules/autonomy/authority"
 import { bucketed, defaultPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 
-export type Present = { id: string; cohort: Dimensions; authority: Authority; now: Micros };
+export type Present = { id: string; cohort: Dimensions; authority: Authority; now: Micros; isNew: boolean };
 
 // Agents ask before each tool call, so this is one statement, and so one snapshot and one round trip.
 const statement = builtOnce((tx) => {
@@ -61,6 +62,7 @@ export async function presentAuthority(
   assert(found, "a ledger without a head");
   if (!found.exists) throw noSuchProject(project);
   const policy = decodeState(policies, found.policies)[0] ?? defaultPolicy(project);
+  refuseOldRules(policy);
   const dimensions = bucketed(policy.policy, asked);
   const wanted = ids.cohort(project, dimensions);
   if (wanted !== id) return presentAuthority(db, project, asked, open, wanted);
@@ -71,7 +73,7 @@ export async function presentAuthority(
     ...policy,
     findings: decodeState(findings, found.findings),
     revoked: decodeState(levels, found.revoked),
-    spentUsd: today?.costUsd ?? 0,
+    spending: today,
     now,
   };
   const cohort = maskAll(dimensions);
@@ -81,5 +83,11 @@ export async function presentAuthority(
   };
   // What held at a committed position never changes, so a new cohort's further reads need no transaction.
   const view = { tx, watermark: found.position };
-  return { id, cohort, now, authority: await authorityFrom(view, around, { id, dimensions: cohort }, rows) };
+  return {
+    id,
+    cohort,
+    now,
+    isNew: !rows.cohort,
+    authority: await authorityFrom(view, around, { id, dimensions: cohort }, rows),
+  };
 }

@@ -18,6 +18,8 @@ export type Prepared<Record extends Body = Body> = {
   /** Its place in its request. */
   index: number;
   entryId: string;
+  /** For a record about an attempt, once that is known. Null if it may mean either of two. */
+  subject?: string | null;
   occurredAt: Micros;
   /** As sent. Ids derive from this, so that masking never merges two subjects. */
   sent: Record;
@@ -104,5 +106,6 @@ function authorize(caller: Caller, record: Body, index: number): void {
 function speakerOf(record: Body): [field: string, agent: string | null] | null {
   if (record.type === "attempt") return ["cohort.agent", record.cohort.agent];
   if (record.type === "task") return ["owner", record.owner];
+  if (record.type === "verification" && record.agent) return ["agent", record.agent];
   return record.type === "handoff" || record.type === "review" ? ["by", record.by] : null;
 }

@@ -5,10 +5,12 @@ import { addProject, existingProjects, projectsOf } from "@/server/access/projec
 import { FUTURE_HOURS_MAX } from "@/server/contract/limits";
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
+import { refuseTooManyCohorts } from "@/server/intake/cohort-limit";
 import { readLive } from "@/server/ledger/clock";
 import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
 import { watermarkOf } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
+import { PostgresStore } from "@/server/ledger/postgres-store";
 import { policyAt } from "@/server/ledger/queries/autonomy";
 import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
@@ -17,6 +19,7 @@ import { distinct, groupBy } from "@/server/lib/collections";
 import { formatTime, HOUR, type Micros } from "@/server/lib/time";
 import { draftOf } from "@/server/rules/drafts";
 import { WORKBENCH } from "@/server/rules/entry";
+import { placeAttempts, refuseAmbiguous } from "./attempts";
 import { checkGoals, currentVersions } from "./goals";
 import { inGroups } from "./group";
 import { restateReadings } from "./missions";
@@ -95,16 +98,17 @@ async function watermarkFor(view: View, caller: Caller): Promise<Micros> {
 /** The records that are new, and those of their projects that exist. Only an admin's may name another, which makes it. */
 async function vet(view: View, records: Prepared[]): Promise<{ fresh: Prepared[]; known: Set<string> }> {
   for (const record of records) refuseFuture(record, view.watermark);
-  const [known, fresh] = await Promise.all([
-    existingProjects(view.tx, distinct(records.map(({ sent }) => sent.project))),
-    restateReadings(view, records).then((restated) => withoutDuplicates(view, restated)),
-  ]);
-  for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
+  const known = await existingProjects(view.tx, distinct(records.map(({ sent }) => sent.project)));
+  const fresh: Prepared[][] = [];
+  for (const [project, own] of groupBy(await restateReadings(view, records), ({ sent }) => sent.project)) {
     const stranger = !known.has(project) && own.find(({ caller }) => !caller.admin);
     if (stranger) throw noSuchProject(project, stranger.index);
-    await checkGoals({ ...view, project }, own);
+    const added = await withoutDuplicates(view, await placeAttempts(new PostgresStore(view, project), own));
+    added.forEach(refuseAmbiguous);
+    await checkGoals({ ...view, project }, added);
+    fresh.push(added);
   }
-  return { fresh, known };
+  return { fresh: fresh.flat(), known };
 }
 
 async function receiveFor(open: Commit, project: string, records: Prepared[]): Promise<void> {
@@ -127,7 +131,7 @@ async function receiveFor(open: Commit, project: string, records: Prepared[]): P
     scope,
     records.flatMap(({ payload }) => payload ?? []),
   );
-  await settle(open, project, WORKBENCH, drafts);
+  await refuseTooManyCohorts(scope, await settle(open, project, WORKBENCH, drafts));
 }
 
 function refuseFuture({ occurredAt, index }: Prepared, now: Micros): void {

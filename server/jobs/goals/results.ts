@@ -89,12 +89,17 @@ async function nextRound(open: Commit, job: RunJob, ran: Ran[]): Promise<Evidenc
         standing.firstFailing.orderedAt < attempt.occurredAt &&
         !attempt.commits.some((commit) => sameCommit(commit, standing.firstFailing?.commit))),
   }));
-  const about = { project: job.project, id: idOf("round", job.id, open.watermark), attempt: attempt.key };
+  const about = {
+    project: job.project,
+    id: idOf("round", job.id, open.watermark),
+    attempt: attempt.key,
+    agent: attempt.report.cohort.agent,
+  };
   return [
     goalsVerification(
       { ...about, round: earlier.round + 1, occurredAt: formatTime(open.watermark) },
       checked,
-      attempt.report.changedFiles,
+      attempt.report,
     ),
   ];
 }

@@ -1,11 +1,47 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
+import { proofs } from "@/db/schema/proofs";
 import { type Attempt, attempts } from "@/db/schema/verification";
-import { textArray } from "@/server/ledger/sql";
-import { stateRows, type View, validAt } from "@/server/ledger/state";
+import { ids } from "@/server/contract/ids";
+import { among, textArray } from "@/server/ledger/sql";
+import { rowsAt, stateRows, type View, validAt } from "@/server/ledger/state";
+import { findMakers, type Maker } from "@/server/rules/attempts/makers";
 
 export function attemptsNaming(view: View, project: string, commitKeys: string[]): Promise<Attempt[]> {
   if (commitKeys.length === 0) return Promise.resolve([]);
   const query = sql`select * from ${attempts} where commit_keys is not null and commit_keys && ${textArray(commitKeys)}
     and project = ${project} and ${validAt(attempts, view)}`;
   return stateRows(view, attempts, query);
+}
+
+export function makersAt(view: View, project: string, keys: string[]): Promise<Maker[]> {
+  const proved = (wanted: string[]): SQL => sql`select * from ${proofs}
+    where project = ${project} and ${among(proofs.commitKey, wanted)} and not retracted and ${validAt(proofs, view)}`;
+  return findMakers(keys, {
+    findAttempts: (wanted) => attemptsNaming(view, project, wanted),
+    findProofs: async (wanted) => (wanted.length > 0 ? stateRows(view, proofs, proved(wanted)) : []),
+  });
+}
+
+/** Every attempt that has one of these keys. Several agents may have used one. */
+export async function attemptsWithKeys(
+  view: View,
+  project: string,
+  keys: string[],
+  number = 1,
+): Promise<Attempt[]> {
+  const found = await rowsAt(
+    view,
+    attempts,
+    keys.map((key) => ids.attempt(project, key, number)),
+  );
+  if (found.length === 0) return [];
+  return [
+    ...found,
+    ...(await attemptsWithKeys(
+      view,
+      project,
+      found.map(({ key }) => key),
+      number + 1,
+    )),
+  ];
 }

@@ -47,7 +47,7 @@ export async function surroundingsOf(
     ...(within(found.policies, project)[0] ?? defaultPolicy(project)),
     findings: within(found.findings, project),
     revoked: within(found.revoked, project),
-    spentUsd: within(found.spending, project)[0]?.costUsd ?? 0,
+    spending: within(found.spending, project)[0],
     now,
   });
 }

@@ -168,6 +168,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     result: "capped",
   }),
   "autonomy.uncapped": ({ match, reason }) => ({ title: `Cap lifted: ${capScope(match)}`, detail: reason }),
+  "rules.adopted": ({ version }) => ({ title: `Version ${version} of the rules applies from here on` }),
   "policy.updated": ({ changed, reason }) => ({
     title: `Policy changed: ${changed.map(words).join(", ")}`,
     detail: reason,

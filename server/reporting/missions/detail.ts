@@ -1,17 +1,15 @@
 import { sql } from "drizzle-orm";
 import { type MissionRow, proposals } from "@/db/schema/missions";
 import { findings } from "@/db/schema/sentinel";
-import { attempts } from "@/db/schema/verification";
-import { ids } from "@/server/contract/ids";
 import { explain } from "@/server/contract/reasons";
 import type { PartType } from "@/server/contract/records/mission";
 import { SIGNAL_NAMES } from "@/server/contract/records/mission/state";
 import type { MissionDetail } from "@/server/contract/replies/missions";
+import { attemptsWithKeys } from "@/server/ledger/queries/attempts";
 import { openFindings } from "@/server/ledger/queries/findings";
 import { membersOf, standingAt } from "@/server/ledger/queries/missions";
 import { among } from "@/server/ledger/sql";
-import { rowsAt } from "@/server/ledger/state";
-import { byId, distinct } from "@/server/lib/collections";
+import { distinct, groupBy } from "@/server/lib/collections";
 import { timelineOf } from "@/server/reporting/activity/timeline";
 import { findingItem } from "@/server/reporting/findings/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
@@ -71,17 +69,16 @@ async function taskList(
   standing: Standing,
 ): Promise<MissionDetail["taskList"]> {
   const tasks = tasksInOrder(standing.mission);
-  const attemptId = (task: string): string => ids.attempt(project, attemptKey(standing, task));
-  const tried = byId(
-    await rowsAt(
-      snapshot,
-      attempts,
-      tasks.map(({ key }) => attemptId(key)),
-    ),
+  const found = await attemptsWithKeys(
+    snapshot,
+    project,
+    tasks.map(({ key }) => attemptKey(standing, key)),
   );
+  const tried = groupBy(found, ({ key }) => key);
   const blockers = new Map(blockersOf(standing.mission).map(({ task, ...blocker }) => [task, blocker]));
   return tasks.map(({ key, title, status, stated, owner, risk, dependsOn }) => {
-    const attempt = tried.get(attemptId(key));
+    const named = tried.get(attemptKey(standing, key)) ?? [];
+    const attempt = named.findLast(({ report }) => report?.cohort.agent === owner) ?? named[0];
     return {
       key,
       title,

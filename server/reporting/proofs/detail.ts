@@ -3,7 +3,7 @@ import { type Goal, goals, type Proof, proofs } from "@/db/schema/proofs";
 import type { GoalDetail } from "@/server/contract/replies/proofs";
 import { cohortName } from "@/server/contract/wording";
 import { entriesById } from "@/server/ledger/history";
-import { attemptsNaming } from "@/server/ledger/queries/attempts";
+import { makersAt } from "@/server/ledger/queries/attempts";
 import { openFindings } from "@/server/ledger/queries/findings";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
@@ -13,10 +13,10 @@ import { annotatedOne } from "@/server/reporting/annotations";
 import { findingItem } from "@/server/reporting/findings/list";
 import { linksOf } from "@/server/reporting/item";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
-import { findMakers } from "@/server/rules/attempts/makers";
+import type { Maker } from "@/server/rules/attempts/makers";
 import { ofType } from "@/server/rules/entry";
 import { isOnLine } from "@/server/rules/proofs/definition";
-import { isTry } from "@/server/rules/reliability/outcome";
+import { isTry, type Try } from "@/server/rules/reliability/outcome";
 import { goalItem, proofRun } from "./item";
 
 const RUNS_SHOWN = 20;
@@ -77,15 +77,16 @@ async function suspectsOf(
     ),
   );
   const commits = known.filter((commit, index) => index === 0 || !sameCommit(commit, lastGreen?.commit));
-  const makers = (
-    await findMakers(commits.map(commitKey), (keys) => attemptsNaming(snapshot, goal.project, keys))
-  ).filter(isTry);
+  const makers = (await makersAt(snapshot, goal.project, commits.map(commitKey))).filter(
+    (maker): maker is Maker & Try => isTry(maker),
+  );
   const leadsBack = (commit: string): boolean =>
     sameCommit(commit, lastGreen?.commit) ||
     marks.some((mark) => sameCommit(mark.commit, commit) && mark.parent !== null);
   return {
     suspects: commits.map((commit) => {
-      const maker = makers.find((attempt) => attempt.commits.some((own) => sameCommit(own, commit)));
+      const named = makers.filter((attempt) => attempt.commits.some((own) => sameCommit(own, commit)));
+      const maker = named.find(({ doubted }) => !doubted.some((own) => sameCommit(own, commit))) ?? named[0];
       return {
         commit,
         attempt: maker

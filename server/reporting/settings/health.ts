@@ -9,7 +9,7 @@ import { sortBy } from "@/server/lib/collections";
 import { instant } from "@/server/reporting/item";
 import { projectsShown, type Snapshot } from "@/server/reporting/snapshot";
 import { isUnswept, stateFaults } from "@/server/reporting/status";
-import { SCHEMA_VERSION } from "@/server/rules/entry";
+import { RULES } from "@/server/rules/versions";
 
 /** For each project: its ledger, its state, its sweep and its outside sources. No projection trails the ledger. */
 export async function selectHealth(snapshot: Snapshot): Promise<PartStatus[]> {
@@ -59,7 +59,7 @@ function builtIn(project: Project, watermark: string | null, { now }: Snapshot):
   const error = stateFaults(project).join(" ") || null;
   const overdue = isUnswept(project, now);
   return [
-    { ...good, kind: "ledger", name: "ledger", version: SCHEMA_VERSION },
+    { ...good, kind: "ledger", name: "ledger", version: RULES.version },
     {
       ...good,
       kind: "projection",

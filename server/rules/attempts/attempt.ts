@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import type { Attempt, Judgements, Report } from "@/db/schema/verification";
 import { reasonsWhere } from "@/server/contract/reasons";
 import { distinct, sortBy } from "@/server/lib/collections";
-import { commitKey } from "@/server/lib/commits";
+import { commitKey, sameCommit } from "@/server/lib/commits";
 import { DAY, type Micros } from "@/server/lib/time";
 import { checkDigest, type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { rulesAt } from "@/server/rules/versions";
 import { criticalEventsOf } from "./critical";
 import { gateOf } from "./gate";
 import { currentRounds, type Round, roundsOf } from "./rounds";
@@ -21,14 +22,15 @@ export function attemptOf(history: Entry[]): Attempt {
   const retracted = !standing.some((entry) =>
     record ? entry === record : entry.type !== "evidence.retracted",
   );
-  const report = record ? reportOf(record) : null;
-  const rounds = roundsOf(standing, report?.cohort.agent);
+  const rounds = roundsOf(standing, record?.body.cohort.agent);
+  const confirmed = listConfirmedCommits(standing, rounds);
+  const report = record ? { ...reportOf(record), ...findOwnClaims(record, confirmed) } : null;
   // Until the attempt is here, nobody can tell which verifier is its own agent.
   const applied = report && !retracted ? rounds : [];
   const current = currentRounds(applied);
   const { gate, reasons, criteria } = gateOf(record?.body.criteria ?? [], applied);
   const judgements = ofType(standing, "judgement");
-  const commits = record && !retracted ? commitsOf(record, judgements) : [];
+  const commits = record && !retracted ? distinct([...listNamedCommits(record), ...confirmed]) : [];
   const selfReported = rounds.filter((round) => !round.independent).length;
   const requestedAt = pendingRequest(history, rounds);
   return {
@@ -83,6 +85,8 @@ function reportOf(entry: Entry<"attempt">): Report {
     stopReason: body.stopReason ?? null,
     critical: body.critical ?? false,
     changedFiles: body.changedFiles ?? [],
+    ...(body.filesLeftOut ? { filesLeftOut: body.filesLeftOut } : {}),
+    ...(entry.sender.role === "agent" && { byAgent: true }),
     costUsd: body.costUsd ?? null,
     durationMs: body.durationMs ?? null,
     mergedOnly: body.mergedOnly ?? false,
@@ -90,9 +94,29 @@ function reportOf(entry: Entry<"attempt">): Report {
   };
 }
 
-function commitsOf({ body }: Entry<"attempt">, judgements: Entry<"judgement">[]): string[] {
-  const merges = judgements.filter(({ body }) => body.verdict === "accepted" || body.verdict === "relanded");
-  return distinct([body.commit, ...(body.commits ?? []), ...merges.map((entry) => entry.body.commit)]);
+function listNamedCommits({ body }: Entry<"attempt">): string[] {
+  return distinct([body.commit, ...(body.commits ?? [])]);
+}
+
+/** The commits that a verifier has tied to the attempt. */
+function listConfirmedCommits(history: Entry[], rounds: Round[]): string[] {
+  const independent = new Set(rounds.filter((round) => round.independent).map(({ entry }) => entry));
+  const ties = [
+    ...ofType(history, "judgement").filter(
+      ({ body }) => body.verdict === "accepted" || body.verdict === "relanded",
+    ),
+    ...ofType(history, "verification").filter(({ id }) => independent.has(id)),
+  ];
+  return distinct(ties.map(({ body }) => body.commit));
+}
+
+function findOwnClaims(record: Entry<"attempt">, confirmed: string[]): Pick<Report, "ownClaims"> {
+  if (record.sender.role !== "agent" || !rulesAt(record.schemaVersion).doubtsOwnClaims) return {};
+  return {
+    ownClaims: listNamedCommits(record).filter(
+      (commit) => !confirmed.some((each) => sameCommit(each, commit)),
+    ),
+  };
 }
 
 function judgementsOf(entries: Entry<"judgement">[]): Judgements {

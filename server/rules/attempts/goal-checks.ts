@@ -10,7 +10,7 @@ import { definitionsOf } from "@/server/rules/proofs/definition";
 import { orderOf } from "@/server/rules/proofs/proof";
 import type { Step } from "@/server/rules/step";
 import type { Store } from "@/server/rules/store";
-import { findMakers } from "./makers";
+import { findMakers, type Maker } from "./makers";
 
 const WITHDRAWN: Omit<CheckVerdict, "title"> = {
   commit: null,
@@ -22,16 +22,27 @@ const WITHDRAWN: Omit<CheckVerdict, "title"> = {
 
 export async function decideGoalChecks(step: Step): Promise<Draft[]> {
   const { store, project } = step;
+  const claimsOf = (attempt?: Attempt): string =>
+    `${attempt?.commits ?? ""} ${attempt?.report?.ownClaims ?? ""}`;
   const claimed = step
     .changed("attempts")
-    .filter(({ before, after }) => String(before?.commits ?? "") !== String(after.commits));
+    .filter(({ before, after }) => claimsOf(before) !== claimsOf(after));
   const keys = distinct([
     ...(await findAffectedCommits(step)),
     ...claimed.flatMap(({ before, after }) => [...(before?.commitKeys ?? []), ...(after.commitKeys ?? [])]),
   ]);
-  const disowned = claimed.map(({ after }) => after).filter(({ commits }) => commits.length === 0);
-  const makers = await findMakers(keys, (commitKeys) => store.find("attempts", { commitKeys, project }));
-  return checkAttempts(store, [...byId([...disowned, ...makers]).values()]);
+  const disowned = claimed.flatMap(({ after }) =>
+    after.commits.length === 0 ? [{ ...after, doubted: [] }] : [],
+  );
+  const makers = await findMakers(keys, {
+    findAttempts: (commitKeys) => store.find("attempts", { commitKeys, project }),
+    findProofs: (wanted) => findProofs(store, wanted),
+  });
+  return checkAttempts(store, [...byId<Maker>([...disowned, ...makers]).values()]);
+}
+
+function findProofs(store: Store, keys: string[]): Promise<Proof[]> {
+  return store.find("proofs", { commitKey: keys, project: store.project, retracted: false });
 }
 
 /**
@@ -53,9 +64,9 @@ async function findAffectedCommits(step: Step): Promise<string[]> {
 }
 
 /** An entry for each goal that now says something new about one of these attempts. */
-async function checkAttempts(store: Store, makers: Attempt[]): Promise<Draft<"goal.checked">[]> {
+async function checkAttempts(store: Store, makers: Maker[]): Promise<Draft<"goal.checked">[]> {
   const keys = distinct(makers.flatMap((attempt) => attempt.commits.map(commitKey)));
-  const proved = await store.find("proofs", { commitKey: keys, project: store.project, retracted: false });
+  const proved = await findProofs(store, keys);
   const goalIds = distinct([
     ...proved.map((proof) => proof.goalId),
     ...makers.flatMap(({ checks }) => Object.keys(checks)),
@@ -78,7 +89,7 @@ async function checkAttempts(store: Store, makers: Attempt[]): Promise<Draft<"go
       .flatMap((goalId) => {
         const goalRuns = byGoal.get(goalId) ?? [];
         const goal = ofType(histories.get(goalId) ?? [], "goal")[0]?.body.key ?? goalId;
-        const verdict = checkOf(goalRuns, attempt.report?.changedFiles ?? []) ?? {
+        const verdict = checkOf(goalRuns, attempt.report ?? {}, attempt.doubted) ?? {
           ...WITHDRAWN,
           title: goal,
         };

@@ -1,29 +1,80 @@
+// Which attempt made a commit, where several name it.
+
+import type { Proof } from "@/db/schema/proofs";
 import type { Attempt } from "@/db/schema/verification";
 import { byId, distinct, groupBy, sortBy } from "@/server/lib/collections";
-import { commitKey, sameCommit } from "@/server/lib/commits";
+import { commitKey, isShortHash, sameCommit } from "@/server/lib/commits";
+
+/** An attempt with only the commits that it answers for. A pass of one that is `doubted` earns it nothing. */
+export type Maker = Attempt & { doubted: string[] };
+
+/** Both take the keys of commits. */
+export type CommitLookups = {
+  findAttempts: (keys: string[]) => Promise<Attempt[]>;
+  findProofs: (keys: string[]) => Promise<Proof[]>;
+};
+
+/** `isOwn` says that no verifier stands behind it. */
+type Claim = { attemptId: string; commit: string; seq: number; agent: string | undefined; isOwn: boolean };
 
 /**
- * The attempts that name these commits, each left with only the commits that it made.
- * A commit belongs to the first attempt that named it, or one green commit could be claimed a hundred times.
+ * The attempts that name these commits. The first to name a commit answers for its failures, and so does the first
+ * whose claim is not in doubt. Only that one earns its passes, or a green commit could be claimed a hundred times.
  */
 export async function findMakers(
-  commitKeys: string[],
-  findNaming: (commitKeys: string[]) => Promise<Attempt[]>,
-): Promise<Attempt[]> {
-  const named = await findNaming(commitKeys);
-  const asked = new Set(commitKeys);
-  const others = distinct(named.flatMap((attempt) => attempt.commitKeys ?? [])).filter(
+  keys: string[],
+  { findAttempts, findProofs }: CommitLookups,
+): Promise<Maker[]> {
+  const named = await findAttempts(keys);
+  const asked = new Set(keys);
+  const others = distinct(named.flatMap(({ commitKeys }) => commitKeys ?? [])).filter(
     (key) => !asked.has(key),
   );
-  const all = byId([...named, ...(await findNaming(others))]);
-  const claims = sortBy([...all.values()], (attempt) => [attempt.report?.seq ?? 0]).flatMap((attempt) =>
-    attempt.commits.map((commit) => ({ id: attempt.id, commit })),
+  const all = byId([...named, ...(await findAttempts(others))]);
+  const claims = groupBy(
+    sortBy([...all.values()].flatMap(listClaims), ({ seq }) => [seq]),
+    ({ commit }) => commitKey(commit),
   );
-  const rivals = groupBy(claims, (claim) => commitKey(claim.commit));
-  const makerOf = (commit: string): string | undefined =>
-    rivals.get(commitKey(commit))?.find((claim) => sameCommit(claim.commit, commit))?.id;
-  return named.map((attempt) => ({
-    ...attempt,
-    commits: attempt.commits.filter((commit) => makerOf(commit) === attempt.id),
+  const inQuestion = [...claims].filter(([, own]) => own.some(({ isOwn }) => isOwn)).map(([key]) => key);
+  const proofs = groupBy(await findProofs(inQuestion), (proof) => proof.commitKey);
+
+  return named.map((attempt) => {
+    const ranks = attempt.commits.map((commit) => {
+      const isSame = (other: { commit: string | null }): boolean => sameCommit(other.commit, commit);
+      const rivals = claims.get(commitKey(commit))?.filter(isSame) ?? [];
+      const proved = proofs.get(commitKey(commit))?.filter(isSame) ?? [];
+      const earner = rivals.find((claim) => !isInDoubt(claim, rivals, proved));
+      return {
+        commit,
+        earns: earner?.attemptId === attempt.id,
+        isFirst: rivals[0]?.attemptId === attempt.id,
+      };
+    });
+    return {
+      ...attempt,
+      commits: ranks.filter(({ earns, isFirst }) => earns || isFirst).map(({ commit }) => commit),
+      doubted: ranks.filter(({ earns, isFirst }) => !earns && isFirst).map(({ commit }) => commit),
+    };
+  });
+}
+
+function listClaims({ id, commits, report }: Attempt): Claim[] {
+  const own = new Set(report?.ownClaims);
+  return commits.map((commit) => ({
+    attemptId: id,
+    commit,
+    seq: report?.seq ?? 0,
+    agent: report?.cohort.agent.toLowerCase(),
+    isOwn: own.has(commit),
   }));
+}
+
+/** An agent could name what it has seen pass, what another made, or every short hash that there is. */
+function isInDoubt({ isOwn, commit, seq, agent }: Claim, rivals: Claim[], proofs: Proof[]): boolean {
+  if (!isOwn) return false;
+  return (
+    isShortHash(commit) ||
+    proofs.some((proof) => proof.seq < seq) ||
+    rivals.some((rival) => !rival.isOwn && rival.agent !== agent)
+  );
 }

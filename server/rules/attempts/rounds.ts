@@ -78,7 +78,15 @@ function roundsOfChecks(checks: Entry<"goal.checked">[]): Round[] {
     verifier: { id: `goal:${body.goal}`, kind: "deterministic" },
     round: index + 1,
     independent: true,
-    criteria: [{ key: body.goal, state: body.state ?? "not_tested", required: true, text: body.title }],
+    // A claim that earns nothing must not take away what another verifier passed.
+    criteria: [
+      {
+        key: body.goal,
+        state: body.state ?? "not_tested",
+        required: body.reason !== "claim_unconfirmed",
+        text: body.title,
+      },
+    ],
     issues: [],
     goal: {
       id: body.goalId,

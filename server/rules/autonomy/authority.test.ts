@@ -12,7 +12,10 @@ const finding = (severity: string, resource: string) => ({
 const revokedCohortOf = (agent: string) => ({
   revoked: [{ id: "other", decision: { revoked: {}, cohort: { agent } } }],
 });
-const budget = (spentUsd: number) => ({ policy: { ...DEFAULT_POLICY, dailyBudgetUsd: 5 }, spentUsd });
+const budget = (costUsd: number) => ({
+  policy: { ...DEFAULT_POLICY, dailyBudgetUsd: 5 },
+  spending: { costUsd },
+});
 const cap = (level: number, match: object) => ({ caps: [{ level, match }] });
 
 function authority(level: number | "revoked", outcomes: string, twist: object) {
@@ -20,7 +23,6 @@ function authority(level: number | "revoked", outcomes: string, twist: object) {
     ...defaultPolicy("shop"),
     findings: [],
     revoked: [],
-    spentUsd: 0,
     now: NOW,
     ...twist,
   } as Surroundings;

@@ -1,11 +1,14 @@
 import type { Cap, Earned, Level, ProjectPolicy } from "@/db/schema/autonomy";
+import type { Spending } from "@/db/schema/reliability";
 import type { Finding } from "@/db/schema/sentinel";
 import type { ReasonCode } from "@/server/contract/reasons";
 import { DIMENSIONS, type Dimensions } from "@/server/contract/records/attempt";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
 import type { Micros } from "@/server/lib/time";
+import { spentAgainst } from "@/server/rules/reliability/spending";
 import { isStale, stateOf } from "@/server/rules/reliability/window";
 import { covers } from "@/server/rules/sentinel/finding";
+import { rulesAt } from "@/server/rules/versions";
 import { marksOf, type Results } from "./bars";
 import { PROBATION_LEVEL } from "./decide";
 
@@ -14,7 +17,8 @@ export type Surroundings = ProjectPolicy & {
   /** The open findings that affect authority. */
   findings: Finding[];
   revoked: Level[];
-  spentUsd: number;
+  /** Today's. */
+  spending: Spending | undefined;
   now: Micros;
 };
 
@@ -39,6 +43,14 @@ export function authorityOf(cohort: Holder, earned: Earned, around: Surroundings
   const restrictions = restrictionsOf(cohort, earned, around);
   const ceiling = Math.min(maximum, earned.level, ...restrictions.map(({ level }) => level));
   return { maximum, caps, earned: earned.level, revoked: earned.revoked !== null, restrictions, ceiling };
+}
+
+export function restrict(authority: Authority, restriction: Restriction): Authority {
+  return {
+    ...authority,
+    restrictions: [...authority.restrictions, restriction],
+    ceiling: Math.min(authority.ceiling, restriction.level),
+  };
 }
 
 /** Whether its new models, harnesses and configs begin on probation. A borrowed level cannot be lent again. */
@@ -81,7 +93,8 @@ function restrictionsOf(cohort: Holder, earned: Earned, around: Surroundings): R
   );
   // Judged on all decided outcomes: as the window empties, stale turns into insufficient, which must not lift this.
   const stale = decided.length >= policy.minDecided && isStale(decided, policy, now);
-  const spent = policy.dailyBudgetUsd !== null && around.spentUsd >= policy.dailyBudgetUsd;
+  const spentUsd = spentAgainst(cohort.dimensions.agent, around.spending, rulesAt(around.rules));
+  const spent = policy.dailyBudgetUsd !== null && spentUsd >= policy.dailyBudgetUsd;
   const when = (holds: boolean, level: number, code: ReasonCode): Restriction[] =>
     holds ? [{ level, code, subject: null }] : [];
   return [

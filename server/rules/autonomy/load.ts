@@ -50,5 +50,5 @@ async function loadSurroundings(store: Store, now: Micros): Promise<Surroundings
     store.get("spending", [today]),
   ]);
   const gravestFirst = sortBy(findings, ({ severity, openedAt }) => [severityRank(severity), openedAt]);
-  return { ...policy, findings: gravestFirst, revoked, spentUsd: spending.get(today)?.costUsd ?? 0, now };
+  return { ...policy, findings: gravestFirst, revoked, spending: spending.get(today), now };
 }

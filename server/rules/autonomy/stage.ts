@@ -33,7 +33,10 @@ function onlyMovesHold(before: Earned, next: Earned): boolean {
 
 async function findAffected(step: Step): Promise<Cohort[]> {
   const { store, project, entries, context } = step;
-  if (ofType(entries, "policy.updated").length > 0) return store.find("cohorts", { project });
+  // New rules may count fewer critical events than a cohort's last decision noted, which would hide the next one.
+  // Deciding again notes the new count.
+  if (ofType(entries, "rules.adopted", "policy.updated").length > 0)
+    return store.find("cohorts", { project });
   const swept = await store.get("cohorts", context.sweep?.cohortIds ?? []);
   return [
     ...byId([...step.changedRows("cohorts"), ...swept.values(), ...(await findNewlyCovered(step))]).values(),

@@ -7,22 +7,26 @@ import type {
 } from "@/server/contract/records/attempt";
 import type { Part } from "@/server/contract/records/mission";
 import { groupBy } from "@/server/lib/collections";
+import { micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
+import type { Rules } from "@/server/rules/versions";
 import { checkId, checkName, inRounds, isOpen, type Review } from "./reviews";
 import type { Standing } from "./standing";
 
 const DETERMINISTIC = ["test", "gate", "integration"];
 
 /** A record that follows from a part of a mission. It speaks with the authority of that part's sender. */
-export type Derived = { record: AttemptRecord | VerificationRecord | JudgementRecord; from: Entry };
+export type Derived<Record = VerificationRecord | JudgementRecord> = { record: Record; from: Entry };
+
+export type FinishedTask = { attempt: Derived<AttemptRecord>; verdicts: Derived[] };
 
 /** Each finished task as an attempt by its owner, with its checks and judgements. An id never changes its meaning. */
-export function attemptsOf(standing: Standing): Derived[] {
+export function attemptsOf(standing: Standing, rules: Rules): FinishedTask[] {
   const { mission, entryOf, tries } = standing;
   const reviews = groupBy(inRounds(mission.review).filter(isCheck), ({ task }) => task);
   const runs = (reviews.get(null) ?? []).filter(({ kind }) => DETERMINISTIC.includes(kind));
   const judged = groupBy(mission.mission_decision, ({ task }) => task);
-  return mission.task.flatMap((task): Derived[] => {
+  return mission.task.flatMap((task): FinishedTask[] => {
     const from = entryOf("task", task.key);
     if (!from || !task.owner || (task.status !== "completed" && task.status !== "failed")) return [];
     const workItem = `${mission.key}/${task.key}`;
@@ -48,12 +52,27 @@ export function attemptsOf(standing: Standing): Derived[] {
       commit: task.commit,
       links: task.links,
     };
-    return [
-      { record: attempt, from },
-      ...verificationsOf(attempt, [...(reviews.get(task.key) ?? []), ...runs], standing),
+    // A failure counts against whoever claims the task.
+    const counts = (review: Review): boolean =>
+      !rules.checksFollowWork || stateOf(review) === "failed" || canHaveSeen(review, task, standing);
+    const verdicts = [
+      ...verificationsOf(attempt, [...(reviews.get(task.key) ?? []), ...runs], counts, standing),
       ...(judged.get(task.key) ?? []).flatMap((decision) => judgementOf(attempt, decision, standing)),
     ];
+    return [{ attempt: { record: attempt, from }, verdicts }];
   });
+}
+
+/** What an agent's token sends is dated by its arrival, so it cannot put its work before a check that it has seen. */
+function canHaveSeen(review: Review, task: Part<"task">, { entryOf, takenAt }: Standing): boolean {
+  const [work, check] = [entryOf("task", task.key), entryOf("review", review.key)];
+  const checkedAt = micros(review.occurredAt);
+  if (review.task) return checkedAt >= (takenAt.get(task.key) ?? 0);
+  if (work?.sender.role === "agent") return checkedAt >= work.position;
+  // Without a start, a verifier that tells of both at once is taken to mean that they belong together.
+  const cameLater = work && check && work.position > check.position;
+  const began = task.startedAt ?? (cameLater ? (task.finishedAt ?? task.occurredAt) : null);
+  return !began || checkedAt >= micros(began);
 }
 
 /** The id of a task's latest attempt. */
@@ -70,6 +89,7 @@ function isCheck({ kind, mode, verdict }: Review): boolean {
 function verificationsOf(
   attempt: AttemptRecord,
   reviews: Review[],
+  counts: (review: Review) => boolean,
   { rounds, entryOf }: Standing,
 ): Derived[] {
   const { agent } = attempt.cohort;
@@ -107,7 +127,7 @@ function verificationsOf(
             : [],
         ),
       };
-      return from ? { record, from } : [];
+      return from && counts(review) ? { record, from } : [];
     }),
   );
 }

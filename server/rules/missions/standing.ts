@@ -1,7 +1,9 @@
 import { PART_TYPES, type Part, type PartRecord, type PartType } from "@/server/contract/records/mission";
+import type { TaskStatus } from "@/server/contract/records/mission/work";
 import { distinct, groupBy } from "@/server/lib/collections";
-import { formatTime } from "@/server/lib/time";
+import { formatTime, type Micros } from "@/server/lib/time";
 import { type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { rulesAt } from "@/server/rules/versions";
 import { integrityOf } from "./integrity";
 import { assemble, type Head, type Mission } from "./mission";
 import { checkId } from "./reviews";
@@ -15,6 +17,8 @@ export type Standing = {
   entryOf(type: PartType, key: string): PartEntry | undefined;
   /** By task, how often it has been finished. */
   tries: Map<string, number>;
+  /** By task, when an agent's token took it or began another try. A task that a verifier gave out has no time. */
+  takenAt: Map<string, Micros>;
   /** By check, how many rounds it has had. A review that is rewritten is one more. */
   rounds: Map<string, number>;
 };
@@ -65,7 +69,8 @@ export function standingOf(history: Entry[]): Standing {
   }
   const entryOf = (type: PartType, part: string): PartEntry | undefined =>
     parts.standing.get(`${type} ${part}`);
-  return { mission: parts.mission(head), reading, entryOf, tries: parts.tries, rounds: parts.rounds };
+  const { tries, takenAt, rounds } = parts;
+  return { mission: parts.mission(head), reading, entryOf, tries, takenAt, rounds };
 }
 
 /** A retracted record is a duplicate when it is read again, so a reading that lists one is not whole. */
@@ -83,6 +88,7 @@ function withheld(
 class Parts {
   readonly standing = new Map<string, PartEntry>();
   readonly tries = new Map<string, number>();
+  readonly takenAt = new Map<string, Micros>();
   readonly rounds = new Map<string, number>();
   private readonly statuses = new Map<string, string>();
 
@@ -95,7 +101,7 @@ class Parts {
   /** The later record of a key stands. An agent replaces only its own word, or its own task. */
   offer(entry: PartEntry): void {
     const current = this.standing.get(nameOf(entry));
-    if (current && timeOf(entry) < timeOf(current)) return;
+    if (current && timeOf(entry) < timeOf(current) && !outranks(entry, current)) return;
     const ownTask =
       entry.type === "task" &&
       current?.type === "task" &&
@@ -127,8 +133,17 @@ class Parts {
     ]);
   }
 
+  private noteTaking({ body, sender, position }: Entry<"task">, before: Entry<"task"> | undefined): void {
+    const changesHands = before?.body.owner !== body.owner;
+    const triesAgain = isFinished(before?.body.status) && before?.body.status !== body.status;
+    if (sender.role !== "agent") this.takenAt.delete(body.key);
+    else if (changesHands || triesAgain) this.takenAt.set(body.key, position);
+  }
+
   private put(entry: PartEntry): void {
+    const replaced = this.standing.get(nameOf(entry));
     this.standing.set(nameOf(entry), entry);
+    if (entry.type === "task") this.noteTaking(entry, replaced?.type === "task" ? replaced : undefined);
     const count = (counts: Map<string, number>, key: string): unknown =>
       counts.set(key, (counts.get(key) ?? 0) + 1);
     if (entry.type === "review" && entry.body.verdict !== "pending") {
@@ -136,10 +151,24 @@ class Parts {
     }
     if (entry.type !== "task" || entry.body.status === "unknown") return;
     const { key, status } = entry.body;
-    if ((status === "completed" || status === "failed") && status !== this.statuses.get(key))
-      count(this.tries, key);
+    if (isFinished(status) && status !== this.statuses.get(key)) count(this.tries, key);
     this.statuses.set(key, status);
   }
+}
+
+function isFinished(status: TaskStatus | undefined): boolean {
+  return status === "completed" || status === "failed";
+}
+
+/** An agent must not silence a verifier by using its key first. But a late plan does not undo its owner's progress. */
+function outranks(entry: PartEntry, current: PartEntry): boolean {
+  if (current.sender.role !== "agent" || entry.sender.role === "agent") return false;
+  const isPlan =
+    entry.type === "task" &&
+    current.type === "task" &&
+    !isFinished(entry.body.status) &&
+    [null, current.body.owner].includes(entry.body.owner);
+  return !isPlan && rulesAt(entry.schemaVersion).verifiersOutrankAgents;
 }
 
 /** Whatever an agent calls its check, it is its own. */

@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ProjectPolicy } from "@/db/schema/autonomy";
-import { DEFAULT_POLICY, type Policy } from "@/server/contract/policy";
+import type { Policy } from "@/server/contract/policy";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import type { Entry } from "@/server/rules/entry";
 import type { Store } from "@/server/rules/store";
+import { UNRECORDED_POLICY } from "@/server/rules/versions";
 
-type PolicyEntry = Entry<"policy.updated" | "autonomy.capped" | "autonomy.uncapped">;
+type PolicyEntry = Entry<"rules.adopted" | "policy.updated" | "autonomy.capped" | "autonomy.uncapped">;
 
+/** Of a project whose ledger names no rules and no policy. */
 export function defaultPolicy(project: string): ProjectPolicy {
-  return { id: project, project, version: 1, policy: DEFAULT_POLICY, caps: [], entry: null };
+  return { id: project, project, version: 1, rules: 1, policy: UNRECORDED_POLICY, caps: [], entry: null };
 }
 
 export async function loadPolicy(store: Store): Promise<ProjectPolicy> {
@@ -16,6 +18,8 @@ export async function loadPolicy(store: Store): Promise<ProjectPolicy> {
 }
 
 export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): ProjectPolicy {
+  if (entry.type === "rules.adopted")
+    return { ...current, rules: entry.body.version, policy: entry.body.policy };
   if (entry.type === "policy.updated") {
     return { ...current, version: current.version + 1, policy: entry.body.policy, entry: entry.id };
   }

@@ -5,7 +5,7 @@ import { defaultPolicy, evolvePolicy } from "./policy";
 
 export async function policy(step: Step): Promise<void> {
   const { store, project, entries } = step;
-  const own = ofType(entries, "policy.updated", "autonomy.capped", "autonomy.uncapped");
+  const own = ofType(entries, "rules.adopted", "policy.updated", "autonomy.capped", "autonomy.uncapped");
   if (own.length === 0) return;
   await step.update("policies", new Map([[project, own]]), (before) =>
     own.reduce(evolvePolicy, before ?? defaultPolicy(project)),

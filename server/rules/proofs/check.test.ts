@@ -21,7 +21,7 @@ function check(
       definition,
       before: proof.result === "failed" ? before : undefined,
     })),
-    files,
+    { changedFiles: files },
   );
   return verdict && `${verdict.state} ${verdict.reason}${verdict.criticalBreak ? " critical" : ""}`;
 }

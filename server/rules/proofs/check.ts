@@ -1,5 +1,6 @@
-import picomatch from "picomatch";
 import type { GoalDefinition, Proof } from "@/db/schema/proofs";
+import { findProtectedChange } from "@/server/contract/protect";
+import type { ChangedFiles } from "@/server/contract/records/changed-files";
 import { sameCommit } from "@/server/lib/commits";
 import type { GoalCheck } from "@/server/rules/entry";
 import { isOnLine } from "./definition";
@@ -21,8 +22,11 @@ export type CheckVerdict = Pick<
   "title" | "commit" | "state" | "reason" | "criticalBreak" | "evidence"
 >;
 
-/** What one goal's proofs, in order, say about the attempt that made their commits. */
-export function checkOf(runs: Run[], changedFiles: string[]): CheckVerdict | null {
+/**
+ * What one goal's proofs, in order, say about the attempt that made their commits.
+ * It answers for a failure of its `doubted` commits, and earns nothing by their passes.
+ */
+export function checkOf(runs: Run[], change: ChangedFiles, doubted: string[] = []): CheckVerdict | null {
   const decided = runs.filter(({ proof }) => isDecided(proof));
   const last = decided.at(-1) ?? runs.at(-1);
   if (!last) return null;
@@ -39,9 +43,16 @@ export function checkOf(runs: Run[], changedFiles: string[]): CheckVerdict | nul
   if (broke && (criticalBreak || proof.result === "failed"))
     return { ...said, state: "failed", reason: "break_confirmed" };
   if (!isDecided(proof)) return { ...said, state: "inconclusive", reason: STATE_REASONS[proof.result] };
-  const files = [...changedFiles, ...runs.flatMap((run) => run.proof.changedFiles)];
-  if (touches(files, definition.protect))
-    return { ...said, state: "inconclusive", reason: "protected_file_changed" };
+  const isDoubted = (run: Run): boolean => doubted.some((commit) => sameCommit(commit, run.proof.commit));
+  if (proof.result === "passed" && isDoubted(last)) {
+    const others = checkOf(
+      decided.filter((run) => !isDoubted(run)),
+      change,
+    );
+    return others ?? { ...said, state: "inconclusive", reason: "claim_unconfirmed" };
+  }
+  const protectedChange = findProtectedChange(definition.protect, [change, ...runs.map((run) => run.proof)]);
+  if (protectedChange) return { ...said, state: "inconclusive", reason: protectedChange };
   if (proof.result === "passed") return { ...said, state: "passed", reason: "proof_passed" };
 
   const firstFailure = decided[decided.findLastIndex((run) => run.proof.result === "passed") + 1];
@@ -70,10 +81,4 @@ function confirmedBreak(
 
 function passedOn(commit: string | null): (run: Run) => boolean {
   return ({ proof }) => proof.result === "passed" && sameCommit(proof.commit, commit);
-}
-
-function touches(files: string[], globs: string[]): boolean {
-  if (globs.length === 0) return false;
-  const matches = picomatch(globs, { dot: true });
-  return files.some((file) => matches(file));
 }

@@ -44,6 +44,8 @@ export function proofOf(history: Entry[]): Proof {
     retracted: standing.length === 0,
     ...verdictOf(shards.map((shard) => shard.body)),
     changedFiles: distinct(shards.flatMap((shard) => shard.body.changedFiles ?? [])),
+    filesLeftOut: Math.max(...shards.map((shard) => shard.body.filesLeftOut ?? 0)),
+    seq: first.seq,
     request: body.request ?? null,
     evidence: shards.map((shard) => shard.id),
   };

@@ -1,10 +1,35 @@
+import type { Spending } from "@/db/schema/reliability";
 import { type Micros, utcDay } from "@/server/lib/time";
+import type { Change } from "@/server/rules/store";
+import type { Rules } from "@/server/rules/versions";
 import type { Try } from "./outcome";
 
 export function spendingId(project: string, time: Micros): string {
   return `${project}/${utcDay(time)}`;
 }
 
-export function costOf(attempt: Try | undefined): number {
-  return (attempt && !attempt.retracted && attempt.report.costUsd) || 0;
+export function addedCost({ before, after }: Change<Try>): number {
+  const cost = (attempt: Try | undefined): number =>
+    (attempt && !attempt.retracted && attempt.report.costUsd) || 0;
+  return cost(after) - cost(before);
+}
+
+export function withCost(day: Spending, change: Change<Try>): Spending {
+  const { byAgent, cohort } = change.after.report;
+  const reporter = byAgent ? cohort.agent : null;
+  const parts = new Map(day.parts);
+  parts.set(reporter, add(parts.get(reporter), addedCost(change)));
+  return { ...day, costUsd: add(day.costUsd, addedCost(change)), parts: [...parts] };
+}
+
+/** What counts towards the day's budget for this agent. */
+export function spentAgainst(agent: string, day: Spending | undefined, rules: Rules): number {
+  if (!rules.keepsOwnCostsApart) return day?.costUsd ?? 0;
+  const parts = new Map(day?.parts);
+  return add(parts.get(null), parts.get(agent));
+}
+
+/** Ten costs of 0.1 must reach a budget of 1. */
+function add(a = 0, b = 0): number {
+  return Number((a + b).toFixed(9));
 }

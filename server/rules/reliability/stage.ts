@@ -4,7 +4,7 @@ import type { Step } from "@/server/rules/step";
 import type { Change } from "@/server/rules/store";
 import { newCohort, withOutcome, withTry } from "./cohort";
 import { isTry, outcomeOf, type Try } from "./outcome";
-import { costOf, spendingId } from "./spending";
+import { addedCost, spendingId, withCost } from "./spending";
 import { WINDOW_OUTCOMES } from "./window";
 
 export async function reliability(step: Step): Promise<void> {
@@ -52,15 +52,10 @@ async function foldCohorts(step: Step, tries: Change<Try>[]): Promise<void> {
 
 function foldSpending(step: Step, tries: Change<Try>[]): Promise<void> {
   const days = groupBy(
-    tries.filter(({ before, after }) => costOf(before) !== costOf(after)),
+    tries.filter((change) => addedCost(change) !== 0),
     ({ after }) => spendingId(step.project, after.occurredAt),
   );
-  return step.update("spending", days, (day, own, id) => {
-    const sum = own.reduce(
-      (usd, { before, after }) => usd + costOf(after) - costOf(before),
-      day?.costUsd ?? 0,
-    );
-    // Ten costs of 0.1 must reach a budget of 1.
-    return { id, project: step.project, costUsd: Number(sum.toFixed(9)) };
-  });
+  return step.update("spending", days, (day, own, id) =>
+    own.reduce(withCost, day ?? { id, project: step.project, costUsd: 0, parts: [] }),
+  );
 }

@@ -4,7 +4,7 @@ import type { Policy } from "@/server/contract/policy";
 import { DAY, type Micros } from "@/server/lib/time";
 
 export const WINDOW_OUTCOMES = 100;
-const RETIREMENT_AGE = 30 * DAY;
+export const RETIREMENT_AGE = 30 * DAY;
 
 export function emptyTally(): Tally {
   return { passed: 0, failed: 0, inconclusive: 0, blocked: 0, notTested: 0, unknown: 0, excluded: {} };

@@ -13,7 +13,7 @@ export const SOURCES = [
     path: "/commits/lookup",
     summary: "The attempts that made some commits",
     body: CommitLookup,
-    reply: itemsOf(z.object({ commit: z.string(), attempt: z.string() })),
+    reply: itemsOf(z.object({ commit: z.string(), attempt: z.string(), agent: z.string().nullable() })),
     handle: async ({ db, caller, body }) => ({
       items: await read(db, caller, {}, (snapshot) => attemptsOfCommits(snapshot, body)),
     }),

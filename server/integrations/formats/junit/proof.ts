@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { idOf, sha256 } from "@/server/contract/ids";
+import { fitChangedFiles } from "@/server/contract/records/changed-files";
 import type { Counts, ProofResult } from "@/server/contract/records/proof";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { headOf, Notes, type Reading, type SourceFile } from "@/server/integrations/formats/reading";
@@ -54,7 +55,7 @@ export function readJunit(files: SourceFile[], { writtenAt, ranAt, ...context }:
     occurredAt,
     // Orders two runs of one commit.
     requestedAt: occurredAt,
-    changedFiles: changedFiles && notes.list(changedFiles, "changed files"),
+    ...fitChangedFiles(changedFiles ?? undefined),
     ...findingsOf(reports, notes),
   };
   return { records: [proof], notes: notes.all(), warnings: reports.flatMap((report) => report.warnings) };

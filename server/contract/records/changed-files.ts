@@ -1,0 +1,30 @@
+import * as z from "zod";
+import { Count, Text } from "@/server/contract/fields";
+import { CHANGED_FILES_BYTES_MAX, CHANGED_FILES_MAX } from "@/server/contract/limits";
+
+export const CHANGED_FILES_FIELDS = {
+  changedFiles: z
+    .array(Text)
+    .max(
+      CHANGED_FILES_MAX,
+      `has more than the limit of ${CHANGED_FILES_MAX} items; count the rest in filesLeftOut`,
+    )
+    .nullish()
+    .describe("The files that were changed"),
+  filesLeftOut: Count.nullish().describe(
+    "How many more were changed. Any of them may be one that a goal protects",
+  ),
+};
+
+export type ChangedFiles = { changedFiles?: string[]; filesLeftOut?: number };
+
+/** As many as a record can hold, and the number of the rest. */
+export function fitChangedFiles(files: string[] | undefined): ChangedFiles {
+  let bytes = 0;
+  const changedFiles = files?.slice(0, CHANGED_FILES_MAX).filter((file) => {
+    bytes += new TextEncoder().encode(file).length;
+    return bytes <= CHANGED_FILES_BYTES_MAX;
+  });
+  const filesLeftOut = (files?.length ?? 0) - (changedFiles?.length ?? 0);
+  return filesLeftOut > 0 ? { changedFiles, filesLeftOut } : { changedFiles };
+}

@@ -1,0 +1,32 @@
+import { sql } from "drizzle-orm";
+import { cohorts } from "@/db/schema/reliability";
+import { AGENT_COHORTS_MAX } from "@/server/contract/limits";
+import { Problem } from "@/server/contract/problem";
+import type { Scope } from "@/server/ledger/state";
+import { distinct } from "@/server/lib/collections";
+import { RETIREMENT_AGE } from "@/server/rules/reliability/window";
+import type { Step } from "@/server/rules/step";
+
+/** Those that are not retired. */
+export async function countCohorts({ tx, project, watermark }: Scope, agent: string): Promise<number> {
+  return tx.$count(
+    cohorts,
+    sql`project = ${project} and valid_to is null and dimensions->>'agent' = ${agent} and active_at >= ${watermark - RETIREMENT_AGE}`,
+  );
+}
+
+/** It looks at what the stages made, since a finished task makes a cohort as an attempt does. */
+export async function refuseTooManyCohorts(scope: Scope, done: Step): Promise<void> {
+  const made = new Set(done.changed("cohorts").flatMap(({ before, after }) => (before ? [] : after.id)));
+  const firstTries = done
+    .changedRows("attempts")
+    .filter(({ cohortId, report }) => report?.byAgent && made.has(cohortId ?? ""));
+  for (const agent of distinct(firstTries.map(({ report }) => report?.cohort.agent))) {
+    if ((await countCohorts(scope, agent)) <= AGENT_COHORTS_MAX) continue;
+    throw new Problem(
+      "limit_exceeded",
+      `The agent "${agent}" would have more than the ${AGENT_COHORTS_MAX} cohorts that its token may make. Keep what differs from run to run out of the cohort. One that is idle for 30 days stops counting.`,
+      { field: "cohort" },
+    );
+  }
+}
