@@ -1,4 +1,4 @@
-import type { Viewport } from "next";
+import type { Metadata, Viewport } from "next";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { ActionProvider } from "@/components/actions/action-form";
@@ -16,6 +16,8 @@ import "./styles/missions.css";
 
 // Each reply has its own nonce, and its own snapshot.
 export const dynamic = "force-dynamic";
+
+export const metadata: Metadata = { icons: "/icon.svg", manifest: "/manifest.webmanifest" };
 
 export const viewport: Viewport = { colorScheme: "light dark" };
 

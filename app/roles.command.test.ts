@@ -67,11 +67,13 @@ const IN_SHOP = /\bshop\b/;
 const ROUTES: Record<string, Visit[]> = {
   "/": [
     ["/", EVERYONE, "location,/attention"],
+    ["/icon.svg", EVERYONE, "<svg"],
+    ["/manifest.webmanifest", EVERYONE, '"start_url"'],
+    ["/robots.txt", EVERYONE, "Disallow: /"],
     ["/?project=shop&q=a+b", EVERYONE, /location,\/attention\?project=shop&q=a\+b/],
   ],
   "/_not-found": [["/nothing", []]],
   "/_global-error": [],
-  "/icon.svg": [["/icon.svg", EVERYONE, "<svg"]],
   "/api/health": [["/api/health", EVERYONE, '"ok"']],
   "/api/v1/[[...path]]": [["/api/v1/cohorts", ["admin's token"]]],
   "/api/auth/callback/oidc": [["/api/auth/callback/oidc?code=guess", [], SESSION]],

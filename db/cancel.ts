@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { Database, Queries } from "./database";
 import { processWide } from "./process-wide";
 
+// The command's server knows when a client goes, and the web app makes the query.
 const requests = processWide("request", () => new AsyncLocalStorage<AbortSignal>());
 
 /** Runs one request. The signal says that its client has gone away. */

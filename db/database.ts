@@ -16,6 +16,7 @@ export type Database = {
   clock?: () => Micros;
 };
 
+// The command opens it, and the web app uses it. The embedded database takes one connection.
 const shared = processWide<{ database?: Database }>("database", () => ({}));
 
 export function shareDatabase(database: Database): void {

@@ -1,37 +1,42 @@
 import { format, stripVTControlCharacters } from "node:util";
+import { type DestinationStream, type Logger, pino, stdTimeFunctions } from "pino";
 import { badUsage } from "@/cli/failure";
 import { rootMessage } from "@/db/database";
 import { inert } from "@/server/contract/wording";
 import { mask } from "@/server/lib/mask";
 
-const LEVELS = ["error", "warn", "info"] as const;
-type Level = (typeof LEVELS)[number];
-
+const LEVELS = ["error", "warn", "info"];
 const MESSAGE_LENGTH_MAX = 4_000;
 
-let threshold = LEVELS.indexOf("warn");
+type Fields = { message: string } & Record<string, unknown>;
+
+export function createLog(destination: DestinationStream): Logger {
+  const withoutSecretsIn = (line: string): string =>
+    JSON.stringify(JSON.parse(line), (_, value) =>
+      typeof value === "string" ? withoutSecrets(value) : value,
+    );
+  return pino(
+    {
+      level: "warn",
+      base: null,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      hooks: { streamWrite: (line) => `${inert(withoutSecretsIn(line))}\n` },
+    },
+    destination,
+  );
+}
+
+export const log = createLog(process.stderr);
 
 /** From here on, whatever we, Next or a library write to the console is a line of the log. */
 export function startLog(): void {
   const wanted = process.env.EWB_LOG_LEVEL?.trim().toLowerCase() || "warn";
-  threshold = LEVELS.indexOf(wanted as Level);
-  if (threshold < 0) throw badUsage(`EWB_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
-  for (const level of ["error", "warn"] as const) console[level] = (...parts) => log(level, fieldsOf(parts));
+  if (!LEVELS.includes(wanted)) throw badUsage(`EWB_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
+  log.level = wanted;
+  for (const level of ["error", "warn"] as const) console[level] = (...parts) => log[level](fieldsOf(parts));
   // Next reports its progress with this, and standard output belongs to the result.
-  console.log = (...parts) => log("info", fieldsOf(parts));
-}
-
-export function log(level: Level, fields: Fields): void {
-  if (LEVELS.indexOf(level) <= threshold) process.stderr.write(`${logLine(level, fields)}\n`);
-}
-
-type Fields = { message: string } & Record<string, unknown>;
-
-export function logLine(level: Level, fields: Fields): string {
-  const line = { time: new Date().toISOString(), level, ...fields };
-  return inert(
-    JSON.stringify(line, (_, value) => (typeof value === "string" ? withoutSecrets(value) : value)),
-  );
+  console.log = (...parts) => log.info(fieldsOf(parts));
 }
 
 /** Of an error, only its first cause and where it was thrown: its other fields may hold a query's values. */

@@ -3,8 +3,8 @@ import { createServer, get } from "node:http";
 import type { AddressInfo } from "node:net";
 import { DrizzleQueryError } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { requestCounts } from "@/server/maintenance/traffic";
-import { fieldsOf, logLine } from "./log";
+import { requestDurations } from "@/server/maintenance/traffic";
+import { createLog, fieldsOf } from "./log";
 import { observe } from "./observe";
 
 test("a request's signal aborts when its client goes away, and not when it is answered", async () => {
@@ -25,7 +25,10 @@ test("a request's signal aborts when its client goes away, and not when it is an
   }
   server.close();
   expect(aborted).toEqual([true, false]);
-  expect([...requestCounts().values()].map(({ labels, count }) => [labels.status, count])).toEqual([
+  const counts = (await requestDurations.get()).values.filter(({ metricName }) =>
+    metricName?.endsWith("_count"),
+  );
+  expect(counts.map(({ labels, value }) => [labels.status, value])).toEqual([
     [499, 1],
     [200, 1],
   ]);
@@ -38,7 +41,9 @@ test("a line of the log is JSON, with neither a secret nor a failed query's valu
     new Error("disk full"),
   );
   const said = `postgres://ewb:hunter22@db/ewb\n\u009b ewb_${"x".repeat(43)}`;
-  const lines = [[said, error], [error.stack]].map((parts) => logLine("error", fieldsOf(parts)));
+  const lines: string[] = [];
+  const log = createLog({ write: (line) => lines.push(line.trimEnd()) });
+  for (const parts of [[said, error], [error.stack]]) log.error(fieldsOf(parts));
   expect(lines.join()).not.toMatch(/hunter22|ewb_x|SIGNING|KEY|\p{Cc}/u);
   expect(JSON.parse(lines[0]!)).toMatchObject({
     level: "error",

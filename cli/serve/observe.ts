@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { countRequest } from "@/server/maintenance/traffic";
+import { requestDurations } from "@/server/maintenance/traffic";
 import { log } from "./log";
 
 // What nginx logs for a client that left before its answer.
@@ -15,8 +15,11 @@ export function observe({ method = "", url = "" }: IncomingMessage, response: Se
     if (!response.writableFinished) gone.abort();
     const status = response.writableFinished ? response.statusCode : CLIENT_GONE;
     const durationMs = performance.now() - start;
-    countRequest({ area: path.startsWith("/api/") ? "api" : "page", method, status }, durationMs / 1000);
-    log(status >= 500 ? "warn" : "info", {
+    requestDurations.observe(
+      { area: path.startsWith("/api/") ? "api" : "page", method, status },
+      durationMs / 1000,
+    );
+    log[status >= 500 ? "warn" : "info"]({
       message: "request",
       method,
       path,

@@ -1,4 +1,4 @@
-import { constructTable, tableFeatures } from "@tanstack/table-core";
+import { constructTable, FlexRender, tableFeatures } from "@tanstack/react-table";
 import { storeReactivityBindings } from "@tanstack/table-core/store-reactivity-bindings";
 import type { ReactNode } from "react";
 import { Link } from "@/components/link";
@@ -26,7 +26,7 @@ type Props<Row> = {
 
 const features = tableFeatures({ coreReactivityFeature: storeReactivityBindings(), columnMeta: {} as Meta });
 
-/** One native table. The server has sorted, filtered and paged its rows, and it sends no script. */
+/** One native table of rows that are already sorted, filtered and paged. `useTable` is a hook, and would send it all as script. */
 export function Table<Row extends { id: string }>({
   scene,
   caption,
@@ -40,6 +40,9 @@ export function Table<Row extends { id: string }>({
     columns: columns.map(({ header, cell, ...meta }) => ({
       id: header,
       meta,
+      header: () => (
+        <Header scene={scene} label={header} meta={meta} sorted={scene.params.sort ?? defaultSort} />
+      ),
       cell: ({ row }) => cell(row.original),
     })),
   });
@@ -48,17 +51,13 @@ export function Table<Row extends { id: string }>({
     <table className="table">
       <caption className="unseen">{caption}</caption>
       <thead>
-        <tr>
-          {table.getAllColumns().map(({ id, columnDef }) => (
-            <Header
-              key={id}
-              scene={scene}
-              label={id}
-              meta={columnDef.meta}
-              sorted={scene.params.sort ?? defaultSort}
-            />
-          ))}
-        </tr>
+        {table.getHeaderGroups().map(({ id, headers }) => (
+          <tr key={id}>
+            {headers.map((header) => (
+              <FlexRender key={header.id} header={header} />
+            ))}
+          </tr>
+        ))}
       </thead>
       {sections.map(({ title, note, empty, rows: own }) => (
         <tbody key={title ?? caption}>
@@ -77,11 +76,11 @@ export function Table<Row extends { id: string }>({
           {rows.splice(0, own.length).map((row) => (
             <tr key={row.original.id} aria-current={row.original.id === scene.selected || undefined}>
               {row.getAllCells().map((cell) => {
-                const { meta, cell: draw } = cell.column.columnDef;
+                const { meta } = cell.column.columnDef;
                 const Cell = meta?.kind === "subject" ? "th" : "td";
                 return (
                   <Cell key={cell.id} scope={Cell === "th" ? "row" : undefined} className={classOf(meta)}>
-                    {typeof draw === "function" && draw(cell.getContext())}
+                    <FlexRender cell={cell} />
                   </Cell>
                 );
               })}

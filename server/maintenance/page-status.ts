@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import type { ServerResponse } from "node:http";
 import { processWide } from "@/db/process-wide";
 
+// The command's server has the response, and a page of the web app knows the status.
 const responses = processWide("response", () => new AsyncLocalStorage<ServerResponse>());
 
 export function forResponse<Result>(response: ServerResponse, work: () => Result): Result {
