@@ -1,8 +1,8 @@
 import type { Mark } from "@/db/schema/reliability";
 import { DEFAULT_POLICY as policy } from "@/server/contract/policy";
 import { HOUR } from "@/server/lib/time";
-import { barOf } from "@/server/rules/autonomy/bars";
-import { type Case, decide, startOf } from "@/server/rules/autonomy/decide";
+import { levelBar } from "@/server/rules/autonomy/bars";
+import { type Case, decide, startingLevel } from "@/server/rules/autonomy/decide";
 import { emptyTally, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
 import { type Random, seeded } from "@/test/random";
 import { COHORT } from "@/test/records";
@@ -19,7 +19,7 @@ const TARGET = { shareAbove: 0.01, outcomesToFall: 8 };
 function levelsOf(rateAt: (index: number) => number, random: Random): number[] {
   const none = { count: 0, latest: null };
   const allTime = emptyTally();
-  let earned = startOf(policy, false);
+  let earned = startingLevel(policy, false);
   let marks: Mark[] = [];
   return Array.from({ length: OUTCOMES }, (_, index) => {
     const { level } = earned;
@@ -45,7 +45,7 @@ function simulate(seed: number, rateAt: (index: number) => number): number[][] {
 
 function steady(rate: number, seed: number): { deserved: number; above: number; at: number } {
   let deserved = policy.maximum;
-  while (barOf(deserved, policy) > rate) deserved--;
+  while (levelBar(deserved, policy) > rate) deserved--;
   const levels = simulate(seed, () => rate).flat();
   const share = (holds: (level: number) => boolean): number => levels.filter(holds).length / levels.length;
   return { deserved, above: share((level) => level > deserved), at: share((level) => level === deserved) };

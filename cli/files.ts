@@ -15,7 +15,7 @@ export function openInput(path: string): Readable {
 }
 
 /** Starts to read only when the first line is asked for, so that none is lost before that. */
-export async function* linesOf(input: Readable): AsyncGenerator<string> {
+export async function* readLines(input: Readable): AsyncGenerator<string> {
   yield* createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
 }
 

@@ -4,7 +4,7 @@ import type { Client } from "@/client/client";
 import { ConnectionError } from "@/client/errors";
 import type { Database } from "@/db/database";
 import { systemCaller } from "@/server/access/caller";
-import { projectsOf } from "@/server/access/projects";
+import { listProjects } from "@/server/access/projects";
 import { backUp } from "@/server/maintenance/backup";
 import { examine } from "@/server/maintenance/doctor";
 import { rebuildProject } from "@/server/maintenance/rebuild";
@@ -40,7 +40,7 @@ async function isRunning(): Promise<boolean> {
 function directly(db: Database): Maintenance {
   const caller = systemCaller("Maintenance");
   return {
-    listProjects: async () => (await projectsOf(db.queries, caller)).map(projectReply),
+    listProjects: async () => (await listProjects(db.queries, caller)).map(projectReply),
     rebuild: (project) => rebuildProject(db, caller, project),
     doctor: (project) => examine(db, caller, project),
     backup: () => backUp(db, caller),

@@ -53,7 +53,7 @@ export class Transport {
   async download(method: Method, path: string, { query, body }: RequestOptions = {}): Promise<Response> {
     const response = await this.reaching(open(this.address(path, query), this.outgoing(method, body)));
     if (response.ok && response.headers.has("content-disposition")) return response;
-    return this.refuseStranger(this.accepted(await this.reaching(answerOf(response))).status);
+    return this.refuseStranger(this.accepted(await this.reaching(readAnswer(response))).status);
   }
 
   private address(path: string, query: Query = {}): URL {
@@ -94,7 +94,7 @@ export class Transport {
 }
 
 async function fetchAnswer(url: URL, request: Outgoing, timeoutMs: number): Promise<Answer> {
-  return answerOf(await open(url, request, AbortSignal.timeout(timeoutMs)));
+  return readAnswer(await open(url, request, AbortSignal.timeout(timeoutMs)));
 }
 
 function open(url: URL, request: Outgoing, signal?: AbortSignal): Promise<Response> {
@@ -102,7 +102,7 @@ function open(url: URL, request: Outgoing, signal?: AbortSignal): Promise<Respon
   return fetch(url, { ...request, signal, redirect: "manual" });
 }
 
-async function answerOf(response: Response): Promise<Answer> {
+async function readAnswer(response: Response): Promise<Answer> {
   return { status: response.status, text: await response.text() };
 }
 

@@ -129,7 +129,7 @@ const LOOKS: Record<Known, Look> & Record<string, Look> = {
   delivered: ["check", "good"],
 };
 
-export function lookOf(status: string): { shape: Shape; tone: Tone; label: string } {
+export function chooseLook(status: string): { shape: Shape; tone: Tone; label: string } {
   const [shape, tone, label] = (Object.hasOwn(LOOKS, status) && LOOKS[status]) || ["dot", "muted"];
   return { shape, tone, label: label ?? capitalised(words(status)) };
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { lookOf, type Shape, type Tone } from "./looks";
+import { chooseLook, type Shape, type Tone } from "./looks";
 
 const RING = "M6 1.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9";
 
@@ -30,7 +30,7 @@ function Mark({ shape }: { shape: Shape }): ReactNode {
 type Props = { status: string; quiet?: boolean; children?: ReactNode };
 
 export function Status({ status, quiet, children }: Props): ReactNode {
-  const { shape, tone, label } = lookOf(status);
+  const { shape, tone, label } = chooseLook(status);
   return (
     <span className={`status ${tone}${quiet ? " quiet" : ""}`}>
       <Mark shape={shape} />

@@ -5,7 +5,7 @@ import type { Queries } from "./database";
 export type TableInfo = { name: string; columns: string[]; state: boolean };
 
 /** Every table, as the database has it. One that others refer to comes first. */
-export async function tablesOf(tx: Queries): Promise<TableInfo[]> {
+export async function listTables(tx: Queries): Promise<TableInfo[]> {
   const found = await tx.execute<{ name: string; columns: string[]; needs: string[] }>(sql`
     select relname as name,
       (select jsonb_agg(attname order by attname) from pg_attribute

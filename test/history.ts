@@ -6,14 +6,14 @@ import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { prepare } from "@/server/intake/evidence/prepare";
 import { groupBy } from "@/server/lib/collections";
 import { type Micros, micros, SECOND } from "@/server/lib/time";
-import { attemptOf } from "@/server/rules/attempts/attempt";
-import { draftOf } from "@/server/rules/drafts";
+import { deriveAttempt } from "@/server/rules/attempts/attempt";
+import { toDraft } from "@/server/rules/drafts";
 import type { Draft, Entry } from "@/server/rules/entry";
-import { definitionsOf } from "@/server/rules/proofs/definition";
-import { proofOf } from "@/server/rules/proofs/proof";
+import { listDefinitions } from "@/server/rules/proofs/definition";
+import { deriveProof } from "@/server/rules/proofs/proof";
 import { newCohort } from "@/server/rules/reliability/cohort";
 import type { Try } from "@/server/rules/reliability/outcome";
-import { isDecided, tallyOf, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
+import { isDecided, tallyOutcomes, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
 import { RULES } from "@/server/rules/versions";
 import { attempt, freshId, goal, type Sendable, stamped } from "./records";
 
@@ -44,7 +44,7 @@ export function draftsBy(
   ...records: Sendable[]
 ): Draft[] {
   return prepare(systemCaller("Test"), stamped(records, project, now)).map((record) => ({
-    ...draftOf(record, { policy: DEFAULT_POLICY, goalVersions: new Map() }),
+    ...toDraft(record, { policy: DEFAULT_POLICY, goalVersions: new Map() }),
     id: record.entryId,
     sender: { kind: "token", id: role, name: role, role },
     occurredAt: record.occurredAt,
@@ -62,13 +62,13 @@ export function sentBy(role: Role, ...records: Sendable[]): Entry[] {
 
 export const sent = (...records: Sendable[]) => sentBy("verifier", ...records);
 
-export const tryOf = (...records: Sendable[]) => attemptOf(sent(records)) as Try;
+export const tryOf = (...records: Sendable[]) => deriveAttempt(sent(records)) as Try;
 
 export const proofsOf = (...records: Sendable[]) =>
-  [...groupBy(sent(records), ({ subject }) => subject).values()].map(proofOf);
+  [...groupBy(sent(records), ({ subject }) => subject).values()].map(deriveProof);
 
 export const definitionOf = (fields?: Parameters<typeof goal>[1]) =>
-  definitionsOf(sent(goal("build", fields)))[0]!;
+  listDefinitions(sent(goal("build", fields)))[0]!;
 
 const LETTERS: Record<string, OutcomeClass> = { p: "passed", f: "failed", n: "notTested" };
 
@@ -80,7 +80,7 @@ export function cohortWith(outcomes: string, newest: Micros = NOW): Cohort {
     .map((outcome, index): Mark => [newest - index * SECOND, outcome]);
   return {
     ...newCohort(tryOf(attempt("a")), NOW),
-    allTime: tallyOf(marks),
+    allTime: tallyOutcomes(marks),
     recent: marks.slice(0, WINDOW_OUTCOMES),
     decided: marks.filter(isDecided).slice(0, WINDOW_OUTCOMES),
     activeAt: newest,

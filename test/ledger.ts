@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import { tablesOf } from "@/db/catalog";
+import { listTables } from "@/db/catalog";
 import type { Database } from "@/db/database";
 import { DAY } from "@/server/lib/time";
 import type { TestProject } from "./project";
@@ -19,7 +19,7 @@ export function behindTrigger({ queries }: Database, statement: SQL) {
 /** Every version of every row of a project's state, by table. */
 export async function stateOf({ queries }: Database, project: string) {
   const state: Record<string, unknown[]> = {};
-  for (const { name } of (await tablesOf(queries)).filter((table) => table.state)) {
+  for (const { name } of (await listTables(queries)).filter((table) => table.state)) {
     const query = sql`select * from ${sql.identifier(name)} where project = ${project} order by id, valid_from`;
     state[name] = [...(await queries.execute(query))];
   }

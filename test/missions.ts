@@ -3,12 +3,12 @@ import type { ReportKind } from "@/server/contract/records/mission/lessons";
 import { type FolderOptions, readMissionFolder } from "@/server/integrations/formats/missions";
 import { groupBy } from "@/server/lib/collections";
 import { DAY, formatTime, MINUTE, micros } from "@/server/lib/time";
-import { reportOf } from "@/server/reporting/missions/reports";
+import { buildReport } from "@/server/reporting/missions/reports";
 import { toMarkdown } from "@/server/reporting/missions/reports/markdown";
 import type { Entry } from "@/server/rules/entry";
 import type { Mission } from "@/server/rules/missions/mission";
-import { standingOf } from "@/server/rules/missions/standing";
-import { tallyOf } from "@/server/rules/missions/tally";
+import { deriveMissionState } from "@/server/rules/missions/standing";
+import { tallyMission } from "@/server/rules/missions/tally";
 import { folderWith } from "./command";
 import { NOW, sent } from "./history";
 import { freshId, type Sendable } from "./records";
@@ -38,7 +38,7 @@ export const times = <Item>(count: number, make: (index: number) => Item) =>
 
 function missionsIn(entries: Entry[]): Mission[] {
   return [...groupBy(entries, ({ subject }) => subject).values()].map(
-    (history) => standingOf(history).mission,
+    (history) => deriveMissionState(history).mission,
   );
 }
 
@@ -46,9 +46,9 @@ function missionsIn(entries: Entry[]): Mission[] {
 function seriesOf(missions: Mission[]) {
   const mission = (key?: string) => missions.findLast((each) => each.key === (key ?? each.key))!;
   const full = (kind: ReportKind, key?: string, range: object = {}) =>
-    reportOf(kind, {
+    buildReport(kind, {
       mission: mission(key),
-      series: missions.map(tallyOf),
+      series: missions.map(tallyMission),
       asOf: formatTime(NOW),
       since: null,
       until: null,

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { eq, sql } from "drizzle-orm";
 import { expect } from "vitest";
-import { tablesOf } from "@/db/catalog";
+import { listTables } from "@/db/catalog";
 import type { Database } from "@/db/database";
 import { packagePath } from "@/db/package";
 import { projects, secrets, tokens } from "@/db/schema/access";
@@ -100,6 +100,6 @@ async function fillEveryTable(shop: TestProject) {
     .update(tokens)
     .set({ hash: sha256(TOKEN) })
     .where(eq(tokens.role, "admin"));
-  for (const { name } of await tablesOf(queries))
+  for (const { name } of await listTables(queries))
     expect(await queries.$count(sql`${sql.identifier(name)}`), `rows of ${name}`).toBeGreaterThan(0);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { originOf, returnPath, signInPath } from "./address";
+import { readOrigin, returnPath, signInPath } from "./address";
 
 test("sign-in comes back to the same page and query", () => {
   const link = "/proofs/gol_1?at=2026-01-02T03%3A04%3A05Z&q=a+b";
@@ -26,5 +26,5 @@ test.each([
   [{ host: "ewb.test", "x-forwarded-proto": "https" }, "https://ewb.test"],
   [{ host: "a", "x-forwarded-host": "ewb.test, a", "x-forwarded-proto": "https, http" }, "https://ewb.test"],
 ])("the browser's address for %j is %s", (headers, origin) => {
-  expect(originOf(new Headers(headers)).origin).toBe(origin);
+  expect(readOrigin(new Headers(headers)).origin).toBe(origin);
 });

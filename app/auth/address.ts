@@ -5,7 +5,7 @@ const HOME = "/";
 const NOWHERE = "http://workbench.invalid";
 
 /** The address in the browser. Next's own URL of a request names the port that it listens on, at localhost. */
-export function originOf(headers: Pick<Headers, "get">): URL {
+export function readOrigin(headers: Pick<Headers, "get">): URL {
   const first = (name: string): string | undefined => headers.get(name)?.split(",")[0]?.trim();
   const protocol = first("x-forwarded-proto")?.toLowerCase() === "https" ? "https" : "http";
   const origin = `${protocol}://${first("x-forwarded-host") ?? first("host")}`;

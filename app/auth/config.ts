@@ -12,7 +12,7 @@ import {
   signInWithPassword,
 } from "@/server/access/sign-in";
 import { sha256 } from "@/server/contract/ids";
-import { originOf, signInPath } from "./address";
+import { readOrigin, signInPath } from "./address";
 
 const SESSION_SECONDS = 14 * 24 * 60 * 60;
 
@@ -39,7 +39,7 @@ function oidc(settings: OidcSettings): Provider {
 
 /** Ports share their cookies, so each workbench names its own after its secret. */
 export async function cookieSettings(): Promise<{ secret: string; secure: boolean; prefix: string }> {
-  const secure = originOf(await headers()).protocol === "https:";
+  const secure = readOrigin(await headers()).protocol === "https:";
   const secret = await sessionSecret(sharedDatabase());
   return { secret, secure, prefix: `${secure ? "__Host-" : ""}ewb-${sha256(secret).slice(0, 8)}` };
 }

@@ -7,7 +7,7 @@ import { ExportLinks } from "@/components/table/export-links";
 import { FilterChips, FilterMenu } from "@/components/table/filters";
 import { Pager } from "@/components/table/pager";
 import { barredFromExport } from "@/server/reporting/exports/access";
-import { type List, selectList, sliceOf } from "@/server/reporting/paging/list";
+import { type List, parseSlice, selectList } from "@/server/reporting/paging/list";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 import { drawPane } from "./panes";
 import { type Drawing, renderPage } from "./render";
@@ -40,7 +40,7 @@ export function listPage<Item>({
     renderPage({ view, list }, props, async (drawing) => {
       const { snapshot, scene, place, answers } = drawing;
       const { items, nextCursor, ignoredFilters } = await selectList(snapshot, list, place);
-      const facets = await list.facets(snapshot, sliceOf(list, place.query).filters);
+      const facets = await list.facets(snapshot, parseSlice(list, place.query).filters);
       const keys = authorizedKeys(snapshot);
       const project = keys.length > 1 ? keys.map((value) => ({ value, count: null })) : [];
       const pane = await drawPane(drawing);

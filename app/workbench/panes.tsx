@@ -13,7 +13,7 @@ import { cohortName } from "@/server/contract/wording";
 import { activityList, selectPayload } from "@/server/reporting/activity/list";
 import { cohortDetail, selectAdmission } from "@/server/reporting/autonomy/detail";
 import { findingList } from "@/server/reporting/findings/list";
-import { refOf } from "@/server/reporting/item";
+import { toRef } from "@/server/reporting/item";
 import { missionDetail } from "@/server/reporting/missions/detail";
 import { proposalList } from "@/server/reporting/missions/proposals";
 import { goalDetail } from "@/server/reporting/proofs/detail";
@@ -86,7 +86,7 @@ export async function drawPane({ snapshot, scene, answers }: Drawing): Promise<D
   const id = scene.selected;
   if (!id) return undefined;
   const props = { scene, answers, since: await selectSince(snapshot, id) };
-  const pane = await PANES[refOf(id)?.kind ?? ""]?.(snapshot, id, props);
+  const pane = await PANES[toRef(id)?.kind ?? ""]?.(snapshot, id, props);
   if (pane) return pane;
   if (!snapshot.historical) missing();
   const title = "Not known at this time";

@@ -37,7 +37,7 @@ export async function renderPage(
     if (request.selected && !/^[\w.-]{1,256}$/.test(request.selected)) missing();
     const query = parseInput(ListQuery, request.params);
     return await readAt(sharedDatabase(), caller, list ?? { name: view }, query, async (snapshot, place) => {
-      const scene = await sceneOf(snapshot, view, request);
+      const scene = await loadScene(snapshot, view, request);
       const drawn = await draw({
         snapshot,
         scene,
@@ -65,7 +65,7 @@ export async function renderPage(
   }
 }
 
-async function sceneOf(
+async function loadScene(
   snapshot: Snapshot,
   view: string,
   { selected, params, zone }: PageRequest,

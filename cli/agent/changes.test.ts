@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { createRepository } from "@/test/repository";
-import { baselineOf, changeFields, changesSince } from "./changes";
+import { changeFields, changesSince, takeBaseline } from "./changes";
 import { hostedName } from "./checkout";
 
 test("what was there before is not a change, and an edit to it is", async () => {
   const { path, commit, write } = createRepository();
   commit("Start", { "a.txt": "a" });
   write({ "a.txt": "edited", "draft.txt": "draft" });
-  const before = await baselineOf(path);
+  const before = await takeBaseline(path);
   expect(await changesSince(path, before)).toEqual({ commits: [], files: [] });
 
   write({ "draft.txt": "a longer draft", "new/ü b.txt": "b" });
@@ -16,14 +16,14 @@ test("what was there before is not a change, and an edit to it is", async () => 
 
 test("commits that were made count, from the very first, and those that were only moved to do not", async () => {
   const { path, commit, git } = createRepository();
-  const unborn = await baselineOf(path);
+  const unborn = await takeBaseline(path);
   const first = commit("Start", { "a.txt": "a" });
   expect(await changesSince(path, unborn)).toEqual({ commits: [first], files: ["a.txt"] });
 
   git("switch", "--quiet", "--create", "others");
   commit("Another's", { "b.txt": "b" });
   git("switch", "--quiet", "main");
-  const before = await baselineOf(path);
+  const before = await takeBaseline(path);
   git("merge", "--quiet", "others");
   const own = [commit("One", { "c.txt": "c" }), commit("Two", { "d.txt": "d" })];
   expect(await changesSince(path, before)).toEqual({ commits: own, files: ["c.txt", "d.txt"] });

@@ -19,13 +19,13 @@ const MARK_ENTRIES = 2;
 const MADE_HERE =
   /^(?:commit|cherry-pick|revert|am)\b|^[^:]*\((?:pick|reword|edit|squash|fixup|continue)\):|^[^:]*: Merge made/;
 
-export async function baselineOf(root: string): Promise<Baseline> {
-  const [reflog, files] = await Promise.all([reflogOf(root, MARK_ENTRIES), uncommitted(root)]);
+export async function takeBaseline(root: string): Promise<Baseline> {
+  const [reflog, files] = await Promise.all([readReflog(root, MARK_ENTRIES), uncommitted(root)]);
   return { reflog, files };
 }
 
 export async function changesSince(root: string, before: Baseline): Promise<Changes> {
-  const reflog = await reflogOf(root);
+  const reflog = await readReflog(root);
   const mark = reflog.findIndex(
     (_, at) => before.reflog.length > 0 && before.reflog.every((entry, next) => entry === reflog[at + next]),
   );
@@ -61,7 +61,7 @@ export async function changeFields(
     title:
       unlisted > 0
         ? `${plural(commits.length, "commit")}, without the first ${unlisted}, which are too many to list`
-        : await titleOf(root, changes),
+        : await chooseTitle(root, changes),
     commit: commits.at(-1),
     commits: earlier.slice(-LIST_LENGTH_MAX),
     ...fitChangedFiles(files),
@@ -69,7 +69,7 @@ export async function changeFields(
 }
 
 /** Never from the agent's command or prompt: a title is exported, and those are not. */
-async function titleOf(
+async function chooseTitle(
   root: string,
   { commits: [commit], files: [file, ...more] }: Changes,
 ): Promise<string> {
@@ -80,7 +80,7 @@ async function titleOf(
   return `Changed ${file}${more.length > 0 ? ` and ${plural(more.length, "more file")}` : ""}`;
 }
 
-async function reflogOf(root: string, count = -1): Promise<string[]> {
+async function readReflog(root: string, count = -1): Promise<string[]> {
   const options = ["--no-show-signature", "--date=unix", "--format=%H%x09%gd%x09%gs", `--max-count=${count}`];
   return (await gitOrNull(root, "log", "--walk-reflogs", ...options, "HEAD", "--"))?.split("\n") ?? [];
 }

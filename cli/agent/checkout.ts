@@ -51,11 +51,11 @@ export async function knownDefaultBranch(root: string): Promise<string | null> {
   if (noted) return noted;
   const remote = await gitOrNull(root, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD");
   if (remote) return remote.replace(/^origin\//, "");
-  for (const name of ["main", "master"]) if (await tipOf(root, name)) return name;
+  for (const name of ["main", "master"]) if (await findBranchTip(root, name)) return name;
   return null;
 }
 
-export async function tipOf(root: string, branch: string): Promise<string | null> {
+export async function findBranchTip(root: string, branch: string): Promise<string | null> {
   return (
     (await resolveCommit(root, `refs/heads/${branch}`)) ??
     resolveCommit(root, `refs/remotes/origin/${branch}`)

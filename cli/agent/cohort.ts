@@ -16,7 +16,7 @@ export type CohortOptions = Partial<Record<(typeof COHORT_OPTIONS)[number], stri
 
 export type Admission = AdmissionReply & { level: number };
 
-export function cohortOf(
+export function buildCohort(
   options: CohortOptions,
   known: { agent: string; model?: string | null },
   checkout: Checkout | null,
@@ -65,10 +65,10 @@ export async function askAdmission(
 }
 
 export function explainAdmission(admission: Admission): string {
-  return `${standingOf(admission)} ${admission.reasons[0]?.next ?? ""}`.trim();
+  return `${describeCeiling(admission)} ${admission.reasons[0]?.next ?? ""}`.trim();
 }
 
-export function standingOf({ level, ceiling, reasons }: Admission): string {
+export function describeCeiling({ level, ceiling, reasons }: Admission): string {
   const why = reasons.map(({ text }) => text).join(" ");
   return `This needs autonomy level ${level}, and the ceiling is ${ceiling}. ${why}`.trim();
 }

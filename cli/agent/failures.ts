@@ -9,15 +9,15 @@ type Failures = { commit: Committed["subject"]["commit"]; goals: string[] };
 
 /** The workbench knows only what fails on a goal's own branch. This is what the last agent left failing here. */
 export async function failingAtHead(checkout: Checkout): Promise<string[]> {
-  const last = readState<Failures>(pathOf(checkout));
+  const last = readState<Failures>(failuresPath(checkout));
   return last && last.commit === (await resolveCommit(checkout.root, "HEAD")) ? last.goals : [];
 }
 
 export function noteFailures(checkout: Checkout, { subject, whole }: Committed, checked: Checked[]): void {
   const goals = checked.flatMap(({ goal, run }) => (run.result === "failed" ? goal.key : []));
-  if (whole) writeState(pathOf(checkout), { commit: subject.commit, goals } satisfies Failures);
+  if (whole) writeState(failuresPath(checkout), { commit: subject.commit, goals } satisfies Failures);
 }
 
-function pathOf({ stateFolder, root }: Checkout): string {
+function failuresPath({ stateFolder, root }: Checkout): string {
   return join(stateFolder, "failures", `${hashed(root)}.json`);
 }

@@ -6,7 +6,7 @@ import { maintain } from "@/cli/maintain";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printResult } from "@/cli/output";
 import { plural } from "@/server/contract/wording";
-import { stampOf } from "@/server/reporting/exports/download";
+import { formatStamp } from "@/server/reporting/exports/download";
 
 export const command = new Command("backup")
   .description("Save the whole workbench in one file, while it runs. The file restores into either database")
@@ -16,7 +16,7 @@ export const command = new Command("backup")
   .addOption(jsonOption())
   .addHelpText("after", examples("ewb backup workbench.ndjson.gz"))
   .action(async (given: string | undefined, options: JsonOption & { output?: string; force?: boolean }) => {
-    const file = given ?? options.output ?? `workbench-${stampOf(new Date().toISOString())}.ndjson.gz`;
+    const file = given ?? options.output ?? `workbench-${formatStamp(new Date().toISOString())}.ndjson.gz`;
     if (file === "-" && process.stdout.isTTY)
       throw badUsage("A backup is binary. Name a file, or redirect the output.");
     checkOutput(file);

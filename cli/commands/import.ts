@@ -83,7 +83,7 @@ async function importPaths(given: string[], options: Options): Promise<void> {
   const totals = await sendReading(
     client,
     { ...reading, yields: (record) => yielding.has(record) },
-    labelOf(given),
+    labelImport(given),
   );
   const summaries = await Promise.all(parts.map((part) => part.summary?.() ?? []));
   const partial = notes.length > 0;
@@ -100,7 +100,7 @@ async function importPaths(given: string[], options: Options): Promise<void> {
 }
 
 /** Names only: where the files lie on this machine is nobody else's business. */
-function labelOf(paths: string[]): string {
+function labelImport(paths: string[]): string {
   const names = paths.map((path) => (path === "-" ? "standard input" : basename(resolve(path))));
   return new Notes().name(
     names.length > 3 ? `${names[0]} and ${names.length - 1} more` : names.join(", "),

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { Command } from "commander";
-import { currentBranch, defaultBranch, hasUncommittedChanges, tipOf } from "@/cli/agent/checkout";
+import { currentBranch, defaultBranch, findBranchTip, hasUncommittedChanges } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
 import { type Execute, inFolder } from "@/cli/goals/check";
 import { describeProof, type Proved, proveGoals, sendGoals } from "@/cli/goals/prove";
@@ -58,7 +58,7 @@ async function init(folder: string, options: Options): Promise<void> {
   const project = options.project ?? noted.project ?? keyFrom(resource);
   const branch = options.branch ?? (await defaultBranch(root));
   const place = { project, resource, branch };
-  const tip = await tipOf(root, branch);
+  const tip = await findBranchTip(root, branch);
   if (!tip && options.branch) throw badUsage(`${root} has no branch ${branch}.`);
   const onBranch = (await currentBranch(root)) === branch;
   const committed = tip && !onBranch ? await goalsAt(root, tip) : [];

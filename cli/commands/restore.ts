@@ -3,7 +3,7 @@ import { createGunzip } from "node:zlib";
 import { Command } from "commander";
 import { openConfiguredDatabase } from "@/cli/database";
 import { badUsage, Failure } from "@/cli/failure";
-import { linesOf, openInput } from "@/cli/files";
+import { openInput, readLines } from "@/cli/files";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printResult } from "@/cli/output";
 import { dataDir } from "@/cli/settings";
@@ -42,7 +42,7 @@ async function restoreFile(path: string, options: JsonOption): Promise<void> {
 
 async function* gunzippedLines(input: Readable, path: string): AsyncGenerator<string> {
   try {
-    yield* linesOf(pipeline(input, createGunzip(), () => {}));
+    yield* readLines(pipeline(input, createGunzip(), () => {}));
   } catch (error) {
     throw badUsage(
       `${path} is damaged, or is not the gzip file that \`ewb backup\` wrote (${(error as Error).message}). Nothing was restored.`,

@@ -3,18 +3,18 @@ import { basename } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import * as z from "zod";
-import { baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
+import { changeFields, changesSince, takeBaseline } from "@/cli/agent/changes";
 import { type Checkout, findCheckout, hasUncommittedChanges } from "@/cli/agent/checkout";
 import {
   type AttemptInput,
   askAdmission,
+  buildCohort,
   type Cohort,
   type CohortOptions,
-  cohortOf,
+  describeCeiling,
   explainAdmission,
   likelyCohort,
   noteModel,
-  standingOf,
 } from "@/cli/agent/cohort";
 import { failingAtHead, noteFailures } from "@/cli/agent/failures";
 import { cohortOptions } from "@/cli/agent/options";
@@ -41,7 +41,7 @@ import { Level, Name, Ordinal } from "@/server/contract/fields";
 import { ids } from "@/server/contract/ids";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { Notes } from "@/server/integrations/formats/reading";
-import { criterionOf, goalsVerification } from "@/server/runner/verification";
+import { goalsVerification, toCriterion } from "@/server/runner/verification";
 
 type Options = ProjectOption &
   JsonOption &
@@ -80,7 +80,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
   const root = checkout?.root ?? process.cwd();
   const client = connect({ timeoutMs: REQUEST_TIMEOUT_MS });
   const agent = basename(agentCommand[0] ?? "");
-  const asked = cohortOf(options, { agent }, checkout);
+  const asked = buildCohort(options, { agent }, checkout);
 
   // What waits may be the very evidence that admission turns on.
   if (checkout) await flushSpool(checkout, () => client);
@@ -92,7 +92,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
     );
   await requireAdmission(client, project, likelyCohort(asked, checkout), options);
 
-  const baseline = checkout && (await baselineOf(root));
+  const baseline = checkout && (await takeBaseline(root));
   const { model, toolVersion, ...ended } = await interruptible((signal) =>
     runAgent(agentCommand, signal, Boolean(options.json)),
   );
@@ -104,7 +104,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
     project,
     id: `run-${randomUUID()}`,
     occurredAt: new Date().toISOString(),
-    cohort: cohortOf(options, { agent, model: fit(model) }, checkout),
+    cohort: buildCohort(options, { agent, model: fit(model) }, checkout),
     toolVersion: fit(toolVersion),
     workItem: options.workItem,
     try: options.try,
@@ -135,7 +135,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
       );
   } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
 
-  const criteria = checked.map((each) => criterionOf(each, { changedFiles: changes.files }));
+  const criteria = checked.map((each) => toCriterion(each, { changedFiles: changes.files }));
   const url = `${client.url}/verification/${ids.attempt(project, attempt.id)}`;
   const { id, result, stopReason = null, cohort } = attempt;
   if (options.json) printJson({ attempt: id, result, stopReason, cohort, criteria, url });
@@ -169,7 +169,7 @@ async function requireAdmission(
     throw new Failure(`A person must approve this, and there is no terminal to ask on. ${why}`);
   else
     warn(
-      `warning: a person should approve this, and there is no terminal to ask on. It runs unapproved, which --strict would refuse. ${standingOf(admission)}`,
+      `warning: a person should approve this, and there is no terminal to ask on. It runs unapproved, which --strict would refuse. ${describeCeiling(admission)}`,
     );
 }
 

@@ -58,7 +58,7 @@ function describe(page: Page<"attention">, beyond: AttentionItem[], url: string)
     ...sections.flatMap(([section, rows]) => [
       "",
       HEADINGS[section],
-      ...rows.flatMap((row) => linesOf(row, snapshot.projects.length > 1)),
+      ...rows.flatMap((row) => formatLines(row, snapshot.projects.length > 1)),
     ]),
     "",
     items.length === 0
@@ -68,7 +68,7 @@ function describe(page: Page<"attention">, beyond: AttentionItem[], url: string)
   ];
 }
 
-function linesOf({ severity, project, title, detail }: AttentionItem, withProject: boolean): string[] {
+function formatLines({ severity, project, title, detail }: AttentionItem, withProject: boolean): string[] {
   const column = (text: string): string => `  ${text.padEnd("critical".length)}  `;
   return [
     `${column(severity)}${withProject ? `${project}: ` : ""}${title}`,

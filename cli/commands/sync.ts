@@ -6,7 +6,7 @@ import { Failure, reportFailure } from "@/cli/failure";
 import { gitHubApi, gitHubFailure } from "@/cli/github/api";
 import { readGitHub } from "@/cli/github/read";
 import { checkReading } from "@/cli/import/batches";
-import { ownAgents, ownersOf } from "@/cli/import/git";
+import { lookUpOwners, ownAgents } from "@/cli/import/git";
 import { sendReading } from "@/cli/import/send";
 import { sourceRecords } from "@/cli/import/source-state";
 import {
@@ -101,7 +101,7 @@ async function syncOnce(
     resource: options.resource,
     since: new Date(since),
     agents: await ownAgents((await findCheckout("."))?.root ?? "."),
-    ownersOf: (commits) => ownersOf(client, project, commits),
+    ownersOf: (commits) => lookUpOwners(client, project, commits),
     onProgress: (done, total) =>
       done % PROGRESS_STEP === 0 && warn(`Read ${done} of ${total} pull requests…`),
   }).catch(async (error) => {

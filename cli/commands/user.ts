@@ -32,7 +32,7 @@ command
     const items = await connect().listUsers();
     const rows = items.map((user) => ({
       Login: user.login,
-      Roles: rolesOf(user),
+      Roles: describeRoles(user),
       Password: user.hasPassword ? "set" : "none",
       State: user.disabled ? "disabled" : "active",
     }));
@@ -52,7 +52,7 @@ about("create", "Add a person, and print their sign-in link", "reviewer --role o
     printResult(
       options,
       { ...user, signInLink },
-      `Added ${login}: ${rolesOf(user)}. This link signs them in once:`,
+      `Added ${login}: ${describeRoles(user)}. This link signs them in once:`,
       signInLink,
     );
   });
@@ -67,14 +67,14 @@ about(
   .action(async (login: string, role: string, options: JsonOption & ProjectOption) => {
     const roles = { [requireProject(await findProject(options))]: role === "none" ? null : role };
     const user = await connect().changeUser(login, { roles });
-    printResult(options, user, `${login}: ${rolesOf(user)}.`);
+    printResult(options, user, `${login}: ${describeRoles(user)}.`);
   });
 
 about("admin", "Make a person an admin of the whole workbench", "reviewer")
   .option("--remove", "take that away")
   .action(async (login: string, options: JsonOption & { remove?: boolean }) => {
     const user = await connect().changeUser(login, { admin: !options.remove });
-    printResult(options, user, `${login}: ${rolesOf(user)}.`);
+    printResult(options, user, `${login}: ${describeRoles(user)}.`);
   });
 
 about(
@@ -135,7 +135,7 @@ function firstAdmin(users: UserReply[]): string {
   return first.login;
 }
 
-function rolesOf({ admin, roles }: UserReply): string {
+function describeRoles({ admin, roles }: UserReply): string {
   const own = Object.entries(roles).map(([project, role]) => `${role} in ${project}`);
   return [...(admin ? ["admin"] : []), ...own].join(", ") || "no role";
 }

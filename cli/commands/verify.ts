@@ -2,7 +2,7 @@ import type { KeyObject } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { Command, Option } from "commander";
 import { badUsage, Failure } from "@/cli/failure";
-import { linesOf, openInput } from "@/cli/files";
+import { openInput, readLines } from "@/cli/files";
 import { examples, type JsonOption, jsonOption } from "@/cli/options";
 import { printJson, printResult, warn } from "@/cli/output";
 import { Discrepancy } from "@/server/audit/discrepancy";
@@ -31,7 +31,7 @@ async function verifyFile(path: string, options: Options): Promise<void> {
   const given = options.publicKey ?? options.key;
   const key = given === undefined ? undefined : keyFrom(given);
   const check = (file: string, expected: Expected): Promise<Verified> =>
-    verifyAudit(linesOf(openInput(file)), expected).catch((error) => {
+    verifyAudit(readLines(openInput(file)), expected).catch((error) => {
       if (!(error instanceof Discrepancy)) throw error;
       if (options.json) printJson({ verified: false, file, difference: error.message });
       throw new Failure(`${file}: ${error.message}`);

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { hasUncommittedChanges, tipOf } from "@/cli/agent/checkout";
+import { findBranchTip, hasUncommittedChanges } from "@/cli/agent/checkout";
 import { Failure } from "@/cli/failure";
 import { findRevision } from "@/cli/import/revision";
 import { sendReading } from "@/cli/import/send";
@@ -86,7 +86,7 @@ export async function subjectIn(root: string, goalBranch: string): Promise<Subje
   if (await hasUncommittedChanges(root))
     return { branch: (await findRevision({ commit: "HEAD" }, here)).branch, pinned: true };
   const { branch, commit, parent, commitTime, changedFiles } = await findRevision({}, here);
-  const pinned = !branch && commit !== (await tipOf(root, goalBranch));
+  const pinned = !branch && commit !== (await findBranchTip(root, goalBranch));
   return {
     branch,
     commit,

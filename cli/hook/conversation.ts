@@ -1,6 +1,6 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Baseline, baselineOf, changeFields, changesSince } from "@/cli/agent/changes";
+import { type Baseline, changeFields, changesSince, takeBaseline } from "@/cli/agent/changes";
 import type { Checkout } from "@/cli/agent/checkout";
 import type { AttemptInput } from "@/cli/agent/cohort";
 import { spool } from "@/cli/agent/spool";
@@ -41,7 +41,9 @@ export async function follow(
   const path = join(folder, `${hashed(event.session_id, root)}.json`);
   const known = readState<Conversation>(path);
   if (!known) forgetOld(folder);
-  const now = { ...(known ?? { baseline: await baselineOf(root), model: null, recorded: 0, turn: "none" }) };
+  const now = {
+    ...(known ?? { baseline: await takeBaseline(root), model: null, recorded: 0, turn: "none" }),
+  };
 
   if (known && endsWork(name, known.turn)) {
     const found = await changesSince(root, now.baseline);
@@ -73,7 +75,7 @@ export async function follow(
       name === "UserPromptSubmit" ||
       (name === "SessionStart" && known.turn === "done"))
   ) {
-    now.baseline = await baselineOf(root);
+    now.baseline = await takeBaseline(root);
   }
   if (name === "SessionStart") now.model = event.model ?? now.model;
   else now.turn = name === "Stop" || name === "SessionEnd" ? "done" : "open";

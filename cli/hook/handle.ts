@@ -1,8 +1,8 @@
 import {
   askAdmission,
+  buildCohort,
   type Cohort,
   type CohortOptions,
-  cohortOf,
   explainAdmission,
   likelyCohort,
 } from "@/cli/agent/cohort";
@@ -54,7 +54,7 @@ async function respond(
     (await recallCheckout(event.cwd ?? ".")) ?? (await recallCheckout(process.env.CLAUDE_PROJECT_DIR ?? "."));
   const project = options.project || process.env.EWB_PROJECT || checkout?.project;
   const cohortWith = (model?: string | null): Cohort =>
-    cohortOf(options, { agent: "claude-code", model }, checkout);
+    buildCohort(options, { agent: "claude-code", model }, checkout);
   const client = (): Client => connect({ timeoutMs: REQUEST_TIMEOUT_MS, exchange });
 
   let cohort = cohortWith();

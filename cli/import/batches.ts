@@ -9,7 +9,7 @@ import { HOUR, type Micros, micros } from "@/server/lib/time";
 // Input that needs several requests anyway goes in short commits, so that other writers hardly wait.
 const SPLIT_RECORDS_MAX = 1_000;
 
-export function placeOf(reading: Reading, index: number): string {
+export function describePlace(reading: Reading, index: number): string {
   const { type, id } = reading.records[index] ?? {};
   return reading.placeOf?.(index) ?? `The ${type} "${id}"`;
 }
@@ -25,7 +25,7 @@ export function checkReading(reading: Reading, now: Micros): void {
           `occurredAt is more than ${FUTURE_HOURS_MAX} hours in the future; check the sender's clock.`,
         );
       }
-      if (bytesOf(input) >= REQUEST_BYTES_MAX) {
+      if (countBytes(input) >= REQUEST_BYTES_MAX) {
         throw refusal(
           `the record is over the limit of ${REQUEST_BYTES_MAX / 1024 / 1024} MiB; shorten its payload.`,
         );
@@ -33,13 +33,13 @@ export function checkReading(reading: Reading, now: Micros): void {
       const key = JSON.stringify([record.project, record.type, record.id]);
       const first = seen.get(key);
       if (first === undefined) seen.set(key, index);
-      else if (contentOf(reading.records[first]) !== contentOf(input)) {
+      else if (digestContent(reading.records[first]) !== digestContent(input)) {
         throw refusal(
-          `id "${record.id}" has other content at ${placeOf(reading, first)}; give one of them a new id.`,
+          `id "${record.id}" has other content at ${describePlace(reading, first)}; give one of them a new id.`,
         );
       }
     } catch (error) {
-      throw error instanceof Problem ? refusal(`${placeOf(reading, index)}: ${error.message}`) : error;
+      throw error instanceof Problem ? refusal(`${describePlace(reading, index)}: ${error.message}`) : error;
     }
   }
 }
@@ -50,7 +50,7 @@ export function splitIntoRequests(records: EvidenceInput[]): EvidenceInput[][] {
   const batches: EvidenceInput[][] = [];
   let bytes = 0;
   for (const record of records) {
-    const size = bytesOf(record);
+    const size = countBytes(record);
     const batch = batches.at(-1);
     if (batch && batch.length < recordsMax && bytes + size < REQUEST_BYTES_MAX) {
       batch.push(record);
@@ -64,11 +64,11 @@ export function splitIntoRequests(records: EvidenceInput[]): EvidenceInput[][] {
 }
 
 /** With the comma or bracket that follows it. */
-function bytesOf(record: EvidenceInput): number {
+function countBytes(record: EvidenceInput): number {
   return Buffer.byteLength(JSON.stringify(record)) + 1;
 }
 
-function contentOf(input: unknown): string {
+function digestContent(input: unknown): string {
   return digest(
     JSON.parse(JSON.stringify(parseInput(EvidenceRecord, input), (_, value) => value ?? undefined)),
   );

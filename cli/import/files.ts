@@ -25,7 +25,7 @@ export async function loadFile(path: string): Promise<SourceFile> {
     if (!piped.has(path)) piped.set(path, readWithinLimit(path));
     return { path: path === STDIN ? "stdin" : path, bytes: await (piped.get(path) as Promise<Buffer>) };
   }
-  if (statOf(path).size > FILE_BYTES_MAX) throw tooLarge(path);
+  if (requireStats(path).size > FILE_BYTES_MAX) throw tooLarge(path);
   return { path, bytes: await readWithinLimit(path) };
 }
 
@@ -38,7 +38,7 @@ export async function loadFiles(paths: string[]): Promise<SourceFile[]> {
 
 /** When the last of these files was written, in milliseconds. */
 export function lastWritten(paths: string[]): number {
-  const times = paths.map((path) => (isPipe(path) ? Date.now() : statOf(path).mtimeMs));
+  const times = paths.map((path) => (isPipe(path) ? Date.now() : requireStats(path).mtimeMs));
   return Math.floor(
     Math.min(
       Date.now(),
@@ -51,7 +51,7 @@ export function lastWritten(paths: string[]): number {
 export async function pathsByFormat(paths: string[], formats: Formats): Promise<Map<string, string[]>> {
   const claims = new Map<string, Claim>();
   for (const path of paths) {
-    const isFolder = !isPipe(path) && statOf(path).isDirectory();
+    const isFolder = !isPipe(path) && requireStats(path).isDirectory();
     for (const claim of isFolder ? await claimFolder(path, formats) : [await claimNamedFile(path, formats)]) {
       claims.set(isPipe(claim.path) ? claim.path : realpathSync(claim.path), claim);
     }
@@ -68,13 +68,13 @@ async function claimFolder(folder: string, formats: Formats): Promise<Claim[]> {
   const options = { cwd: folder, ignore: ["**/node_modules/**"], caseSensitiveMatch: false };
   const claims: Claim[] = [];
   for (const path of (await glob(CANDIDATES, options)).sort().map((name) => join(folder, name))) {
-    const format = claimant(await headOf(path), path, formats);
+    const format = claimant(await readHead(path), path, formats);
     if (format) claims.push({ format, path });
-    else warn(`Passed over ${path}, which is not ${namesOf(formats)}.`);
+    else warn(`Passed over ${path}, which is not ${joinNames(formats)}.`);
   }
   if (claims.length === 0)
     throw badUsage(
-      `${folder}: the folder holds nothing to import as ${namesOf(formats)}. For missions, give the folder of one project, such as the one that holds .geas/.`,
+      `${folder}: the folder holds nothing to import as ${joinNames(formats)}. For missions, give the folder of one project, such as the one that holds .geas/.`,
     );
   return claims;
 }
@@ -82,13 +82,13 @@ async function claimFolder(folder: string, formats: Formats): Promise<Claim[]> {
 /** A file that no format claims goes to the nearest reader, whose refusal says what is wrong with it. */
 async function claimNamedFile(path: string, formats: Formats): Promise<Claim> {
   if (formats.length === 1 && formats[0]) return { format: formats[0][0], path };
-  const head = await headOf(path);
+  const head = await readHead(path);
   if (!head.trim()) throw unreadable(path, "the file is empty.");
   const claimed = claimant(head, path, formats);
   if (claimed) return { format: claimed, path };
   const format = /^\s*</.test(head) ? "junit" : "evidence";
   warn(
-    `${path} does not look like ${namesOf(formats)}. It is read as ${format}, unless --format names another.`,
+    `${path} does not look like ${joinNames(formats)}. It is read as ${format}, unless --format names another.`,
   );
   return { format, path };
 }
@@ -97,7 +97,7 @@ function claimant(head: string, path: string, formats: Formats): string | undefi
   return formats.find(([, format]) => format.claimsFile?.(head, path))?.[0];
 }
 
-async function headOf(path: string): Promise<string> {
+async function readHead(path: string): Promise<string> {
   const bytes = isPipe(path)
     ? (await loadFile(path)).bytes
     : await buffer(createReadStream(path, { end: HEAD_BYTES }));
@@ -117,11 +117,11 @@ async function readWithinLimit(path: string): Promise<Buffer> {
 
 function isPipe(path: string): boolean {
   if (path === STDIN) return true;
-  const stats = statOf(path);
+  const stats = requireStats(path);
   return !stats.isFile() && !stats.isDirectory();
 }
 
-function statOf(path: string): Stats {
+function requireStats(path: string): Stats {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw unreadable(path, "there is no such file or folder.");
   return stats;
@@ -131,7 +131,7 @@ function tooLarge(path: string): Error {
   return unreadable(path, `the file is over the limit of ${FILE_BYTES_MAX / 1024 / 1024} MiB. Split it.`);
 }
 
-function namesOf(formats: Formats): string {
+function joinNames(formats: Formats): string {
   const names = formats.filter(([, format]) => format.claimsFile).map(([name]) => name);
   return new Intl.ListFormat("en", { type: "disjunction" }).format(names);
 }

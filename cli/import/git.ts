@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { defaultBranch, tipOf } from "@/cli/agent/checkout";
+import { defaultBranch, findBranchTip } from "@/cli/agent/checkout";
 import { badUsage } from "@/cli/failure";
 import { requireCheckout, requireProject } from "@/cli/options";
 import type { Client } from "@/client";
@@ -26,12 +26,12 @@ export const git: ImportFormat = {
     const project = requireProject(request.project ?? checkout.project ?? undefined);
     const resource = options.resource ?? checkout.resource;
     const branch = options.branch ?? (await defaultBranch(root));
-    const tip = await tipOf(root, branch);
+    const tip = await findBranchTip(root, branch);
     if (!tip && options.branch) throw badUsage(`${root} has no branch ${branch}.`);
 
     const commits = tip ? await firstParentLine(root, tip) : [];
     const agents = await ownAgents(root);
-    const owners = await ownersOf(
+    const owners = await lookUpOwners(
       client,
       project,
       commits.map(({ hash }) => hash),
@@ -61,7 +61,7 @@ export async function ownAgents(root: string): Promise<OwnAgents> {
 }
 
 /** By commit, the attempt that the workbench knows to have made it. */
-export async function ownersOf(
+export async function lookUpOwners(
   client: Client | undefined,
   project: string,
   all: string[],

@@ -5,7 +5,7 @@ import { badUsage } from "@/cli/failure";
 import { knownGoal } from "@/cli/known";
 import { checkedBy, requireProject } from "@/cli/options";
 import { Name, SEVERITIES, Severity, Text, Time } from "@/server/contract/fields";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import type { GoalItem } from "@/server/contract/replies/proofs";
 import { plural, shortCommit, words } from "@/server/contract/wording";
@@ -82,7 +82,7 @@ export const junit: ImportFormat<JunitOptions> = {
     const newGoal: EvidenceInput = {
       type: "goal",
       project,
-      id: idOf("goal", goal),
+      id: deriveId("goal", goal),
       occurredAt: proof.occurredAt,
       key: goal,
       title: options.title,

@@ -66,12 +66,13 @@ export async function findRevision(
 ): Promise<Revision> {
   const event = gitHubEvent(env);
   // For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
-  const named = given.commit ?? event.pull_request?.head?.sha ?? firstOf(env, COMMIT);
+  const named = given.commit ?? event.pull_request?.head?.sha ?? findFirstSet(env, COMMIT);
   const known = await resolveCommit(cwd, named ?? "HEAD");
   const isHead = known !== null && (!named || known === (await resolveCommit(cwd, "HEAD")));
   if (given.commit && !known && (await resolveCommit(cwd, "HEAD")))
     warn(`warning: this repository has no commit ${given.commit}. It is recorded as given.`);
-  const defaultBranch = event.repository?.default_branch ?? firstOf(env, [...DEFAULT_BRANCH, ...PULL_TARGET]);
+  const defaultBranch =
+    event.repository?.default_branch ?? findFirstSet(env, [...DEFAULT_BRANCH, ...PULL_TARGET]);
   const branches = {
     branch: given.branch ?? ciBranch(env) ?? (isHead ? await currentBranch(cwd) : null) ?? undefined,
     defaultBranch: defaultBranch ?? (known && (await knownDefaultBranch(cwd))) ?? undefined,
@@ -88,10 +89,10 @@ export async function findRevision(
 }
 
 function ciBranch(env: Variables): string | undefined {
-  const source = firstOf(env, PULL_SOURCE);
+  const source = findFirstSet(env, PULL_SOURCE);
   // A pull request from a fork's main branch must not pass for a run of ours.
-  if (source) return source === firstOf(env, PULL_TARGET) ? `fork/${source}` : source;
-  return firstOf(env, BRANCH);
+  if (source) return source === findFirstSet(env, PULL_TARGET) ? `fork/${source}` : source;
+  return findFirstSet(env, BRANCH);
 }
 
 async function commitFacts(cwd: string, commit: string): Promise<Revision> {
@@ -103,7 +104,7 @@ async function commitFacts(cwd: string, commit: string): Promise<Revision> {
   };
 }
 
-function firstOf(env: Variables, names: string[]): string | undefined {
+function findFirstSet(env: Variables, names: string[]): string | undefined {
   const value = names.map((name) => env[name]?.trim()).find(Boolean);
   return value?.replace(/^refs\/heads\/|^origin\//, "");
 }

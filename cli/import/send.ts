@@ -4,7 +4,7 @@ import { warn } from "@/cli/output";
 import { ApiError, type Client } from "@/client";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { plural } from "@/server/contract/wording";
-import { placeOf, splitIntoRequests } from "./batches";
+import { describePlace, splitIntoRequests } from "./batches";
 import type { Imported } from "./format";
 
 export type Totals = { import: string; accepted: number; duplicates: number; watermark: string | null };
@@ -34,7 +34,7 @@ export async function sendReading(client: Client, reading: Imported, label: stri
           dryRun,
         );
       }
-      const place = placeOf(reading, reading.records.indexOf(record));
+      const place = describePlace(reading, reading.records.indexOf(record));
       error.message = `${place}: ${error.message.replace(/^Record \d+: /, "")}`;
       throw error;
     }

@@ -34,13 +34,14 @@ export function startLog(): void {
   const wanted = process.env.EWB_LOG_LEVEL?.trim().toLowerCase() || "warn";
   if (!LEVELS.includes(wanted)) throw badUsage(`EWB_LOG_LEVEL must be one of ${LEVELS.join(", ")}.`);
   log.level = wanted;
-  for (const level of ["error", "warn"] as const) console[level] = (...parts) => log[level](fieldsOf(parts));
+  for (const level of ["error", "warn"] as const)
+    console[level] = (...parts) => log[level](toLogFields(parts));
   // Next reports its progress with this, and standard output belongs to the result.
-  console.log = (...parts) => log.info(fieldsOf(parts));
+  console.log = (...parts) => log.info(toLogFields(parts));
 }
 
 /** Of an error, only its first cause and where it was thrown: its other fields may hold a query's values. */
-export function fieldsOf(parts: unknown[]): Fields {
+export function toLogFields(parts: unknown[]): Fields {
   const error = parts.find((part) => part instanceof Error);
   const message = format(...parts.map((part) => (part instanceof Error ? rootMessage(part) : part)));
   const frames = error?.stack?.replace(error.message, "").match(/(?<=^ +at ).+/gm);

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { DrizzleQueryError } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { requestDurations } from "@/server/maintenance/traffic";
-import { createLog, fieldsOf } from "./log";
+import { createLog, toLogFields } from "./log";
 import { observe } from "./observe";
 
 test("a request's signal aborts when its client goes away, and not when it is answered", async () => {
@@ -43,7 +43,7 @@ test("a line of the log is JSON, with neither a secret nor a failed query's valu
   const said = `postgres://ewb:hunter22@db/ewb\n\u009b ewb_${"x".repeat(43)}`;
   const lines: string[] = [];
   const log = createLog({ write: (line) => lines.push(line.trimEnd()) });
-  for (const parts of [[said, error], [error.stack]]) log.error(fieldsOf(parts));
+  for (const parts of [[said, error], [error.stack]]) log.error(toLogFields(parts));
   expect(lines.join()).not.toMatch(/hunter22|ewb_x|SIGNING|KEY|\p{Cc}/u);
   expect(JSON.parse(lines[0]!)).toMatchObject({
     level: "error",

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { ItemLink } from "@/components/item-link";
-import { lookOf } from "@/components/looks";
+import { chooseLook } from "@/components/looks";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
@@ -42,7 +42,7 @@ export function Answers({ scene, answers }: { scene: Scene; answers: Answered[] 
   return (
     <Focused
       key={first.requestId}
-      tone={trouble ? lookOf(trouble.answer?.state ?? "denied").tone : "good"}
+      tone={trouble ? chooseLook(trouble.answer?.state ?? "denied").tone : "good"}
       alert={Boolean(trouble)}
     >
       {answers.map((answered) => (
@@ -91,7 +91,7 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
         <>
           At <Clock scene={scene} at={cause.position} zoned />:{" "}
           <ItemLink scene={scene} kind="entry" id={cause.id}>
-            {named && cause.result ? lookOf(cause.result).label : cause.title}
+            {named && cause.result ? chooseLook(cause.result).label : cause.title}
           </ItemLink>
           {cause.sender.kind === "system" ? ". " : `, by ${cause.sender.name}. `}
         </>

@@ -42,7 +42,7 @@ export function CohortPane({
     <Pane
       {...pane}
       status={status}
-      title={titleOf(scene, cohort)}
+      title={chooseTitle(scene, cohort)}
       scope={line(setUpWords(cohort), `revision ${cohort.revision}`)}
     >
       {autonomy.revoked ? (
@@ -68,7 +68,7 @@ export function CohortPane({
   );
 }
 
-function titleOf({ past }: Scene, { cohort, autonomy }: CohortDetail): string {
+function chooseTitle({ past }: Scene, { cohort, autonomy }: CohortDetail): string {
   const name = cohortName(cohort);
   if (autonomy.revoked) return `${name} ${past ? "had lost" : "lost"} its autonomy`;
   return `${name} ${past ? "was" : "is"} at level ${autonomy.ceiling}`;

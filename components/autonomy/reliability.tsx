@@ -32,7 +32,7 @@ export function Reliability({ scene, cohort }: Props): ReactNode {
       <Part title={`Reliability: the latest 100 outcomes of ${windowDays} days`}>
         <Facts
           of={{
-            ...countsOf(scene, cohort, "window"),
+            ...drawCounts(scene, cohort, "window"),
             Cost: median(costWords(costUsd.median), costUsd),
             Duration: median(durationWords(durationMs.median), durationMs),
           }}
@@ -43,7 +43,7 @@ export function Reliability({ scene, cohort }: Props): ReactNode {
           of={{
             ...(window.included > 0 && total(window) === total(cohort.allTime)
               ? { Outcomes: "The same as in the window" }
-              : countsOf(scene, cohort, "allTime")),
+              : drawCounts(scene, cohort, "allTime")),
             "Critical events":
               criticalEvents === 0 ? (
                 "None"
@@ -66,7 +66,11 @@ function total({ included, excluded }: CohortDetail["window"]): number {
   return Object.values(excluded).reduce((sum, count) => sum + count, included);
 }
 
-function countsOf(scene: Scene, cohort: CohortDetail, span: "window" | "allTime"): Record<string, ReactNode> {
+function drawCounts(
+  scene: Scene,
+  cohort: CohortDetail,
+  span: "window" | "allTime",
+): Record<string, ReactNode> {
   const rate = cohort[span];
   const link = (outcome: string, text: string): ReactNode => (
     <Link

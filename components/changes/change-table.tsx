@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { joined } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { Standing } from "@/components/standing";
+import { StatusOrLevel } from "@/components/standing";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Exact } from "@/components/time";
@@ -37,7 +37,7 @@ type Props = { scene: Scene; reply: ChangesReply };
 export function ChangeTable({ scene, reply }: Props): ReactNode {
   const { items, totals } = reply;
   const columns: Column<Change>[] = [
-    { header: "State", kind: "state", cell: ({ status }) => <Standing status={status} /> },
+    { header: "State", kind: "state", cell: ({ status }) => <StatusOrLevel status={status} /> },
     { header: "Subject", kind: "subject", cell: (change) => <About scene={scene} change={change} /> },
     { header: "Change", kind: "fact", cell: (change) => <Move change={change} /> },
     {

@@ -61,7 +61,7 @@ export function FindingPane({
                   >{`Those ${words(outcome)}`}</Link>
                 )),
               ),
-            Autonomy: effectOf(finding),
+            Autonomy: describeEffect(finding),
             Covers: joined(
               covers.map((cohort) => (
                 <ItemLink key={cohort.id} scene={scene} kind="cohort" id={cohort.id}>
@@ -89,7 +89,7 @@ export function FindingPane({
   );
 }
 
-function effectOf({ affectsAuthority, severity }: FindingItem): string {
+function describeEffect({ affectsAuthority, severity }: FindingItem): string {
   if (!affectsAuthority) return "No effect";
   return severity === "critical"
     ? "Restricts the cohorts that it covers to level 1 at most"

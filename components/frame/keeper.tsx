@@ -12,7 +12,7 @@ export function PlaceKeeper(): null {
   useEffect(() => {
     function remember({ target }: MouseEvent): void {
       const row = target instanceof Element && target.closest("[data-row]")?.getAttribute("data-row");
-      if (row) left.current = { view: viewOf(location.pathname), row, scrollY };
+      if (row) left.current = { view: findView(location.pathname), row, scrollY };
     }
     document.addEventListener("click", remember, true);
     return () => document.removeEventListener("click", remember, true);
@@ -28,12 +28,13 @@ export function PlaceKeeper(): null {
       title.focus({ preventScroll: true });
       return;
     }
-    if (viewOf(from) !== viewOf(pathname)) return;
+    if (findView(from) !== findView(pathname)) return;
     const id = from.split("/")[2] ?? "";
     const row =
       document.querySelector<HTMLElement>(`[data-row="${CSS.escape(id)}"]`) ??
       document.getElementById("content");
-    if (left.current?.view === viewOf(pathname) && left.current.row === id) scrollTo(0, left.current.scrollY);
+    if (left.current?.view === findView(pathname) && left.current.row === id)
+      scrollTo(0, left.current.scrollY);
     row?.focus({ preventScroll: row.id === "content" });
   }, [pathname]);
   return null;
@@ -52,6 +53,6 @@ export function ZoneKeeper({ cookie, known }: { cookie: string; known: string })
   return null;
 }
 
-function viewOf(pathname: string): string {
+function findView(pathname: string): string {
   return pathname.split("/")[1] ?? "";
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { lookOf } from "@/components/looks";
+import { chooseLook } from "@/components/looks";
 import type { Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
 import { Ago } from "@/components/time";
@@ -31,7 +31,7 @@ function SourceNotice({ scene, source }: { scene: Scene; source: SourceStatus })
   const [label, meaning, since] = wordsFor(source);
   const [note, ...more] = source.notes ?? [];
   return (
-    <Notice tone={lookOf(source.state).tone}>
+    <Notice tone={chooseLook(source.state).tone}>
       <p>
         <Status status={source.state}>{label}</Status> {meaning}
         {since && source.watermark && (

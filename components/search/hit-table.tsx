@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { Standing } from "@/components/standing";
+import { StatusOrLevel } from "@/components/standing";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
@@ -19,7 +19,7 @@ const KINDS: Record<string, { title: string; view: string }> = {
 
 export function HitTable({ scene, reply: { items, more } }: { scene: Scene; reply: SearchReply }): ReactNode {
   const columns: Column<Hit>[] = [
-    { header: "State", kind: "state", cell: ({ status }) => status && <Standing status={status} /> },
+    { header: "State", kind: "state", cell: ({ status }) => status && <StatusOrLevel status={status} /> },
     {
       header: "Subject",
       kind: "subject",

@@ -41,10 +41,10 @@ export function policyChange(form: FormData, shown: Record<string, unknown>): Pa
       .trim();
   const number = (name: string): number => (text(name) ? Number(text(name)) : Number.NaN);
   const readers: Partial<Record<keyof Policy, () => unknown>> = {
-    bars: () => Object.fromEntries(BAR_LEVELS.map((level) => [level, shareOf(number(`bar${level}`))])),
+    bars: () => Object.fromEntries(BAR_LEVELS.map((level) => [level, parseShare(number(`bar${level}`))])),
     probation: () => text("probation") === "on",
     dailyBudgetUsd: () => (text("dailyBudgetUsd") ? number("dailyBudgetUsd") : null),
-    modelBuckets: () => bucketsOf(text("modelBuckets")),
+    modelBuckets: () => parseBuckets(text("modelBuckets")),
   };
   const changed = (Object.keys(POLICY_LABELS) as (keyof Policy)[]).filter((name) =>
     (name === "bars" ? BAR_LEVELS.map((level) => `bar${level}`) : [name]).some(
@@ -66,13 +66,13 @@ export function policyChange(form: FormData, shown: Record<string, unknown>): Pa
 }
 
 /** The API and the command give bars as fractions, and one typed here would let any agent rise. */
-function shareOf(percent: number): number {
+function parseShare(percent: number): number {
   if (percent > 0 && percent < 1)
     throw invalid(`Bars are percentages: write ${tidy(percent * 100)}, not ${percent}`, "bars");
   return tidy(percent / 100);
 }
 
-function bucketsOf(text: string): Policy["modelBuckets"] {
+function parseBuckets(text: string): Policy["modelBuckets"] {
   return text.split("\n").flatMap((line, index) => {
     if (!line.trim()) return [];
     const [name = "", list = "", ...rest] = line.split("=").map((part) => part.trim());

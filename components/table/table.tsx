@@ -79,7 +79,7 @@ export function Table<Row extends { id: string }>({
                 const { meta } = cell.column.columnDef;
                 const Cell = meta?.kind === "subject" ? "th" : "td";
                 return (
-                  <Cell key={cell.id} scope={Cell === "th" ? "row" : undefined} className={classOf(meta)}>
+                  <Cell key={cell.id} scope={Cell === "th" ? "row" : undefined} className={cellClass(meta)}>
                     <FlexRender cell={cell} />
                   </Cell>
                 );
@@ -109,7 +109,7 @@ function Header({
   return (
     <th
       scope="col"
-      className={classOf(meta)}
+      className={cellClass(meta)}
       aria-sort={active ? (descending ? "descending" : "ascending") : undefined}
     >
       {sort ? (
@@ -127,6 +127,6 @@ function Header({
   );
 }
 
-function classOf(meta: Meta | undefined): string {
+function cellClass(meta: Meta | undefined): string {
   return `${meta?.kind}${meta?.extra ? " extra" : ""}`;
 }

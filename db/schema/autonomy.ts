@@ -26,7 +26,7 @@ export type Earned = {
 };
 
 /** The numbers that a decision rests on. */
-export type Working = {
+export type DecisionCounts = {
   included: number;
   passed: number;
   decided: number;
@@ -40,7 +40,7 @@ export type Decision = Earned & {
   cohort: Dimensions;
   policyVersion: number;
   thresholds: Omit<Policy, "modelBuckets" | "dailyBudgetUsd">;
-  counts: Working;
+  counts: DecisionCounts;
   evidence: string[];
 };
 

@@ -68,7 +68,7 @@ export type ProofMark = Omit<
 >;
 
 /** What the proofs of a goal's current version and branch add up to. */
-export type Standing = {
+export type ProofSummary = {
   current: ProofMark | null;
   lastGreen: ProofMark | null;
   firstFailing: ProofMark | null;
@@ -100,7 +100,7 @@ export const goals = pgTable(
     definition: jsonb().$type<GoalDefinition>(),
     status: text().$type<GoalStatus>().notNull(),
     since: instant().notNull(),
-    standing: jsonb().$type<Standing>().notNull(),
+    standing: jsonb().$type<ProofSummary>().notNull(),
     requests: jsonb().$type<ProofRequest[]>().notNull(),
     schedule: jsonb().$type<Schedule>(),
   },

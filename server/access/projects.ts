@@ -16,7 +16,7 @@ export function projectNamed(key: string | Placeholder): SQL {
 }
 
 /** The projects in which the caller has any role. */
-export function projectsOf(tx: Queries, caller: Caller): Promise<Project[]> {
+export function listProjects(tx: Queries, caller: Caller): Promise<Project[]> {
   const own = caller.admin ? undefined : among(projects.key, [...caller.roles.keys()]);
   return tx
     .select()
@@ -33,7 +33,7 @@ export async function existingProjects(tx: Queries, keys: string[]): Promise<Set
 }
 
 export async function requireProjects(tx: Queries, caller: Caller, keys: string[]): Promise<void> {
-  const known = new Set((await projectsOf(tx, caller)).map((project) => project.key));
+  const known = new Set((await listProjects(tx, caller)).map((project) => project.key));
   const unknown = keys.find((key) => !known.has(key));
   if (unknown !== undefined) throw noSuchProject(unknown);
 }

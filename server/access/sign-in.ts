@@ -2,11 +2,11 @@ import { and, eq, gt, lt, type SQL, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { signInLinks, signInTries, type User, users } from "@/db/schema/access";
 import { Login } from "@/server/contract/access";
-import { idOf, sha256 } from "@/server/contract/ids";
+import { deriveId, sha256 } from "@/server/contract/ids";
 import { invalid } from "@/server/contract/parse";
 import { presentTime } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
-import { randomSecret, secretOf } from "@/server/ledger/secrets";
+import { loadSecret, randomSecret } from "@/server/ledger/secrets";
 import { DAY, MINUTE } from "@/server/lib/time";
 import { INSTANCE } from "@/server/rules/entry";
 import { auditAccess } from "./audit";
@@ -21,7 +21,7 @@ const LINK_LIFE = DAY;
 export type Session = { id: string; epoch: number };
 
 export function sessionSecret(db: Database): Promise<string> {
-  return secretOf(db, "session");
+  return loadSecret(db, "session");
 }
 
 export async function callerOfSession(db: Database, session: Session): Promise<Caller | null> {
@@ -42,7 +42,7 @@ export async function signInWithPassword(
   const user = await activeUser(db, eq(users.login, login));
   if (!(await passwordMatches(password, user?.passwordHash)) || !user) return null;
   await db.queries.delete(signInTries).where(eq(signInTries.login, login));
-  return sessionOf(user);
+  return toSession(user);
 }
 
 export async function hasPassword(db: Database, caller: Caller): Promise<boolean> {
@@ -61,7 +61,7 @@ export async function requireOwnPassword(db: Database, caller: Caller, password:
 export async function signInWithEmail(db: Database, email: string): Promise<Session | null> {
   const login = Login.safeParse(email).data;
   const user = login && (await activeUser(db, eq(users.login, login)));
-  return user ? sessionOf(user) : null;
+  return user ? toSession(user) : null;
 }
 
 /** The path of a link that signs the person in once. */
@@ -82,7 +82,7 @@ export async function issueSignInLink(db: Database, caller: Caller, login: strin
   requireAdmin(caller);
   const path = await createSignInLink(db, login);
   const summary = `Sign-in link made for ${login}`;
-  await commit(db, (open) => auditAccess(open, caller, [INSTANCE], idOf("usr", login), summary));
+  await commit(db, (open) => auditAccess(open, caller, [INSTANCE], deriveId("usr", login), summary));
   return path;
 }
 
@@ -92,7 +92,7 @@ export async function signInWithLink(db: Database, token: string): Promise<Sessi
     .where(and(eq(signInLinks.hash, sha256(token)), gt(signInLinks.expiresAt, await presentTime(db))))
     .returning();
   const user = link && (await activeUser(db, eq(users.id, link.userId)));
-  return user ? sessionOf(user) : null;
+  return user ? toSession(user) : null;
 }
 
 /** A try counts as failed from the start, so that guesses sent side by side are limited too. */
@@ -115,6 +115,6 @@ async function activeUser(db: Database, where: SQL): Promise<User | undefined> {
   return user;
 }
 
-function sessionOf(user: User): Session {
+function toSession(user: User): Session {
   return { id: user.id, epoch: user.sessionEpoch };
 }

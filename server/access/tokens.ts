@@ -3,7 +3,7 @@ import { and, desc, eq, isNull, sql } from "drizzle-orm";
 import { builtOnce, type Database } from "@/db/database";
 import { type Token, tokens } from "@/db/schema/access";
 import type { NewToken } from "@/server/contract/access";
-import { idOf, sha256 } from "@/server/contract/ids";
+import { deriveId, sha256 } from "@/server/contract/ids";
 import { Problem } from "@/server/contract/problem";
 import { commit } from "@/server/ledger/commit";
 import { randomSecret } from "@/server/ledger/secrets";
@@ -68,7 +68,7 @@ export async function createToken(
   return commit(db, async (open) => {
     await requireProjects(open.tx, caller, input.projects);
     const token: Token = {
-      id: idOf("tok", randomSecret()),
+      id: deriveId("tok", randomSecret()),
       name: input.name,
       hash: sha256(secret),
       role: input.role,
@@ -79,7 +79,13 @@ export async function createToken(
     };
     await open.tx.insert(tokens).values(token);
     const role = token.agent ? `the agent ${token.agent}` : token.role;
-    await auditAccess(open, caller, ledgersOf(token), token.id, `Token “${token.name}” created, as ${role}`);
+    await auditAccess(
+      open,
+      caller,
+      listLedgers(token),
+      token.id,
+      `Token “${token.name}” created, as ${role}`,
+    );
     return { ...token, secret };
   });
 }
@@ -91,10 +97,10 @@ export async function revokeToken(db: Database, caller: Caller, id: string): Pro
     if (!token) throw new Problem("not_found", "There is no such token.");
     if (token.revokedAt) return;
     await open.tx.update(tokens).set({ revokedAt: open.watermark }).where(eq(tokens.id, id));
-    await auditAccess(open, caller, ledgersOf(token), id, `Token “${token.name}” revoked`);
+    await auditAccess(open, caller, listLedgers(token), id, `Token “${token.name}” revoked`);
   });
 }
 
-function ledgersOf(token: Token): string[] {
+function listLedgers(token: Token): string[] {
   return token.role === "admin" ? [INSTANCE] : token.projects;
 }

@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { signInLinks, type User, users } from "@/db/schema/access";
 import type { NewUser, PersonRole, UserChange } from "@/server/contract/access";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import { Problem } from "@/server/contract/problem";
 import { type Commit, commit } from "@/server/ledger/commit";
 import { INSTANCE } from "@/server/rules/entry";
@@ -23,7 +23,14 @@ export async function createUser(db: Database, caller: Caller, input: NewUser): 
   return commit(db, async (open) => {
     const [user] = await open.tx
       .insert(users)
-      .values({ id: idOf("usr", login), login, admin, passwordHash, roles: {}, createdAt: open.watermark })
+      .values({
+        id: deriveId("usr", login),
+        login,
+        admin,
+        passwordHash,
+        roles: {},
+        createdAt: open.watermark,
+      })
       .onConflictDoNothing()
       .returning();
     if (!user)
@@ -41,7 +48,7 @@ export async function changeUser(
   change: UserChange,
 ): Promise<User> {
   const { password, roles = {}, ...flags } = change;
-  const ownPassword = caller.id === idOf("usr", login) && Object.keys(change).join() === "password";
+  const ownPassword = caller.id === deriveId("usr", login) && Object.keys(change).join() === "password";
   if (!ownPassword) requireAdmin(caller);
   const passwordHash = password ? await hashPassword(password) : undefined;
   return commit(db, async (open) => {

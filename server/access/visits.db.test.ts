@@ -3,7 +3,7 @@ import { HOUR, MINUTE } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
 import { callerOfSession } from "./sign-in";
 import { createUser } from "./users";
-import { lastVisitOf, noteVisit } from "./visits";
+import { loadLastVisit, noteVisit } from "./visits";
 
 const newProject = useProjects();
 
@@ -19,9 +19,9 @@ test("the last visit is the end of the one before, and stays so while this one l
 
   await openPage(HOUR);
   const left = await openPage(20 * MINUTE);
-  expect(await lastVisitOf(db.queries, reader)).toBeNull();
+  expect(await loadLastVisit(db.queries, reader)).toBeNull();
   await openPage(5 * HOUR);
   await openPage(20 * MINUTE);
   await openPage(20 * MINUTE);
-  expect(await lastVisitOf(db.queries, reader)).toBe(left);
+  expect(await loadLastVisit(db.queries, reader)).toBe(left);
 });

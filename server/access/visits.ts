@@ -20,7 +20,7 @@ export async function noteVisit(db: Database, caller: Caller): Promise<void> {
 }
 
 /** When the visit before this one ended. Null on a first visit, and for a token. */
-export async function lastVisitOf(tx: Queries, caller: Caller): Promise<Micros | null> {
+export async function loadLastVisit(tx: Queries, caller: Caller): Promise<Micros | null> {
   const [user] = await tx.select().from(users).where(eq(users.id, caller.id));
   return user?.lastVisitAt ?? null;
 }

@@ -1,12 +1,12 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from "node:crypto";
 import type { Database } from "@/db/database";
-import { secretOf } from "@/server/ledger/secrets";
+import { loadSecret } from "@/server/ledger/secrets";
 
 /** The instance's own, made on first use. It lives in the database, so a restore keeps it. */
 export async function signingKey(db: Database): Promise<KeyObject> {
   const make = (): string =>
     generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }).toString();
-  return createPrivateKey(await secretOf(db, "audit", make));
+  return createPrivateKey(await loadSecret(db, "audit", make));
 }
 
 /** One line: what stands between the markers of the key's PEM form. */

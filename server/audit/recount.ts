@@ -5,16 +5,16 @@ import { cohortName } from "@/server/contract/wording";
 import { MemoryStore } from "@/server/ledger/memory-store";
 import { groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
-import { rateOf } from "@/server/reporting/autonomy/item";
+import { computeRate } from "@/server/reporting/autonomy/item";
 import { windowStart } from "@/server/reporting/autonomy/outcomes";
-import { authorityOf } from "@/server/rules/autonomy/authority";
+import { computeAuthority } from "@/server/rules/autonomy/authority";
 import { actOnCohort } from "@/server/rules/autonomy/commands";
 import { decide } from "@/server/rules/autonomy/decide";
 import { decisionDraft, type FullCase, isNews } from "@/server/rules/autonomy/decision";
 import { loadCases } from "@/server/rules/autonomy/load";
 import { type Draft, type Entry, WORKBENCH } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
-import { stateOf, tallyOf, windowOf } from "@/server/rules/reliability/window";
+import { cohortState, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import { replay } from "@/server/rules/stages";
 import { rulesAt } from "@/server/rules/versions";
 import { Discrepancy, expectSame } from "./discrepancy";
@@ -63,7 +63,7 @@ export class Recount {
       const next = decide(given);
       if (!isNews(given, next)) continue;
       throw new Discrepancy(
-        `The entries up to ${seq} call for a decision on ${nameOf(given.cohort)} (${next.kind}, level ${next.level}), and the ledger has none.`,
+        `The entries up to ${seq} call for a decision on ${describeCohort(given.cohort)} (${next.kind}, level ${next.level}), and the ledger has none.`,
       );
     }
     await this.#fold();
@@ -79,9 +79,9 @@ export class Recount {
       await store.find("cohorts", { project: store.project }),
       asOf,
     )) {
-      const { cohort, policy, around } = given;
-      const { earned, maximum, ceiling, revoked } = authorityOf(cohort, given.earned, around);
-      const marks = windowOf(cohort.recent, policy, asOf);
+      const { cohort, policy, projectState } = given;
+      const { earned, maximum, ceiling, revoked } = computeAuthority(cohort, given.earned, projectState);
+      const marks = selectWindow(cohort.recent, policy, asOf);
       const left = await store.find("outcomes", {
         cohortId: cohort.id,
         class: null,
@@ -94,9 +94,9 @@ export class Recount {
         kind: "cohort",
         id: cohort.id,
         cohort: cohort.dimensions,
-        state: stateOf(marks, policy, asOf),
-        window: rateOf({ ...tallyOf(marks), excluded }),
-        allTime: rateOf(cohort.allTime),
+        state: cohortState(marks, policy, asOf),
+        window: computeRate({ ...tallyOutcomes(marks), excluded }),
+        allTime: computeRate(cohort.allTime),
         criticalEvents: cohort.criticalEvents,
         autonomy: { earned, maximum, ceiling, decision: given.earned.kind, revoked },
       });
@@ -123,7 +123,7 @@ export class Recount {
   async #check(entry: Decided): Promise<void> {
     const [given] = await this.#loadCases([entry.subject], entry.position);
     if (!given) throw new Discrepancy(`Entry ${entry.seq} decides on a cohort that has no attempt.`);
-    const what = `The decision in entry ${entry.seq}, on ${nameOf(given.cohort)},`;
+    const what = `The decision in entry ${entry.seq}, on ${describeCohort(given.cohort)},`;
     const made = isByRules(entry)
       ? decisionDraft(given, decide(given))
       : operatorsDecision(given, entry, what);
@@ -161,6 +161,6 @@ function operatorsDecision(
   return effect[0];
 }
 
-function nameOf({ id, dimensions }: Cohort): string {
+function describeCohort({ id, dimensions }: Cohort): string {
   return `${cohortName(dimensions)} (${id})`;
 }

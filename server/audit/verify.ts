@@ -3,7 +3,7 @@ import { parseInput } from "@/server/contract/parse";
 import { cohortName } from "@/server/contract/wording";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
 import { formatTime, micros } from "@/server/lib/time";
-import { jsonOf } from "@/server/reporting/exports/writer";
+import { toJson } from "@/server/reporting/exports/writer";
 import type { Entry } from "@/server/rules/entry";
 import { RULES } from "@/server/rules/versions";
 import { Discrepancy, expectSame } from "./discrepancy";
@@ -44,7 +44,7 @@ export async function verifyAudit(
     const text = ++number === 1 ? given.replace(/^\uFEFF/, "") : given;
     if (text === "") continue;
     try {
-      reader ??= new Reader(headerOf(text), expected);
+      reader ??= new Reader(parseHeader(text), expected);
       await reader.take(text);
     } catch (error) {
       // An entry that is well signed and still makes no sense can trip any rule.
@@ -55,7 +55,7 @@ export async function verifyAudit(
   return reader.result();
 }
 
-function headerOf(text: string): HeaderLine {
+function parseHeader(text: string): HeaderLine {
   const line = text.includes(AUDIT_FORMAT) ? parseLine(text) : null;
   if (line?.kind !== "header")
     throw new Discrepancy(
@@ -187,7 +187,7 @@ class Reader {
       throw new Discrepancy("The lines above do not match the digest that was signed.");
     // Nothing else covers how this line is spelled.
     if (
-      text !== jsonOf(line) ||
+      text !== toJson(line) ||
       !verify(null, Buffer.from(line.digest), this.#key, Buffer.from(line.signature, "hex"))
     )
       throw new Discrepancy("The signature is not the key's.");

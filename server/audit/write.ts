@@ -6,14 +6,14 @@ import { invalid } from "@/server/contract/parse";
 import { RELEASE } from "@/server/contract/release";
 import type { ExportQuery } from "@/server/contract/requests/maintenance";
 import { NO_ENTRIES, type Tip } from "@/server/ledger/chain";
-import { entriesAfter, watermarkOf } from "@/server/ledger/history";
+import { loadEntriesAfter, loadWatermark } from "@/server/ledger/history";
 import { allAt } from "@/server/ledger/state";
 import { sortBy } from "@/server/lib/collections";
 import { formatTime, micros } from "@/server/lib/time";
 import { assess, cohortItems } from "@/server/reporting/autonomy/item";
-import { type Authenticate, classificationOf, recordExport } from "@/server/reporting/exports/access";
-import { download, stampOf, streamOf } from "@/server/reporting/exports/download";
-import { jsonOf } from "@/server/reporting/exports/writer";
+import { type Authenticate, recordExport, requireClassification } from "@/server/reporting/exports/access";
+import { download, formatStamp, toStream } from "@/server/reporting/exports/download";
+import { toJson } from "@/server/reporting/exports/writer";
 import { projectsShown, read, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { RULES } from "@/server/rules/versions";
@@ -34,7 +34,9 @@ export async function auditExport(
 
   const key = await signingKey(db);
   const caller = await authenticate();
-  const header = await read(db, caller, { project: named, at, asOf }, (snapshot) => headerOf(snapshot, key));
+  const header = await read(db, caller, { project: named, at, asOf }, (snapshot) =>
+    loadHeader(snapshot, key),
+  );
   const { project } = header;
   const made = { what: "the ledger", format: "audit", at: micros(at ?? header.asOf), filters: {} };
   await recordExport(db, caller, [project], made);
@@ -42,22 +44,22 @@ export async function auditExport(
   const pinned = { watermark: micros(header.watermark), asOf: micros(header.asOf), projects: [project] };
   const reread: Reread = async (select) =>
     read(db, await authenticate(), { project, pinned }, (snapshot) => {
-      classificationOf(snapshot);
+      requireClassification(snapshot);
       return select(snapshot);
     });
-  return download(streamOf(signed(linesOf(header, reread), key)), {
-    name: `${project}-audit-${stampOf(header.asOf)}.ndjson`,
+  return download(toStream(signed(streamLines(header, reread), key)), {
+    name: `${project}-audit-${formatStamp(header.asOf)}.ndjson`,
     type: "application/x-ndjson",
     headers: { "x-classification": header.classification },
   });
 }
 
-async function headerOf(snapshot: Snapshot, key: KeyObject): Promise<HeaderLine> {
+async function loadHeader(snapshot: Snapshot, key: KeyObject): Promise<HeaderLine> {
   const [name, ...more] = snapshot.projects;
   if (!name || more.length > 0) throw invalid("An audit export is of one project; say which", "project");
   const [project] = projectsShown(snapshot);
   if (!project) throw noSuchProject(name);
-  const watermark = await watermarkOf(snapshot, [name]);
+  const watermark = await loadWatermark(snapshot, [name]);
   return {
     kind: "header",
     format: AUDIT_FORMAT,
@@ -65,7 +67,7 @@ async function headerOf(snapshot: Snapshot, key: KeyObject): Promise<HeaderLine>
     release: RELEASE,
     entryVersion: RULES.version,
     project: name,
-    classification: classificationOf(snapshot),
+    classification: requireClassification(snapshot),
     sample: project.sample,
     watermark: formatTime(watermark),
     asOf: formatTime(snapshot.asOf),
@@ -74,11 +76,11 @@ async function headerOf(snapshot: Snapshot, key: KeyObject): Promise<HeaderLine>
   };
 }
 
-async function* linesOf(header: HeaderLine, reread: Reread): AsyncGenerator<AuditLine[]> {
+async function* streamLines(header: HeaderLine, reread: Reread): AsyncGenerator<AuditLine[]> {
   const { project } = header;
   yield [header];
   for (let tip: Tip = NO_ENTRIES; ; ) {
-    const batch = await reread((snapshot) => entriesAfter({ ...snapshot, project }, tip));
+    const batch = await reread((snapshot) => loadEntriesAfter({ ...snapshot, project }, tip));
     const last = batch.at(-1);
     if (!last) break;
     tip = last;
@@ -97,11 +99,11 @@ export async function* signed(
 ): AsyncGenerator<string> {
   const hash = createHash("sha256");
   for await (const batch of batches) {
-    const text = batch.map((line) => `${jsonOf(line)}\n`).join("");
+    const text = batch.map((line) => `${toJson(line)}\n`).join("");
     hash.update(text);
     yield text;
   }
   const digest = hash.digest("hex");
   const signature = sign(null, Buffer.from(digest), key).toString("hex");
-  yield `${jsonOf({ kind: "signature", digest, signature })}\n`;
+  yield `${toJson({ kind: "signature", digest, signature })}\n`;
 }

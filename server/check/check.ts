@@ -12,7 +12,7 @@ import { chooseGoals, type GoalChoice } from "./goals";
 import type { CheckResult, GoalResult, Reason } from "./result";
 import type { Bench } from "./sides";
 import { compareTrees, readBlob } from "./trees";
-import { summarize, verdictOf } from "./verdict";
+import { chooseVerdict, summarize } from "./verdict";
 
 /** `head` is the commit that `tree` is, or that it was made on top of. */
 export type Range = { base: string; head: string; tree: string; isDirty: boolean };
@@ -66,15 +66,15 @@ export async function checkChange(
   const reasons: Reason[] = [];
   const goals: GoalResult[] = [];
   for (const { key, findings, change, sides, reasons: own } of checks) {
-    if (!hasPass && verdictOf(own) !== "unknown") own.push(NOTHING_PASSES);
+    if (!hasPass && chooseVerdict(own) !== "unknown") own.push(NOTHING_PASSES);
     // The user will now mend the machine, and must not be answered from the cache.
-    if (verdictOf(own) === "unknown") await sides.forget();
+    if (chooseVerdict(own) === "unknown") await sides.forget();
     reasons.push(...own.map((reason) => (checks.length > 1 ? { ...reason, goal: key } : reason)));
     const [cases, lostLines] = [
       await describeCases(findings, change, diff),
       await listLostLines(diff, change),
     ];
-    goals.push({ key, verdict: verdictOf(own), executed: sides.executed, cases, lostLines });
+    goals.push({ key, verdict: chooseVerdict(own), executed: sides.executed, cases, lostLines });
   }
   return conclude(range, [...reasons, ...chosen.reasons], goals);
 }
@@ -90,7 +90,7 @@ async function loadEnds(scratch: Scratch, range: Range): Promise<Ends> {
 }
 
 function conclude({ base, head, tree, isDirty }: Range, found: Reason[], goals: GoalResult[]): CheckResult {
-  const verdict = verdictOf(found);
+  const verdict = chooseVerdict(found);
   const reasons = verdict === "unbroken" ? [NOTHING_BROKE, ...found] : found;
   return {
     verdict,

@@ -27,7 +27,7 @@ export async function describeCases(findings: Finding[], change: Change, diff: D
       name: subject.name,
       fact,
       message: [remark, failure?.message].filter(Boolean).join("\n") || undefined,
-      suite: suiteOf(subject) || undefined,
+      suite: describeSuite(subject) || undefined,
       file,
       count: count > 1 ? count : undefined,
       edits: needsEdits
@@ -60,7 +60,7 @@ export async function describeChangedChecks(changed: ChangedCheck[], diff: Diff)
 }
 
 /** What the report says of a case's place, beyond its file. */
-function suiteOf({ name, suite, groups, file, standsFor }: RunCase): string {
+function describeSuite({ name, suite, groups, file, standsFor }: RunCase): string {
   if (groups || standsFor) return groups ?? "";
   // Node and Mocha put these where there is no class.
   if ([name, "test", "Mocha Tests"].includes(suite) || file?.endsWith(suite)) return "";

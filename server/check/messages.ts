@@ -29,16 +29,18 @@ export function summarizeFailure(message: string, output: string): string {
   const squeezed = (text: string): string => text.replace(/\s+/g, "");
   const saysAll =
     squeezed(short).startsWith(squeezed(beforeStack)) || squeezed(beforeStack).includes(squeezed(short));
-  const lines = linesOf(marked.length > 0 ? marked.join("\n") : beforeStack && saysAll ? beforeStack : short);
+  const lines = splitLines(
+    marked.length > 0 ? marked.join("\n") : beforeStack && saysAll ? beforeStack : short,
+  );
   return fit(lines.length > LINES_MAX ? [...lines.slice(0, LINES_MAX), "…"] : lines);
 }
 
 export function endOfOutput(output: string): string {
-  const lines = linesOf(stripVTControlCharacters(output.slice(-READ_LENGTH_MAX)));
+  const lines = splitLines(stripVTControlCharacters(output.slice(-READ_LENGTH_MAX)));
   return fit(lines.filter((line) => !STACK_LINE.test(line)).slice(-LINES_MAX));
 }
 
-export function traceOf(output: string): string[] {
+export function listTracePlaces(output: string): string[] {
   const places = output.slice(0, READ_LENGTH_MAX).match(/(?<![\w./@-])[\w./@-]+\.\w+:\d+/g) ?? [];
   return [...new Set(places.filter((place) => !/node_modules|site-packages|^\//.test(place)))].slice(
     0,
@@ -46,7 +48,7 @@ export function traceOf(output: string): string[] {
   );
 }
 
-function linesOf(text: string): string[] {
+function splitLines(text: string): string[] {
   return text
     .split(/\r?\n/)
     .map((line) => line.trimEnd())

@@ -1,6 +1,6 @@
 // Where the names of cases are written out. This is a search of text, and knows no language.
 
-import { objectOf, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
+import { readObjectId, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
 import type { Change } from "./finding";
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|php|cs|swift|exs|dart|sh|c|cc|cpp)$/;
@@ -15,7 +15,7 @@ export async function indexNames(
   const sources = (files: TreeFiles): [path: string, id: string][] =>
     [...files.keys()]
       .filter((path) => isRead(path) && SOURCE.test(path))
-      .map((path) => [path, objectOf(files.get(path))]);
+      .map((path) => [path, readObjectId(files.get(path))]);
   const [base, head] = [sources(ends.base.files), sources(ends.head.files)];
   const names = await readNames(scratch, [...new Set([...base, ...head].map(([, id]) => id))]);
   const index = (files: typeof base): Map<string, string[]> => {

@@ -32,7 +32,7 @@ export function lineUp(runs: Runs): Row[] {
         sample,
       });
   }
-  return [patternOf, titleOf, failureOf].reduce(joinRows, rows);
+  return [steadyNameKey, movedCaseKey, renamedFailureKey].reduce(joinRows, rows);
 }
 
 export function ran({ passed, failed, flaky }: Tally): number {
@@ -43,12 +43,12 @@ export function listed(tally: Tally): number {
   return ran(tally) + tally.skipped;
 }
 
-function suiteOf({ standsFor, place, groups = "" }: RunCase): string {
+function suiteKey({ standsFor, place, groups = "" }: RunCase): string {
   return `${standsFor ?? ""}\0${place}\0${groups}`;
 }
 
-function idOf(each: RunCase): string {
-  return `${suiteOf(each)}\0${each.name}`;
+function caseKey(each: RunCase): string {
+  return `${suiteKey(each)}\0${each.name}`;
 }
 
 /** Nearly every case passes alike in every run, and needs no row. Runs share one object for such a case. */
@@ -79,8 +79,8 @@ function withoutSteady(trees: Run[][]): Run[][] {
 /** Where names differ even between two runs of one tree, those that never come twice are only counted. */
 function keyMaker(trees: Run[][]): (each: RunCase) => string {
   const suitesOnlyIn = (one: Run, other: Run): Set<string> => {
-    const ids = new Set(other.cases.map(idOf));
-    return new Set(one.cases.filter((each) => !each.standsFor && !ids.has(idOf(each))).map(suiteOf));
+    const ids = new Set(other.cases.map(caseKey));
+    return new Set(one.cases.filter((each) => !each.standsFor && !ids.has(caseKey(each))).map(suiteKey));
   };
   const unsteady = new Set(
     trees.flatMap(([first, second]) => {
@@ -89,13 +89,15 @@ function keyMaker(trees: Run[][]): (each: RunCase) => string {
       return [...suitesOnlyIn(first, second)].filter((suite) => inSecond.has(suite));
     }),
   );
-  if (unsteady.size === 0) return idOf;
+  if (unsteady.size === 0) return caseKey;
   const sightings = groupBy(
     trees.flat().flatMap(({ cases }) => cases),
-    idOf,
+    caseKey,
   );
   return (each) =>
-    unsteady.has(suiteOf(each)) && sightings.get(idOf(each))?.length === 1 ? suiteOf(each) : idOf(each);
+    unsteady.has(suiteKey(each)) && sightings.get(caseKey(each))?.length === 1
+      ? suiteKey(each)
+      : caseKey(each);
 }
 
 function tallyTree(tree: Run[], keyOf: (each: RunCase) => string): Map<string, Tally> {
@@ -135,20 +137,20 @@ function mergeRepeats(a: Tally, b: Tally): Tally {
 }
 
 /** What stays the same of a name that holds a time or a random value. A name that two trees share holds none. */
-function patternOf(row: Row): string | undefined {
+function steadyNameKey(row: Row): string | undefined {
   const trees = distinct(SIDES.map((side) => row[side])).filter((tally) => tally !== ABSENT);
   return trees.length === 1
-    ? `${suiteOf(row.sample)}\0${row.sample.name.replace(VOLATILE, "\0")}`
+    ? `${suiteKey(row.sample)}\0${row.sample.name.replace(VOLATILE, "\0")}`
     : undefined;
 }
 
 /** What stays the same when a case, or a file that does not load, is moved. */
-function titleOf({ sample: { standsFor, groups, name, file } }: Row): string {
+function movedCaseKey({ sample: { standsFor, groups, name, file } }: Row): string {
   return standsFor ? `${standsFor}\0${basename(file ?? name)}` : `${groups ?? ""}\0${name}`;
 }
 
 /** What stays the same when a failing case is renamed. */
-function failureOf({ base, head, sample }: Row): string | undefined {
+function renamedFailureKey({ base, head, sample }: Row): string | undefined {
   const { standsFor, place, trace = [], message } = sample;
   if (base.failed + head.failed === 0 || standsFor || !message) return undefined;
   return [place, ...trace.map((each) => each.replace(/:\d+$/, "")), message].join("\0");

@@ -6,7 +6,7 @@ import { type Case, hasFailed } from "@/server/integrations/formats/tests/report
 import { LEFT_RUNNING } from "@/server/integrations/process/process";
 import { groupBy } from "@/server/lib/collections";
 import { type Execution, promisesReport } from "@/server/runner/execute";
-import { endOfOutput, summarizeFailure, traceOf } from "./messages";
+import { endOfOutput, listTracePlaces, summarizeFailure } from "./messages";
 
 export type RunCase = Pick<Case, "name" | "suite" | "groups"> & {
   /** Its file and class, as the report gave them. */
@@ -50,7 +50,7 @@ export function toRun(goal: GoalFile, execution: Execution, workTree: string, pa
     place: "",
     status: "failed",
     message,
-    trace: traceOf(message),
+    trace: listTracePlaces(message),
   });
 
   const trouble = describeTrouble(goal, execution);
@@ -134,7 +134,7 @@ function toRunCase(
   return {
     ...known,
     message: summarizeFailure(relative(each.message ?? ""), output),
-    trace: traceOf(output),
+    trace: listTracePlaces(output),
     standsFor: each.unloaded ? "file" : undefined,
   };
 }

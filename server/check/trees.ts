@@ -3,7 +3,7 @@ import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "@/server/contract/problem";
 import { git, splitList } from "@/server/integrations/git/git";
-import { objectOf, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
+import { readObjectId, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
 import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 
 /** A path with its new entry, or with none if it is gone. */
@@ -107,7 +107,7 @@ export async function differsInNoLine(scratch: Scratch, before: string, after: s
 }
 
 export function readBlob(scratch: Scratch, files: TreeFiles, path: string): Promise<Buffer> {
-  return scratch.git(["cat-file", "blob", objectOf(files.get(path))]);
+  return scratch.git(["cat-file", "blob", readObjectId(files.get(path))]);
 }
 
 async function refuseEditedSubmodules(root: string): Promise<void> {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { judgeGoal, verdictOf } from "./verdict";
+import { chooseVerdict, judgeGoal } from "./verdict";
 
 const SEEDED = { seed: 1, numRuns: 500 };
 const answer = fc.constantFrom("passed", "failed", "skipped", null);
@@ -31,7 +31,7 @@ function judge(table, order = (cases) => cases) {
     oldTests: runsOf("oldTests"),
     oldCode: runsOf("oldCode"),
   };
-  return verdictOf(judgeGoal(runs, CHANGE).reasons);
+  return chooseVerdict(judgeGoal(runs, CHANGE).reasons);
 }
 
 test("it is broken exactly when a case fails at head and did not at base", () => {

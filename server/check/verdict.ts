@@ -49,7 +49,7 @@ export function judgeGoal(runs: Runs, change: Change): Judgement {
   return { findings, reasons: listReasons(findings), hasPass, deciding: [...new Set(deciding)] };
 }
 
-export function verdictOf(reasons: Reason[]): Verdict {
+export function chooseVerdict(reasons: Reason[]): Verdict {
   return (
     VERDICTS.find((verdict) => reasons.some(({ code }) => REASON_VERDICTS[code] === verdict)) ?? "unbroken"
   );

@@ -19,24 +19,24 @@ export function digestWithoutNulls(value: object): string {
 }
 
 /** An opaque id that follows from what it names, so the same thing always has the same id. */
-export function idOf(prefix: string, ...parts: (string | number | null)[]): string {
+export function deriveId(prefix: string, ...parts: (string | number | null)[]): string {
   return `${prefix}_${sha256(JSON.stringify([prefix, ...parts])).slice(0, 24)}`;
 }
 
 export const ids = {
   /** Where several agents have used one key, each attempt has a number, from 1. */
   attempt: (project: string, key: string, number = 1): string =>
-    idOf("att", project, key, ...(number > 1 ? [number] : [])),
+    deriveId("att", project, key, ...(number > 1 ? [number] : [])),
   attemptEntry: (project: string, key: string, number = 1): string =>
-    idOf("ent", project, "attempt", key, number > 1 ? number : null),
+    deriveId("ent", project, "attempt", key, number > 1 ? number : null),
   cohort: (project: string, cohort: Dimensions): string =>
-    idOf("coh", project, ...DIMENSIONS.map((name) => cohort[name])),
-  outcome: (cohortId: string, workItem: string): string => idOf("out", cohortId, workItem),
-  goal: (project: string, key: string): string => idOf("gol", project, key),
-  mission: (project: string, key: string): string => idOf("mis", project, key),
+    deriveId("coh", project, ...DIMENSIONS.map((name) => cohort[name])),
+  outcome: (cohortId: string, workItem: string): string => deriveId("out", cohortId, workItem),
+  goal: (project: string, key: string): string => deriveId("gol", project, key),
+  mission: (project: string, key: string): string => deriveId("mis", project, key),
   scan: (project: string, of: { resource?: string | null; tool: string; category?: string | null }): string =>
-    idOf("scn", project, of.resource ?? null, of.tool, of.category ?? null),
-  series: (project: string, name: string | null): string => idOf("ser", project, name),
-  audit: (callerId: string, requestId: string): string => idOf("ent", "action", callerId, requestId),
-  source: (project: string, name: string): string => idOf("src", project, name),
+    deriveId("scn", project, of.resource ?? null, of.tool, of.category ?? null),
+  series: (project: string, name: string | null): string => deriveId("ser", project, name),
+  audit: (callerId: string, requestId: string): string => deriveId("ent", "action", callerId, requestId),
+  source: (project: string, name: string): string => deriveId("src", project, name),
 };

@@ -11,7 +11,7 @@ import { selectRows } from "@/server/ledger/sql";
 import type { StateTable } from "@/server/ledger/state";
 import { groupBy, sortBy } from "@/server/lib/collections";
 import { DAY } from "@/server/lib/time";
-import { wilson } from "@/server/rules/reliability/wilson";
+import { wilsonInterval } from "@/server/rules/reliability/wilson";
 import { included } from "@/server/rules/reliability/window";
 import { replay } from "@/server/rules/stages";
 import { type TestProject, useProjects } from "@/test/project";
@@ -83,7 +83,10 @@ describe.each(SEEDS)("random evidence and actions, from seed %d", (seed) => {
         const window = at(marks, position)
           .find(({ id }) => id === subject)!
           .recent.filter(([time]) => time > (body.since ?? 0));
-        const [low] = wilson(window.filter(([, outcome]) => outcome === "passed").length, window.length)!;
+        const [low] = wilsonInterval(
+          window.filter(([, outcome]) => outcome === "passed").length,
+          window.length,
+        )!;
         expect(body.level).toBe(before.level + 1);
         expect(low).toBeGreaterThanOrEqual(DEFAULT_POLICY.bars[body.level as 2]);
         if (body.level >= 3) expect(asked).toBe("autonomy.approve");

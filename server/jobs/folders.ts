@@ -8,7 +8,7 @@ import { sources } from "@/db/schema/ledger";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin, systemCaller } from "@/server/access/caller";
 import { requireProjects } from "@/server/access/projects";
-import { idOf, ids } from "@/server/contract/ids";
+import { deriveId, ids } from "@/server/contract/ids";
 import { REQUEST_RECORDS_MAX } from "@/server/contract/limits";
 import { Problem } from "@/server/contract/problem";
 import type { FolderView, NewFolder } from "@/server/contract/records/mission/folder";
@@ -39,7 +39,7 @@ export async function registerFolder(db: Database, caller: Caller, input: NewFol
   const folder = {
     ...input,
     path,
-    id: idOf("fol", input.project, path),
+    id: deriveId("fol", input.project, path),
     dueAt: 0,
     readAt: null,
     problem: null,
@@ -52,9 +52,9 @@ export async function registerFolder(db: Database, caller: Caller, input: NewFol
       caller,
       [folder.project],
       folder.id,
-      `The source ${nameOf(folder)} is read on a schedule`,
+      `The source ${sourceName(folder)} is read on a schedule`,
     );
-    return viewOf(folder);
+    return toFolderView(folder);
   });
 }
 
@@ -63,14 +63,20 @@ export async function removeFolder(db: Database, caller: Caller, id: string): Pr
   await commit(db, async (open) => {
     const [removed] = await open.tx.delete(folders).where(eq(folders.id, id)).returning();
     if (!removed) throw new Problem("not_found", "There is no such folder.");
-    await auditAccess(open, caller, [removed.project], id, `The source ${nameOf(removed)} is no longer read`);
+    await auditAccess(
+      open,
+      caller,
+      [removed.project],
+      id,
+      `The source ${sourceName(removed)} is no longer read`,
+    );
     await report(open, removed, [], null);
   });
 }
 
 export async function listFolders(db: Database, caller: Caller): Promise<FolderView[]> {
   requireAdmin(caller);
-  return (await db.queries.select().from(folders).orderBy(folders.project, folders.path)).map(viewOf);
+  return (await db.queries.select().from(folders).orderBy(folders.project, folders.path)).map(toFolderView);
 }
 
 /** Moving a folder's next time first keeps other workers off it. After downtime it is read once. */
@@ -99,7 +105,7 @@ async function readFolder(
   let problem: string | null = null;
   try {
     const reading = await read(path, format, { project, now, resource });
-    const origin = { id: idOf("imp", id, now), label: nameOf(folder) };
+    const origin = { id: deriveId("imp", id, now), label: sourceName(folder) };
     for (const records of inCommits(reading.records)) await receive(db, READER, records, origin);
     notes = reading.notes;
   } catch (error) {
@@ -137,7 +143,7 @@ async function report(
 ): Promise<void> {
   const said = sourceRecord(
     folder.project,
-    nameOf(folder),
+    sourceName(folder),
     formatTime(open.watermark),
     problem ? [problem] : notes,
   );
@@ -148,11 +154,11 @@ async function report(
 }
 
 /** Where it lies on the worker's machine is for admins alone. */
-function nameOf({ path }: Pick<FolderSource, "path">): string {
+function sourceName({ path }: Pick<FolderSource, "path">): string {
   const name = basename(path);
   return `folder:${name.startsWith(".") ? `${basename(dirname(path))}/${name}` : name}`;
 }
 
-function viewOf({ dueAt: _dueAt, readAt, ...folder }: FolderSource): FolderView {
+function toFolderView({ dueAt: _dueAt, readAt, ...folder }: FolderSource): FolderView {
   return { ...folder, readAt: readAt === null ? null : formatTime(readAt) };
 }

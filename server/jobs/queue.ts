@@ -56,7 +56,11 @@ export async function holding<Result>(
   const end = (): void => ending.abort();
   const renew = async (): Promise<void> => {
     const dueAt = (await presentTime(db)) + LEASE;
-    const held = await db.queries.update(jobs).set({ dueAt }).where(leaseOf(job)).returning({ id: jobs.id });
+    const held = await db.queries
+      .update(jobs)
+      .set({ dueAt })
+      .where(matchLease(job))
+      .returning({ id: jobs.id });
     if (held.length === 0) end();
   };
   const timer = setInterval(() => renew().catch((error) => console.error(error)), RENEW_MS);
@@ -89,7 +93,7 @@ export async function finish(db: Database, job: Job, record: Recorder): Promise<
 
 function finishNow(db: Database, job: Job, record: Recorder): Promise<void> {
   return commit(db, async (open) => {
-    const [held] = await open.tx.select({ id: jobs.id }).from(jobs).where(leaseOf(job)).for("update");
+    const [held] = await open.tx.select({ id: jobs.id }).from(jobs).where(matchLease(job)).for("update");
     if (!held) return;
     const retryAt = await record(open);
     await open.tx
@@ -115,6 +119,6 @@ export async function forgetDone(db: Database): Promise<void> {
     .where(and(eq(jobs.state, "done"), lt(jobs.dueAt, (await presentTime(db)) - DONE_KEPT)));
 }
 
-function leaseOf({ id, tries }: Job): SQL | undefined {
+function matchLease({ id, tries }: Job): SQL | undefined {
   return and(eq(jobs.id, id), eq(jobs.state, "running"), eq(jobs.tries, tries));
 }

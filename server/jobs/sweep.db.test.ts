@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { projectsOf } from "@/server/access/projects";
+import { listProjects } from "@/server/access/projects";
 import { groupBy } from "@/server/lib/collections";
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
 import { useProjects } from "@/test/project";
@@ -13,7 +13,7 @@ test("each project is swept once a minute", async () => {
   const sweptAfter = async (span: number) => {
     shop.pass(span);
     await sweepDue(shop.db);
-    return (await projectsOf(shop.db.queries, shop.callers.viewer))[0]?.sweptAt;
+    return (await listProjects(shop.db.queries, shop.callers.viewer))[0]?.sweptAt;
   };
   const first = await sweptAfter(MINUTE);
   expect([await sweptAfter(MINUTE / 2), await sweptAfter(MINUTE / 2)]).toEqual([first, first! + MINUTE]);

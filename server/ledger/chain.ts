@@ -1,4 +1,4 @@
-import { digest, idOf } from "@/server/contract/ids";
+import { deriveId, digest } from "@/server/contract/ids";
 import type { Draft, Entry, Envelope } from "@/server/rules/entry";
 import { RULES } from "@/server/rules/versions";
 
@@ -45,7 +45,7 @@ export function linkEntries(
       project,
       seq,
       position,
-      id: draft.id ?? idOf("ent", project, seq),
+      id: draft.id ?? deriveId("ent", project, seq),
       type: draft.type,
       schemaVersion: RULES.version,
       subject: draft.subject,

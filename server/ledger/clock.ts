@@ -10,13 +10,13 @@ export const READ_ONLY = { isolationLevel: "repeatable read", accessMode: "read 
 
 export const SERVER_CLOCK = sql`(extract(epoch from clock_timestamp()) * 1000000)::bigint`;
 
-export function clockOf(db: Database): SQL {
+export function clockExpression(db: Database): SQL {
   return db.clock ? sql`${db.clock()}::bigint` : SERVER_CLOCK;
 }
 
 /** The database's time. It never reads earlier than the last commit, even when the clock steps back. */
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
-  const [row] = await tx.execute(sql`select greatest(position, ${clockOf(db)}) as now from head`);
+  const [row] = await tx.execute(sql`select greatest(position, ${clockExpression(db)}) as now from head`);
   return Number(row?.now);
 }
 

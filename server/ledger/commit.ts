@@ -7,7 +7,7 @@ import type { Sender } from "@/server/contract/access";
 import type { Micros } from "@/server/lib/time";
 import type { Draft, Entry } from "@/server/rules/entry";
 import { linkEntries, type Tip } from "./chain";
-import { clockOf, WRITE_LOCK } from "./clock";
+import { clockExpression, WRITE_LOCK } from "./clock";
 import { loadTip } from "./history";
 import { insertRows, PLANNING } from "./sql";
 import type { View } from "./state";
@@ -27,7 +27,7 @@ export function commit<Result>(db: Database, work: (commit: Commit) => Promise<R
       set_config('idle_in_transaction_session_timeout', ${db.embedded ? "0" : SILENCE_MAX}, true)`);
     // A sequence hands out numbers before commit, so a reader could see 8 and later find 7.
     const [head] = await tx.execute(
-      sql`update head set position = greatest(position + 1, ${clockOf(db)}) returning position`,
+      sql`update head set position = greatest(position + 1, ${clockExpression(db)}) returning position`,
     );
     const position = Number(head?.position);
     return work({ tx, watermark: position, append: appender(tx, position) });

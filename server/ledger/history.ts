@@ -14,7 +14,7 @@ export async function selectEntries(tx: Queries, query: SQL): Promise<Entry[]> {
   return (await selectRows(tx, entries, query)) as Entry[];
 }
 
-export async function entriesById(tx: Queries, ids: string[]): Promise<Entry[]> {
+export async function loadEntries(tx: Queries, ids: string[]): Promise<Entry[]> {
   if (ids.length === 0) return [];
   return selectEntries(
     tx,
@@ -23,7 +23,7 @@ export async function entriesById(tx: Queries, ids: string[]): Promise<Entry[]> 
 }
 
 /** Each subject's entries up to the watermark, oldest first. */
-export async function historiesOf(
+export async function loadHistories(
   view: View,
   subjects: string[],
   types?: EntryType[],
@@ -39,7 +39,7 @@ export async function historiesOf(
 }
 
 /** The last position in these ledgers, at or before the view's. */
-export async function watermarkOf({ tx, watermark }: View, projects: string[]): Promise<Micros> {
+export async function loadWatermark({ tx, watermark }: View, projects: string[]): Promise<Micros> {
   const [row] = await tx.execute(sql`
     select max(last.position) as position from unnest(${textArray(projects)}) scope(key), lateral (
       select position from ${entries} where project = scope.key and position <= ${watermark}
@@ -55,7 +55,10 @@ export async function loadTip(tx: Queries, project: string): Promise<Tip> {
 }
 
 /** A project's next entries, up to the watermark. */
-export function entriesAfter({ tx, project, watermark }: Scope, { position, seq }: Tip): Promise<Entry[]> {
+export function loadEntriesAfter(
+  { tx, project, watermark }: Scope,
+  { position, seq }: Tip,
+): Promise<Entry[]> {
   return selectEntries(
     tx,
     sql`select * from ${entries} where project = ${project} and (position, seq) > (${position}, ${seq})
@@ -64,9 +67,9 @@ export function entriesAfter({ tx, project, watermark }: Scope, { position, seq 
 }
 
 /** A project's ledger in order, read a batch at a time. */
-export async function* ledgerOf(scope: Scope, from: Tip = NO_ENTRIES): AsyncGenerator<Entry> {
+export async function* streamLedger(scope: Scope, from: Tip = NO_ENTRIES): AsyncGenerator<Entry> {
   for (let tip: Tip | undefined = from; tip; ) {
-    const batch = await entriesAfter(scope, tip);
+    const batch = await loadEntriesAfter(scope, tip);
     yield* batch;
     tip = batch.at(-1);
   }

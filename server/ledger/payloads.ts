@@ -16,7 +16,7 @@ const CUT_MARK = "\n[… cut …]\n";
 const END_BYTES = PAYLOAD_BYTES_MAX / 2 - 32;
 
 /** Masks before it cuts, since half of a secret is not recognised. */
-export function payloadOf(sent: string): Payload {
+export function preparePayload(sent: string): Payload {
   const masked = mask(sent);
   const bytes = Buffer.from(masked);
   const cut = bytes.length > PAYLOAD_BYTES_MAX;

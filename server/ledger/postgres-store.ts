@@ -17,7 +17,7 @@ import type {
   Where,
 } from "@/server/rules/store";
 import type { Commit } from "./commit";
-import { historiesOf } from "./history";
+import { loadHistories } from "./history";
 import { among, inIndexOrder, textArray } from "./sql";
 import { currentRows, rowsAt, type StateTable, saveChanges, type View } from "./state";
 
@@ -52,7 +52,7 @@ export class PostgresStore implements Store {
   }
 
   loadHistories(subjects: string[], types?: EntryType[]): Promise<Map<string, Entry[]>> {
-    return historiesOf(this.view, subjects, types);
+    return loadHistories(this.view, subjects, types);
   }
 
   async findEntryIds(ids: string[]): Promise<Set<string>> {

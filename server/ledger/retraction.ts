@@ -5,7 +5,7 @@ import type { ActionRequest } from "@/server/contract/requests/action";
 import { groupBy } from "@/server/lib/collections";
 import { type Effect, refuse } from "@/server/rules/effect";
 import { type Entry, ofType } from "@/server/rules/entry";
-import { historiesOf } from "./history";
+import { loadHistories } from "./history";
 import { among } from "./sql";
 import type { View } from "./state";
 
@@ -31,7 +31,7 @@ export async function retract(view: View, entry: Entry, request: ActionRequest):
 
 /** The ids of these subjects' retracted records. */
 async function retractedAmong(view: View, subjects: string[]): Promise<Set<string>> {
-  const histories = await historiesOf(view, [...new Set(subjects)], ["evidence.retracted"]);
+  const histories = await loadHistories(view, [...new Set(subjects)], ["evidence.retracted"]);
   return new Set(
     ofType([...histories.values()].flat(), "evidence.retracted").flatMap(({ body }) => body.entries),
   );

@@ -6,7 +6,7 @@ import { secrets } from "@/db/schema/access";
 const known = new WeakMap<Queries, Map<string, string>>();
 
 /** A secret that every process on this database shares. Call it outside a transaction. */
-export async function secretOf(
+export async function loadSecret(
   db: Database,
   name: string,
   make: () => string = randomSecret,

@@ -43,7 +43,7 @@ export function decodeRows<Table extends PgTable>(
   found: readonly Stored[],
   without: string[] = [],
 ): Table["$inferSelect"][] {
-  const fields = fieldsOf(table).filter(({ name }) => !without.includes(name));
+  const fields = listFields(table).filter(({ name }) => !without.includes(name));
   return found.map((raw) => {
     const row: Stored = {};
     for (const { name, stored, column } of fields) {
@@ -78,7 +78,7 @@ export async function withoutPlan<Result extends Stored>(
 
 /** Inserts any number of rows from one JSON parameter, at three times the rate of a list of values. */
 export function insertRows(table: PgTable, rows: object[]): SQL {
-  const fields = fieldsOf(table);
+  const fields = listFields(table);
   const packed = fields.filter(({ column }) => column.getSQLType() === "bytea");
   const encode = (row: Stored): Stored => {
     const encoded = packed.map(({ name, column }) => [name, column.mapToDriverValue(row[name])]);
@@ -92,7 +92,7 @@ export function insertRows(table: PgTable, rows: object[]): SQL {
 
 const knownFields = new WeakMap<PgTable, Field[]>();
 
-function fieldsOf(table: PgTable): Field[] {
+function listFields(table: PgTable): Field[] {
   const fields =
     knownFields.get(table) ??
     Object.entries(getTableColumns(table)).map(([name, column]) => ({

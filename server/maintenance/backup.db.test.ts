@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { sql } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { beforeAll, expect, test } from "vitest";
-import { tablesOf } from "@/db/catalog";
+import { listTables } from "@/db/catalog";
 import type { Database } from "@/db/database";
 import { MIGRATIONS, migrateTo } from "@/db/migrate";
 import { systemCaller } from "@/server/access/caller";
@@ -25,7 +25,7 @@ let original: Awaited<ReturnType<typeof contentOf>>;
 
 async function contentOf({ queries }: Database) {
   const content: Record<string, unknown[]> = {};
-  for (const { name } of await tablesOf(queries))
+  for (const { name } of await listTables(queries))
     content[name] = [
       ...(await queries.execute(
         sql`select * from ${sql.identifier(name)} own order by own::text collate "C"`,

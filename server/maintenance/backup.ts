@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type SQL, sql } from "drizzle-orm";
-import { migrationsApplied, type TableInfo, tablesOf } from "@/db/catalog";
+import { listTables, migrationsApplied, type TableInfo } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin } from "@/server/access/caller";
@@ -8,7 +8,7 @@ import { RELEASE } from "@/server/contract/release";
 import { READ_ONLY } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import { formatTime, type Micros } from "@/server/lib/time";
-import { download, stampOf, streamOf } from "@/server/reporting/exports/download";
+import { download, formatStamp, toStream } from "@/server/reporting/exports/download";
 import { INSTANCE } from "@/server/rules/entry";
 import { headPosition } from "./refold";
 
@@ -39,8 +39,8 @@ export async function backUp(db: Database, caller: Caller): Promise<Response> {
   requireAdmin(caller);
   await commit(db, (open) => auditAccess(open, caller, [INSTANCE], INSTANCE, "Backup requested"));
   const start = await db.queries.transaction(readSmallTables, READ_ONLY);
-  return download(streamOf(digested(linesOf(db, start))).pipeThrough(new CompressionStream("gzip")), {
-    name: `workbench-${stampOf(formatTime(start.watermark))}.ndjson.gz`,
+  return download(toStream(digested(streamLines(db, start))).pipeThrough(new CompressionStream("gzip")), {
+    name: `workbench-${formatStamp(formatTime(start.watermark))}.ndjson.gz`,
     type: "application/gzip",
   });
 }
@@ -49,18 +49,18 @@ type Start = { watermark: Micros; tables: TableInfo[]; small: Map<string, string
 
 async function readSmallTables(tx: Queries): Promise<Start> {
   const watermark = await headPosition(tx);
-  const tables = await tablesOf(tx);
+  const tables = await listTables(tx);
   const small = new Map<string, string>();
-  for (const { name } of tables.filter((table) => !pagingOf(table, watermark))) {
+  for (const { name } of tables.filter((table) => !choosePaging(table, watermark))) {
     const rows = await tx.execute<{ json: string }>(
       sql`select ${WHOLE_ROW}::text as json from ${sql.identifier(name)} own`,
     );
-    small.set(name, textOf(name, rows));
+    small.set(name, joinLines(name, rows));
   }
   return { watermark, tables, small, rebuilt: await lastRebuild(tx) };
 }
 
-function pagingOf({ name, state }: TableInfo, watermark: Micros): Paging | null {
+function choosePaging({ name, state }: TableInfo, watermark: Micros): Paging | null {
   if (state) {
     const reopened = sql`case when valid_to > ${watermark} then '{"valid_to": null}' else '{}' end::jsonb`;
     return {
@@ -83,7 +83,10 @@ function pagingOf({ name, state }: TableInfo, watermark: Micros): Paging | null 
     : null;
 }
 
-async function* linesOf(db: Database, { watermark, tables, small, rebuilt }: Start): AsyncGenerator<string> {
+async function* streamLines(
+  db: Database,
+  { watermark, tables, small, rebuilt }: Start,
+): AsyncGenerator<string> {
   const header: BackupHeader = {
     format: BACKUP_FORMAT,
     schemaVersion: BACKUP_VERSION,
@@ -94,15 +97,15 @@ async function* linesOf(db: Database, { watermark, tables, small, rebuilt }: Sta
   };
   yield `${JSON.stringify(header)}\n`;
   for (const table of tables) {
-    const paging = pagingOf(table, watermark);
-    if (paging) yield* batchesOf(db.queries, table.name, paging);
+    const paging = choosePaging(table, watermark);
+    if (paging) yield* streamBatches(db.queries, table.name, paging);
     else yield small.get(table.name) ?? "";
   }
   if ((await lastRebuild(db.queries)) !== rebuilt)
     throw new Error("A rebuild ran during the backup. Take it again.");
 }
 
-async function* batchesOf(
+async function* streamBatches(
   tx: Queries,
   name: string,
   { key, rows, where, row }: Paging,
@@ -114,12 +117,12 @@ async function* batchesOf(
       where ${where} and ${beyond} order by ${order} limit ${rows}`);
     const last = batch.at(-1);
     if (!last) return;
-    yield textOf(name, batch);
+    yield joinLines(name, batch);
     beyond = sql`(${order}) > ${key.map((column) => last[column])}`;
   }
 }
 
-function textOf(table: string, rows: { json: string }[]): string {
+function joinLines(table: string, rows: { json: string }[]): string {
   // Some readers of lines take these two for line ends.
   const escaped = (json: string): string =>
     json.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");

@@ -3,11 +3,11 @@ import { type Database, isUnreachable, type Queries, rootMessage } from "@/db/da
 import type { Project } from "@/db/schema/access";
 import { entries, payloads } from "@/db/schema/ledger";
 import { type Caller, requireAdmin } from "@/server/access/caller";
-import { projectsOf, requireProjects } from "@/server/access/projects";
+import { listProjects, requireProjects } from "@/server/access/projects";
 import type { Check } from "@/server/contract/replies/maintenance";
 import { plural } from "@/server/contract/wording";
 import { linkFault, NO_ENTRIES } from "@/server/ledger/chain";
-import { ledgerOf } from "@/server/ledger/history";
+import { streamLedger } from "@/server/ledger/history";
 import { mask } from "@/server/lib/mask";
 import { stateFaults } from "@/server/reporting/status";
 import { INSTANCE } from "@/server/rules/entry";
@@ -21,7 +21,7 @@ export async function examine(db: Database, caller: Caller, only?: string): Prom
   if (only) await requireProjects(db.queries, caller, [only]);
   const checks = await checkSettings(db);
   if (!only) checks.push({ name: "chain", project: INSTANCE, ...(await checkChain(db.queries, INSTANCE)) });
-  for (const project of await projectsOf(db.queries, caller)) {
+  for (const project of await listProjects(db.queries, caller)) {
     const { key } = project;
     if (only && key !== only) continue;
     checks.push(
@@ -35,7 +35,7 @@ export async function examine(db: Database, caller: Caller, only?: string): Prom
 
 async function checkChain(tx: Queries, project: string): Promise<Verdict> {
   let tip = NO_ENTRIES;
-  for await (const entry of ledgerOf({ tx, project, watermark: EVERYTHING })) {
+  for await (const entry of streamLedger({ tx, project, watermark: EVERYTHING })) {
     const fault = linkFault(tip, entry);
     if (fault)
       return failed(

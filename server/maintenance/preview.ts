@@ -9,15 +9,15 @@ import type { RetractionPreview } from "@/server/contract/replies/maintenance";
 import type { Retraction } from "@/server/contract/requests/maintenance";
 import { cohortName, line, plural, words } from "@/server/contract/wording";
 import { readLive } from "@/server/ledger/clock";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import { PostgresStore } from "@/server/ledger/postgres-store";
 import { retract } from "@/server/ledger/retraction";
 import { trySettling } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import type { View } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
-import { refOf } from "@/server/reporting/item";
-import { stateOf } from "@/server/rules/proofs/standing";
+import { toRef } from "@/server/reporting/item";
+import { goalState } from "@/server/rules/proofs/standing";
 import { included } from "@/server/rules/reliability/window";
 import type { Step } from "@/server/rules/step";
 import type { Store } from "@/server/rules/store";
@@ -26,7 +26,7 @@ const CHANGES_SHOWN = 50;
 const SHOWN_TABLES = ["levels", "cohorts", "goals", "findings"] as const;
 
 /** By id, what each subject is called and how it stands. */
-type Standings = Map<string, { name: string; text: string }>;
+type Descriptions = Map<string, { name: string; text: string }>;
 
 /** Runs the retraction through the stages in memory, so the preview is what the rules would do and not a guess. */
 export function previewRetraction(
@@ -44,7 +44,7 @@ async function rehearse(
   action: Retraction,
   id: string,
 ): Promise<RetractionPreview> {
-  const [entry] = await entriesById(view.tx, [id]);
+  const [entry] = await loadEntries(view.tx, [id]);
   if (!entry || !may(caller, "read", entry.project))
     throw new Problem("not_found", "There is no such entry.");
   const { project } = entry;
@@ -85,34 +85,34 @@ async function listChanges(present: Store, trial: Step): Promise<RetractionPrevi
       .map(({ id }) => id)
       .sort(),
   );
-  const [before, after] = [await standings(present, ids), await standings(trial.store, ids)];
+  const [before, after] = [await describeSubjects(present, ids), await describeSubjects(trial.store, ids)];
   return distinct(ids).flatMap((id) => {
-    const [subject, was, will] = [refOf(id), before.get(id), after.get(id)];
+    const [subject, was, will] = [toRef(id), before.get(id), after.get(id)];
     if (!subject || !will || was?.text === will.text) return [];
     return [{ subject, name: (was ?? will).name, before: was?.text ?? "none", after: will.text }];
   });
 }
 
-async function standings(store: Store, ids: string[]): Promise<Standings> {
-  const found: Standings = new Map();
+async function describeSubjects(store: Store, ids: string[]): Promise<Descriptions> {
+  const found: Descriptions = new Map();
   const decided = await store.get("levels", ids);
   for (const cohort of (await store.get("cohorts", ids)).values()) {
     const decision = decided.get(cohort.id)?.decision;
     const level = decision?.revoked ? "revoked" : `level ${decision?.level}`;
     const name = line(cohortName(cohort.dimensions), cohort.dimensions.resource);
-    found.set(cohort.id, { name, text: `${countsOf(cohort)}, ${level}` });
+    found.set(cohort.id, { name, text: `${describeCounts(cohort)}, ${level}` });
   }
   for (const goal of (await store.get("goals", ids)).values())
     found.set(goal.id, {
       name: goal.definition?.title ?? goal.key,
-      text: goal.definition ? words(stateOf(goal)) : "not defined",
+      text: goal.definition ? words(goalState(goal)) : "not defined",
     });
   for (const { id, observation, state } of (await store.get("findings", ids)).values())
     found.set(id, { name: observation.title, text: state });
   return found;
 }
 
-function countsOf({ allTime, criticalEvents }: Cohort): string {
+function describeCounts({ allTime, criticalEvents }: Cohort): string {
   const critical = criticalEvents > 0 ? `, ${plural(criticalEvents, "critical event")}` : "";
   return `${allTime.passed} of ${included(allTime)} passed${critical}`;
 }

@@ -1,8 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
-import { type TableInfo, tablesOf } from "@/db/catalog";
+import { listTables, type TableInfo } from "@/db/catalog";
 import type { Database, Queries } from "@/db/database";
 import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/chain";
-import { ledgerOf } from "@/server/ledger/history";
+import { streamLedger } from "@/server/ledger/history";
 import { PostgresStore } from "@/server/ledger/postgres-store";
 import type { Scope } from "@/server/ledger/state";
 import type { Micros } from "@/server/lib/time";
@@ -76,7 +76,7 @@ async function withSessionShadow<Result>(
 }
 
 async function createFresh(tx: Queries, ending: SQL): Promise<Shadowed[]> {
-  const tables = (await tablesOf(tx))
+  const tables = (await listTables(tx))
     .filter(({ state }) => state)
     .map((table) => {
       const name = sql.identifier(table.name);
@@ -103,7 +103,7 @@ export async function refold(
     onProgress?.(tip.seq);
     commit = [];
   };
-  for await (const entry of ledgerOf(scope, from)) {
+  for await (const entry of streamLedger(scope, from)) {
     const fault = versionFault(entry) ?? linkFault(tip, entry);
     if (fault) throw new Error(fault);
     if (entry.position !== tip.position) await flush();

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { sql } from "drizzle-orm";
 import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
-import { migrationsApplied, type TableInfo, tablesOf } from "@/db/catalog";
+import { listTables, migrationsApplied, type TableInfo } from "@/db/catalog";
 import { type Database, isUnreachable, type Queries, rootMessage } from "@/db/database";
 import { MIGRATIONS, migrateTo } from "@/db/migrate";
 import { Problem } from "@/server/contract/problem";
@@ -28,15 +28,15 @@ export async function restore(
 ): Promise<Restored> {
   const rest = lines[Symbol.asyncIterator]();
   const { value: first = "" } = await rest.next();
-  const header = headerOf(first, migrations.length);
-  await refuseUsed(queries, await tablesOf(queries));
+  const header = parseHeader(first, migrations.length);
+  await refuseUsed(queries, await listTables(queries));
   if ((await migrationsApplied(queries)) > header.migrations)
     throw new NotEmpty("The database already has newer tables than the backup, so nothing was restored.");
   await migrateTo(queries, migrations.slice(0, header.migrations));
 
   const rows = await queries.transaction(async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
-    const tables = await tablesOf(tx);
+    const tables = await listTables(tx);
     // Again, since a workbench may have started meanwhile.
     await refuseUsed(tx, tables);
     refuseOtherTables(header, tables);
@@ -44,7 +44,8 @@ export async function restore(
     return load(tx, tables, first, { [Symbol.asyncIterator]: () => rest });
   });
   await migrateTo(queries, migrations);
-  for (const { name } of await tablesOf(queries)) await queries.execute(sql`analyze ${sql.identifier(name)}`);
+  for (const { name } of await listTables(queries))
+    await queries.execute(sql`analyze ${sql.identifier(name)}`);
   return { release: header.release, watermark: header.watermark, rows };
 }
 
@@ -103,7 +104,7 @@ async function insert(tx: Queries, tables: TableInfo[], name: string, rows: stri
     });
 }
 
-function headerOf(line: string, migrationsKnown: number): BackupHeader {
+function parseHeader(line: string, migrationsKnown: number): BackupHeader {
   let header: BackupHeader | undefined;
   try {
     header = JSON.parse(line);

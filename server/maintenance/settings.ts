@@ -3,7 +3,7 @@ import type { Database } from "@/db/database";
 import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
 import type { Check } from "@/server/contract/replies/maintenance";
-import { clockOf } from "@/server/ledger/clock";
+import { clockExpression } from "@/server/ledger/clock";
 import { formatTime, MINUTE } from "@/server/lib/time";
 import { SWEEP_OVERDUE } from "@/server/reporting/status";
 
@@ -28,7 +28,7 @@ export async function checkSettings(db: Database): Promise<Check[]> {
     select split_part(current_setting('server_version'), ' ', 1) as version,
       current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off' as durable,
       exists (select from pg_trigger where tgname = 'entries_append_only' and tgenabled in ('O', 'A')) as guarded,
-      position as head, ${clockOf(db)} as now,
+      position as head, ${clockExpression(db)} as now,
       (select min(coalesce(swept_at, created_at)) from projects) as swept
     from head`);
   if (!facts)

@@ -1,6 +1,6 @@
 import type { Database } from "@/db/database";
 import { systemCaller } from "@/server/access/caller";
-import { projectsOf } from "@/server/access/projects";
+import { listProjects } from "@/server/access/projects";
 import { liveView } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import { loadTip } from "@/server/ledger/history";
@@ -21,7 +21,7 @@ const UPGRADE = systemCaller("Upgrade");
 
 /** Brings each project of an earlier release up to date: first its state, and then its rules. */
 export async function upgradeProjects(db: Database, watcher?: UpgradeWatcher): Promise<void> {
-  for (const project of await projectsOf(db.queries, UPGRADE)) {
+  for (const project of await listProjects(db.queries, UPGRADE)) {
     const { key } = project;
     if (!isOutdated(project) && (await policyAt(await liveView(db), key)).rules === RULES.version) continue;
     watcher?.onStart(key, (await loadTip(db.queries, key)).seq);

@@ -3,7 +3,7 @@ import { entries, payloads } from "@/db/schema/ledger";
 import { explain, type Reason, reasonsWhere } from "@/server/contract/reasons";
 import { textArray } from "@/server/ledger/sql";
 import { byId, distinct } from "@/server/lib/collections";
-import { refOf } from "./item";
+import { toRef } from "./item";
 import type { Snapshot } from "./snapshot";
 
 type Item = { id: string; reasons: Reason[]; evidence: string[] };
@@ -14,7 +14,7 @@ type Fate = { id: string; payload: string | null; retracted: boolean };
  * from its position on. A payload's state is always today's.
  */
 export async function annotated<Each extends Item>(snapshot: Snapshot, items: Each[]): Promise<Each[]> {
-  const entriesOf = ({ id, evidence }: Item): string[] => (refOf(id)?.kind === "entry" ? [id] : evidence);
+  const entriesOf = ({ id, evidence }: Item): string[] => (toRef(id)?.kind === "entry" ? [id] : evidence);
   const ids = distinct(items.flatMap(entriesOf));
   if (ids.length === 0) return items;
   const found = await snapshot.tx.execute<Fate>(sql`

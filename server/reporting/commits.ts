@@ -1,6 +1,6 @@
 import { noSuchProject } from "@/server/access/caller";
 import type { CommitLookup } from "@/server/contract/jobs";
-import { attemptsNaming } from "@/server/ledger/queries/attempts";
+import { findAttemptsNaming } from "@/server/ledger/queries/attempts";
 import { distinct, groupBy, sortBy } from "@/server/lib/collections";
 import { commitKey, isShortHash, sameCommit } from "@/server/lib/commits";
 import { authorizedKeys, type Snapshot } from "./snapshot";
@@ -10,13 +10,13 @@ import { authorizedKeys, type Snapshot } from "./snapshot";
  * given: a commit that relands earlier work can be an attempt of its own. An agent's own claim counts
  * only if it was the first and no verifier names another attempt, or it could draw others' checks to itself.
  */
-export async function attemptsOfCommits(
+export async function lookUpCommits(
   snapshot: Snapshot,
   { project, commits }: CommitLookup,
 ): Promise<{ commit: string; attempt: string; agent: string | null }[]> {
   // An admin's import makes its project afterwards.
   if (!snapshot.caller.admin && !authorizedKeys(snapshot).includes(project)) throw noSuchProject(project);
-  const named = await attemptsNaming(snapshot, project, distinct(commits.map(commitKey)));
+  const named = await findAttemptsNaming(snapshot, project, distinct(commits.map(commitKey)));
   const claims = named.flatMap(({ key, commits, report }) =>
     commits.map((commit) => ({
       attempt: key,

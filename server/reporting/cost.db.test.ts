@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { beforeAll, expect, test } from "vitest";
-import { tablesOf } from "@/db/catalog";
+import { listTables } from "@/db/catalog";
 import { entries } from "@/db/schema/ledger";
 import { systemCaller } from "@/server/access/caller";
 import { ids } from "@/server/contract/ids";
@@ -127,7 +127,7 @@ let short: Map<string, number>;
 
 beforeAll(async () => {
   // It would renew the statistics at a moment of its own choosing.
-  for (const { name } of await tablesOf(db().queries))
+  for (const { name } of await listTables(db().queries))
     await db().queries.execute(sql`alter table ${sql.identifier(name)} set (autovacuum_enabled = false)`);
   for (const records of fleet.first(tick)) await receive(db(), ADMIN, records);
   await grow(SHORT, 100);

@@ -19,13 +19,13 @@ export function instant(time: Micros | null | undefined): string | null {
 }
 
 /** An id's prefix says what kind of thing it names. */
-export function refOf(id: string | null | undefined): Ref | null {
+export function toRef(id: string | null | undefined): Ref | null {
   const kind = KINDS[/^([a-z]{3})_[0-9a-f]{24}$/.exec(id ?? "")?.[1] ?? ""];
   return id && kind ? { kind, id } : null;
 }
 
 /** The links that these entries' senders gave, each once. */
-export function linksOf(entries: Entry[]): OutsideLink[] {
+export function collectLinks(entries: Entry[]): OutsideLink[] {
   const links = entries.flatMap(({ body }): Link[] => ("links" in body && body.links) || []);
   const unique = new Map(
     links.map(({ kind, ref = null, url = null }) => [[kind, ref, url].join(), { kind, ref, url }]),

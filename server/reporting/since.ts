@@ -8,8 +8,8 @@ import { attempts } from "@/db/schema/verification";
 import type { Since } from "@/server/contract/replies/page";
 import { selectEntries } from "@/server/ledger/history";
 import { rowAt, type View } from "@/server/ledger/state";
-import { stateOf } from "@/server/rules/proofs/standing";
-import { instant, refOf } from "./item";
+import { goalState } from "@/server/rules/proofs/standing";
+import { instant, toRef } from "./item";
 import { type Snapshot, visible } from "./snapshot";
 
 type Gist = { project: string; state: string | number; revision: number; cohortId?: string | null };
@@ -23,7 +23,7 @@ const GISTS: Record<string, (view: View, id: string) => Promise<Gist | undefined
   },
   goal: async (view, id) => {
     const goal = await rowAt(view, goals, id);
-    return goal && { ...goal, state: goal.status === "archived" ? goal.status : stateOf(goal) };
+    return goal && { ...goal, state: goal.status === "archived" ? goal.status : goalState(goal) };
   },
   finding: (view, id) => rowAt(view, findings, id),
   proposal: (view, id) => rowAt(view, proposals, id),
@@ -39,7 +39,7 @@ const GISTS: Record<string, (view: View, id: string) => Promise<Gist | undefined
 
 /** The one selector that looks past the watermark, so that a page of the past cannot pass for the present. */
 export async function selectSince(snapshot: Snapshot, id: string): Promise<Since | null> {
-  const gistOf = GISTS[refOf(id)?.kind ?? ""];
+  const gistOf = GISTS[toRef(id)?.kind ?? ""];
   if (!gistOf || snapshot.asOf === snapshot.now) return null;
   const then = visible(snapshot, await gistOf(snapshot, id));
   const now = then && (await gistOf({ tx: snapshot.tx, watermark: snapshot.now }, id));

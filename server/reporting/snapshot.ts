@@ -3,13 +3,13 @@ import { whileWanted } from "@/db/cancel";
 import type { Database, Queries } from "@/db/database";
 import type { Project } from "@/db/schema/access";
 import { type Caller, may, noSuchProject } from "@/server/access/caller";
-import { projectsOf } from "@/server/access/projects";
+import { listProjects } from "@/server/access/projects";
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import type { Moment } from "@/server/contract/requests/query";
-import { clockOf, presentTime, READ_ONLY } from "@/server/ledger/clock";
-import { watermarkOf } from "@/server/ledger/history";
-import { secretOf } from "@/server/ledger/secrets";
+import { clockExpression, presentTime, READ_ONLY } from "@/server/ledger/clock";
+import { loadWatermark } from "@/server/ledger/history";
+import { loadSecret } from "@/server/ledger/secrets";
 import { PLANNING } from "@/server/ledger/sql";
 import type { StateTable, View } from "@/server/ledger/state";
 import { type Micros, micros } from "@/server/lib/time";
@@ -45,7 +45,7 @@ export type Held = {
 const memories = new WeakMap<Queries, { started: unknown; memory: Memory }>();
 
 /** A server that has started anew may be a standby or a restored copy, which lacks commits that were read. */
-function memoryOf({ queries }: Database, started: unknown): Memory {
+function findSubjectCache({ queries }: Database, started: unknown): Memory {
   const known = memories.get(queries);
   const kept = known && known.started === started ? known : { started, memory: new Map() };
   memories.set(queries, kept);
@@ -66,14 +66,14 @@ export async function read<Result>(
     throw new Problem("forbidden", "An agent's token may report and ask for admission, and reads nothing.");
   const { pinned } = moment;
   const past = pinned ?? (await settledPast(db, moment));
-  const cursorSecret = await secretOf(db, "cursor");
+  const cursorSecret = await loadSecret(db, "cursor");
 
   return whileWanted(db).transaction(async (tx) => {
     const [[clock], own] = await Promise.all([
-      tx.execute(sql`select greatest(position, ${clockOf(db)}) as now, ${PLANNING},
+      tx.execute(sql`select greatest(position, ${clockExpression(db)}) as now, ${PLANNING},
         pg_postmaster_start_time()::text as started,
         set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`),
-      projectsOf(tx, caller),
+      listProjects(tx, caller),
     ]);
     const now = Number(clock?.now);
     const readable = own.filter(({ key }) => may(caller, "read", key));
@@ -81,7 +81,7 @@ export async function read<Result>(
     const keys = authorized.map(({ key }) => key);
     if (moment.project && !keys.includes(moment.project)) throw noSuchProject(moment.project);
     const instance = caller.admin ? [INSTANCE] : [];
-    const watermark = await watermarkOf({ tx, watermark: past?.watermark ?? now }, [...keys, ...instance]);
+    const watermark = await loadWatermark({ tx, watermark: past?.watermark ?? now }, [...keys, ...instance]);
     const projects = moment.project ? [moment.project] : keys;
     const ledgers = moment.project ? projects : [...keys, ...instance];
     const asOf = past?.asOf ?? now;
@@ -96,7 +96,7 @@ export async function read<Result>(
       now,
       historical: Boolean(moment.at),
       cursorSecret,
-      memory: memoryOf(db, clock?.started),
+      memory: findSubjectCache(db, clock?.started),
     });
   }, READ_ONLY);
 }

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { entries } from "@/db/schema/ledger";
 import type { Updates } from "@/server/contract/replies/common";
-import { waitingLevels } from "@/server/ledger/queries/autonomy";
-import { openFindings } from "@/server/ledger/queries/findings";
+import { loadWaitingLevels } from "@/server/ledger/queries/autonomy";
+import { loadOpenFindings } from "@/server/ledger/queries/findings";
 import { textArray } from "@/server/ledger/sql";
 import type { Micros } from "@/server/lib/time";
 import { authorizedKeys, type Snapshot } from "./snapshot";
@@ -17,13 +17,13 @@ export async function selectUpdates(snapshot: Snapshot, since: Micros): Promise<
       select from ${entries} where project = scope.key and position > ${since} and position <= ${snapshot.watermark}
       order by position limit ${COUNT_MAX}) fresh`);
   const projects = authorizedKeys(snapshot);
-  const findings = await openFindings(
+  const findings = await loadOpenFindings(
     snapshot,
     projects,
     sql`severity = 'critical' and opened_at > ${since}`,
     1,
   );
-  const revoked = (await waitingLevels(snapshot, projects)).some(
+  const revoked = (await loadWaitingLevels(snapshot, projects)).some(
     ({ decision, changedAt }) => decision.revoked && changedAt > since,
   );
   const critical = revoked || findings.length > 0;

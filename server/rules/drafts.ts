@@ -1,8 +1,8 @@
-import { idOf, ids } from "@/server/contract/ids";
+import { deriveId, ids } from "@/server/contract/ids";
 import type { Policy } from "@/server/contract/policy";
 import type { EvidenceRecord } from "@/server/contract/records/record";
 import type { Draft } from "./entry";
-import { bucketed, bucketOf } from "./policy/policy";
+import { bucketed, findBucket } from "./policy/policy";
 
 type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
 export type Body = WithoutPayload<EvidenceRecord>;
@@ -13,7 +13,7 @@ export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
 type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;
 
 /** Gives a record its subject. That of an attempt is given where its id may have more than one. */
-export function draftOf(
+export function toDraft(
   { sent, masked, subject }: { sent: Body; masked: Body; subject?: string | null },
   { policy, goalVersions }: Arrival,
 ): Draft {
@@ -25,7 +25,7 @@ export function draftOf(
       const stamps = {
         cohortId,
         outcomeId: ids.outcome(cohortId, workItem ?? id),
-        bucket: bucketOf(policy, cohort.model),
+        bucket: findBucket(policy, cohort.model),
       };
       return {
         type: "attempt",
@@ -46,8 +46,8 @@ export function draftOf(
       const { goal, commit, run } = masked;
       const goalVersion = masked.goalVersion ?? goalVersions.get(ids.goal(project, goal)) ?? 1;
       const proof = run
-        ? idOf("prf", project, goal, goalVersion, commit ?? null, run)
-        : idOf("prf", project, sent.id);
+        ? deriveId("prf", project, goal, goalVersion, commit ?? null, run)
+        : deriveId("prf", project, sent.id);
       return { type: "proof", subject: proof, body: { ...masked, goalVersion } };
     }
     case "scan":

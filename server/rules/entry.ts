@@ -113,7 +113,7 @@ export function ofType<Type extends EntryType>(all: Entry[], ...types: Type[]): 
 }
 
 /** A sender's time is never taken as later than its arrival, and an agent's own word on time is not taken. */
-export function timeOf(entry: Entry): Micros {
+export function effectiveTime(entry: Entry): Micros {
   return entry.sender.role === "agent" ? entry.position : Math.min(entry.occurredAt, entry.position);
 }
 
@@ -124,7 +124,7 @@ export function unretracted(history: Entry[]): Entry[] {
 }
 
 /** The entries about one kind of subject, known by its ids' prefix. An audit entry changes no state. */
-export function about(all: Entry[], prefix: string): Entry[] {
+export function aboutKind(all: Entry[], prefix: string): Entry[] {
   // A project is a subject too, and its key may begin with anything.
   return all.filter(
     ({ subject, project, type }) =>

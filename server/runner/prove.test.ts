@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { GoalFile } from "@/server/contract/jobs";
 import { createRepository } from "@/test/repository";
 import { runGoal } from "./prove";
-import { criterionOf } from "./verification";
+import { toCriterion } from "./verification";
 
 const PASS = '<testsuite><testcase name="adds"/></testsuite>';
 const FAIL = '<testsuite><testcase name="adds"><failure message="1 is not 2"/></testcase></testsuite>';
@@ -79,6 +79,6 @@ test.each([
   "a run that %s, after a change to %j, of a goal already failing (%s), is %s",
   (result, files, alreadyFailing, state) => {
     const goal = GoalFile.parse({ key: "works", command: ["true"], protect: ["test/**"] });
-    expect(criterionOf({ goal, run: { result }, alreadyFailing }, { changedFiles: files }).state).toBe(state);
+    expect(toCriterion({ goal, run: { result }, alreadyFailing }, { changedFiles: files }).state).toBe(state);
   },
 );

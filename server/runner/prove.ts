@@ -1,6 +1,6 @@
 import type { GoalFile } from "@/server/contract/jobs";
 import { NOT_SET_UP } from "@/server/contract/records/proof";
-import { findingsOf, type ProofInput } from "@/server/integrations/formats/junit/proof";
+import { type ProofInput, summarizeReports } from "@/server/integrations/formats/junit/proof";
 import { Notes } from "@/server/integrations/formats/reading";
 import { hasFailed } from "@/server/integrations/formats/tests/report";
 import { type Execution, executeGoal, promisesReport, type RunPlace } from "./execute";
@@ -39,7 +39,7 @@ function judge(goal: GoalFile, { stage, fault, code, reports, noReport }: Execut
   // Code that does not compile prints no case, and is a failure all the same.
   if (!promisesReport(goal) || (noReport && goal.output)) return byCode;
   if (noReport) return { result: "inconclusive", detail: noReport };
-  const findings = findingsOf(reports, notes);
+  const findings = summarizeReports(reports, notes);
   const detail = [findings.detail ?? [], notes.all()].flat().join(" ") || undefined;
   return { ...findings, detail, ...(findings.result === "passed" && byCode) };
 }

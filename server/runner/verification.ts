@@ -19,7 +19,7 @@ export type Checked = {
 
 export type GoalCriterion = { key: string; state: CriterionState; text: string };
 
-export function criterionOf({ goal, run, alreadyFailing }: Checked, change: ChangedFiles): GoalCriterion {
+export function toCriterion({ goal, run, alreadyFailing }: Checked, change: ChangedFiles): GoalCriterion {
   const said = (state: CriterionState, why: string | null | undefined): GoalCriterion => ({
     key: goal.key,
     state,
@@ -44,7 +44,7 @@ export function goalsVerification(
     type: "verification",
     ...about,
     verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
-    criteria: checked.map((each) => criterionOf(each, change)),
+    criteria: checked.map((each) => toCriterion(each, change)),
     payload:
       new Notes().payload(
         troubled.map(({ goal, run }) => `${goal.key}\n${run.payload}`).join("\n\n"),

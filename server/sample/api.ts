@@ -1,7 +1,7 @@
 import { ids } from "@/server/contract/ids";
 import { askAdmission } from "@/server/intake/admission/admit";
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
-import { type Beat, commitOf, operate, SAMPLE, type SampleRecord, sampleCaller } from "./story";
+import { type Beat, operate, SAMPLE, type SampleRecord, sampleCaller, sampleCommit } from "./story";
 import { attempt, checks, proof, setUp } from "./work";
 
 const COHORT = setUp("shop/api", "api-agent", "atlas-2");
@@ -46,7 +46,7 @@ export function apiStory(): Beat[] {
 
 function change(serial: number): Beat {
   const id = idOf(serial);
-  const on = { commit: commitOf(id), parent: commitOf(idOf(serial - 1)) };
+  const on = { commit: sampleCommit(id), parent: sampleCommit(idOf(serial - 1)) };
   const outage =
     serial % 19 === 7
       ? [
@@ -71,7 +71,7 @@ function change(serial: number): Beat {
 
 function theBreak(): Beat[] {
   const id = idOf(CHANGES);
-  const on = { commit: commitOf(id), parent: commitOf(idOf(CHANGES - 1)) };
+  const on = { commit: sampleCommit(id), parent: sampleCommit(idOf(CHANGES - 1)) };
   const message = "expected the total to be 4500, got 4050";
   const cases = [{ suite: "checkout", name: "applies a coupon once", status: "failed", message } as const];
   const failure = {

@@ -1,5 +1,5 @@
 import { DAY, HOUR } from "@/server/lib/time";
-import { type Beat, commitOf } from "./story";
+import { type Beat, sampleCommit } from "./story";
 import { attempt, checks, proof, setUp } from "./work";
 
 const LARGE = setUp("docs", "docs-agent", "atlas-2");
@@ -16,7 +16,7 @@ export function docsStory(): Beat[] {
     severity: "medium",
     resource: "docs",
   } as const;
-  const timeout = { commit: commitOf("docs-head"), detail: "Timed out after 10 minutes" };
+  const timeout = { commit: sampleCommit("docs-head"), detail: "Timed out after 10 minutes" };
   const blocked = {
     result: "needs_attention",
     title: "Describe the refund policy",
@@ -30,7 +30,7 @@ export function docsStory(): Beat[] {
       records: [
         attempt(`docs-${300 + serial}`, LARGE, serial),
         checks(`docs-${300 + serial}`, serial === 15 ? "inconclusive" : "passed"),
-        proof("docs-build", `daily-${serial}`, "passed", { commit: commitOf(`docs-main-${serial}`) }),
+        proof("docs-build", `daily-${serial}`, "passed", { commit: sampleCommit(`docs-main-${serial}`) }),
       ],
     })),
     ...Array.from({ length: 30 }, (_, serial) => ({

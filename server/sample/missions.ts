@@ -13,7 +13,7 @@ const LESSON = {
   followups: ["planner:split does not give a data migration a task of its own."],
 };
 
-function partsOf(mission: string): Part {
+function makeParts(mission: string): Part {
   return (type, key, fields) =>
     ({
       type,
@@ -68,7 +68,7 @@ export function missionsStory(): Beat[] {
 }
 
 function earlier(mission: string, title: string, days: number): Beat[] {
-  const part = partsOf(mission);
+  const part = makeParts(mission);
   const records = [
     head(mission, title, "complete"),
     ...finished(part, "t1", `Build ${title.toLowerCase()}`, 4),
@@ -93,7 +93,7 @@ function earlier(mission: string, title: string, days: number): Beat[] {
 }
 
 function giftCards(): Beat[] {
-  const part = partsOf("gift-cards");
+  const part = makeParts("gift-cards");
   const tasks = {
     t2: { ...BUILDER, title: "Pay with a gift card", dependsOn: ["t1"] },
     t4: { ...BUILDER, title: "Refund to a gift card", dependsOn: ["t2"] },

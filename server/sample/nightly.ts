@@ -8,7 +8,7 @@ import { rowAt } from "@/server/ledger/state";
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
 import { WORKBENCH } from "@/server/rules/entry";
 import { dueOccurrence } from "@/server/rules/proofs/schedule";
-import { type Beat, commitOf, SAMPLE, type SampleRecord } from "./story";
+import { type Beat, SAMPLE, type SampleRecord, sampleCommit } from "./story";
 import { proof } from "./work";
 
 const GOAL = "catalogue";
@@ -71,7 +71,7 @@ export function nightlyStory(): Beat[] {
       { ago: day * DAY + FIRED_AGO, run: fire },
       {
         ago: day * DAY + FIRED_AGO - MINUTE,
-        records: [proof(GOAL, `day-${day}`, "passed", { commit: commitOf(`catalogue-${day}`) })],
+        records: [proof(GOAL, `day-${day}`, "passed", { commit: sampleCommit(`catalogue-${day}`) })],
       },
     ]),
     { ago: 4 * HOUR, records: [scan("second", [...OLD.slice(0, 1), NEW])] },

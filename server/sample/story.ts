@@ -6,7 +6,7 @@ import type { EvidenceInput } from "@/server/contract/records/record";
 import type { ActionInput } from "@/server/contract/requests/action";
 import { ActionRequest } from "@/server/contract/requests/action";
 import { act } from "@/server/intake/actions/act";
-import { targetOf } from "@/server/intake/actions/targets";
+import { loadTarget } from "@/server/intake/actions/targets";
 import { liveView } from "@/server/ledger/clock";
 import type { Micros } from "@/server/lib/time";
 
@@ -30,7 +30,7 @@ export function sampleCaller(name: string, role: Role, agent: string | null = nu
 export const CI = sampleCaller("Sample CI", "verifier");
 const OPERATOR = sampleCaller("Sample operator", "operator");
 
-export function commitOf(name: string): string {
+export function sampleCommit(name: string): string {
   return sha256(name).slice(0, 40);
 }
 
@@ -44,6 +44,6 @@ export async function operate(
     requestId: `${action.action}:${action.subject}`,
     expectedRevision: 0,
   });
-  const target = await targetOf(await liveView(db), request);
+  const target = await loadTarget(await liveView(db), request);
   if (target) await act(db, OPERATOR, { ...request, expectedRevision: target.revision });
 }

@@ -1,8 +1,8 @@
 import { systemCaller } from "@/server/access/caller";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import { setRetention } from "@/server/intake/retention";
 import { DAY, HOUR } from "@/server/lib/time";
-import { type Beat, commitOf, operate, SAMPLE } from "./story";
+import { type Beat, operate, SAMPLE, sampleCommit } from "./story";
 import { attempt, checks, proof, setUp } from "./work";
 
 const LARGE = setUp("docs", "docs-agent", "atlas-2");
@@ -10,7 +10,7 @@ const LARGE = setUp("docs", "docs-agent", "atlas-2");
 /** An old failure whose log has expired, and a record that was sent by mistake and retracted. */
 export function upkeepStory(): Beat[] {
   const log = "docs/setup.md:41: broken link to ./install.md\n1 error, so nothing was built";
-  const failure = { commit: commitOf("docs-broken-link"), payload: log };
+  const failure = { commit: sampleCommit("docs-broken-link"), payload: log };
   const reason = "A dry run of the reporter, sent by mistake";
   return [
     {
@@ -30,7 +30,7 @@ export function upkeepStory(): Beat[] {
       run: (db) =>
         operate(db, {
           action: "evidence.retract",
-          subject: idOf("ent", SAMPLE, "attempt", "docs-dry-run", null),
+          subject: deriveId("ent", SAMPLE, "attempt", "docs-dry-run", null),
           reason,
         }),
     },

@@ -1,5 +1,5 @@
 import { DAY, HOUR } from "@/server/lib/time";
-import { type Beat, commitOf, type SampleRecord } from "./story";
+import { type Beat, type SampleRecord, sampleCommit } from "./story";
 import { attempt, checks, proof, setUp } from "./work";
 
 const STEADY = setUp("shop/web", "web-agent", "atlas-2");
@@ -30,11 +30,14 @@ export function webStory(): Beat[] {
     status: "failed",
     message: "Timed out after 5000 ms",
   } as const;
-  const head = { commit: commitOf("web-main-59") };
+  const head = { commit: sampleCommit("web-main-59") };
   return [
     { ago: 28 * DAY, records: goals },
     ...Array.from({ length: CHANGES }, (_, serial) => change(serial)),
-    { ago: 6 * DAY, records: [proof("contrast", "weekly", "passed", { commit: commitOf("web-main-46") })] },
+    {
+      ago: 6 * DAY,
+      records: [proof("contrast", "weekly", "passed", { commit: sampleCommit("web-main-46") })],
+    },
     { ago: 7 * HOUR, records: [proof("cart", "nightly", "failed", head, [flake])] },
     { ago: 6 * HOUR, records: [proof("cart", "nightly-again", "passed", head)] },
     ...[0, 1, 2, 3].map((serial) => ({
@@ -51,7 +54,7 @@ export function webStory(): Beat[] {
 
 function change(serial: number): Beat {
   const id = `web-${200 + serial}`;
-  const on = { commit: commitOf(`web-main-${serial}`) };
+  const on = { commit: sampleCommit(`web-main-${serial}`) };
   return {
     ago: (CHANGES - serial) * 10 * HOUR,
     records: [

@@ -1,6 +1,6 @@
 import type { CriterionState, Dimensions } from "@/server/contract/records/attempt";
 import type { ProofResult, TestCase } from "@/server/contract/records/proof";
-import { commitOf, type SampleRecord } from "./story";
+import { type SampleRecord, sampleCommit } from "./story";
 
 type Of<Type> = Partial<Extract<SampleRecord, { type: Type }>>;
 
@@ -28,7 +28,7 @@ export function attempt(
     cohort,
     title: `${VERBS[serial % VERBS.length]} ${things[serial % things.length]}`,
     result: "completed",
-    commit: commitOf(id),
+    commit: sampleCommit(id),
     costUsd: (cohort.model?.startsWith("birch") ? 12 + ((serial * 7) % 15) : 30 + ((serial * 37) % 45)) / 100,
     durationMs: (70 + ((serial * 53) % 240)) * 1000,
     ...fields,

@@ -33,6 +33,6 @@ export function endpoint<Query, Body>(definition: Endpoint<Query, Body>): Endpoi
   return definition;
 }
 
-export function itemsOf(item: z.ZodType): z.ZodType {
+export function itemsReply(item: z.ZodType): z.ZodType {
   return z.object({ items: z.array(item) });
 }

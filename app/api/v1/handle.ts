@@ -29,7 +29,7 @@ export async function handle(db: Database, request: Request): Promise<Response> 
       return Response.json(exportSchema(givenParameters(url.searchParams).list));
     const caller = await authenticate(db, request);
     const { endpoint, id } = route(request.method, url.pathname);
-    const query = endpoint.query && queryOf(endpoint.query, url.searchParams);
+    const query = endpoint.query && parseQuery(endpoint.query, url.searchParams);
     const body = endpoint.body && parseInput(endpoint.body, requestParser()(await readText(request)));
     const result = await endpoint.handle({
       db,
@@ -71,7 +71,7 @@ function route(method: string, pathname: string): { endpoint: Endpoint; id: stri
 }
 
 /** A misspelt `at` or a second `state` would be dropped, and the reply would answer another question. */
-function queryOf(schema: z.ZodType, parameters: URLSearchParams): unknown {
+function parseQuery(schema: z.ZodType, parameters: URLSearchParams): unknown {
   const given = givenParameters(parameters);
   const query = parseInput(schema, given) as object;
   for (const name of Object.keys(given)) {

@@ -7,7 +7,7 @@ import { PeriodForm } from "@/components/changes/period-form";
 import { CopyLink } from "@/components/copy";
 import { Heading } from "@/components/frame/heading";
 import { paths } from "@/components/scene";
-import { lastVisitOf } from "@/server/access/visits";
+import { loadLastVisit } from "@/server/access/visits";
 import { DAY, formatTime, micros } from "@/server/lib/time";
 import { selectChanges } from "@/server/reporting/changes/changes";
 import { instant } from "@/server/reporting/item";
@@ -15,7 +15,7 @@ import { instant } from "@/server/reporting/item";
 export default function ChangesPage(props: PageProps): Promise<ReactNode> {
   return renderPage({ view: "changes" }, props, async (drawing) => {
     const { snapshot, scene, place } = drawing;
-    const visited = await lastVisitOf(snapshot.tx, snapshot.caller);
+    const visited = await loadLastVisit(snapshot.tx, snapshot.caller);
     const lastVisit = visited && visited < snapshot.asOf ? visited : null;
     const since = place.query.since ? micros(place.query.since) : (lastVisit ?? snapshot.asOf - DAY);
     // A copied link names the instant, since its reader's last visit is another.

@@ -12,14 +12,14 @@ import { Problem } from "@/server/contract/problem";
 import { ComparisonQuery } from "@/server/contract/requests/inquiries";
 import { selectChoices } from "@/server/reporting/compare/choices";
 import { selectComparison } from "@/server/reporting/compare/comparison";
-import { refOf } from "@/server/reporting/item";
+import { toRef } from "@/server/reporting/item";
 
 export default function ComparePage(props: PageProps): Promise<ReactNode> {
   return renderPage({ view: "compare" }, props, async (drawing) => {
     const { snapshot } = drawing;
     const { params } = drawing.scene;
     const asked = parseInput(ComparisonQuery.partial(), {
-      by: refOf(params.a) ? "cohort" : "model",
+      by: toRef(params.a) ? "cohort" : "model",
       ...params,
     });
     const { by = "model" } = asked;

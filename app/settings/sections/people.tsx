@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { originOf } from "@/app/auth/address";
+import { readOrigin } from "@/app/auth/address";
 import { NewPassword, setPassword } from "@/app/settings/password";
 import { type Section, submit } from "@/app/settings/section";
 import { missing } from "@/app/workbench/refusal";
@@ -46,7 +46,7 @@ export const people: Section = {
           title="People"
           about="Open a person to change their roles or password, make a sign-in link, or disable them."
         >
-          <Table scene={scene} caption="People" columns={columnsOf(scene)} sections={[{ rows }]} />
+          <Table scene={scene} caption="People" columns={buildColumns(scene)} sections={[{ rows }]} />
         </Block>
         <Block
           title="Add a person"
@@ -72,7 +72,7 @@ export const people: Section = {
   },
 };
 
-function columnsOf(scene: Scene): Column<UserReply>[] {
+function buildColumns(scene: Scene): Column<UserReply>[] {
   return [
     {
       header: "State",
@@ -218,7 +218,7 @@ async function makeLink(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
     const path = await issueSignInLink(db, caller, text("person") ?? "");
-    const secret = originOf(await headers()).origin + path;
+    const secret = readOrigin(await headers()).origin + path;
     return {
       done: "Copy the link now: it is not shown again. A chat program’s preview would use it up.",
       secret,

@@ -33,7 +33,7 @@ export const projects: Section = {
             <Table
               scene={scene}
               caption="Projects"
-              columns={columnsOf(scene)}
+              columns={buildColumns(scene)}
               sections={[{ rows, empty: "No projects yet." }]}
             />
           </Form>
@@ -58,7 +58,7 @@ export const projects: Section = {
   },
 };
 
-function columnsOf(scene: Scene): Column<ProjectReply>[] {
+function buildColumns(scene: Scene): Column<ProjectReply>[] {
   return [
     {
       header: "Project",

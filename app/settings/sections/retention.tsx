@@ -26,7 +26,7 @@ const COLUMNS: Column<RetentionReply>[] = [
       </>
     ),
   },
-  { header: "Retention", kind: "fact", cell: ({ payloadDays }) => `Kept ${spanOf(payloadDays)}` },
+  { header: "Retention", kind: "fact", cell: ({ payloadDays }) => `Kept ${describeSpan(payloadDays)}` },
 ];
 
 export const retention: Section = {
@@ -71,7 +71,7 @@ export const retention: Section = {
   },
 };
 
-function spanOf(days: number | null): string {
+function describeSpan(days: number | null): string {
   return days === null ? "for ever" : `for ${plural(days, "day")}`;
 }
 
@@ -81,6 +81,6 @@ async function change(_: FormResult, form: FormData): Promise<FormResult> {
     const [project = "", days] = [text("project"), text("payloadDays")];
     const input = parseInput(Retention, { payloadDays: days === undefined ? null : Number(days) });
     await setRetention(db, caller, project, input);
-    return { done: `${project} keeps payloads ${spanOf(input.payloadDays)}.` };
+    return { done: `${project} keeps payloads ${describeSpan(input.payloadDays)}.` };
   });
 }

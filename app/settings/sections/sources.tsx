@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { originOf } from "@/app/auth/address";
+import { readOrigin } from "@/app/auth/address";
 import type { Section } from "@/app/settings/section";
 import { Command } from "@/components/copy";
 import { Link } from "@/components/link";
@@ -78,7 +78,7 @@ export const sources: Section = {
     const project = snapshot.authorized.find(
       ({ key, sample }) => !sample && snapshot.projects.includes(key),
     )?.key;
-    const values = { PROJECT: project ?? "my-project", ORIGIN: originOf(await headers()).origin };
+    const values = { PROJECT: project ?? "my-project", ORIGIN: readOrigin(await headers()).origin };
     const filled = (command: string): string =>
       command.replace(/PROJECT|ORIGIN/g, (name) => values[name as keyof typeof values]);
     return (
@@ -87,7 +87,7 @@ export const sources: Section = {
           title="Sources"
           about="How the last reading of each went. While one is not current, every view says so."
         >
-          <Table scene={scene} caption="Sources" columns={columnsOf(scene)} sections={[{ rows }]} />
+          <Table scene={scene} caption="Sources" columns={buildColumns(scene)} sections={[{ rows }]} />
         </Block>
         {!snapshot.historical &&
           GROUPS.map(({ title, about, ways }) => (
@@ -105,7 +105,7 @@ export const sources: Section = {
   },
 };
 
-function columnsOf(scene: Scene): Column<SourceStatus>[] {
+function buildColumns(scene: Scene): Column<SourceStatus>[] {
   return [
     { header: "State", kind: "state", cell: ({ state }) => <Status status={state} /> },
     {

@@ -35,7 +35,7 @@ export const tokens: Section = {
             <Table
               scene={scene}
               caption="Tokens"
-              columns={columnsOf(scene)}
+              columns={buildColumns(scene)}
               sections={[{ rows, empty: "No tokens yet." }]}
             />
           </Form>
@@ -69,7 +69,7 @@ export const tokens: Section = {
   },
 };
 
-function columnsOf(scene: Scene): Column<TokenReply>[] {
+function buildColumns(scene: Scene): Column<TokenReply>[] {
   return [
     {
       header: "State",

@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { originOf } from "@/app/auth/address";
+import { readOrigin } from "@/app/auth/address";
 import { type Section, submit } from "@/app/settings/section";
 import { Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
@@ -122,7 +122,7 @@ async function add(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
     const typed = parseInput(NewWebhook, { project: text("project"), url: text("url") });
-    const { secret } = await addWebhook(db, caller, typed, originOf(await headers()).origin);
+    const { secret } = await addWebhook(db, caller, typed, readOrigin(await headers()).origin);
     return { done: "Copy its signing secret now: it is not shown again.", secret };
   });
 }

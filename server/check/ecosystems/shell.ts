@@ -13,7 +13,7 @@ export function splitSteps(script: string): Step[] {
     )
     .map((node) => ({
       text: script.slice(node.pos, node.end),
-      words: node.type === "Command" && node.redirects.length === 0 ? wordsOf(node) : [],
+      words: node.type === "Command" && node.redirects.length === 0 ? splitWords(node) : [],
       assignments: node.type === "Command" ? node.prefix.map(({ pos, end }) => script.slice(pos, end)) : [],
     }));
 }
@@ -22,7 +22,7 @@ export function splitSteps(script: string): Step[] {
 export function listCommands(script: string): string[][] {
   const commands: string[][] = [];
   const visit = (node: SyntaxNode): void => {
-    if (node.type === "Command") commands.push(wordsOf(node).map(({ value }) => value));
+    if (node.type === "Command") commands.push(splitWords(node).map(({ value }) => value));
     forEachChild(node, visit);
   };
   visit(parse(script));
@@ -35,7 +35,7 @@ export function toScript(words: string[]): string {
     .join(" ");
 }
 
-function wordsOf({ name, args }: Extract<SyntaxNode, { type: "Command" }>): Step["words"] {
+function splitWords({ name, args }: Extract<SyntaxNode, { type: "Command" }>): Step["words"] {
   const words = name ? [name, ...args] : [];
   return words.map((word) => ({ text: word.text, value: word.type === "Word" ? word.value : word.text }));
 }

@@ -20,13 +20,14 @@ export function listSteps(name: string, scripts: Manifest["scripts"], depth = 0)
     typeof text === "string" ? splitSteps(text) : [],
   );
   return own.flatMap((step) => {
-    const words = valuesOf(step);
+    const words = listValues(step);
     if (findRunner(words)) return [step];
     const called = depth < CALLS_MAX ? findCalledScripts(words, scripts).filter((each) => each !== name) : [];
     const inner = called
       .filter((each) => !LINT_SCRIPT.test(each))
       .flatMap((each) => listSteps(each, scripts, depth + 1));
-    if (inner.some((each) => findRunner(valuesOf(each)))) return inner.map((each) => withContext(each, step));
+    if (inner.some((each) => findRunner(listValues(each))))
+      return inner.map((each) => withContext(each, step));
     return (called.length > 0 ? inner.length === 0 : words.some((word) => LINTER.test(word))) ? [] : [step];
   });
 }
@@ -42,7 +43,7 @@ export function addReports(
   let cwd = folder;
   let flags: string[] = [];
   const lines = steps.map((step) => {
-    const words = valuesOf(step);
+    const words = listValues(step);
     if (words[0] === "cd") cwd = join(cwd, words[1] ?? "");
     const runner = findRunner(words);
     if (!runner) return { text: step.text, isRunner: false };
@@ -68,12 +69,12 @@ export function goOnAfterFailure(lines: { text: string; isRunner: boolean }[]): 
   return ["failed=0", ...guarded, "exit $failed"].join("; ");
 }
 
-export function valuesOf({ words }: Step): string[] {
+export function listValues({ words }: Step): string[] {
   return words.map(({ value }) => value);
 }
 
 function withFlags(step: Step, runner: Runner, flags: string[]): string {
-  const values = valuesOf(step);
+  const values = listValues(step);
   const clashes = findClashes(runner, values);
   const last = runner.flagsFirst ? runner.find(values) : values.length - 1;
   const words = step.words.flatMap(({ text }, at) =>
@@ -84,10 +85,10 @@ function withFlags(step: Step, runner: Runner, flags: string[]): string {
 
 /** A called script's runner gets the caller's variables, and the arguments after `--`. */
 function withContext(inner: Step, caller: Step): Step {
-  const values = valuesOf(caller);
+  const values = listValues(caller);
   const variables = caller.words.filter(({ value }) => /^\w+=/.test(value)).map(({ text }) => text);
   const args = values.includes("--") ? caller.words.slice(values.lastIndexOf("--") + 1) : [];
-  if (!findRunner(valuesOf(inner))) return inner;
+  if (!findRunner(listValues(inner))) return inner;
   return {
     ...inner,
     assignments: [...caller.assignments, ...variables, ...inner.assignments],

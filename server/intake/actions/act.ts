@@ -7,12 +7,12 @@ import { Problem } from "@/server/contract/problem";
 import { explain, type Reason, type ReasonCode } from "@/server/contract/reasons";
 import { ActionRequest, type ActionState } from "@/server/contract/requests/action";
 import { type Commit, commit } from "@/server/ledger/commit";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import { eraseRedacted } from "@/server/ledger/payloads";
 import { settle } from "@/server/ledger/settle";
 import { maskAll } from "@/server/lib/mask";
 import { type Entry, ofType } from "@/server/rules/entry";
-import { type Target, targetOf } from "./targets";
+import { loadTarget, type Target } from "./targets";
 
 export type Answer = {
   requestId: string;
@@ -40,17 +40,17 @@ export async function act(db: Database, caller: Caller, input: unknown): Promise
 
 /** The answer that this caller got under this request id. */
 export async function lookUpAction(db: Database, caller: Caller, requestId: string): Promise<Answer> {
-  const audit = await auditOf(db.queries, caller, requestId);
+  const audit = await findAuditEntry(db.queries, caller, requestId);
   if (!audit)
     throw new Problem("not_found", "No action was recorded under this request id, so none took effect.");
-  return answerOf(audit, requestId);
+  return toAnswer(audit, requestId);
 }
 
 async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Promise<Answer> {
   const { requestId, action, subject, expectedRevision } = request;
   const fingerprint = digest({ ...request, reason: request.reason || null });
-  const earlier = await auditOf(open.tx, caller, requestId);
-  if (earlier?.fingerprint === fingerprint) return answerOf(earlier, requestId);
+  const earlier = await findAuditEntry(open.tx, caller, requestId);
+  if (earlier?.fingerprint === fingerprint) return toAnswer(earlier, requestId);
   if (earlier) {
     throw new Problem("request_id_conflict", "This request id was used for something else. Make a new one.", {
       field: "requestId",
@@ -58,7 +58,7 @@ async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Pr
   }
 
   const masked = { ...maskAll(request), subject };
-  const target = await targetOf(open, masked);
+  const target = await loadTarget(open, masked);
   if (
     !target ||
     !may(caller, "read", target.project) ||
@@ -77,7 +77,7 @@ async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Pr
   await open.append(target.project, senderIn(caller, target.project), [
     { type: "action", id: ids.audit(caller.id, requestId), subject, fingerprint, body },
   ]);
-  return answerOf({ subject, body }, requestId);
+  return toAnswer({ subject, body }, requestId);
 }
 
 async function carryOut(
@@ -95,7 +95,7 @@ async function carryOut(
   if ("refused" in effect) return { state: "denied", reasons: refusals, revision };
   await settle(open, project, senderIn(caller, project), effect);
   await eraseRedacted({ ...open, project }, effect);
-  const after = await targetOf(open, request);
+  const after = await loadTarget(open, request);
   return { state: "confirmed", reasons: ["action_confirmed"], revision: after?.revision ?? revision };
 }
 
@@ -106,7 +106,9 @@ async function afterFault(
   { requestId, action, subject }: ActionRequest,
 ): Promise<Answer> {
   // Under the write lock, so that a commit that is still in flight has ended.
-  const audit = await commit(db, ({ tx }) => auditOf(tx, caller, requestId)).catch(() => "unknown" as const);
+  const audit = await commit(db, ({ tx }) => findAuditEntry(tx, caller, requestId)).catch(
+    () => "unknown" as const,
+  );
   if (audit === "unknown") {
     return {
       requestId,
@@ -117,19 +119,23 @@ async function afterFault(
       revision: null,
     };
   }
-  if (audit) return answerOf(audit, requestId);
+  if (audit) return toAnswer(audit, requestId);
   throw new Problem(
     "action_failed",
     "The action could not be recorded, so it was not done. Nothing changed.",
   );
 }
 
-async function auditOf(tx: Queries, caller: Caller, requestId: string): Promise<Entry<"action"> | undefined> {
-  const audits = ofType(await entriesById(tx, [ids.audit(caller.id, requestId)]), "action");
+async function findAuditEntry(
+  tx: Queries,
+  caller: Caller,
+  requestId: string,
+): Promise<Entry<"action"> | undefined> {
+  const audits = ofType(await loadEntries(tx, [ids.audit(caller.id, requestId)]), "action");
   return audits.find(({ project }) => may(caller, "read", project));
 }
 
-function answerOf({ subject, body }: Pick<Entry<"action">, "subject" | "body">, requestId: string): Answer {
+function toAnswer({ subject, body }: Pick<Entry<"action">, "subject" | "body">, requestId: string): Answer {
   const { action, state, reasons, revision } = body;
   return { requestId, action, subject, state, reasons: reasons.map(explain), revision };
 }

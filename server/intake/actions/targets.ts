@@ -7,7 +7,7 @@ import { findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
 import type { Right } from "@/server/contract/access";
 import type { ActionRequest } from "@/server/contract/requests/action";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import { redact } from "@/server/ledger/payloads";
 import { PostgresStore } from "@/server/ledger/postgres-store";
 import { policyAt } from "@/server/ledger/queries/autonomy";
@@ -36,7 +36,7 @@ const GOAL_STATUS = {
 } as const;
 
 /** Hands each action to the domain that owns its subject. */
-export async function targetOf(view: View, request: ActionRequest): Promise<Target | undefined> {
+export async function loadTarget(view: View, request: ActionRequest): Promise<Target | undefined> {
   const { subject } = request;
   switch (request.action) {
     case "finding.acknowledge":
@@ -74,7 +74,7 @@ export async function targetOf(view: View, request: ActionRequest): Promise<Targ
     case "evidence.retract":
     case "import.retract":
     case "payload.redact": {
-      const [entry] = await entriesById(view.tx, [subject]);
+      const [entry] = await loadEntries(view.tx, [subject]);
       const undo = request.action === "payload.redact" ? redact : retract;
       // An entry never changes, so it has one revision.
       return entry && target({ project: entry.project, revision: 1 }, () => undo(view, entry, request));

@@ -1,7 +1,7 @@
 import type { Database } from "@/db/database";
 import { type Caller, senderIn } from "@/server/access/caller";
 import { holds } from "@/server/contract/access";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import { AGENT_COHORTS_MAX } from "@/server/contract/limits";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
@@ -9,12 +9,12 @@ import { explain, type Reason } from "@/server/contract/reasons";
 import { AdmissionRequest } from "@/server/contract/requests/action";
 import { countCohorts } from "@/server/intake/cohort-limit";
 import { commit } from "@/server/ledger/commit";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import type { View } from "@/server/ledger/state";
 import { MINUTE } from "@/server/lib/time";
 import { type Admission, admit, restrict } from "@/server/rules/autonomy/authority";
 import type { Draft } from "@/server/rules/entry";
-import { presentAuthority } from "./present";
+import { loadPresentAuthority } from "./present";
 
 // From here up, an agent's work leaves its work tree.
 const RECORDED_FROM_LEVEL = 3;
@@ -33,11 +33,11 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
     });
   }
 
-  let answer = await answerOf(db, caller, request);
+  let answer = await decideAdmission(db, caller, request);
   if (answer.record) {
     // Asked again under the lock, so that the recorded answer is true at its own position.
     answer = await commit(db, async (open) => {
-      const settled = await answerOf(db, caller, request, open);
+      const settled = await decideAdmission(db, caller, request, open);
       await open.append(request.project, sender, settled.record ? [settled.record] : []);
       return settled;
     });
@@ -45,14 +45,14 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
   return { ...answer.admission, reasons: answer.admission.reasons.map(explain) };
 }
 
-async function answerOf(
+async function decideAdmission(
   db: Database,
   caller: Caller,
   { project, level, cohort: asked }: AdmissionRequest,
   open?: View,
 ): Promise<{ admission: Admission; record: Draft | null }> {
   const tx = open?.tx ?? db.queries;
-  const { id, cohort, authority, now, isNew } = await presentAuthority(db, project, asked, open);
+  const { id, cohort, authority, now, isNew } = await loadPresentAuthority(db, project, asked, open);
   // Its attempt would be refused, and work that cannot be recorded must not begin.
   const isOneTooMany =
     isNew &&
@@ -66,8 +66,8 @@ async function answerOf(
 
   const minute = Math.floor(now / MINUTE);
   const entryId = (at: number): string =>
-    idOf("ent", caller.id, id, level, admission.decision, ...admission.reasons, at);
-  const earlier = await entriesById(tx, [entryId(minute), entryId(minute - 1)]);
+    deriveId("ent", caller.id, id, level, admission.decision, ...admission.reasons, at);
+  const earlier = await loadEntries(tx, [entryId(minute), entryId(minute - 1)]);
   if (earlier.some(({ position }) => now - position < MINUTE)) return { admission, record: null };
   const body = { ...admission, cohort, level };
   return { admission, record: { type: "admission", id: entryId(minute), subject: id, body } };

@@ -17,7 +17,7 @@ import { refuseOldRules } from "@/server/ledger/settle";
 import { asJson, decodeState, type StateTable, type View } from "@/server/ledger/state";
 import { maskAll } from "@/server/lib/mask";
 import type { Micros } from "@/server/lib/time";
-import type { Authority, Surroundings } from "@/server/rules/autonomy/authority";
+import type { Authority, ProjectState } from "@/server/rules/autonomy/authority";
 import { bucketed, defaultPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 
@@ -50,7 +50,7 @@ const statement = builtOnce((tx) => {
 });
 
 /** The authority of the cohort that these dimensions fall in, as the last commit left it, or inside a commit. */
-export async function presentAuthority(
+export async function loadPresentAuthority(
   db: Database,
   project: string,
   asked: Dimensions,
@@ -65,11 +65,11 @@ export async function presentAuthority(
   refuseOldRules(policy);
   const dimensions = bucketed(policy.policy, asked);
   const wanted = ids.cohort(project, dimensions);
-  if (wanted !== id) return presentAuthority(db, project, asked, open, wanted);
+  if (wanted !== id) return loadPresentAuthority(db, project, asked, open, wanted);
 
   const now = open?.watermark ?? Math.max(found.position, db.clock?.() ?? found.clock);
   const today = decodeState(spending, found.spending).find((day) => day.id === spendingId(project, now));
-  const around: Surroundings = {
+  const projectState: ProjectState = {
     ...policy,
     findings: decodeState(findings, found.findings),
     revoked: decodeState(levels, found.revoked),
@@ -88,6 +88,6 @@ export async function presentAuthority(
     cohort,
     now,
     isNew: !rows.cohort,
-    authority: await authorityFrom(view, around, { id, dimensions: cohort }, rows),
+    authority: await authorityFrom(view, projectState, { id, dimensions: cohort }, rows),
   };
 }

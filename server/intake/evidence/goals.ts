@@ -3,12 +3,12 @@ import { goals } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { ids } from "@/server/contract/ids";
 import { Problem } from "@/server/contract/problem";
-import { historiesOf } from "@/server/ledger/history";
+import { loadHistories } from "@/server/ledger/history";
 import { rowsAt, type Scope } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
 import type { Body } from "@/server/rules/drafts";
 import { ofType, unretracted } from "@/server/rules/entry";
-import { contentOf } from "@/server/rules/proofs/definition";
+import { pickContent } from "@/server/rules/proofs/definition";
 import type { Prepared } from "./prepare";
 
 type GoalBody = Extract<Body, { type: "goal" }>;
@@ -19,7 +19,7 @@ export async function checkGoals(scope: Scope, records: Prepared[]): Promise<voi
     masked.type === "goal" ? [{ goal: masked, index, caller }] : [],
   );
   const byGoal = groupBy(sent, ({ goal }) => ids.goal(scope.project, goal.key));
-  const histories = await historiesOf(scope, [...byGoal.keys()], ["goal", "evidence.retracted"]);
+  const histories = await loadHistories(scope, [...byGoal.keys()], ["goal", "evidence.retracted"]);
   for (const [id, own] of byGoal) {
     const stored = ofType(unretracted(histories.get(id) ?? []), "goal").map(({ body }) => body);
     const versions = new Map<number, GoalBody>(stored.map((goal) => [goal.version, goal]));
@@ -58,5 +58,5 @@ export async function currentVersions(scope: Scope, records: Prepared[]): Promis
 }
 
 function gist(goal: GoalBody): unknown {
-  return [contentOf(goal), goal.freshFor ?? null, goal.commandDigest ?? null];
+  return [pickContent(goal), goal.freshFor ?? null, goal.commandDigest ?? null];
 }

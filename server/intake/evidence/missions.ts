@@ -1,5 +1,5 @@
 import { missions } from "@/db/schema/missions";
-import { idOf, ids } from "@/server/contract/ids";
+import { deriveId, ids } from "@/server/contract/ids";
 import { rowsAt, type View } from "@/server/ledger/state";
 import { byId } from "@/server/lib/collections";
 import type { Prepared } from "./prepare";
@@ -17,7 +17,7 @@ export async function restateReadings(view: View, records: Prepared[]): Promise<
     if (!last) return record;
     return {
       ...record,
-      entryId: last.id === record.masked.id ? last.entry : idOf("ent", record.entryId, last.entry),
+      entryId: last.id === record.masked.id ? last.entry : deriveId("ent", record.entryId, last.entry),
     };
   });
 }

@@ -1,12 +1,12 @@
 import type { Origin } from "@/db/schema/ledger";
 import { type Caller, noSuchProject, roleIn } from "@/server/access/caller";
 import { holds, type Right } from "@/server/contract/access";
-import { digestWithoutNulls, idOf, sha256 } from "@/server/contract/ids";
+import { deriveId, digestWithoutNulls, sha256 } from "@/server/contract/ids";
 import { REQUEST_RECORDS_MAX } from "@/server/contract/limits";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { EvidenceRecord, withPlainType } from "@/server/contract/records/record";
-import { type Payload, payloadOf } from "@/server/ledger/payloads";
+import { type Payload, preparePayload } from "@/server/ledger/payloads";
 import { maskAll } from "@/server/lib/mask";
 import { type Micros, micros } from "@/server/lib/time";
 import type { Body } from "@/server/rules/drafts";
@@ -73,11 +73,11 @@ export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepa
       origin,
       occurredAt: micros(sent.occurredAt),
       index,
-      entryId: idOf("ent", sent.project, sent.type, sent.id, owner),
+      entryId: deriveId("ent", sent.project, sent.type, sent.id, owner),
       sent,
       masked: { ...maskAll(sent), project: sent.project },
       fingerprint: digestWithoutNulls({ ...sent, payload: payload ? sha256(payload) : null }),
-      payload: payload ? payloadOf(payload) : null,
+      payload: payload ? preparePayload(payload) : null,
     };
   });
 }
@@ -92,7 +92,7 @@ function authorize(caller: Caller, record: Body, index: number): void {
       { index, field: "type" },
     );
   }
-  const [field, speaker] = speakerOf(record) ?? [];
+  const [field, speaker] = findSpeaker(record) ?? [];
   if (field && caller.agent !== null && speaker !== caller.agent) {
     throw new Problem(
       "forbidden",
@@ -103,7 +103,7 @@ function authorize(caller: Caller, record: Body, index: number): void {
 }
 
 /** Whose work a record reports, and in which field. */
-function speakerOf(record: Body): [field: string, agent: string | null] | null {
+function findSpeaker(record: Body): [field: string, agent: string | null] | null {
   if (record.type === "attempt") return ["cohort.agent", record.cohort.agent];
   if (record.type === "task") return ["owner", record.owner];
   if (record.type === "verification" && record.agent) return ["agent", record.agent];

@@ -1,14 +1,14 @@
 import type { Database } from "@/db/database";
 import { entries, type Origin } from "@/db/schema/ledger";
 import { type Caller, noSuchProject, senderIn } from "@/server/access/caller";
-import { addProject, existingProjects, projectsOf } from "@/server/access/projects";
+import { addProject, existingProjects, listProjects } from "@/server/access/projects";
 import { FUTURE_HOURS_MAX } from "@/server/contract/limits";
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { refuseTooManyCohorts } from "@/server/intake/cohort-limit";
 import { readLive } from "@/server/ledger/clock";
 import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
-import { watermarkOf } from "@/server/ledger/history";
+import { loadWatermark } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
 import { PostgresStore } from "@/server/ledger/postgres-store";
 import { policyAt } from "@/server/ledger/queries/autonomy";
@@ -17,7 +17,7 @@ import { among } from "@/server/ledger/sql";
 import type { View } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { formatTime, HOUR, type Micros } from "@/server/lib/time";
-import { draftOf } from "@/server/rules/drafts";
+import { toDraft } from "@/server/rules/drafts";
 import { WORKBENCH } from "@/server/rules/entry";
 import { placeAttempts, refuseAmbiguous } from "./attempts";
 import { checkGoals, currentVersions } from "./goals";
@@ -47,7 +47,7 @@ export async function receive(
   if (!bulk && request.records.every(({ sent }) => GROUPED.includes(sent.type)))
     return receiveInGroup(db, request);
   return (bulk ? commitInTurn : commit)(db, async (open) =>
-    receiptOf(open, request, await receiveIn(open, request.records)),
+    buildReceipt(open, request, await receiveIn(open, request.records)),
   );
 }
 
@@ -57,13 +57,13 @@ const receiveInGroup = inGroups((db, requests: Request[]) =>
       open,
       requests.flatMap(({ records }) => records),
     );
-    return Promise.all(requests.map((request) => receiptOf(open, request, fresh)));
+    return Promise.all(requests.map((request) => buildReceipt(open, request, fresh)));
   }),
 );
 
 /** For a caller that has more to write in the same commit. Gives the records that were new. */
 export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prepared[]> {
-  const { fresh, known } = await vet(open, records);
+  const { fresh, known } = await findNewRecords(open, records);
   for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
     if (own[0] && !known.has(project))
       await addProject(open, own[0].caller, { key: project, classification: "internal", sample: false });
@@ -76,27 +76,30 @@ export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prep
 export async function rehearse(db: Database, caller: Caller, inputs: unknown[]): Promise<Receipt> {
   const records = prepare(caller, inputs);
   return readLive(db, async (view) => {
-    const { fresh } = await vet(view, records);
+    const { fresh } = await findNewRecords(view, records);
     const watermark = formatTime(await watermarkFor(view, caller));
     return { accepted: fresh.length, duplicates: records.length - fresh.length, watermark };
   });
 }
 
-async function receiptOf(open: Commit, { caller, records }: Request, fresh: Prepared[]): Promise<Receipt> {
+async function buildReceipt(open: Commit, { caller, records }: Request, fresh: Prepared[]): Promise<Receipt> {
   const accepted = fresh.filter(({ sent, index }) => records[index]?.sent === sent).length;
   const watermark = accepted > 0 ? open.watermark : await watermarkFor(open, caller);
   return { accepted, duplicates: records.length - accepted, watermark: formatTime(watermark) };
 }
 
 async function watermarkFor(view: View, caller: Caller): Promise<Micros> {
-  return watermarkOf(
+  return loadWatermark(
     view,
-    (await projectsOf(view.tx, caller)).map(({ key }) => key),
+    (await listProjects(view.tx, caller)).map(({ key }) => key),
   );
 }
 
 /** The records that are new, and those of their projects that exist. Only an admin's may name another, which makes it. */
-async function vet(view: View, records: Prepared[]): Promise<{ fresh: Prepared[]; known: Set<string> }> {
+async function findNewRecords(
+  view: View,
+  records: Prepared[],
+): Promise<{ fresh: Prepared[]; known: Set<string> }> {
   for (const record of records) refuseFuture(record, view.watermark);
   const known = await existingProjects(view.tx, distinct(records.map(({ sent }) => sent.project)));
   const fresh: Prepared[][] = [];
@@ -118,7 +121,7 @@ async function receiveFor(open: Commit, project: string, records: Prepared[]): P
     goalVersions: await currentVersions(scope, records),
   };
   const drafts = records.map((record) =>
-    Object.assign(draftOf(record, arrival), {
+    Object.assign(toDraft(record, arrival), {
       id: record.entryId,
       sender: senderIn(record.caller, project),
       occurredAt: record.occurredAt,

@@ -58,14 +58,16 @@ function levelOfScript(script: string, nesting: number): number {
 }
 
 function levelOfCommand([path = "", ...args]: string[], input: string, nesting: number): number {
-  const program = programOf(path);
+  const program = findProgram(path);
   if (SHELLS.has(program)) {
     const script = args.filter((arg) => !arg.startsWith("-"));
     const scripts = program === "eval" ? [args.join(" ")] : [...script, input];
     return scripts.reduce((level, each) => Math.max(level, levelOfScript(each, nesting + 1)), WORK);
   }
   if (WRAPPERS.has(program)) {
-    const start = args.map(programOf).findIndex((each) => SHELLS.has(each) || /^(?:git|gh|glab)$/.test(each));
+    const start = args
+      .map(findProgram)
+      .findIndex((each) => SHELLS.has(each) || /^(?:git|gh|glab)$/.test(each));
     return start < 0 ? WORK : levelOfCommand(args.slice(start), input, nesting);
   }
   const [noun, verb] = args.filter(
@@ -93,6 +95,6 @@ function levelOfForge(noun: string | undefined, verb: string | undefined, args: 
   return draft ? PUSH : PULL_REQUEST;
 }
 
-function programOf(path: string): string {
+function findProgram(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }

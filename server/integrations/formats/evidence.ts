@@ -3,13 +3,13 @@ import { parseInput, parseJson } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { type EvidenceInput, EvidenceRecord, withPlainType } from "@/server/contract/records/record";
 import { parseJsonFile } from "./json";
-import { type Reading, type SourceFile, textOf, unreadable } from "./reading";
+import { decodeText, type Reading, type SourceFile, unreadable } from "./reading";
 
 type Values = { values: unknown[]; lineOf(index: number): number };
 
 /** Reads records as NDJSON, a JSON array or one JSON object. A record with no project gets `project`. */
 export function readEvidence(file: SourceFile, project?: string): Reading {
-  const text = textOf(file);
+  const text = decodeText(file);
   const { values, lineOf } = isLineDelimited(text)
     ? parseLines(file.path, text)
     : parseDocument(file.path, text);

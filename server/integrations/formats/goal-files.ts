@@ -1,4 +1,4 @@
-import { digest, idOf } from "@/server/contract/ids";
+import { deriveId, digest } from "@/server/contract/ids";
 import { GoalFile } from "@/server/contract/jobs";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { readJson } from "./json";
@@ -41,5 +41,5 @@ export function goalRecord(goal: GoalFile, place: GoalPlace, occurredAt: string)
   const optional = Object.entries({ jest, output, tests, carry }).filter(([, value]) => value);
   const commandDigest = digest([command, setup ?? null, junit ?? null, ...optional]);
   const content = { ...fields, project, resource, branch, commandDigest };
-  return { ...content, type: "goal", id: idOf("goal", digest(content)), occurredAt };
+  return { ...content, type: "goal", id: deriveId("goal", digest(content)), occurredAt };
 }

@@ -2,11 +2,11 @@ import { printParseErrorCode, visit } from "jsonc-parser";
 import type * as z from "zod";
 import { parseInput, parseJson } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
-import { type SourceFile, textOf, unreadable } from "./reading";
+import { decodeText, type SourceFile, unreadable } from "./reading";
 
 /** Reads a JSON file against a schema. A refusal names the file and the field. */
 export function readJson<Schema extends z.ZodType>(schema: Schema, file: SourceFile): z.output<Schema> {
-  const value = parseJsonFile(file.path, textOf(file));
+  const value = parseJsonFile(file.path, decodeText(file));
   try {
     return parseInput(schema, value);
   } catch (error) {

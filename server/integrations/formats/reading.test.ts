@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { Name, Text } from "@/server/contract/fields";
-import { Notes, textOf } from "./reading";
+import { decodeText, Notes } from "./reading";
 
 test("a byte order mark is dropped, and bytes that are not UTF-8 are refused by file name", () => {
-  expect(textOf({ path: "a.json", bytes: Buffer.from("\uFEFFé") })).toBe("é");
-  expect(() => textOf({ path: "a.json", bytes: Buffer.from("é", "latin1") })).toThrow(
+  expect(decodeText({ path: "a.json", bytes: Buffer.from("\uFEFFé") })).toBe("é");
+  expect(() => decodeText({ path: "a.json", bytes: Buffer.from("é", "latin1") })).toThrow(
     "a.json: the file is not UTF-8",
   );
 });

@@ -1,4 +1,4 @@
-import { idOf, sha256 } from "@/server/contract/ids";
+import { deriveId, sha256 } from "@/server/contract/ids";
 import {
   LIST_LENGTH_MAX,
   NAME_LENGTH_MAX,
@@ -34,7 +34,7 @@ export function unreadable(path: string, complaint: string, line?: number): Prob
 }
 
 /** UTF-8, with or without a byte order mark. */
-export function textOf({ path, bytes }: SourceFile): string {
+export function decodeText({ path, bytes }: SourceFile): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
@@ -56,14 +56,14 @@ export class Notes {
     if (name.length <= NAME_LENGTH_MAX) return name;
     this.add(`Shortened ${what} to ${NAME_LENGTH_MAX} characters.`);
     const tail = ELLIPSIS + sha256(name).slice(0, HASH_LENGTH);
-    return headOf(name, NAME_LENGTH_MAX - tail.length) + tail;
+    return keepStart(name, NAME_LENGTH_MAX - tail.length) + tail;
   }
 
   text(value: string, what: string): string {
     const text = this.storable(value, what);
     if (Buffer.byteLength(text) <= TEXT_BYTES_MAX) return text;
     this.add(`Shortened ${what} to ${TEXT_BYTES_MAX / 1024} KiB.`);
-    return headOf(text, TEXT_BYTES_MAX - Buffer.byteLength(ELLIPSIS)) + ELLIPSIS;
+    return keepStart(text, TEXT_BYTES_MAX - Buffer.byteLength(ELLIPSIS)) + ELLIPSIS;
   }
 
   /** Here `what` is a plural, such as "changed files". */
@@ -107,7 +107,7 @@ export function sourceRecord(
   return {
     type: "source",
     project,
-    id: idOf("reading", name, occurredAt, ...kept),
+    id: deriveId("reading", name, occurredAt, ...kept),
     occurredAt,
     name: fit.name(name, "a name"),
     state: notes.length > 0 ? "partial" : "current",
@@ -116,7 +116,7 @@ export function sourceRecord(
 }
 
 /** Masks first, since half a secret no longer looks like one. Never cuts inside a character. */
-export function headOf(text: string, bytes: number): string {
+export function keepStart(text: string, bytes: number): string {
   const masked = mask(text);
   return masked.slice(0, new TextEncoder().encodeInto(masked, new Uint8Array(bytes)).read);
 }

@@ -34,7 +34,7 @@ export function readHistory(commits: LoggedCommit[], context: HistoryContext): R
       continue;
     }
     const own = context.owners.get(commit.hash);
-    const made = own ? null : attemptOf(commit, context, notes);
+    const made = own ? null : toAttemptRecord(commit, context, notes);
     const attempt = own ?? made?.id;
     const landed: Effect[] = attempt ? [{ attempt, verdict: "accepted", at: commit.time }] : [];
     const undone = revertedBy(commit).flatMap((target) => effects.get(target)?.map(undo(commit)) ?? []);
@@ -68,17 +68,17 @@ function undo(revert: LoggedCommit): (effect: Effect) => Effect {
   });
 }
 
-function attemptOf(commit: LoggedCommit, context: HistoryContext, notes: Notes): EvidenceInput | null {
+function toAttemptRecord(commit: LoggedCommit, context: HistoryContext, notes: Notes): EvidenceInput | null {
   const marked = markedAgent(commit, context.agents);
   if (!marked) return null;
-  const pull = pullOf(commit);
+  const pull = findPullNumber(commit);
   return {
     type: "attempt",
     project: context.project,
     id: `git:${commit.hash}`,
     occurredAt: formatTime(commit.time),
     cohort: { resource: context.resource, capability: DEFAULT_CAPABILITY, ...marked },
-    title: notes.text(subjectOf(commit), "a subject"),
+    title: notes.text(readSubject(commit), "a subject"),
     result: "completed",
     commit: commit.hash,
     mergedOnly: true,
@@ -86,19 +86,19 @@ function attemptOf(commit: LoggedCommit, context: HistoryContext, notes: Notes):
   };
 }
 
-function subjectOf({ message }: Authored): string {
+function readSubject({ message }: Authored): string {
   return message.split("\n", 1)[0]?.trim() ?? "";
 }
 
 /** The pull request that a squash or a merge commit landed. */
-function pullOf(commit: LoggedCommit): string | undefined {
-  const match = /^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$/i.exec(subjectOf(commit));
+function findPullNumber(commit: LoggedCommit): string | undefined {
+  const match = /^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$/i.exec(readSubject(commit));
   return match?.[1] ?? match?.[2];
 }
 
 function revertFinder(commits: LoggedCommit[]): (commit: LoggedCommit) => LoggedCommit[] {
   const byHash = groupBy(commits, ({ hash }) => commitKey(hash));
-  const byPull = groupBy(commits, pullOf);
+  const byPull = groupBy(commits, findPullNumber);
   return (commit) => {
     const quoted = [...commit.message.matchAll(/This reverts commit ([0-9a-f]{7,64})\b/gi)].flatMap(
       (match) => {
@@ -108,7 +108,7 @@ function revertFinder(commits: LoggedCommit[]): (commit: LoggedCommit) => Logged
     );
     if (quoted.length > 0) return quoted;
     const match = /^Revert ".*\(#(\d+)\)"(?: \(#\d+\))?$|^Merge .*[\s/']revert-(\d+)-/i.exec(
-      subjectOf(commit),
+      readSubject(commit),
     );
     return match ? (byPull.get(match[1] ?? match[2]) ?? []) : [];
   };

@@ -40,7 +40,7 @@ export async function runProcess(
   options: ProcessOptions,
 ): Promise<Ending> {
   const { cwd, run, timeoutMs, signal } = options;
-  const env = { ...goalEnvironment(), ...options.env, [markOf(run)]: "1" };
+  const env = { ...goalEnvironment(), ...options.env, [markVariable(run)]: "1" };
   const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
   const refusal = await once(child, "spawn").then(
     () => null,
@@ -104,7 +104,7 @@ async function lingers(run: string, group: number): Promise<boolean> {
   return true;
 }
 
-function markOf(run: string): string {
+function markVariable(run: string): string {
   return `EVIDENCE_RUN_${run.replace(/\W/g, "_")}`;
 }
 
@@ -113,14 +113,14 @@ async function survivors(run: string, group: number | undefined): Promise<number
   if (process.platform !== "linux") return group && kill(-group, 0) ? [-group] : [];
   const found = [];
   for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
-    const itsGroup = liveGroupOf(pid);
+    const itsGroup = readLiveGroup(pid);
     if (itsGroup && (itsGroup === group || (await carriesMark(pid, run)))) found.push(Number(pid));
   }
   return found;
 }
 
 /** 0 for a kernel thread, and for a process that has ended. */
-function liveGroupOf(pid: string): number {
+function readLiveGroup(pid: string): number {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
     const [state, , group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
@@ -133,7 +133,7 @@ function liveGroupOf(pid: string): number {
 /** Not read synchronously, since it waits for a process that is stuck in the kernel. */
 async function carriesMark(pid: string, run: string): Promise<boolean> {
   const environment = await readFile(`/proc/${pid}/environ`, "latin1").catch(() => "");
-  return environment.includes(`${markOf(run)}=`);
+  return environment.includes(`${markVariable(run)}=`);
 }
 
 function kill(pid: number, signal: "SIGKILL" | 0 = "SIGKILL"): boolean {

@@ -4,7 +4,7 @@ import { type Repository, repositories } from "@/db/schema/jobs";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin } from "@/server/access/caller";
 import { requireProjects } from "@/server/access/projects";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type { NewRepository, RepositoryView } from "@/server/contract/jobs";
 import { Problem } from "@/server/contract/problem";
 import { commit } from "@/server/ledger/commit";
@@ -18,12 +18,12 @@ export async function registerRepository(
 ): Promise<RepositoryView> {
   requireAdmin(caller);
   const { project, resource, branch } = input;
-  const id = idOf("rep", project, resource);
+  const id = deriveId("rep", project, resource);
   return commit(db, async (open) => {
     await requireProjects(open.tx, caller, [project]);
     const known = await findRepository(open.tx, id);
     if (known?.path === input.path && known.branch === branch && known.fetch === input.fetch)
-      return viewOf(known);
+      return toRepositoryView(known);
     const repository = { goals: [], problem: null, ...known, ...input, id, commit: null, checkedAt: null };
     await open.tx
       .insert(repositories)
@@ -36,7 +36,7 @@ export async function registerRepository(
       id,
       `The runner may run the goals of ${resource}, as ${branch} defines them`,
     );
-    return viewOf(repository);
+    return toRepositoryView(repository);
   });
 }
 
@@ -61,7 +61,7 @@ export async function listRepositories(db: Database, caller: Caller): Promise<Re
   requireAdmin(caller);
   return (
     await db.queries.select().from(repositories).orderBy(repositories.project, repositories.resource)
-  ).map(viewOf);
+  ).map(toRepositoryView);
 }
 
 export async function findRepository(tx: Queries, id: string): Promise<Repository | undefined> {
@@ -69,6 +69,6 @@ export async function findRepository(tx: Queries, id: string): Promise<Repositor
   return repository;
 }
 
-function viewOf({ checkedAt: _checkedAt, goals, ...repository }: Repository): RepositoryView {
+function toRepositoryView({ checkedAt: _checkedAt, goals, ...repository }: Repository): RepositoryView {
   return { ...repository, goals: goals.map(({ key }) => key) };
 }

@@ -2,13 +2,13 @@ import type { Database } from "@/db/database";
 import type { Job, Repository, Tasks } from "@/db/schema/jobs";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { attempts } from "@/db/schema/verification";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type { GoalFile } from "@/server/contract/jobs";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { enqueue } from "@/server/jobs/queue";
 import { liveView } from "@/server/ledger/clock";
 import type { Commit } from "@/server/ledger/commit";
-import { historiesOf } from "@/server/ledger/history";
+import { loadHistories } from "@/server/ledger/history";
 import { rowAt } from "@/server/ledger/state";
 import { sameCommit } from "@/server/lib/commits";
 import { formatTime, type Micros } from "@/server/lib/time";
@@ -40,7 +40,7 @@ export async function recordRuns(
     ({ goal, file, run, facts }): EvidenceInput => ({
       type: "proof",
       project: job.project,
-      id: idOf(RUN_PREFIX, job.id, file.key, open.watermark),
+      id: deriveId(RUN_PREFIX, job.id, file.key, open.watermark),
       occurredAt: now,
       goal: file.key,
       goalVersion: file.version,
@@ -78,7 +78,7 @@ async function nextRound(open: Commit, job: RunJob, ran: Ran[]): Promise<Evidenc
   const earlier = attempt?.verifiers.find(({ id }) => id === GOALS_VERIFIER);
   if (!attempt?.report || !earlier || ran.length === 0) return [];
   // Its commit's proofs remember an inherited failure, also after the goal is mended.
-  const history = (await historiesOf(open, [attempt.id], ["goal.checked"])).get(attempt.id) ?? [];
+  const history = (await loadHistories(open, [attempt.id], ["goal.checked"])).get(attempt.id) ?? [];
   const reasons = new Map(ofType(history, "goal.checked").map(({ body }) => [body.goalId, body.reason]));
   const checked = ran.map(({ goal: { id, standing }, file, run }) => ({
     goal: file,
@@ -91,7 +91,7 @@ async function nextRound(open: Commit, job: RunJob, ran: Ran[]): Promise<Evidenc
   }));
   const about = {
     project: job.project,
-    id: idOf("round", job.id, open.watermark),
+    id: deriveId("round", job.id, open.watermark),
     attempt: attempt.key,
     agent: attempt.report.cohort.agent,
   };
@@ -118,6 +118,6 @@ export async function narrowBreak(db: Database, job: Job<"proof">, { path }: Rep
 /** Its id lets each commit have one run of each kind. */
 function followUp(job: Job<"proof">, version: number, commit: string, kind: string): Job<"proof"> {
   const { repository, goal, pinned } = job.task;
-  const id = idOf("job", job.subject, version, commit, kind, Number(pinned ?? false));
+  const id = deriveId("job", job.subject, version, commit, kind, Number(pinned ?? false));
   return { ...job, id, tries: 0, task: { repository, goal, commit, pinned, cause: { kind, ref: commit } } };
 }

@@ -32,7 +32,7 @@ export async function runNext(db: Database, stopping?: AbortSignal): Promise<boo
     const repository = known && (await syncRepository(db, known));
     const { watermark: startedAt } = await liveView(db);
     const ran: Ran[] = [];
-    for (const planned of await planOf(db, job, repository)) {
+    for (const planned of await planRuns(db, job, repository)) {
       if (repository) ran.push({ ...planned, ...(await runAtCommit(db, job, repository, planned, signal)) });
     }
     await finish(db, job, (open) => recordRuns(open, job, repository?.branch, ran, startedAt));
@@ -51,15 +51,15 @@ export async function failAbandoned(db: Database): Promise<void> {
       result: "runner_failure",
       detail: "Its worker stopped answering, and the lease was lost.",
     };
-    const commit = repository && (await commitOf(job, repository));
+    const commit = repository && (await chooseCommit(job, repository));
     const facts = commit ? await commitFacts(repository.path, commit).catch(() => undefined) : undefined;
-    const ran = (await planOf(db, job, repository)).map((planned) => ({ ...planned, run, facts }));
+    const ran = (await planRuns(db, job, repository)).map((planned) => ({ ...planned, run, facts }));
     await finish(db, job, (open) => recordRuns(open, job, repository?.branch, ran, open.watermark));
   }
 }
 
 /** The job's goals that are still enabled, as the registered branch defines them now. */
-async function planOf(db: Database, job: RunJob, repository: Repository | undefined): Promise<Planned[]> {
+async function planRuns(db: Database, job: RunJob, repository: Repository | undefined): Promise<Planned[]> {
   const view = await liveView(db);
   const all = repository?.goals ?? [];
   const files =
@@ -78,7 +78,7 @@ async function planOf(db: Database, job: RunJob, repository: Repository | undefi
   );
 }
 
-async function commitOf({ task }: RunJob, { path, commit: tip }: Repository): Promise<string | null> {
+async function chooseCommit({ task }: RunJob, { path, commit: tip }: Repository): Promise<string | null> {
   return task.commit ? resolveHash(path, task.commit) : tip;
 }
 
@@ -89,7 +89,7 @@ async function runAtCommit(
   { goal, file }: Planned,
   signal: AbortSignal,
 ): Promise<Pick<Ran, "run" | "facts">> {
-  const commit = await commitOf(job, repository);
+  const commit = await chooseCommit(job, repository);
   if (!commit) {
     const detail = job.task.commit
       ? `The repository has no commit with the hash ${job.task.commit}.`
@@ -98,7 +98,7 @@ async function runAtCommit(
   }
   let facts: CommitFacts | undefined;
   try {
-    facts = await factsOf(job, repository, goal, commit);
+    facts = await loadCommitFacts(job, repository, goal, commit);
     const place = { root: repository.path, run: job.id, signal };
     return { facts, run: await proveCommit(file, commit, place, await hasEverRun(await liveView(db), goal)) };
   } catch (error) {
@@ -114,7 +114,7 @@ async function runAtCommit(
  * false date. It must still take over from the runner's last proof, and from any proof of an ancestor
  * or of a commit that was dropped.
  */
-async function factsOf(
+async function loadCommitFacts(
   job: RunJob,
   { path }: Repository,
   { standing: { current } }: Goal,

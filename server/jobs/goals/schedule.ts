@@ -3,7 +3,7 @@ import type { Database, Queries } from "@/db/database";
 import { jobs, type Repository, repositories } from "@/db/schema/jobs";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { attempts } from "@/db/schema/verification";
-import { idOf, ids } from "@/server/contract/ids";
+import { deriveId, ids } from "@/server/contract/ids";
 import { resolveHash } from "@/server/integrations/git/git";
 import { enqueue } from "@/server/jobs/queue";
 import { liveView } from "@/server/ledger/clock";
@@ -37,7 +37,7 @@ export async function queueProofs(db: Database): Promise<void> {
         };
         await enqueue(
           db.queries,
-          { id: idOf("job", request), project, kind: "proof", subject: goal.id, task },
+          { id: deriveId("job", request), project, kind: "proof", subject: goal.id, task },
           at,
         );
       }
@@ -61,7 +61,7 @@ async function fire(open: Commit, { id, project }: Repository, subject: string):
   };
   await enqueue(
     open.tx,
-    { id: idOf("job", subject, due.occurrence), project, kind: "proof", subject, task },
+    { id: deriveId("job", subject, due.occurrence), project, kind: "proof", subject, task },
     open.watermark,
   );
 }
@@ -92,7 +92,7 @@ export async function queueVerifications(db: Database, repository: Repository): 
     const task = { repository: id, commit, cause: { kind: "reverification", ref: subject } };
     await enqueue(
       db.queries,
-      { id: idOf("job", subject, requestedAt), project, kind: "verification", subject, task },
+      { id: deriveId("job", subject, requestedAt), project, kind: "verification", subject, task },
       requestedAt as Micros,
     );
   }

@@ -3,7 +3,7 @@ import type { Database } from "@/db/database";
 import { type Repository, repositories } from "@/db/schema/jobs";
 import { goals } from "@/db/schema/proofs";
 import { systemCaller } from "@/server/access/caller";
-import { idOf, ids } from "@/server/contract/ids";
+import { deriveId, ids } from "@/server/contract/ids";
 import type { GoalFile } from "@/server/contract/jobs";
 import { Problem } from "@/server/contract/problem";
 import type { EvidenceInput } from "@/server/contract/records/record";
@@ -14,7 +14,7 @@ import { Notes, unreadable } from "@/server/integrations/formats/reading";
 import { GitError, git, resolveCommit } from "@/server/integrations/git/git";
 import { presentTime } from "@/server/ledger/clock";
 import { type Commit, commit } from "@/server/ledger/commit";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import { settle } from "@/server/ledger/settle";
 import { rowsAt } from "@/server/ledger/state";
 import { byId, distinct } from "@/server/lib/collections";
@@ -50,7 +50,7 @@ export async function syncRepositories(db: Database): Promise<Repository[]> {
 export async function syncRepository(db: Database, repository: Repository): Promise<Repository> {
   let tip: string | null = null;
   try {
-    tip = await tipOf(repository);
+    tip = await findBranchTip(repository);
     if (tip === repository.commit) return repository;
     const files = await goalsAt(repository.path, tip);
     return await save(db, repository, { commit: tip, goals: files, problem: null });
@@ -65,7 +65,7 @@ export async function syncRepository(db: Database, repository: Repository): Prom
   }
 }
 
-async function tipOf({ path, branch, fetch }: Repository): Promise<string> {
+async function findBranchTip({ path, branch, fetch }: Repository): Promise<string> {
   const remote = `refs/remotes/origin/${branch}`;
   if (fetch) await git(path, "fetch", "--quiet", "--no-tags", "origin", `+refs/heads/${branch}:${remote}`);
   const tip =
@@ -116,7 +116,7 @@ async function recordGoals(open: Commit, repository: Repository, files: GoalFile
     files.map((file) => goalRecord(file, repository, formatTime(open.watermark))),
   );
   const there = byId(
-    await entriesById(
+    await loadEntries(
       open.tx,
       records.map(({ entryId }) => entryId),
     ),
@@ -160,7 +160,7 @@ export async function reportSource(
     {
       type: "source",
       project,
-      id: idOf("reading", resource, occurredAt),
+      id: deriveId("reading", resource, occurredAt),
       occurredAt,
       name: new Notes().name(`The goal folder of ${resource}`, "a name"),
       state: problem ? "unavailable" : "current",

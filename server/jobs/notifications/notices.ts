@@ -19,7 +19,7 @@ export const NEWS_TYPES: EntryType[] = [
 type News = Pick<Notice, "type"> & Pick<Notice["data"], "title" | "severity" | "state">;
 
 /** What an entry has to tell, if anything. Its link opens the subject as it is now. */
-export async function noticeOf(tx: Queries, entry: Entry, workbenchUrl: string): Promise<Notice | null> {
+export async function buildNotice(tx: Queries, entry: Entry, workbenchUrl: string): Promise<Notice | null> {
   const isDecision = entry.type === "autonomy.decided";
   const news = await (isDecision ? cohortNews(tx, entry) : findingNews(tx, entry));
   if (!news) return null;

@@ -2,15 +2,15 @@ import { and, eq, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { type Job, type Webhook, webhooks } from "@/db/schema/jobs";
 import { entries } from "@/db/schema/ledger";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import { abandoned, enqueue, finish, lease } from "@/server/jobs/queue";
 import { liveView } from "@/server/ledger/clock";
-import { selectEntries, watermarkOf } from "@/server/ledger/history";
+import { loadWatermark, selectEntries } from "@/server/ledger/history";
 import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import { HOUR, MINUTE, SECOND } from "@/server/lib/time";
 import { WORKBENCH } from "@/server/rules/entry";
-import { NEWS_TYPES, noticeOf } from "./notices";
+import { buildNotice, NEWS_TYPES } from "./notices";
 import { type Posted, post } from "./post";
 
 // Well inside a lease, which therefore needs no renewing.
@@ -22,7 +22,7 @@ export async function queueNotifications(db: Database): Promise<void> {
   const view = await liveView(db);
   for (const webhook of await db.queries.select().from(webhooks).where(eq(webhooks.gone, false))) {
     const { id, project } = webhook;
-    const position = await watermarkOf(view, [project]);
+    const position = await loadWatermark(view, [project]);
     if (position <= webhook.position) continue;
     const news = await selectEntries(
       db.queries,
@@ -30,13 +30,13 @@ export async function queueNotifications(db: Database): Promise<void> {
         and position > ${webhook.position} and position <= ${position} order by position, seq`,
     );
     for (const entry of news) {
-      const notice = await noticeOf(
+      const notice = await buildNotice(
         db.queries,
         entry,
         process.env.AUTH_URL?.replace(/\/+$/, "") || webhook.workbenchUrl,
       );
       if (!notice) continue;
-      const message = idOf("msg", id, entry.id);
+      const message = deriveId("msg", id, entry.id);
       const task = { webhook: id, notice };
       await enqueue(
         db.queries,

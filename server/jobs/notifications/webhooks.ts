@@ -5,7 +5,7 @@ import { deliveries, webhooks } from "@/db/schema/jobs";
 import { auditAccess } from "@/server/access/audit";
 import { type Caller, requireAdmin } from "@/server/access/caller";
 import { requireProjects } from "@/server/access/projects";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type { NewWebhook, WebhookView } from "@/server/contract/jobs";
 import { Problem } from "@/server/contract/problem";
 import { commit } from "@/server/ledger/commit";
@@ -21,7 +21,7 @@ export async function addWebhook(
   workbenchUrl: string,
 ): Promise<{ id: string; secret: string }> {
   requireAdmin(caller);
-  const [id, secret] = [idOf("whk", randomUUID()), `whsec_${randomBytes(32).toString("base64")}`];
+  const [id, secret] = [deriveId("whk", randomUUID()), `whsec_${randomBytes(32).toString("base64")}`];
   await commit(db, async (open) => {
     await requireProjects(open.tx, caller, [project]);
     await open.tx

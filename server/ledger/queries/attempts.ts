@@ -6,7 +6,7 @@ import { among, textArray } from "@/server/ledger/sql";
 import { rowsAt, stateRows, type View, validAt } from "@/server/ledger/state";
 import { findMakers, type Maker } from "@/server/rules/attempts/makers";
 
-export function attemptsNaming(view: View, project: string, commitKeys: string[]): Promise<Attempt[]> {
+export function findAttemptsNaming(view: View, project: string, commitKeys: string[]): Promise<Attempt[]> {
   if (commitKeys.length === 0) return Promise.resolve([]);
   const query = sql`select * from ${attempts} where commit_keys is not null and commit_keys && ${textArray(commitKeys)}
     and project = ${project} and ${validAt(attempts, view)}`;
@@ -17,13 +17,13 @@ export function makersAt(view: View, project: string, keys: string[]): Promise<M
   const proved = (wanted: string[]): SQL => sql`select * from ${proofs}
     where project = ${project} and ${among(proofs.commitKey, wanted)} and not retracted and ${validAt(proofs, view)}`;
   return findMakers(keys, {
-    findAttempts: (wanted) => attemptsNaming(view, project, wanted),
+    findAttempts: (wanted) => findAttemptsNaming(view, project, wanted),
     findProofs: async (wanted) => (wanted.length > 0 ? stateRows(view, proofs, proved(wanted)) : []),
   });
 }
 
 /** Every attempt that has one of these keys. Several agents may have used one. */
-export async function attemptsWithKeys(
+export async function findAttemptsByKey(
   view: View,
   project: string,
   keys: string[],
@@ -37,7 +37,7 @@ export async function attemptsWithKeys(
   if (found.length === 0) return [];
   return [
     ...found,
-    ...(await attemptsWithKeys(
+    ...(await findAttemptsByKey(
       view,
       project,
       found.map(({ key }) => key),

@@ -6,7 +6,7 @@ import type { Dimensions } from "@/server/contract/records/attempt";
 import { among } from "@/server/ledger/sql";
 import { allAt, gather, rowAt, rowsAt, spans, stateRows, type View, versionsAt } from "@/server/ledger/state";
 import type { Micros } from "@/server/lib/time";
-import { type Authority, authorityOf, type Surroundings } from "@/server/rules/autonomy/authority";
+import { type Authority, computeAuthority, type ProjectState } from "@/server/rules/autonomy/authority";
 import { chooseStart } from "@/server/rules/autonomy/start";
 import { defaultPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
@@ -20,7 +20,7 @@ export async function policyAt(view: View, project: string): Promise<ProjectPoli
 }
 
 /** The cohorts that are revoked, or wait for an approval. */
-export function waitingLevels(view: View, projects: string[]): Promise<Level[]> {
+export function loadWaitingLevels(view: View, projects: string[]): Promise<Level[]> {
   return stateRows(view, levels, waitingIn(view, projects));
 }
 
@@ -29,11 +29,11 @@ function waitingIn(view: View, projects: string[], where: SQL = sql`true`): SQL 
     where waiting and ${spans(levels, view)} and ${among(levels.project, projects)} and ${where} order by id`;
 }
 
-export async function surroundingsOf(
+export async function loadProjectStates(
   view: View,
   projects: string[],
   now: Micros,
-): Promise<(project: string) => Surroundings> {
+): Promise<(project: string) => ProjectState> {
   const days = projects.map((project) => spendingId(project, now));
   const found = await gather(view, {
     policies: [policies, versionsAt(view, policies, projects)],
@@ -55,31 +55,31 @@ export async function surroundingsOf(
 /** A cohort's authority or, where it has no evidence yet, the one that it begins with. */
 export async function authorityAt(
   view: View,
-  around: Surroundings,
+  projectState: ProjectState,
   id: string,
   dimensions: Dimensions,
 ): Promise<{ authority: Authority; known: boolean }> {
   const found = { cohort: await rowAt(view, cohorts, id), level: await rowAt(view, levels, id) };
   return {
-    authority: await authorityFrom(view, around, { id, dimensions }, found),
+    authority: await authorityFrom(view, projectState, { id, dimensions }, found),
     known: Boolean(found.cohort),
   };
 }
 
 export async function authorityFrom(
   view: View,
-  around: Surroundings,
+  projectState: ProjectState,
   { id, dimensions }: Pick<Cohort, "id" | "dimensions">,
   { cohort, level }: { cohort?: Cohort; level?: Level },
 ): Promise<Authority> {
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
-  if (level) return authorityOf(holder, level.decision, around);
+  if (level) return computeAuthority(holder, level.decision, projectState);
   const siblings = await allAt(
     view,
     levels,
-    [around.project],
+    [projectState.project],
     sql`decision->'cohort'->>'agent' = ${dimensions.agent}`,
   );
-  const start = await chooseStart(around, siblings, (ids) => rowsAt(view, cohorts, ids));
-  return authorityOf(holder, start(dimensions), around);
+  const start = await chooseStart(projectState, siblings, (ids) => rowsAt(view, cohorts, ids));
+  return computeAuthority(holder, start(dimensions), projectState);
 }

@@ -9,7 +9,7 @@ export const GRAVEST_FIRST = sql`order by ${SEVERITY_RANK}, opened_at, id`;
 export const AFFECTS_AUTHORITY = sql`severity in ('critical', 'high') and observation->>'covers' is not null`;
 
 /** Gravest first. */
-export function openFindings(
+export function loadOpenFindings(
   view: View,
   projects: string[],
   where: SQL = sql`true`,

@@ -1,13 +1,13 @@
 import { sql } from "drizzle-orm";
 import { type MissionRow, missions } from "@/db/schema/missions";
-import { historiesOf } from "@/server/ledger/history";
+import { loadHistories } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
 import { type View, validAt } from "@/server/ledger/state";
-import { type Standing, standingOf } from "@/server/rules/missions/standing";
+import { deriveMissionState, type MissionState } from "@/server/rules/missions/standing";
 
 export type Member = Pick<MissionRow, "id" | "key" | "series" | "seriesId" | "tally" | "entry">;
 
-export function membersOf(view: View, seriesIds: string[]): Promise<Member[]> {
+export function loadSeriesMembers(view: View, seriesIds: string[]): Promise<Member[]> {
   const { id, key, series, seriesId, tally, entry } = missions;
   return view.tx
     .select({ id, key, series, seriesId, tally, entry })
@@ -16,6 +16,6 @@ export function membersOf(view: View, seriesIds: string[]): Promise<Member[]> {
     .orderBy(id);
 }
 
-export async function standingAt(view: View, missionId: string): Promise<Standing> {
-  return standingOf((await historiesOf(view, [missionId])).get(missionId) ?? []);
+export async function missionStateAt(view: View, missionId: string): Promise<MissionState> {
+  return deriveMissionState((await loadHistories(view, [missionId])).get(missionId) ?? []);
 }

@@ -5,7 +5,7 @@ import { ids } from "@/server/contract/ids";
 import { explain } from "@/server/contract/reasons";
 import type { ActivityItem } from "@/server/contract/replies/activity";
 import type { Answered } from "@/server/contract/replies/page";
-import { entriesById, selectEntries } from "@/server/ledger/history";
+import { loadEntries, selectEntries } from "@/server/ledger/history";
 import { rowsAt } from "@/server/ledger/state";
 import { byId } from "@/server/lib/collections";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
@@ -15,7 +15,7 @@ import { activityItem } from "./timeline";
 /** What the ledger says became of the caller's own requests. A page shows nothing as done on any other word. */
 export async function selectAnswers(snapshot: Snapshot, requestIds: string[]): Promise<Answered[]> {
   const idOf = (requestId: string): string => ids.audit(snapshot.caller.id, requestId);
-  const found = ofType(await entriesById(snapshot.tx, requestIds.map(idOf)), "action");
+  const found = ofType(await loadEntries(snapshot.tx, requestIds.map(idOf)), "action");
   const audits = byId(found.filter((audit) => visible(snapshot, audit)));
   const named = byId(
     await rowsAt(

@@ -6,13 +6,13 @@ import { Problem } from "@/server/contract/problem";
 import { RECORD_TYPES } from "@/server/contract/records/record";
 import { ActivityDetail, ActivityItem, type PayloadState } from "@/server/contract/replies/activity";
 import type { Filters } from "@/server/contract/requests/query";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import { isPayload } from "@/server/ledger/payloads";
 import { among, decodeRows } from "@/server/ledger/sql";
 import { rowAt } from "@/server/ledger/state";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
-import { linksOf, refOf } from "@/server/reporting/item";
-import { choicesOf } from "@/server/reporting/paging/choices";
+import { collectLinks, toRef } from "@/server/reporting/item";
+import { loadChoices } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
 import { between, equals, equalsEach, keysetRows, type Partition } from "@/server/reporting/paging/keyset";
 import type { List, Page } from "@/server/reporting/paging/list";
@@ -32,8 +32,8 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
   schemas: { item: ActivityItem, detail: ActivityDetail },
 
   async page(snapshot, slice): Promise<Page<ActivityItem>> {
-    const where = [sql`position <= ${snapshot.watermark}`, ...conditionsOf(slice.filters)];
-    const partitions = await partitionsOf(snapshot, slice.filters.subject);
+    const where = [sql`position <= ${snapshot.watermark}`, ...toConditions(slice.filters)];
+    const partitions = await choosePartitions(snapshot, slice.filters.subject);
     const found = await keysetRows(
       snapshot,
       entries,
@@ -49,7 +49,7 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
   },
 
   async detail(snapshot, id): Promise<ActivityDetail | undefined> {
-    const entry = await entryOf(snapshot, id);
+    const entry = await findEntry(snapshot, id);
     if (!entry) return undefined;
     const { schemaVersion, hash, bodyDigest, body } = entry;
     return {
@@ -58,18 +58,18 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
       hash,
       bodyDigest,
       body,
-      links: linksOf([entry]),
+      links: collectLinks([entry]),
       record: RECORD_TYPES.includes(entry.type),
       payload: await payloadState(snapshot, entry),
     };
   },
 
-  facets: (snapshot) => choicesOf(snapshot, { state: STATES }),
+  facets: (snapshot) => loadChoices(snapshot, { state: STATES }),
 };
 
 /** A payload's text. Only an operator may open one, and redaction is always today's. */
 export async function selectPayload(snapshot: Snapshot, id: string): Promise<string> {
-  const entry = await entryOf(snapshot, id);
+  const entry = await findEntry(snapshot, id);
   if (entry && !may(snapshot.caller, "act", entry.project))
     throw new Problem("forbidden", "Only an operator may open a payload.");
   const [found] = entry?.payloadDigest
@@ -83,8 +83,8 @@ export async function selectPayload(snapshot: Snapshot, id: string): Promise<str
   return found.text;
 }
 
-async function entryOf(snapshot: Snapshot, id: string): Promise<Entry | undefined> {
-  const [entry] = await entriesById(snapshot.tx, [id]);
+async function findEntry(snapshot: Snapshot, id: string): Promise<Entry | undefined> {
+  const [entry] = await loadEntries(snapshot.tx, [id]);
   return entry && entry.position <= snapshot.watermark ? visible(snapshot, entry) : undefined;
 }
 
@@ -99,10 +99,10 @@ async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadStat
 }
 
 /** What is about a goal takes in its proofs, and their retractions. */
-async function partitionsOf(snapshot: Snapshot, subject?: string): Promise<Partition[]> {
+async function choosePartitions(snapshot: Snapshot, subject?: string): Promise<Partition[]> {
   if (!subject) return [{ column: entries.project, values: snapshot.ledgers }];
   const own = { column: entries.subject, values: [subject], where: among(entries.project, snapshot.ledgers) };
-  const goal = refOf(subject)?.kind === "goal" ? await rowAt(snapshot, goals, subject) : undefined;
+  const goal = toRef(subject)?.kind === "goal" ? await rowAt(snapshot, goals, subject) : undefined;
   if (!goal || !snapshot.ledgers.includes(goal.project)) return [own];
   const retracting = sql`type = 'evidence.retracted'
     and (select true from ${proofs} where id = entries.subject and goal_id = ${subject} limit 1)`;
@@ -110,7 +110,7 @@ async function partitionsOf(snapshot: Snapshot, subject?: string): Promise<Parti
   return [own, ...ofProofs.map((where) => ({ column: entries.project, values: [goal.project], where }))];
 }
 
-function conditionsOf(filters: Filters): (SQL | undefined)[] {
+function toConditions(filters: Filters): (SQL | undefined)[] {
   const { state } = filters;
   return [
     state === "evidence" ? among(entries.type, RECORD_TYPES) : equals(entries.type, state),

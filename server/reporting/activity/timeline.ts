@@ -7,7 +7,7 @@ import { selectEntries } from "@/server/ledger/history";
 import { textArray } from "@/server/ledger/sql";
 import { formatTime } from "@/server/lib/time";
 import { annotated } from "@/server/reporting/annotations";
-import { refOf } from "@/server/reporting/item";
+import { toRef } from "@/server/reporting/item";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import type { Entry } from "@/server/rules/entry";
 import { describe } from "./describe";
@@ -30,7 +30,7 @@ export function activityItem(entry: Entry): ActivityItem {
     occurredAt: formatTime(entry.occurredAt),
     sender,
     import: entry.origin,
-    subject: refOf(entry.type === "proof" ? ids.goal(project, entry.body.goal) : entry.subject),
+    subject: toRef(entry.type === "proof" ? ids.goal(project, entry.body.goal) : entry.subject),
     title,
     detail: detail || null,
     result: result ?? null,
@@ -38,7 +38,7 @@ export function activityItem(entry: Entry): ActivityItem {
 }
 
 /** The latest entries about some subjects, with the evidence that they cite. A confirmed action shows as its effect. */
-export async function timelineOf(
+export async function loadTimeline(
   snapshot: Snapshot,
   project: string,
   subjects: string[],

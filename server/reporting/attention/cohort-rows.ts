@@ -6,8 +6,8 @@ import { cohortName, percent } from "@/server/contract/wording";
 import { distinct } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { findingItem } from "@/server/reporting/findings/list";
-import { barOf } from "@/server/rules/autonomy/bars";
-import { reasonsOf, stateAt } from "@/server/rules/sentinel/finding";
+import { levelBar } from "@/server/rules/autonomy/bars";
+import { listFindingReasons, stateAt } from "@/server/rules/sentinel/finding";
 import type { AttentionRow } from "./row";
 
 /** A revocation stands for the critical findings that caused it. */
@@ -20,9 +20,10 @@ export function cohortRow(level: Level, causes: Finding[], asOf: Micros): Attent
       id,
       project,
       revision,
-      reasons: distinct([...decision.reasons, ...causes.flatMap((finding) => reasonsOf(finding, asOf))]).map(
-        explain,
-      ),
+      reasons: distinct([
+        ...decision.reasons,
+        ...causes.flatMap((finding) => listFindingReasons(finding, asOf)),
+      ]).map(explain),
       evidence: distinct([level.entry, ...decision.evidence]),
       section: "decision",
       ...said,
@@ -60,7 +61,7 @@ function revocation({ decision: { cohort, revoked } }: Level, causes: Finding[])
 }
 
 function proposal({ decision: { cohort, proposed, counts, thresholds } }: Level): Said {
-  const bar = barOf(proposed ?? 0, thresholds);
+  const bar = levelBar(proposed ?? 0, thresholds);
   return {
     severity: "medium",
     status: "approval",

@@ -2,7 +2,7 @@ import type { Finding } from "@/db/schema/sentinel";
 import { explain } from "@/server/contract/reasons";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { findingItem } from "@/server/reporting/findings/list";
-import { traitsOf } from "@/server/rules/sentinel/detectors";
+import { findDetector } from "@/server/rules/sentinel/detectors";
 import { undelivered } from "@/server/rules/sentinel/detectors/undelivered";
 import { affectsAuthority, stateAt } from "@/server/rules/sentinel/finding";
 import type { AttentionRow } from "./row";
@@ -27,14 +27,14 @@ export function needsAttention(finding: Finding, asOf: Micros): boolean {
   if (finding.observation.quiet) return false;
   const state = stateAt(finding, asOf);
   if (state === "suppressed") return affectsAuthority(finding);
-  return state === "active" || !traitsOf(finding).dismissible;
+  return state === "active" || !findDetector(finding).dismissible;
 }
 
 export function findingRow(finding: Finding, asOf: Micros): AttentionRow {
   const item = findingItem(finding, asOf);
   const { id, project, revision, reasons, evidence, severity, title, resource, state, detector } = item;
   const { context, reason } = finding.observation;
-  const { section } = traitsOf(finding);
+  const { section } = findDetector(finding);
   const grave = severity === "critical" || (severity === "high" && section === "regression");
   const place = grave ? "decision" : section;
   return {

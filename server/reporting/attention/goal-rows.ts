@@ -2,7 +2,7 @@ import type { Goal } from "@/db/schema/proofs";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { goalItem } from "@/server/reporting/proofs/item";
 import { goalTraits } from "@/server/reporting/proofs/list";
-import { isStale, staleAt, stateOf } from "@/server/rules/proofs/standing";
+import { goalState, isStale, staleAt } from "@/server/rules/proofs/standing";
 import type { AttentionRow } from "./row";
 
 const DOUBTS = {
@@ -14,7 +14,7 @@ const DOUBTS = {
 
 /** A goal of which nothing is known. Freshness is worked out here, so it shows before any sweep. */
 export function goalRow(goal: Goal, asOf: Micros): AttentionRow[] {
-  const status = doubtOf(goal, asOf);
+  const status = findDoubt(goal, asOf);
   if (!status || goal.status !== "enabled") return [];
   const { id, project, revision, reasons, evidence, title, resource, current } = goalItem(goal, asOf);
   const time = staleAt(goal) ?? goal.standing.current?.occurredAt ?? goal.since;
@@ -37,9 +37,9 @@ export function goalRow(goal: Goal, asOf: Micros): AttentionRow[] {
   return [{ item, traits: { ...goalTraits(goal, asOf), state: "stale", severity: "medium", time } }];
 }
 
-function doubtOf(goal: Goal, asOf: Micros): keyof typeof DOUBTS | null {
+function findDoubt(goal: Goal, asOf: Micros): keyof typeof DOUBTS | null {
   if (!goal.definition) return "waiting";
-  const state = stateOf(goal);
+  const state = goalState(goal);
   if (state === "not_run" || state === "inconclusive") return state;
   return isStale(goal, asOf) ? "stale" : null;
 }

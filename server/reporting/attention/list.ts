@@ -5,10 +5,10 @@ import type { Facets } from "@/server/contract/replies/common";
 import { AttentionItem } from "@/server/contract/replies/findings";
 import type { AttentionCounts } from "@/server/contract/replies/page";
 import type { Filters } from "@/server/contract/requests/query";
-import { waitingLevels } from "@/server/ledger/queries/autonomy";
-import { openFindings } from "@/server/ledger/queries/findings";
+import { loadWaitingLevels } from "@/server/ledger/queries/autonomy";
+import { loadOpenFindings } from "@/server/ledger/queries/findings";
 import { groupBy } from "@/server/lib/collections";
-import { facetsOf, pageOf, passes } from "@/server/reporting/paging/in-memory";
+import { countFacets, matchesFilters, takePage } from "@/server/reporting/paging/in-memory";
 import { filtersFor, type List, type Page } from "@/server/reporting/paging/list";
 import { allGoals } from "@/server/reporting/proofs/item";
 import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
@@ -19,7 +19,7 @@ import { cohortRow } from "./cohort-rows";
 import { findingRow, needsAttention } from "./finding-rows";
 import { goalRow } from "./goal-rows";
 import { proposalRows } from "./proposal-rows";
-import { type AttentionRow, orderOf } from "./row";
+import { type AttentionRow, attentionOrder } from "./row";
 
 // The gravest come first, and the findings list has the rest.
 const FINDINGS_MAX = 10_000;
@@ -28,13 +28,13 @@ const FINDINGS_MAX = 10_000;
 export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
   const { asOf } = snapshot;
   const projects = authorizedKeys(snapshot);
-  const open = await openFindings(
+  const open = await loadOpenFindings(
     snapshot,
     projects,
     sql`(severity = 'critical' or observation->>'quiet' is distinct from 'true')`,
     FINDINGS_MAX,
   );
-  const waiting = await waitingLevels(snapshot, projects);
+  const waiting = await loadWaitingLevels(snapshot, projects);
   const revoked = new Set(waiting.filter(({ decision }) => decision.revoked).map(({ id }) => id));
   const failing = new Set(
     open.filter(({ detector }) => detector === proofRegression.name).map(({ subjectId }) => subjectId),
@@ -84,7 +84,7 @@ export const attentionList: List<AttentionItem> = {
 
   async page(snapshot, slice): Promise<Page<AttentionItem>> {
     const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, slice.filters));
-    const { items, last } = pageOf(rows, orderOf, slice);
+    const { items, last } = takePage(rows, attentionOrder, slice);
     return { items: items.map(({ item }) => item), last };
   },
 
@@ -92,7 +92,7 @@ export const attentionList: List<AttentionItem> = {
 
   async facets(snapshot, filters): Promise<Facets> {
     const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, {}));
-    return facetsOf(
+    return countFacets(
       rows.map(({ traits }) => traits),
       filters,
     );
@@ -109,5 +109,5 @@ export async function countAttention(snapshot: Snapshot, given: Filters): Promis
 }
 
 function isShown({ projects }: Snapshot, { item, traits }: AttentionRow, filters: Filters): boolean {
-  return projects.includes(item.project) && passes(traits, filters);
+  return projects.includes(item.project) && matchesFilters(traits, filters);
 }

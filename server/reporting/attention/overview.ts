@@ -1,9 +1,9 @@
 import type { Overview } from "@/server/contract/replies/page";
 import type { ListQuery } from "@/server/contract/requests/query";
 import { activityList } from "@/server/reporting/activity/list";
-import { surroundings } from "@/server/reporting/autonomy/item";
+import { projectStates } from "@/server/reporting/autonomy/item";
 import { cohortList } from "@/server/reporting/autonomy/list";
-import { type List, sliceOf } from "@/server/reporting/paging/list";
+import { type List, parseSlice } from "@/server/reporting/paging/list";
 import { goalList } from "@/server/reporting/proofs/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
 
@@ -16,12 +16,12 @@ export async function selectOverview(
 ): Promise<Overview> {
   const scope = { resource, capability, agent, model, mission };
   const first = async <Item>(list: List<Item, unknown>, state?: string, limit = ROWS): Promise<Item[]> =>
-    (await list.page(snapshot, { ...sliceOf(list, { ...scope, state }), after: null, limit })).items;
-  const { state: states = [] } = await goalList.facets(snapshot, sliceOf(goalList, scope).filters);
+    (await list.page(snapshot, { ...parseSlice(list, { ...scope, state }), after: null, limit })).items;
+  const { state: states = [] } = await goalList.facets(snapshot, parseSlice(goalList, scope).filters);
   const count = (state: string): number => states.find(({ value }) => value === state)?.count ?? 0;
   // The revoked cohorts head their list, and have their own rows above.
-  const aroundOf = await surroundings(snapshot);
-  const revoked = snapshot.projects.flatMap((project) => aroundOf(project).revoked);
+  const findProjectState = await projectStates(snapshot);
+  const revoked = snapshot.projects.flatMap((project) => findProjectState(project).revoked);
   const cohorts = await first(cohortList, undefined, revoked.length + ROWS);
   return {
     working: await first(goalList, "working"),

@@ -8,7 +8,7 @@ import type { Traits } from "@/server/reporting/paging/in-memory";
 export type AttentionRow = { item: AttentionItem; traits: Traits };
 
 /** The fixed order: section; revocations, findings, approvals; severity; oldest first; id. */
-export function orderOf({ item, traits }: AttentionRow): SortKey {
+export function attentionOrder({ item, traits }: AttentionRow): SortKey {
   const band = item.status === "revoked" ? 0 : ["approval", "proposal"].includes(item.status) ? 2 : 1;
   return [ATTENTION_SECTIONS.indexOf(item.section), band, severityRank(item.severity), traits.time, item.id];
 }

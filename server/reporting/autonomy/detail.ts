@@ -10,16 +10,16 @@ import type { AdmissionDecision } from "@/server/contract/requests/action";
 import { selectEntries } from "@/server/ledger/history";
 import { rowAt, stateRows } from "@/server/ledger/state";
 import { formatTime } from "@/server/lib/time";
-import { timelineOf } from "@/server/reporting/activity/timeline";
+import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { findingItem } from "@/server/reporting/findings/list";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import { admit, findingsCovering } from "@/server/rules/autonomy/authority";
-import { barOf } from "@/server/rules/autonomy/bars";
+import { levelBar } from "@/server/rules/autonomy/bars";
 import { passesNeeded } from "@/server/rules/autonomy/decide";
 import { ofType } from "@/server/rules/entry";
-import { median, tallyOf, windowOf } from "@/server/rules/reliability/window";
+import { median, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
-import { type Assessed, assess, cohortItems, rateOf } from "./item";
+import { type Assessed, assess, cohortItems, computeRate } from "./item";
 import { windowQuery } from "./outcomes";
 
 const TREND_POINTS = 40;
@@ -30,10 +30,10 @@ export async function cohortDetail(snapshot: Snapshot, id: string): Promise<Coho
   const assessed = await assessOne(snapshot, id);
   const [item] = assessed ? await cohortItems(snapshot, [assessed]) : [];
   if (!assessed || !item) return undefined;
-  const { cohort, level, around } = assessed;
+  const { cohort, level, projectState } = assessed;
   const { decision } = level;
-  const counted = await stateRows(snapshot, outcomes, windowQuery(snapshot, cohort, around.policy));
-  const findings = findingsCovering(cohort, around);
+  const counted = await stateRows(snapshot, outcomes, windowQuery(snapshot, cohort, projectState.policy));
+  const findings = findingsCovering(cohort, projectState);
   const own = findings.filter(({ detector }) => detector === criticalEvent.name).map((finding) => finding.id);
   return {
     ...item,
@@ -41,16 +41,16 @@ export async function cohortDetail(snapshot: Snapshot, id: string): Promise<Coho
       window: measuresBy((measure) => counted.filter(({ measures }) => measures.includes(measure)).length),
       allTime: measuresBy((measure) => cohort.measures[measure] ?? 0),
     },
-    costUsd: medianOf(counted.map(({ costUsd }) => costUsd)),
-    durationMs: medianOf(counted.map(({ durationMs }) => durationMs)),
-    windowDays: around.policy.windowDays,
+    costUsd: summarizeMedian(counted.map(({ costUsd }) => costUsd)),
+    durationMs: summarizeMedian(counted.map(({ durationMs }) => durationMs)),
+    windowDays: projectState.policy.windowDays,
     policy: { version: decision.policyVersion, thresholds: decision.thresholds },
     revokedFor: await revokedFor(snapshot, assessed, own.length === 0),
     next: nextLevel(snapshot, assessed),
     findings: findings.map((finding) => findingItem(finding, snapshot.asOf)),
-    trend: await trendOf(snapshot, assessed),
-    moves: await movesOf(snapshot, id),
-    timeline: await timelineOf(snapshot, cohort.project, [id, ...own], decision.revoked?.evidence),
+    trend: await loadTrend(snapshot, assessed),
+    moves: await loadLevelMoves(snapshot, id),
+    timeline: await loadTimeline(snapshot, cohort.project, [id, ...own], decision.revoked?.evidence),
   };
 }
 
@@ -70,7 +70,7 @@ function measuresBy(count: (measure: Measure) => number): Record<Measure, number
   return Object.fromEntries(MEASURES.map((measure) => [measure, count(measure)])) as Record<Measure, number>;
 }
 
-function medianOf(values: (number | null)[]): CohortDetail["costUsd"] {
+function summarizeMedian(values: (number | null)[]): CohortDetail["costUsd"] {
   const known = values.filter((value) => value !== null);
   return { median: median(known), unknown: values.length - known.length };
 }
@@ -96,20 +96,20 @@ async function revokedFor(
 
 function nextLevel(
   { asOf }: Snapshot,
-  { cohort, level: { decision }, around: { policy } }: Assessed,
+  { cohort, level: { decision }, projectState: { policy } }: Assessed,
 ): CohortDetail["next"] {
   const level = decision.level + 1;
   if (decision.revoked || level > policy.maximum) return null;
   return {
     level,
-    bar: barOf(level, policy),
+    bar: levelBar(level, policy),
     passesNeeded: passesNeeded({ cohort, earned: decision, policy, now: asOf }),
     needsApproval: level >= policy.approvalFrom,
   };
 }
 
 /** The rate and the earned level as the workbench knew them at evenly spaced instants, one index probe each. */
-async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promise<TrendPoint[]> {
+async function loadTrend(snapshot: Snapshot, { cohort, projectState }: Assessed): Promise<TrendPoint[]> {
   const rows = await snapshot.tx.execute<{ at: string; recent: Buffer; level: number }>(sql`
     with instants as (
       select first + (${snapshot.asOf} - first) * step / ${TREND_POINTS} as at
@@ -122,18 +122,20 @@ async function trendOf(snapshot: Snapshot, { cohort, around }: Assessed): Promis
         order by valid_from desc limit 1) decided
     order by at`);
   return rows.map(({ at, recent, level }) => {
-    const { rate, passed, failed } = rateOf(
-      tallyOf(windowOf(cohorts.recent.mapFromDriverValue(recent) as Mark[], around.policy, Number(at))),
+    const { rate, passed, failed } = computeRate(
+      tallyOutcomes(
+        selectWindow(cohorts.recent.mapFromDriverValue(recent) as Mark[], projectState.policy, Number(at)),
+      ),
     );
     return {
       at: formatTime(Number(at)),
-      rate: passed + failed >= around.policy.minDecided ? rate : null,
+      rate: passed + failed >= projectState.policy.minDecided ? rate : null,
       level,
     };
   });
 }
 
-async function movesOf({ tx, watermark }: Snapshot, id: string): Promise<CohortDetail["moves"]> {
+async function loadLevelMoves({ tx, watermark }: Snapshot, id: string): Promise<CohortDetail["moves"]> {
   const query = sql`select * from ${entries} where subject = ${id} and position <= ${watermark}
     and ${LEVEL_MOVES} order by position desc limit ${MOVES_SHOWN}`;
   const moves = ofType(await selectEntries(tx, query), "autonomy.decided").reverse();

@@ -5,53 +5,59 @@ import type { CohortState } from "@/server/contract/outcome";
 import { explain, reasonsWhere } from "@/server/contract/reasons";
 import { DIMENSIONS } from "@/server/contract/records/attempt";
 import type { CapReply, CohortItem, Rate } from "@/server/contract/replies/cohorts";
-import { surroundingsOf } from "@/server/ledger/queries/autonomy";
+import { loadProjectStates } from "@/server/ledger/queries/autonomy";
 import { rowsAt, validAt } from "@/server/ledger/state";
 import { byId, distinct, groupBy } from "@/server/lib/collections";
 import { formatTime } from "@/server/lib/time";
-import { remembered } from "@/server/reporting/paging/subject-cache";
+import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
 import { isOutdated } from "@/server/reporting/status";
-import { type Authority, authorityOf, type Surroundings } from "@/server/rules/autonomy/authority";
-import { barOf } from "@/server/rules/autonomy/bars";
-import { wilson } from "@/server/rules/reliability/wilson";
-import { included, isRetired, stateOf, tallyOf, windowOf } from "@/server/rules/reliability/window";
+import { type Authority, computeAuthority, type ProjectState } from "@/server/rules/autonomy/authority";
+import { levelBar } from "@/server/rules/autonomy/bars";
+import { wilsonInterval } from "@/server/rules/reliability/wilson";
+import {
+  cohortState,
+  included,
+  isRetired,
+  selectWindow,
+  tallyOutcomes,
+} from "@/server/rules/reliability/window";
 import { windowStart } from "./outcomes";
 
 /** A cohort with all that the time of the snapshot makes of it. */
 export type Assessed = {
   cohort: Cohort;
   level: Level;
-  around: Surroundings;
+  projectState: ProjectState;
   authority: Authority;
   window: Mark[];
   state: CohortState;
 };
 
-export const surroundings = once((snapshot) =>
-  surroundingsOf(snapshot, authorizedKeys(snapshot), snapshot.asOf),
+export const projectStates = once((snapshot) =>
+  loadProjectStates(snapshot, authorizedKeys(snapshot), snapshot.asOf),
 );
 
 export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assessed[]> {
   if (all.length === 0) return [];
-  const aroundOf = await surroundings(snapshot);
+  const findProjectState = await projectStates(snapshot);
   const keys = distinct(all.map(({ project }) => project));
-  const projects = new Map(keys.map((project) => [project, aroundOf(project)]));
+  const projects = new Map(keys.map((project) => [project, findProjectState(project)]));
   const decided = byId(
-    await (all.length > 1 ? remembered(snapshot, levels, keys) : rowsAt(snapshot, levels, [all[0]?.id])),
+    await (all.length > 1 ? loadSubjects(snapshot, levels, keys) : rowsAt(snapshot, levels, [all[0]?.id])),
   );
   return all.flatMap((cohort) => {
     const level = decided.get(cohort.id);
-    const around = projects.get(cohort.project);
-    if (!level || !around) return [];
-    const marks = windowOf(cohort.recent, around.policy, snapshot.asOf);
-    const state = stateOf(marks, around.policy, snapshot.asOf);
+    const projectState = projects.get(cohort.project);
+    if (!level || !projectState) return [];
+    const marks = selectWindow(cohort.recent, projectState.policy, snapshot.asOf);
+    const state = cohortState(marks, projectState.policy, snapshot.asOf);
     return [
       {
         cohort,
         level,
-        around,
-        authority: authorityOf(cohort, level.decision, around),
+        projectState,
+        authority: computeAuthority(cohort, level.decision, projectState),
         window: marks,
         state,
       },
@@ -64,13 +70,13 @@ export async function cohortItems(snapshot: Snapshot, assessed: Assessed[]): Pro
   return assessed.map((each) => cohortItem(snapshot, each, excluded.get(each.cohort.id) ?? {}));
 }
 
-export function rateOf(tally: Tally): Rate {
+export function computeRate(tally: Tally): Rate {
   const count = included(tally);
   return {
     included: count,
     ...tally,
     rate: count > 0 ? tally.passed / count : null,
-    interval: wilson(tally.passed, count),
+    interval: wilsonInterval(tally.passed, count),
   };
 }
 
@@ -80,11 +86,11 @@ export function capReply({ level, match, by, reason, entry }: Cap): CapReply {
 
 function cohortItem(
   { asOf, authorized }: Snapshot,
-  { cohort, level, around, authority, window, state }: Assessed,
+  { cohort, level, projectState, authority, window, state }: Assessed,
   excluded: Tally["excluded"],
 ): CohortItem {
   const { decision } = level;
-  const { policy } = around;
+  const { policy } = projectState;
   const outdated = authorized.some((project) => project.key === cohort.project && isOutdated(project));
   const now = reasonsWhere({
     insufficient_evidence: state === "insufficient_evidence",
@@ -108,8 +114,8 @@ function cohortItem(
     outdated,
     retired: isRetired(cohort, asOf),
     activeAt: formatTime(cohort.activeAt),
-    window: rateOf({ ...tallyOf(window), excluded }),
-    allTime: rateOf(cohort.allTime),
+    window: computeRate({ ...tallyOutcomes(window), excluded }),
+    allTime: computeRate(cohort.allTime),
     minDecided: policy.minDecided,
     criticalEvents: cohort.criticalEvents,
     autonomy: {
@@ -126,7 +132,7 @@ function cohortItem(
       probation: decision.probation,
       proposed: decision.proposed,
       nextBar:
-        decision.level < policy.maximum && !decision.revoked ? barOf(decision.level + 1, policy) : null,
+        decision.level < policy.maximum && !decision.revoked ? levelBar(decision.level + 1, policy) : null,
     },
   };
 }
@@ -137,9 +143,9 @@ async function excludedInWindows(
 ): Promise<Map<string, Tally["excluded"]>> {
   const spans = assessed
     .filter(({ cohort }) => Object.keys(cohort.allTime.excluded).length > 0)
-    .map(({ cohort, around }) => ({
+    .map(({ cohort, projectState }) => ({
       cohort: cohort.id,
-      start: windowStart(cohort, around.policy, snapshot.asOf),
+      start: windowStart(cohort, projectState.policy, snapshot.asOf),
     }));
   if (spans.length === 0) return new Map();
   const rows = await snapshot.tx.execute<{ cohort: string; excluded: string; count: number }>(sql`

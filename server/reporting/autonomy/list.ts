@@ -3,26 +3,26 @@ import { COHORT_STATES } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
 import { CohortDetail, CohortItem } from "@/server/contract/replies/cohorts";
 import type { SortKey } from "@/server/lib/collections";
-import { facetsOf, pageOf, passes, type Traits } from "@/server/reporting/paging/in-memory";
+import { countFacets, matchesFilters, type Traits, takePage } from "@/server/reporting/paging/in-memory";
 import type { List, Page } from "@/server/reporting/paging/list";
-import { remembered } from "@/server/reporting/paging/subject-cache";
+import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { once } from "@/server/reporting/snapshot";
-import { included, isRetired, tallyOf } from "@/server/rules/reliability/window";
+import { included, isRetired, tallyOutcomes } from "@/server/rules/reliability/window";
 import { cohortDetail } from "./detail";
 import { type Assessed, assess, cohortItems } from "./item";
 
 const ORDERS: Record<string, (row: Assessed) => SortKey> = {
   level: ({ authority, cohort }) => [authority.revoked ? 0 : 1, -authority.ceiling, -cohort.activeAt],
-  rate: ({ window, cohort, around }) =>
-    [tallyOf(window), cohort.allTime].map((tally) => -shareOf(tally, around.policy)),
+  rate: ({ window, cohort, projectState }) =>
+    [tallyOutcomes(window), cohort.allTime].map((tally) => -passShare(tally, projectState.policy)),
   time: ({ cohort }) => [-cohort.activeAt],
   name: ({ cohort: { dimensions } }) => [dimensions.agent, dimensions.model ?? "", dimensions.resource ?? ""],
 };
 
 // A window, a ceiling and a state all depend on the time asked for, so they cannot be stored and sorted on.
 const allCohorts = once(async (snapshot) => {
-  const all = await assess(snapshot, await remembered(snapshot, cohorts, snapshot.projects));
-  return all.map((row) => ({ row, traits: traitsOf(row) }));
+  const all = await assess(snapshot, await loadSubjects(snapshot, cohorts, snapshot.projects));
+  return all.map((row) => ({ row, traits: listTraits(row) }));
 });
 
 export const cohortList: List<CohortItem, CohortDetail> = {
@@ -46,9 +46,9 @@ export const cohortList: List<CohortItem, CohortDetail> = {
 
   async page(snapshot, slice): Promise<Page<CohortItem>> {
     const rows = (await allCohorts(snapshot))
-      .filter(({ traits }) => passes(traits, slice.filters))
+      .filter(({ traits }) => matchesFilters(traits, slice.filters))
       .map(({ row }) => row);
-    const { items, last } = pageOf(
+    const { items, last } = takePage(
       rows,
       (row) => [...(ORDERS[slice.sort]?.(row) ?? []), row.cohort.id],
       slice,
@@ -58,18 +58,18 @@ export const cohortList: List<CohortItem, CohortDetail> = {
 
   detail: cohortDetail,
   facets: async (snapshot, filters) =>
-    facetsOf(
+    countFacets(
       (await allCohorts(snapshot)).map(({ traits }) => traits),
       filters,
     ),
 };
 
 /** One of one is no rate, and must not head the list. */
-function shareOf(tally: Tally, { minDecided }: Policy): number {
+function passShare(tally: Tally, { minDecided }: Policy): number {
   return tally.passed + tally.failed >= minDecided ? tally.passed / included(tally) : -1;
 }
 
-function traitsOf({ cohort, level: { decision }, authority, state, around }: Assessed): Traits {
+function listTraits({ cohort, level: { decision }, authority, state, projectState }: Assessed): Traits {
   const stale = authority.restrictions.some(({ code }) => code === "evidence_stale") || state === "stale";
   return {
     resource: cohort.dimensions.resource,
@@ -81,7 +81,7 @@ function traitsOf({ cohort, level: { decision }, authority, state, around }: Ass
       decision.revoked ? "revoked" : null,
       decision.proposed ? "awaiting_approval" : null,
       decision.probation ? "probation" : null,
-      isRetired(cohort, around.now) ? "retired" : null,
+      isRetired(cohort, projectState.now) ? "retired" : null,
     ],
     level: authority.ceiling,
     freshness: stale ? "stale" : state === "ready" ? "fresh" : null,

@@ -1,9 +1,9 @@
 import type { ProjectPolicy } from "@/db/schema/autonomy";
 import { PolicyItem } from "@/server/contract/replies/cohorts";
-import { pageOf } from "@/server/reporting/paging/in-memory";
+import { takePage } from "@/server/reporting/paging/in-memory";
 import type { List, Page } from "@/server/reporting/paging/list";
 import { projectsShown, visible } from "@/server/reporting/snapshot";
-import { capReply, surroundings } from "./item";
+import { capReply, projectStates } from "./item";
 
 /** One item for each project, under the project's key. Its revision is the policy's version. */
 export const policyList: List<PolicyItem> = {
@@ -14,13 +14,13 @@ export const policyList: List<PolicyItem> = {
   schemas: { item: PolicyItem, detail: PolicyItem },
 
   async page(snapshot, slice): Promise<Page<PolicyItem>> {
-    const { items, last } = pageOf(projectsShown(snapshot), ({ key }) => [key], slice);
-    const aroundOf = await surroundings(snapshot);
-    return { items: items.map(({ key }) => policyItem(aroundOf(key))), last };
+    const { items, last } = takePage(projectsShown(snapshot), ({ key }) => [key], slice);
+    const findProjectState = await projectStates(snapshot);
+    return { items: items.map(({ key }) => policyItem(findProjectState(key))), last };
   },
 
   async detail(snapshot, project): Promise<PolicyItem | undefined> {
-    return visible(snapshot, { project }) && policyItem((await surroundings(snapshot))(project));
+    return visible(snapshot, { project }) && policyItem((await projectStates(snapshot))(project));
   },
 
   facets: async () => ({}),

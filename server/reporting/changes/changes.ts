@@ -17,7 +17,7 @@ import { formatTime, type Micros } from "@/server/lib/time";
 import { earlier } from "@/server/reporting/earlier";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
-import { findingReading, REVOKED_RANK, type Reading, readingsOf } from "./readings";
+import { findingReading, loadReadings, REVOKED_RANK, type Reading } from "./readings";
 
 const SHOWN_MAX = 100;
 // Counting is the only part whose cost follows the ledger's growth.
@@ -29,8 +29,8 @@ type Readings = Map<string, Reading>;
 /** The differences between an earlier instant and the snapshot, with the setbacks that neither end shows. */
 export async function selectChanges(snapshot: Snapshot, since: Micros): Promise<ChangesReply> {
   if (since > snapshot.asOf) throw invalid("since is after the instant shown; give an earlier one", "since");
-  const before = keyed(await readingsOf(earlier(snapshot, since)));
-  const present = keyed(await readingsOf(snapshot));
+  const before = keyed(await loadReadings(earlier(snapshot, since)));
+  const present = keyed(await loadReadings(snapshot));
   const closed = await rowsAt(
     snapshot,
     findings,
@@ -38,7 +38,7 @@ export async function selectChanges(snapshot: Snapshot, since: Micros): Promise<
   );
   const after = [...present.values(), ...closed.map((finding) => findingReading(finding, snapshot.asOf))];
   const moves = withoutEchoes([
-    ...after.flatMap((reading) => moveOf(before.get(reading.subject.id), reading) ?? []),
+    ...after.flatMap((reading) => findMove(before.get(reading.subject.id), reading) ?? []),
     ...(await passingFindings(snapshot, since, before)),
     ...(await hiddenSetbacks(snapshot, since, before, present)),
   ]);
@@ -49,7 +49,7 @@ export async function selectChanges(snapshot: Snapshot, since: Micros): Promise<
   return {
     snapshot: await describeSnapshot(snapshot),
     since: formatTime(since),
-    items: DIRECTIONS.flatMap((direction) => groups.get(direction)?.slice(0, SHOWN_MAX) ?? []).map(changeOf),
+    items: DIRECTIONS.flatMap((direction) => groups.get(direction)?.slice(0, SHOWN_MAX) ?? []).map(toChange),
     totals: Object.fromEntries(
       DIRECTIONS.map((direction) => [direction, groups.get(direction)?.length ?? 0]),
     ) as ChangesReply["totals"],
@@ -61,7 +61,7 @@ function keyed(readings: Reading[]): Readings {
   return new Map(readings.map((reading) => [reading.subject.id, reading]));
 }
 
-function moveOf(before: Reading | undefined, after: Reading): Move | null {
+function findMove(before: Reading | undefined, after: Reading): Move | null {
   if (before?.label === after.label) return null;
   const worse = after.rank < (before?.rank ?? 0);
   // Trouble that turns into a lesser trouble, or into not knowing, is no recovery.
@@ -83,7 +83,7 @@ function withoutEchoes(moves: Move[]): Move[] {
   return moves.filter(({ about, direction }) => !about || !told.has(about + direction));
 }
 
-function changeOf({ direction, subject, project, status, title, detail, before, label }: Move): Change {
+function toChange({ direction, subject, project, status, title, detail, before, label }: Move): Change {
   return { direction, subject, project, status, title, detail, before, after: label };
 }
 

@@ -11,11 +11,11 @@ import { cohortName, shortCommit, words } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
 import { allAt, spans, stateRows } from "@/server/ledger/state";
 import type { Micros } from "@/server/lib/time";
-import { type Assessed, assess, surroundings } from "@/server/reporting/autonomy/item";
-import { remembered } from "@/server/reporting/paging/subject-cache";
+import { type Assessed, assess, projectStates } from "@/server/reporting/autonomy/item";
+import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { allGoals } from "@/server/reporting/proofs/item";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { isStale, stateOf } from "@/server/rules/proofs/standing";
+import { goalState, isStale } from "@/server/rules/proofs/standing";
 import { stateAt } from "@/server/rules/sentinel/finding";
 
 /** One subject at one instant. It has changed when its label has. */
@@ -30,16 +30,16 @@ export type Reading = Pick<Change, "subject" | "project" | "status" | "title" | 
 export const REVOKED_RANK = -SEVERITIES.length - 1;
 
 /** Every cohort, goal, open finding, source, mission and policy of the snapshot's projects. */
-export async function readingsOf(snapshot: Snapshot): Promise<Reading[]> {
+export async function loadReadings(snapshot: Snapshot): Promise<Reading[]> {
   const { projects, asOf } = snapshot;
-  const assessed = await assess(snapshot, await remembered(snapshot, cohorts, projects));
+  const assessed = await assess(snapshot, await loadSubjects(snapshot, cohorts, projects));
   const goals = (await allGoals(snapshot)).filter(({ project }) => projects.includes(project));
   const open = await stateRows(
     snapshot,
     findings,
     sql`select * from ${findings} where state <> 'resolved' and ${spans(findings, snapshot)} and ${among(findings.project, projects)}`,
   );
-  const aroundOf = await surroundings(snapshot);
+  const findProjectState = await projectStates(snapshot);
   return [
     ...assessed.map(cohortReading),
     ...goals.map((goal) => goalReading(goal, asOf)),
@@ -71,7 +71,7 @@ export async function readingsOf(snapshot: Snapshot): Promise<Reading[]> {
       status: "changed",
       title: `Policy of ${project}`,
       detail: null,
-      label: `version ${aroundOf(project).version}`,
+      label: `version ${findProjectState(project).version}`,
       rank: 0,
     })),
   ];
@@ -122,7 +122,7 @@ function cohortReading({ cohort, level: { decision }, authority }: Assessed): Re
 
 function goalReading(goal: Goal, asOf: Micros): Reading {
   const { id, project, key, status, definition, standing } = goal;
-  const [state, stale] = [stateOf(goal), isStale(goal, asOf)];
+  const [state, stale] = [goalState(goal), isStale(goal, asOf)];
   const broke = standing.firstFailing?.commit;
   const version = (definition?.version ?? 1) > 1 && `version ${definition?.version}`;
   const sound = { passed: stale ? 1 : 2, not_run: 0 }[state as string] ?? -1;

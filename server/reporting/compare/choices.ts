@@ -3,19 +3,19 @@ import type { Choices } from "@/server/contract/replies/comparison";
 import type { ComparisonQuery } from "@/server/contract/requests/inquiries";
 import { cohortName, line } from "@/server/contract/wording";
 import { distinct, groupBy, sortBy } from "@/server/lib/collections";
-import { remembered } from "@/server/reporting/paging/subject-cache";
+import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { workOf } from "./pairing";
+import { workKey } from "./pairing";
 
 type Asked = Pick<ComparisonQuery, "by"> & { a?: string; b?: string };
 
 /** What can be compared. A side that was not given is filled with the best-tried rival at the same work. */
 export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked): Promise<Choices> {
   const valueFor = (cohort: Cohort): string | null => (by === "model" ? cohort.dimensions.model : cohort.id);
-  const all = (await remembered(snapshot, cohorts, snapshot.projects)).filter(valueFor);
+  const all = (await loadSubjects(snapshot, cohorts, snapshot.projects)).filter(valueFor);
   const tried = sortBy(all, ({ allTime, id }) => [-allTime.passed - allTime.failed, id]);
   const places = new Map(tried.map((cohort, place) => [cohort, place]));
-  const contests = [...groupBy(tried, workOf).values()].flatMap((same) => {
+  const contests = [...groupBy(tried, workKey).values()].flatMap((same) => {
     const entrants = distinct(same.map(valueFor));
     const second = same.find((cohort) => valueFor(cohort) === entrants[1]);
     return second ? { entrants, place: places.get(second) ?? 0 } : [];
@@ -31,11 +31,11 @@ export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked)
   const options =
     by === "model"
       ? values.map((value) => ({ value, label: value }))
-      : all.map((cohort) => ({ value: cohort.id, label: labelOf(cohort) }));
+      : all.map((cohort) => ({ value: cohort.id, label: labelCohort(cohort) }));
   return { options: sortBy(options, ({ label, value }) => [label, value]), a, b: asked.b ?? rivalOf(a) };
 }
 
-function labelOf({ project, dimensions }: Cohort): string {
+function labelCohort({ project, dimensions }: Cohort): string {
   const { resource, capability, harness, config } = dimensions;
   const where = resource?.startsWith(`${project}/`) ? resource : line(project, resource);
   return line(

@@ -10,9 +10,9 @@ import type { ComparisonReply, Pair, Side } from "@/server/contract/replies/comp
 import type { ComparisonQuery, Span } from "@/server/contract/requests/inquiries";
 import { rowAt, validAt } from "@/server/ledger/state";
 import { byId } from "@/server/lib/collections";
-import { assess, cohortItems, surroundings } from "@/server/reporting/autonomy/item";
+import { assess, cohortItems, projectStates } from "@/server/reporting/autonomy/item";
 import { windowQuery } from "@/server/reporting/autonomy/outcomes";
-import { remembered } from "@/server/reporting/paging/subject-cache";
+import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { contrast } from "@/server/rules/reliability/difference";
@@ -25,7 +25,7 @@ type Entrant = { cohort: Cohort; item: CohortItem };
 /** Each rate is one cohort's. Two models give several pairs, and nothing is added up across them. */
 export async function selectComparison(snapshot: Snapshot, query: ComparisonQuery): Promise<ComparisonReply> {
   if (query.a === query.b) throw invalid(`b is the same ${query.by} as a; choose another`, "b");
-  const [ofA, ofB] = [await cohortsOf(snapshot, query, "a"), await cohortsOf(snapshot, query, "b")];
+  const [ofA, ofB] = [await loadCohorts(snapshot, query, "a"), await loadCohorts(snapshot, query, "b")];
   const all = query.by === "model" ? pairModels(ofA, ofB) : { pairs: [[...ofA, ...ofB]], unpaired: [] };
   const [pairs, unpaired] = [all.pairs.slice(0, SHOWN_MAX), all.unpaired.slice(0, SHOWN_MAX)];
   const items = byId(await cohortItems(snapshot, await assess(snapshot, [...pairs.flat(), ...unpaired])));
@@ -35,7 +35,7 @@ export async function selectComparison(snapshot: Snapshot, query: ComparisonQuer
     return { cohort, item };
   };
   const compared: Pair[] = [];
-  for (const [a, b] of pairs) compared.push(await pairOf(snapshot, entrant(a), entrant(b), query.over));
+  for (const [a, b] of pairs) compared.push(await loadPair(snapshot, entrant(a), entrant(b), query.over));
   return {
     snapshot: await describeSnapshot(snapshot),
     items: compared,
@@ -44,11 +44,11 @@ export async function selectComparison(snapshot: Snapshot, query: ComparisonQuer
   };
 }
 
-async function cohortsOf(snapshot: Snapshot, query: ComparisonQuery, field: "a" | "b"): Promise<Cohort[]> {
+async function loadCohorts(snapshot: Snapshot, query: ComparisonQuery, field: "a" | "b"): Promise<Cohort[]> {
   const name = query[field];
   const found =
     query.by === "model"
-      ? (await remembered(snapshot, cohorts, snapshot.projects)).filter(
+      ? (await loadSubjects(snapshot, cohorts, snapshot.projects)).filter(
           ({ dimensions }) => dimensions.model === name,
         )
       : [visible(snapshot, await rowAt(snapshot, cohorts, name)) ?? []].flat();
@@ -56,7 +56,7 @@ async function cohortsOf(snapshot: Snapshot, query: ComparisonQuery, field: "a" 
   throw new Problem("not_found", `There is no ${query.by} "${name}" in this scope at this time.`, { field });
 }
 
-async function pairOf(snapshot: Snapshot, a: Entrant, b: Entrant, asked: Span | undefined): Promise<Pair> {
+async function loadPair(snapshot: Snapshot, a: Entrant, b: Entrant, asked: Span | undefined): Promise<Pair> {
   const minDecided = Math.max(a.item.minDecided, b.item.minDecided);
   const enough = (span: Span): boolean =>
     [a, b].every(({ item }) => item[span].passed + item[span].failed >= minDecided);
@@ -64,8 +64,8 @@ async function pairOf(snapshot: Snapshot, a: Entrant, b: Entrant, asked: Span | 
   const span = asked ?? (old || (!enough("window") && enough("allTime")) ? "allTime" : "window");
   const { reason, ...verdict } = contrast(a.item[span], b.item[span], minDecided);
   return {
-    a: await sideOf(snapshot, a, span),
-    b: await sideOf(snapshot, b, span),
+    a: await loadSide(snapshot, a, span),
+    b: await loadSide(snapshot, b, span),
     span,
     differsIn: [
       ...(a.item.project === b.item.project ? [] : (["project"] as const)),
@@ -76,10 +76,10 @@ async function pairOf(snapshot: Snapshot, a: Entrant, b: Entrant, asked: Span | 
   };
 }
 
-async function sideOf(snapshot: Snapshot, { cohort, item }: Entrant, span: Span): Promise<Side> {
+async function loadSide(snapshot: Snapshot, { cohort, item }: Entrant, span: Span): Promise<Side> {
   const counted =
     span === "window"
-      ? windowQuery(snapshot, cohort, (await surroundings(snapshot))(cohort.project).policy)
+      ? windowQuery(snapshot, cohort, (await projectStates(snapshot))(cohort.project).policy)
       : sql`select * from ${outcomes} where cohort_id = ${cohort.id} and class is not null and ${validAt(outcomes, snapshot)}`;
   // A failure is paid for too. Summed as numeric, so that the order of rows cannot change the last digit.
   const [cost] = await snapshot.tx.execute<Side["cost"]>(sql`

@@ -8,18 +8,18 @@ type Pairing = { pairs: [Cohort, Cohort][]; unpaired: Cohort[] };
  * that differ in nothing else or, where there are none, the one of each that was active last.
  */
 export function pairModels(ofA: Cohort[], ofB: Cohort[]): Pairing {
-  const rivals = groupBy(latestFirst(ofB), workOf);
-  const pairs = [...groupBy(latestFirst(ofA), workOf)].flatMap(([work, own]): Pairing["pairs"] => {
+  const rivals = groupBy(latestFirst(ofB), workKey);
+  const pairs = [...groupBy(latestFirst(ofA), workKey)].flatMap(([work, own]): Pairing["pairs"] => {
     const others = rivals.get(work) ?? [];
-    const bySetUp = new Map(others.map((cohort) => [setUpOf(cohort), cohort]));
+    const bySetUp = new Map(others.map((cohort) => [setUpKey(cohort), cohort]));
     const twins = own.flatMap((a): Pairing["pairs"] => {
-      const b = bySetUp.get(setUpOf(a));
+      const b = bySetUp.get(setUpKey(a));
       return b ? [[a, b]] : [];
     });
     return twins.length === 0 && own[0] && others[0] ? [[own[0], others[0]]] : twins;
   });
   const paired = new Set(pairs.flat());
-  const order = (cohort: Cohort): string[] => [workOf(cohort), setUpOf(cohort), cohort.id];
+  const order = (cohort: Cohort): string[] => [workKey(cohort), setUpKey(cohort), cohort.id];
   return {
     pairs: sortBy(pairs, ([a]) => order(a)),
     unpaired: sortBy(
@@ -33,10 +33,10 @@ function latestFirst(cohorts: Cohort[]): Cohort[] {
   return sortBy(cohorts, ({ activeAt, id }) => [-activeAt, id]);
 }
 
-export function workOf({ project, dimensions: { resource, capability } }: Cohort): string {
+export function workKey({ project, dimensions: { resource, capability } }: Cohort): string {
   return JSON.stringify([project, resource, capability]);
 }
 
-function setUpOf({ dimensions: { agent, harness, config } }: Cohort): string {
+function setUpKey({ dimensions: { agent, harness, config } }: Cohort): string {
   return JSON.stringify([agent, harness, config]);
 }

@@ -19,7 +19,7 @@ export function barredFromExport(snapshot: Snapshot): Project | undefined {
 }
 
 /** Refuses the whole export rather than leave a project out of it unsaid. */
-export function classificationOf(snapshot: Snapshot): Classification {
+export function requireClassification(snapshot: Snapshot): Classification {
   const barred = barredFromExport(snapshot);
   if (barred) {
     throw new Problem(

@@ -23,7 +23,7 @@ const SNAPSHOT_COLUMNS: Record<string, (head: ExportHead) => unknown> = {
 
 /** The columns follow from the schema, so they are the same whatever the rows hold. */
 export function csvWriter(item: z.ZodType): Writer {
-  const paths = pathsOf(item);
+  const paths = listFieldPaths(item);
   return {
     type: "text/csv; charset=utf-8; header=present",
     opening: () => line([...paths.map((path) => path.join(".")), ...Object.keys(SNAPSHOT_COLUMNS)]),
@@ -37,11 +37,12 @@ export function csvWriter(item: z.ZodType): Writer {
   };
 }
 
-function pathsOf(schema: z.core.$ZodType): string[][] {
-  if (schema instanceof z.ZodNullable || schema instanceof z.ZodOptional) return pathsOf(schema.unwrap());
+function listFieldPaths(schema: z.core.$ZodType): string[][] {
+  if (schema instanceof z.ZodNullable || schema instanceof z.ZodOptional)
+    return listFieldPaths(schema.unwrap());
   if (!(schema instanceof z.ZodObject)) return [[]];
   return Object.entries(schema.shape).flatMap(([name, field]) =>
-    pathsOf(field).map((path) => [name, ...path]),
+    listFieldPaths(field).map((path) => [name, ...path]),
   );
 }
 
@@ -53,10 +54,10 @@ function valueAt(row: unknown, path: string[]): unknown {
 }
 
 function line(values: unknown[]): string {
-  return stringify([values.map(cellOf)], OPTIONS);
+  return stringify([values.map(toCell)], OPTIONS);
 }
 
-function cellOf(value: unknown): string | number | null {
+function toCell(value: unknown): string | number | null {
   if (value === null || value === undefined) return null;
   if (typeof value === "number") return value;
   return (typeof value === "string" ? value : JSON.stringify(value)).replace(/[^\t\r\n]+/g, inert);

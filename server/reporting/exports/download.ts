@@ -7,7 +7,7 @@ export type Download = { name: string; type: string; headers?: Record<string, st
  * Makes each piece only when the client has taken the last, so one that is slow or gone costs nothing.
  * A failure breaks the connection off: the file must not look whole.
  */
-export function streamOf(pieces: AsyncGenerator<string>): ReadableStream<Uint8Array<ArrayBuffer>> {
+export function toStream(pieces: AsyncGenerator<string>): ReadableStream<Uint8Array<ArrayBuffer>> {
   return new ReadableStream(
     {
       async pull(controller): Promise<void> {
@@ -41,6 +41,6 @@ export function downloadText({ name, type, text }: ReportFile): Response {
 }
 
 /** An instant as part of a file's name. */
-export function stampOf(instant: string): string {
+export function formatStamp(instant: string): string {
   return `${instant.slice(0, 19).replace(/[-:]/g, "")}Z`;
 }

@@ -8,7 +8,7 @@ import { LISTS } from "@/server/reporting/lists";
 import type { List } from "@/server/reporting/paging/list";
 import { type Authenticate, recordExport } from "./access";
 import { csvWriter } from "./csv";
-import { download, stampOf, streamOf } from "./download";
+import { download, formatStamp, toStream } from "./download";
 import { type ExportPage, exportPage } from "./page";
 import { JSON_WRITER, type Writer } from "./writer";
 
@@ -39,8 +39,8 @@ export async function listExport(
     exportPage(db, await authenticate(), list, { cursor, limit }, writer.row);
   const cursor = all ? null : first.nextCursor;
   const onward = cursor && new URLSearchParams({ list: list.name, format, cursor });
-  return download(streamOf(pieces(writer, first, all ? next : null)), {
-    name: `${query.project ?? "workbench"}-${list.name}-${stampOf(snapshot.asOf)}.${format}`,
+  return download(toStream(pieces(writer, first, all ? next : null)), {
+    name: `${query.project ?? "workbench"}-${list.name}-${formatStamp(snapshot.asOf)}.${format}`,
     type: writer.type,
     headers: {
       "x-classification": classification,

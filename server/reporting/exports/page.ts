@@ -11,13 +11,13 @@ import {
   type List,
   type Page,
   type Place,
+  parseSlice,
   readAt,
   type Slice,
-  sliceOf,
 } from "@/server/reporting/paging/list";
 import { projectsShown, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
-import { classificationOf } from "./access";
+import { requireClassification } from "./access";
 
 const CHUNK_ROWS = 250;
 
@@ -43,9 +43,9 @@ export function exportPage(
   // A cursor of its own kind: one from the list would skip the record in Activity.
   const name = `export:${list.name}`;
   return readAt(db, caller, { name }, given, async (snapshot, place) => {
-    const head = await headOf(snapshot, list, place);
+    const head = await loadHead(snapshot, list, place);
     const slice = {
-      ...sliceOf(list, place.query),
+      ...parseSlice(list, place.query),
       after: place.after,
       limit: place.query.limit ?? EXPORT_ROWS_MAX,
     };
@@ -54,10 +54,10 @@ export function exportPage(
   });
 }
 
-async function headOf(snapshot: Snapshot, list: List<unknown>, { query }: Place): Promise<ExportHead> {
-  const classification = classificationOf(snapshot);
-  const { filters, sort, reversed } = sliceOf(list, query);
-  const everyPolicy = { ...sliceOf(policyList, {}), after: null, limit: Number.POSITIVE_INFINITY };
+async function loadHead(snapshot: Snapshot, list: List<unknown>, { query }: Place): Promise<ExportHead> {
+  const classification = requireClassification(snapshot);
+  const { filters, sort, reversed } = parseSlice(list, query);
+  const everyPolicy = { ...parseSlice(policyList, {}), after: null, limit: Number.POSITIVE_INFINITY };
   return {
     schemaVersion: EXPORT_VERSION,
     list: list.name,

@@ -12,14 +12,14 @@ export type Writer = {
 };
 
 /** Reads back as the same value, and is safe to print. */
-export function jsonOf(value: unknown): string {
+export function toJson(value: unknown): string {
   return inert(JSON.stringify(value));
 }
 
 export const JSON_WRITER: Writer = {
   type: "application/json",
-  opening: (head) => `${jsonOf(head).slice(0, -1)},"items":[\n`,
-  row: jsonOf,
+  opening: (head) => `${toJson(head).slice(0, -1)},"items":[\n`,
+  row: toJson,
   between: ",\n",
-  closing: (nextCursor) => `\n],"nextCursor":${jsonOf(nextCursor)}}\n`,
+  closing: (nextCursor) => `\n],"nextCursor":${toJson(nextCursor)}}\n`,
 };

@@ -13,16 +13,16 @@ import { among } from "@/server/ledger/sql";
 import { rowAt, subjectsAt } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
-import { timelineOf } from "@/server/reporting/activity/timeline";
-import { instant, refOf } from "@/server/reporting/item";
-import { choicesOf } from "@/server/reporting/paging/choices";
+import { loadTimeline } from "@/server/reporting/activity/timeline";
+import { instant, toRef } from "@/server/reporting/item";
+import { loadChoices } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
 import { between, equals, equalsEach, keysetState } from "@/server/reporting/paging/keyset";
 import type { List, Page } from "@/server/reporting/paging/list";
 import { matching } from "@/server/reporting/paging/text-search";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
-import { traitsOf } from "@/server/rules/sentinel/detectors";
-import { affectsAuthority, isEscalated, reasonsOf, stateAt } from "@/server/rules/sentinel/finding";
+import { findDetector } from "@/server/rules/sentinel/detectors";
+import { affectsAuthority, isEscalated, listFindingReasons, stateAt } from "@/server/rules/sentinel/finding";
 
 const COVERED_SHOWN = 20;
 const STATES = [...FINDING_STATES, "open"];
@@ -52,7 +52,7 @@ export const findingList: List<FindingItem, FindingDetail> = {
     const partition = subject
       ? { column: findings.subjectId, values: [subject], where: among(findings.project, snapshot.projects) }
       : { column: findings.project, values: snapshot.projects };
-    const where = [sql`opened_at <= ${snapshot.watermark}`, ...conditionsOf(snapshot, slice.filters)];
+    const where = [sql`opened_at <= ${snapshot.watermark}`, ...toConditions(snapshot, slice.filters)];
     const { items, last } = cutPage(
       await keysetState(
         snapshot,
@@ -77,11 +77,11 @@ export const findingList: List<FindingItem, FindingDetail> = {
     return {
       ...findingItem(finding, snapshot.asOf),
       covers: await coveredBy(snapshot, finding),
-      timeline: await timelineOf(snapshot, finding.project, [id], finding.observation.evidence),
+      timeline: await loadTimeline(snapshot, finding.project, [id], finding.observation.evidence),
     };
   },
 
-  facets: (snapshot) => choicesOf(snapshot, { state: STATES, severity: SEVERITIES }),
+  facets: (snapshot) => loadChoices(snapshot, { state: STATES, severity: SEVERITIES }),
 };
 
 export function findingItem(finding: Finding, asOf: Micros): FindingItem {
@@ -92,7 +92,7 @@ export function findingItem(finding: Finding, asOf: Micros): FindingItem {
     id,
     project,
     revision,
-    reasons: reasonsOf(finding, asOf).map(explain),
+    reasons: listFindingReasons(finding, asOf).map(explain),
     evidence: observation.evidence,
     detector,
     severity,
@@ -107,12 +107,12 @@ export function findingItem(finding: Finding, asOf: Micros): FindingItem {
       finding.subjectKind === "signal" || finding.subjectKind === "series"
         ? ids.mission(project, mission ?? "")
         : null,
-    ]).flatMap((each) => refOf(each) ?? []),
+    ]).flatMap((each) => toRef(each) ?? []),
     resource,
     mission,
     affectsAuthority: affectsAuthority(finding),
     escalated: isEscalated(finding, asOf),
-    remediable: traitsOf(finding).remediable ?? false,
+    remediable: findDetector(finding).remediable ?? false,
     observations,
     firstObserved: formatTime(finding.firstObserved),
     openedAt: formatTime(finding.openedAt),
@@ -135,7 +135,7 @@ async function coveredBy(snapshot: Snapshot, finding: Finding): Promise<FindingD
   return rows.map(({ id, dimensions }) => ({ id, name: cohortName(dimensions) }));
 }
 
-function conditionsOf(snapshot: Snapshot, filters: Filters): (SQL | undefined)[] {
+function toConditions(snapshot: Snapshot, filters: Filters): (SQL | undefined)[] {
   const { state } = filters;
   const stateNow = sql`case when state = 'suppressed' and suppressed_until <= ${snapshot.asOf} then 'active' else state end`;
   return [

@@ -5,21 +5,21 @@ import { explain } from "@/server/contract/reasons";
 import type { PartType } from "@/server/contract/records/mission";
 import { SIGNAL_NAMES } from "@/server/contract/records/mission/state";
 import type { MissionDetail } from "@/server/contract/replies/missions";
-import { attemptsWithKeys } from "@/server/ledger/queries/attempts";
-import { openFindings } from "@/server/ledger/queries/findings";
-import { membersOf, standingAt } from "@/server/ledger/queries/missions";
+import { findAttemptsByKey } from "@/server/ledger/queries/attempts";
+import { loadOpenFindings } from "@/server/ledger/queries/findings";
+import { loadSeriesMembers, missionStateAt } from "@/server/ledger/queries/missions";
 import { among } from "@/server/ledger/sql";
 import { distinct, groupBy } from "@/server/lib/collections";
-import { timelineOf } from "@/server/reporting/activity/timeline";
+import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { findingItem } from "@/server/reporting/findings/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { attemptKey } from "@/server/rules/missions/attempts";
 import { compareClaims } from "@/server/rules/missions/claims";
 import { collect } from "@/server/rules/missions/collection";
-import { gapsOf, gravestFirst } from "@/server/rules/missions/debt";
+import { gravestFirst, summarizeGaps } from "@/server/rules/missions/debt";
 import { checkName, currentReviews, inRounds } from "@/server/rules/missions/reviews";
-import type { Standing } from "@/server/rules/missions/standing";
-import { blockersOf, conflictsOf, tasksInOrder } from "@/server/rules/missions/tasks";
+import type { MissionState } from "@/server/rules/missions/standing";
+import { listBlockers, listConflicts, tasksInOrder } from "@/server/rules/missions/tasks";
 import { findMission, missionItems } from "./item";
 import { fromMission, proposalItem, proposalsWhere } from "./proposals";
 
@@ -27,7 +27,7 @@ export async function missionDetail(snapshot: Snapshot, name: string): Promise<M
   const row = await findMission(snapshot, name);
   const [item] = row ? await missionItems(snapshot, [row]) : [];
   if (!row || !item) return undefined;
-  const standing = await standingAt(snapshot, row.id);
+  const standing = await missionStateAt(snapshot, row.id);
   const { mission } = standing;
   const {
     goal = null,
@@ -52,30 +52,30 @@ export async function missionDetail(snapshot: Snapshot, name: string): Promise<M
     startedAt,
     finishedAt,
     links: (mission.head?.links ?? []).map(({ kind, ref = null, url = null }) => ({ kind, ref, url })),
-    seriesSize: (await membersOf(snapshot, [row.seriesId])).length,
+    seriesSize: (await loadSeriesMembers(snapshot, [row.seriesId])).length,
     unread,
-    conflicts: conflictsOf(mission),
+    conflicts: listConflicts(mission),
     taskList: await taskList(snapshot, row, standing),
-    ...partsOf(standing),
+    ...listParts(standing),
     claims,
     ...(await concerning(snapshot, row)),
-    timeline: await timelineOf(snapshot, row.project, [row.id]),
+    timeline: await loadTimeline(snapshot, row.project, [row.id]),
   };
 }
 
 async function taskList(
   snapshot: Snapshot,
   { project }: MissionRow,
-  standing: Standing,
+  standing: MissionState,
 ): Promise<MissionDetail["taskList"]> {
   const tasks = tasksInOrder(standing.mission);
-  const found = await attemptsWithKeys(
+  const found = await findAttemptsByKey(
     snapshot,
     project,
     tasks.map(({ key }) => attemptKey(standing, key)),
   );
   const tried = groupBy(found, ({ key }) => key);
-  const blockers = new Map(blockersOf(standing.mission).map(({ task, ...blocker }) => [task, blocker]));
+  const blockers = new Map(listBlockers(standing.mission).map(({ task, ...blocker }) => [task, blocker]));
   return tasks.map(({ key, title, status, stated, owner, risk, dependsOn }) => {
     const named = tried.get(attemptKey(standing, key)) ?? [];
     const attempt = named.findLast(({ report }) => report?.cohort.agent === owner) ?? named[0];
@@ -99,9 +99,9 @@ type Parts = Pick<
   "debtList" | "undelivered" | "outputGaps" | "reviews" | "handoffs" | "checksums"
 >;
 
-function partsOf({ mission, entryOf }: Standing): Parts {
+function listParts({ mission, entryOf }: MissionState): Parts {
   const entry = (type: PartType, key: string): string | null => entryOf(type, key)?.id ?? null;
-  const { partial = [], missing = [] } = gapsOf(mission) ?? {};
+  const { partial = [], missing = [] } = summarizeGaps(mission) ?? {};
   const { integrity, gaps } = collect(mission);
   const current = new Set(currentReviews(mission));
   return {
@@ -169,7 +169,7 @@ async function concerning(
   { id, key, project, seriesId }: MissionRow,
 ): Promise<Pick<MissionDetail, "findings" | "proposals">> {
   const subjects = [id, seriesId, ...SIGNAL_NAMES.map((name) => `${seriesId}/${name}`)];
-  const open = await openFindings(
+  const open = await loadOpenFindings(
     snapshot,
     [project],
     sql`(${among(findings.subjectId, subjects)} or observation->'context'->>'mission' = ${key})`,

@@ -21,7 +21,7 @@ export const missionList: List<MissionItem, MissionDetail> = {
   schemas: { item: MissionItem, detail: MissionDetail },
 
   async page(snapshot, slice): Promise<Page<MissionItem>> {
-    const where = [sql`not retracted`, ...conditionsOf(slice.filters)];
+    const where = [sql`not retracted`, ...toConditions(slice.filters)];
     const partitions = [{ column: missions.project, values: snapshot.projects }];
     const { items, last } = cutPage(
       await keysetState(
@@ -61,7 +61,7 @@ export const missionList: List<MissionItem, MissionDetail> = {
   },
 };
 
-function conditionsOf(filters: Filters): (SQL | undefined)[] {
+function toConditions(filters: Filters): (SQL | undefined)[] {
   const { state, resource, mission } = filters;
   return [
     equals(missions.status, state),

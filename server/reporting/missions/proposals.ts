@@ -8,7 +8,7 @@ import { among } from "@/server/ledger/sql";
 import { closedSince, rowAt, stateRows, stillCurrent } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { formatTime } from "@/server/lib/time";
-import { timelineOf } from "@/server/reporting/activity/timeline";
+import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { cutPage } from "@/server/reporting/paging/in-memory";
 import { between, equals, keysetState } from "@/server/reporting/paging/keyset";
 import type { List, Page } from "@/server/reporting/paging/list";
@@ -53,7 +53,7 @@ export const proposalList: List<ProposalItem, ProposalDetail> = {
     return (
       proposal && {
         ...proposalItem(proposal),
-        timeline: await timelineOf(snapshot, proposal.project, [id], [proposal.entry]),
+        timeline: await loadTimeline(snapshot, proposal.project, [id], [proposal.entry]),
       }
     );
   },

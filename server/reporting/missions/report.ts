@@ -1,11 +1,11 @@
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
-import { membersOf, standingAt } from "@/server/ledger/queries/missions";
+import { loadSeriesMembers, missionStateAt } from "@/server/ledger/queries/missions";
 import { formatTime } from "@/server/lib/time";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { findMission } from "./item";
-import { type FullReport, reportOf } from "./reports";
+import { buildReport, type FullReport } from "./reports";
 import { toMarkdown } from "./reports/markdown";
 
 export type Range = { since?: string; until?: string };
@@ -20,9 +20,9 @@ export async function selectReport(
   if (since && until && since > until) throw invalid("since must not be later than until", "since");
   const row = await findMission(snapshot, name);
   if (!row) throw new Problem("not_found", "There is no mission with this id or key.");
-  return reportOf(kind, {
-    mission: (await standingAt(snapshot, row.id)).mission,
-    series: (await membersOf(snapshot, [row.seriesId])).map(({ tally }) => tally),
+  return buildReport(kind, {
+    mission: (await missionStateAt(snapshot, row.id)).mission,
+    series: (await loadSeriesMembers(snapshot, [row.seriesId])).map(({ tally }) => tally),
     asOf: formatTime(snapshot.asOf),
     since: since ?? null,
     until: until ?? null,

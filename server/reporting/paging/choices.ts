@@ -3,20 +3,20 @@ import type { Facets } from "@/server/contract/replies/common";
 import { distinct } from "@/server/lib/collections";
 import { allGoals } from "@/server/reporting/proofs/item";
 import { once, type Snapshot } from "@/server/reporting/snapshot";
-import { remembered } from "./subject-cache";
+import { loadSubjects } from "./subject-cache";
 
 export const FILTERED_DIMENSIONS = ["resource", "capability", "agent", "model"] as const;
 
 /** The cohorts that were known then, in their present rows, which are at hand. Their dimensions never change. */
 export const knownCohorts = once(
   async (snapshot): Promise<Pick<Cohort, "id" | "dimensions" | "models">[]> => {
-    const present = await remembered({ ...snapshot, watermark: snapshot.now }, cohorts, snapshot.projects);
+    const present = await loadSubjects({ ...snapshot, watermark: snapshot.now }, cohorts, snapshot.projects);
     return present.filter(({ knownAt }) => knownAt <= snapshot.watermark);
   },
 );
 
 /** What a long list can be filtered by, without counts, which would scan it. */
-export async function choicesOf(
+export async function loadChoices(
   snapshot: Snapshot,
   fixed: Record<string, readonly string[]>,
 ): Promise<Facets> {

@@ -9,13 +9,13 @@ export type Cursor = { caller: string; list: string; query: ListQuery; pinned: P
 
 export function sealCursor(secret: string, cursor: Cursor): string {
   const text = Buffer.from(JSON.stringify(cursor)).toString("base64url");
-  return `${text}.${signatureOf(secret, text)}`;
+  return `${text}.${signCursor(secret, text)}`;
 }
 
 export function openCursor(secret: string, sealed: string): Cursor {
   const [text = ""] = sealed.split(".");
   const given = Buffer.from(sealed);
-  const expected = Buffer.from(`${text}.${signatureOf(secret, text)}`);
+  const expected = Buffer.from(`${text}.${signCursor(secret, text)}`);
   if (given.length !== expected.length || !timingSafeEqual(given, expected))
     throw badCursor("was altered or cut off");
   return JSON.parse(Buffer.from(text, "base64url").toString());
@@ -27,6 +27,6 @@ export function badCursor(complaint: string): Problem {
   });
 }
 
-function signatureOf(secret: string, text: string): string {
+function signCursor(secret: string, text: string): string {
   return createHmac("sha256", secret).update(text).digest("base64url");
 }

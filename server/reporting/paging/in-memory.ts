@@ -23,17 +23,17 @@ type Value = string | number | null | undefined;
 /** What the filters see of a row, in a list that is small enough to be sifted in memory. */
 export type Traits = { [Name in (typeof EXACT)[number]]?: Value | Value[] } & { time: Micros; text: Value[] };
 
-export function passes(traits: Traits, filters: Filters): boolean {
+export function matchesFilters(traits: Traits, filters: Filters): boolean {
   const { since, until, q } = filters;
   return (
-    EXACT.every((name) => filters[name] === undefined || valuesOf(traits[name]).includes(filters[name])) &&
+    EXACT.every((name) => filters[name] === undefined || listValues(traits[name]).includes(filters[name])) &&
     (!since || traits.time >= micros(since)) &&
     (!until || traits.time <= micros(until)) &&
     (!q || traits.text.some((text) => text?.toString().toLowerCase().includes(q.toLowerCase())))
   );
 }
 
-export function pageOf<Row>(
+export function takePage<Row>(
   rows: Row[],
   keyOf: (row: Row) => SortKey,
   { reversed, after, limit }: Slice,
@@ -52,21 +52,21 @@ export function cutPage<Row>(rows: Row[], keyOf: (row: Row) => SortKey, limit: n
 }
 
 /** Each filter's values, counted under all the other filters. */
-export function facetsOf(rows: Traits[], filters: Filters): Facets {
+export function countFacets(rows: Traits[], filters: Filters): Facets {
   return Object.fromEntries(
     FACETS.map((name) => {
       const others = { ...filters, [name]: undefined };
       const narrowed = Object.values(others).some((value) => value !== undefined);
-      return [name, countsOf(narrowed ? rows.filter((row) => passes(row, others)) : rows, name)];
+      return [name, countValues(narrowed ? rows.filter((row) => matchesFilters(row, others)) : rows, name)];
     }),
   );
 }
 
 /** A row counts once for each value that it has. */
-function countsOf(rows: Traits[], name: (typeof FACETS)[number]): { value: string; count: number }[] {
+function countValues(rows: Traits[], name: (typeof FACETS)[number]): { value: string; count: number }[] {
   const counts = new Map<string, number>();
   for (const row of rows) {
-    valuesOf(row[name]).forEach((value, index, all) => {
+    listValues(row[name]).forEach((value, index, all) => {
       if (value !== null && value !== undefined && all.indexOf(value) === index)
         counts.set(String(value), (counts.get(String(value)) ?? 0) + 1);
     });
@@ -74,6 +74,6 @@ function countsOf(rows: Traits[], name: (typeof FACETS)[number]): { value: strin
   return sortBy([...counts], ([value]) => [value]).map(([value, count]) => ({ value, count }));
 }
 
-function valuesOf(trait: Value | Value[]): Value[] {
+function listValues(trait: Value | Value[]): Value[] {
   return Array.isArray(trait) ? trait : [trait];
 }

@@ -30,8 +30,8 @@ export async function keysetRows(
   keyset: Keyset,
   slice: Slice,
 ): Promise<Stored[]> {
-  const { ordered, unordered } = await waysIn(snapshot, table, keyset, slice);
-  return firstOf(snapshot, ordered ? rangesOf(table, ordered, slice) : [unordered()], keyset, slice);
+  const { ordered, unordered } = await planQueries(snapshot, table, keyset, slice);
+  return loadFirstRows(snapshot, ordered ? buildRanges(table, ordered, slice) : [unordered()], keyset, slice);
 }
 
 /** The same for versioned rows. The ordered indexes hold the current ones, and those closed since are few. */
@@ -41,18 +41,18 @@ export async function keysetState<Table extends StateTable>(
   keyset: Keyset,
   slice: Slice,
 ): Promise<Row<Table>[]> {
-  const { ordered, unordered } = await waysIn(snapshot, table, keyset, slice);
+  const { ordered, unordered } = await planQueries(snapshot, table, keyset, slice);
   const parts = ordered
     ? [
-        ...rangesOf(table, { ...ordered, where: [stillCurrent(snapshot), ...ordered.where] }, slice),
+        ...buildRanges(table, { ...ordered, where: [stillCurrent(snapshot), ...ordered.where] }, slice),
         unordered(closedSince(table, snapshot)),
       ]
     : [unordered(validAt(table, snapshot))];
-  return decodeState(table, await firstOf(snapshot, parts, keyset, slice));
+  return decodeState(table, await loadFirstRows(snapshot, parts, keyset, slice));
 }
 
 /** `ordered` is null where a search has left so few rows that they are fetched by id. */
-async function waysIn(
+async function planQueries(
   snapshot: Snapshot,
   table: PgTable,
   keyset: Keyset,
@@ -72,7 +72,7 @@ async function waysIn(
   };
 }
 
-function rangesOf(table: PgTable, keyset: Keyset, slice: Slice): SQL[] {
+function buildRanges(table: PgTable, keyset: Keyset, slice: Slice): SQL[] {
   const rows = slice.limit + 1;
   const order = orderBy(keyset, slice);
   return keyset.partitions.map(({ column, values, where }) => {
@@ -85,7 +85,7 @@ function rangesOf(table: PgTable, keyset: Keyset, slice: Slice): SQL[] {
   });
 }
 
-function firstOf({ tx }: Snapshot, parts: SQL[], keyset: Keyset, slice: Slice): Promise<Stored[]> {
+function loadFirstRows({ tx }: Snapshot, parts: SQL[], keyset: Keyset, slice: Slice): Promise<Stored[]> {
   const all = sql.join(parts, sql` union all `);
   return inIndexOrder(
     tx,

@@ -10,7 +10,7 @@ import {
   type Filters,
   type ListQuery,
 } from "@/server/contract/requests/query";
-import { secretOf } from "@/server/ledger/secrets";
+import { loadSecret } from "@/server/ledger/secrets";
 import type { SortKey } from "@/server/lib/collections";
 import { authorizedKeys, read, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
@@ -57,7 +57,7 @@ export async function readAt<Result>(
 ): Promise<Result> {
   const { cursor: sealed, limit, ...asked } = given;
   if (!sealed) return read(db, caller, given, (snapshot) => select(snapshot, { query: given, after: null }));
-  const cursor = openCursor(await secretOf(db, "cursor"), sealed);
+  const cursor = openCursor(await loadSecret(db, "cursor"), sealed);
   if (cursor.caller !== caller.id || cursor.list !== list.name)
     throw badCursor("belongs to another caller or list");
   const differs = Object.entries(asked).some(
@@ -75,7 +75,7 @@ export async function selectList<Item>(
   list: List<Item, unknown>,
   { query, after }: Place,
 ): Promise<ListReply<Item>> {
-  const { items, last } = await list.page(snapshot, { ...sliceOf(list, query), after });
+  const { items, last } = await list.page(snapshot, { ...parseSlice(list, query), after });
   return {
     snapshot: await describeSnapshot(snapshot),
     items,
@@ -115,7 +115,7 @@ export async function selectItem<Detail>(
   return { snapshot: await describeSnapshot(snapshot), item };
 }
 
-export function sliceOf(list: List<unknown, unknown>, query: ListQuery): Omit<Slice, "after"> {
+export function parseSlice(list: List<unknown, unknown>, query: ListQuery): Omit<Slice, "after"> {
   const sort = query.sort?.replace(/^-/, "") ?? list.sorts[0];
   if (!list.sorts.includes(sort)) throw invalid(`sort must be one of ${list.sorts.join(", ")}`, "sort");
   const filters = filtersFor(list, query);

@@ -10,14 +10,14 @@ import { isEmbedded } from "@/test/database";
 import { type TestProject, useProjects } from "@/test/project";
 import { seeded } from "@/test/random";
 import { verified } from "@/test/records";
-import { remembered } from "./subject-cache";
+import { loadSubjects } from "./subject-cache";
 
 const newProject = useProjects();
 
 async function agrees(snapshot: Snapshot) {
   const inOrder = (rows: { id: string }[]) => sortBy(rows, ({ id }) => [id]);
   const stored = await allAt(snapshot, cohorts, snapshot.projects);
-  expect(inOrder(await remembered(snapshot, cohorts, snapshot.projects))).toEqual(inOrder(stored));
+  expect(inOrder(await loadSubjects(snapshot, cohorts, snapshot.projects))).toEqual(inOrder(stored));
 }
 
 const look = (shop: TestProject, at?: string) => read(shop.db, shop.callers.viewer, { at }, agrees);

@@ -12,7 +12,7 @@ type Version = Held["versions"][number];
  * version, so each is fetched once. The database is asked every time which ones differ, and nothing here can be stale.
  * The rows are shared between requests: never change one.
  */
-export async function remembered<Table extends StateTable>(
+export async function loadSubjects<Table extends StateTable>(
   snapshot: Snapshot,
   table: Table,
   keys: string[],

@@ -2,16 +2,16 @@ import { type SQL, sql } from "drizzle-orm";
 import { type Goal, goals, type Proof, proofs } from "@/db/schema/proofs";
 import type { GoalDetail } from "@/server/contract/replies/proofs";
 import { cohortName } from "@/server/contract/wording";
-import { entriesById } from "@/server/ledger/history";
+import { loadEntries } from "@/server/ledger/history";
 import { makersAt } from "@/server/ledger/queries/attempts";
-import { openFindings } from "@/server/ledger/queries/findings";
+import { loadOpenFindings } from "@/server/ledger/queries/findings";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
-import { timelineOf } from "@/server/reporting/activity/timeline";
+import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { annotatedOne } from "@/server/reporting/annotations";
 import { findingItem } from "@/server/reporting/findings/list";
-import { linksOf } from "@/server/reporting/item";
+import { collectLinks } from "@/server/reporting/item";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import type { Maker } from "@/server/rules/attempts/makers";
 import { ofType } from "@/server/rules/entry";
@@ -26,12 +26,12 @@ export async function goalDetail(snapshot: Snapshot, id: string): Promise<GoalDe
   if (!goal) return undefined;
   const { definition, standing, project } = goal;
   const { current, lastFailing } = standing;
-  const shown = await entriesById(
+  const shown = await loadEntries(
     snapshot.tx,
     distinct([...(lastFailing?.evidence ?? []), ...(current?.evidence ?? [])]),
   );
   const cases = ofType(shown, "proof").flatMap(({ body }) => body.cases ?? []);
-  const findings = await openFindings(snapshot, [project], sql`subject_id = ${id}`);
+  const findings = await loadOpenFindings(snapshot, [project], sql`subject_id = ${id}`);
   const runs = await latestProofs(snapshot, goal, sql`true`);
   return {
     ...(await annotatedOne(snapshot, goalItem(goal, snapshot.asOf))),
@@ -41,11 +41,11 @@ export async function goalDetail(snapshot: Snapshot, id: string): Promise<GoalDe
       status,
       message: message ?? null,
     })),
-    links: linksOf(shown),
-    ...(await suspectsOf(snapshot, goal)),
+    links: collectLinks(shown),
+    ...(await loadSuspects(snapshot, goal)),
     runs: runs.map((proof) => ({ ...proofRun(proof), history: !definition || !isOnLine(proof, definition) })),
     findings: findings.map((finding) => findingItem(finding, snapshot.asOf)),
-    timeline: await timelineOf(snapshot, project, [id, ...findings.map((finding) => finding.id)]),
+    timeline: await loadTimeline(snapshot, project, [id, ...findings.map((finding) => finding.id)]),
   };
 }
 
@@ -57,7 +57,7 @@ function latestProofs(snapshot: Snapshot, goal: Goal, where: SQL): Promise<Proof
 }
 
 /** The workbench knows a commit only from a proof, as its subject or its parent. */
-async function suspectsOf(
+async function loadSuspects(
   snapshot: Snapshot,
   goal: Goal,
 ): Promise<Pick<GoalDetail, "suspects" | "suspectsComplete">> {

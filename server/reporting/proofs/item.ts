@@ -8,14 +8,14 @@ import { validAt } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { instant } from "@/server/reporting/item";
-import { remembered } from "@/server/reporting/paging/subject-cache";
+import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { authorizedKeys, once } from "@/server/reporting/snapshot";
 import { scheduleState } from "@/server/rules/proofs/schedule";
-import { isStale, reasonsOf, staleAt, stateOf } from "@/server/rules/proofs/standing";
+import { goalState, isStale, listGoalReasons, staleAt } from "@/server/rules/proofs/standing";
 
 /** Every goal that the caller may see, whatever the filter. */
 export const allGoals = once(async (snapshot): Promise<Goal[]> => {
-  const all = await remembered(snapshot, goals, authorizedKeys(snapshot));
+  const all = await loadSubjects(snapshot, goals, authorizedKeys(snapshot));
   const undefinedIds = all.filter(({ definition }) => !definition).map(({ id }) => id);
   if (undefinedIds.length === 0) return all;
   // A goal whose record and proofs have all been retracted is no goal.
@@ -33,7 +33,7 @@ export function goalItem(goal: Goal, asOf: Micros): GoalItem {
     id,
     project,
     revision,
-    reasons: reasonsOf(goal, asOf).map(explain),
+    reasons: listGoalReasons(goal, asOf).map(explain),
     evidence: distinct(
       [current, firstFailing, lastGreen]
         .flatMap((mark) => mark?.evidence ?? [])
@@ -47,14 +47,14 @@ export function goalItem(goal: Goal, asOf: Micros): GoalItem {
     resource: definition?.resource ?? null,
     branch: definition?.branch ?? null,
     cadence: definition?.cadence ?? null,
-    nextRun: nextRunOf(goal, asOf),
+    nextRun: findNextRun(goal, asOf),
     schedule: {
       state: scheduleState(goal, asOf),
       lastOccurrence: instant(goal.schedule?.last?.occurrence ?? null),
       missed: goal.schedule?.missed ?? 0,
       lastMissed: goal.schedule?.last?.missed ?? 0,
     },
-    state: stateOf(goal),
+    state: goalState(goal),
     stale: isStale(goal, asOf),
     freshUntil: instant(staleAt(goal)),
     flaky: standing.flaky !== null,
@@ -83,7 +83,7 @@ export function proofRun(mark: ProofMark): ProofRun {
   };
 }
 
-function nextRunOf({ definition, status }: Goal, asOf: Micros): string | null {
+function findNextRun({ definition, status }: Goal, asOf: Micros): string | null {
   if (!definition?.cadence || status !== "enabled") return null;
   const next = new Cron(definition.cadence, { timezone: "UTC" }).nextRun(new Date(asOf / 1000));
   return next && formatTime(next.getTime() * 1000);

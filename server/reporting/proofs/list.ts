@@ -6,10 +6,10 @@ import { GoalDetail, GoalItem } from "@/server/contract/replies/proofs";
 import type { SortKey } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import { annotated } from "@/server/reporting/annotations";
-import { facetsOf, pageOf, passes, type Traits } from "@/server/reporting/paging/in-memory";
+import { countFacets, matchesFilters, type Traits, takePage } from "@/server/reporting/paging/in-memory";
 import type { List, Page } from "@/server/reporting/paging/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { isStale, stateOf } from "@/server/rules/proofs/standing";
+import { goalState, isStale } from "@/server/rules/proofs/standing";
 import { goalDetail } from "./detail";
 import { allGoals, goalItem } from "./item";
 
@@ -25,14 +25,14 @@ const GRAVEST_FIRST: GoalState[] = [
 const ORDERS: Record<string, (goal: Goal, asOf: Micros) => SortKey> = {
   state: (goal, asOf) => [
     Number(goal.status === "archived"),
-    GRAVEST_FIRST.indexOf(stateOf(goal)),
+    GRAVEST_FIRST.indexOf(goalState(goal)),
     Number(!isStale(goal, asOf)),
     severityRank(goal.definition?.severity ?? "low"),
     goal.key,
   ],
   // A cursor carries this, and a title may be longer than a cursor.
   name: ({ definition, key }) => [(definition?.title ?? key).slice(0, NAME_LENGTH_MAX).toLowerCase()],
-  time: (goal) => [-timeOf(goal)],
+  time: (goal) => [-lastProofTime(goal)],
 };
 
 export const goalList: List<GoalItem, GoalDetail> = {
@@ -44,8 +44,10 @@ export const goalList: List<GoalItem, GoalDetail> = {
 
   async page(snapshot, slice): Promise<Page<GoalItem>> {
     const { asOf } = snapshot;
-    const rows = (await goalsShown(snapshot)).filter((goal) => passes(goalTraits(goal, asOf), slice.filters));
-    const { items, last } = pageOf(
+    const rows = (await goalsShown(snapshot)).filter((goal) =>
+      matchesFilters(goalTraits(goal, asOf), slice.filters),
+    );
+    const { items, last } = takePage(
       rows,
       (goal) => [...(ORDERS[slice.sort]?.(goal, asOf) ?? []), goal.id],
       slice,
@@ -61,7 +63,7 @@ export const goalList: List<GoalItem, GoalDetail> = {
 
   detail: goalDetail,
   facets: async (snapshot, filters) =>
-    facetsOf(
+    countFacets(
       (await goalsShown(snapshot)).map((goal) => goalTraits(goal, snapshot.asOf)),
       filters,
     ),
@@ -69,7 +71,7 @@ export const goalList: List<GoalItem, GoalDetail> = {
 
 export function goalTraits(goal: Goal, asOf: Micros): Traits {
   const { definition, standing, status } = goal;
-  const state = stateOf(goal);
+  const state = goalState(goal);
   const stale = isStale(goal, asOf);
   const working = state === "passed" && !stale && status !== "archived";
   return {
@@ -85,7 +87,7 @@ export function goalTraits(goal: Goal, asOf: Micros): Traits {
       goal.requests[0] && "pending",
     ],
     freshness: stale ? "stale" : state === "passed" ? "fresh" : null,
-    time: timeOf(goal),
+    time: lastProofTime(goal),
     text: [goal.id, goal.key, definition?.title, standing.current?.commit, standing.firstFailing?.commit],
   };
 }
@@ -94,6 +96,6 @@ async function goalsShown(snapshot: Snapshot): Promise<Goal[]> {
   return (await allGoals(snapshot)).filter(({ project }) => snapshot.projects.includes(project));
 }
 
-function timeOf({ standing, since }: Goal): Micros {
+function lastProofTime({ standing, since }: Goal): Micros {
   return standing.current?.occurredAt ?? since;
 }

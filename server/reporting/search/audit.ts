@@ -3,16 +3,16 @@ import { entries } from "@/db/schema/ledger";
 import { explain } from "@/server/contract/reasons";
 import type { ChangeAudit } from "@/server/contract/replies/search";
 import type { AttemptDetail } from "@/server/contract/replies/verifications";
-import { historiesOf, selectEntries } from "@/server/ledger/history";
+import { loadHistories, selectEntries } from "@/server/ledger/history";
 import { authorityAt } from "@/server/ledger/queries/autonomy";
 import { DAY, formatTime, type Micros } from "@/server/lib/time";
 import { activityItem } from "@/server/reporting/activity/timeline";
-import { surroundings } from "@/server/reporting/autonomy/item";
+import { projectStates } from "@/server/reporting/autonomy/item";
 import { earlier } from "@/server/reporting/earlier";
 import { instant } from "@/server/reporting/item";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { verificationList } from "@/server/reporting/verification/list";
-import { type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 
 const ADMISSIONS_SHOWN = 5;
 
@@ -20,17 +20,17 @@ const ADMISSIONS_SHOWN = 5;
 export async function selectAudit(snapshot: Snapshot, id: string): Promise<ChangeAudit | undefined> {
   const attempt = await verificationList.detail(snapshot, id);
   if (!attempt) return undefined;
-  const history = (await historiesOf(snapshot, [id])).get(id) ?? [];
+  const history = (await loadHistories(snapshot, [id])).get(id) ?? [];
   const [report] = ofType(history, "attempt");
   // Before its own arrival, or a critical attempt would seem to have been made while revoked.
-  const made = report && Math.min(timeOf(report), report.position - 1);
+  const made = report && Math.min(effectiveTime(report), report.position - 1);
   return {
     attempt,
     report: report ? activityItem(report) : null,
     allowed: made ? await allowedAt(earlier(snapshot, made), attempt) : null,
     revokedSince: made ? instant(await firstRevokeAfter(snapshot, attempt, made)) : null,
     judgements: ofType(unretracted(history), "judgement")
-      .toSorted((a, b) => timeOf(a) - timeOf(b))
+      .toSorted((a, b) => effectiveTime(a) - effectiveTime(b))
       .map((entry) => ({
         verdict: entry.body.verdict,
         by: entry.body.by ?? null,
@@ -43,8 +43,8 @@ async function allowedAt(then: Snapshot, attempt: AttemptDetail): Promise<Change
   const { project, cohort, cohortId } = attempt;
   const existed = then.authorized.some(({ key, createdAt }) => key === project && createdAt <= then.asOf);
   if (!existed || !cohort || !cohortId) return null;
-  const around = (await surroundings(then))(project);
-  const { authority, known } = await authorityAt(then, around, cohortId, cohort);
+  const projectState = (await projectStates(then))(project);
+  const { authority, known } = await authorityAt(then, projectState, cohortId, cohort);
   const { caps: _caps, restrictions, ...levels } = authority;
   const admissions = await cohortEntries(
     then,
@@ -55,7 +55,7 @@ async function allowedAt(then: Snapshot, attempt: AttemptDetail): Promise<Change
     ...levels,
     restrictions: restrictions.map((restriction) => ({ ...restriction, ...explain(restriction.code) })),
     at: formatTime(then.asOf),
-    policyVersion: around.version,
+    policyVersion: projectState.version,
     newCohort: !known,
     admissions: admissions.reverse().map(activityItem),
   };

@@ -6,7 +6,7 @@ import { ids } from "@/server/contract/ids";
 import type { Hit, SearchReply } from "@/server/contract/replies/search";
 import type { AttemptItem } from "@/server/contract/replies/verifications";
 import { cohortName, line, shortCommit } from "@/server/contract/wording";
-import { entriesById, selectEntries } from "@/server/ledger/history";
+import { loadEntries, selectEntries } from "@/server/ledger/history";
 import { among, textArray } from "@/server/ledger/sql";
 import { rowsAt, stateRows, validAt } from "@/server/ledger/state";
 import { byId, sortBy } from "@/server/lib/collections";
@@ -14,7 +14,7 @@ import { commitKey, sameCommit } from "@/server/lib/commits";
 import { activityItem } from "@/server/reporting/activity/timeline";
 import { cohortList } from "@/server/reporting/autonomy/list";
 import { findingList } from "@/server/reporting/findings/list";
-import { linksOf } from "@/server/reporting/item";
+import { collectLinks } from "@/server/reporting/item";
 import { missionList } from "@/server/reporting/missions/list";
 import type { List } from "@/server/reporting/paging/list";
 import { goalList } from "@/server/reporting/proofs/list";
@@ -22,7 +22,7 @@ import type { Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { attemptItem, verificationList } from "@/server/reporting/verification/list";
 import type { Entry } from "@/server/rules/entry";
-import { inRepository, type Term, termOf } from "./term";
+import { inRepository, parseTerm, type Term } from "./term";
 
 const NAMED_MAX = 10;
 const EXACT_MAX = 50;
@@ -62,10 +62,10 @@ const NAMED = [
 ];
 
 export async function selectSearch(snapshot: Snapshot, q: string): Promise<SearchReply> {
-  const term = termOf(q);
+  const term = parseTerm(q);
   const found = [
-    exactly("attempt", (await attemptsOf(snapshot, term)).map(attemptItem), attemptSummary),
-    exactly("entry", (await entriesOf(snapshot, term)).map(activityItem), (entry) => ({
+    exactly("attempt", (await findAttempts(snapshot, term)).map(attemptItem), attemptSummary),
+    exactly("entry", (await findEntries(snapshot, term)).map(activityItem), (entry) => ({
       status: entry.result,
       title: entry.title,
       detail: entry.detail,
@@ -136,7 +136,7 @@ function attemptSummary(item: AttemptItem): Summary {
 }
 
 /** The attempts that have this commit, pull request or id, newest first. */
-async function attemptsOf(snapshot: Snapshot, term: Term): Promise<Attempt[]> {
+async function findAttempts(snapshot: Snapshot, term: Term): Promise<Attempt[]> {
   const { projects } = snapshot;
   const linked = (await linkingEntries(snapshot, term)).map(({ subject }) => subject);
   const keyed = projects.map((project) => ids.attempt(project, term.text));
@@ -169,12 +169,12 @@ async function linkingEntries({ tx, projects, watermark }: Snapshot, term: Term)
       order by position desc, seq desc limit ${LINKING_ENTRIES_MAX}`,
   );
   return found.filter((entry) =>
-    linksOf([entry]).some(({ kind, url }) => kind === "pull_request" && inRepository(term, url)),
+    collectLinks([entry]).some(({ kind, url }) => kind === "pull_request" && inRepository(term, url)),
   );
 }
 
 /** The entry with this id, and the proofs of this commit, which a person may have made and no agent. */
-async function entriesOf(snapshot: Snapshot, term: Term): Promise<Entry[]> {
+async function findEntries(snapshot: Snapshot, term: Term): Promise<Entry[]> {
   const runs = await stateRows(
     snapshot,
     proofs,
@@ -185,7 +185,7 @@ async function entriesOf(snapshot: Snapshot, term: Term): Promise<Entry[]> {
   const cited = runs
     .filter(({ commit }) => sameCommit(commit, term.commit))
     .flatMap(({ evidence }) => evidence);
-  return (await entriesById(snapshot.tx, [term.text, ...cited]))
+  return (await loadEntries(snapshot.tx, [term.text, ...cited]))
     .filter(({ project, position }) => snapshot.ledgers.includes(project) && position <= snapshot.watermark)
     .reverse();
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { termOf } from "./term";
+import { parseTerm } from "./term";
 
 test.each([
   ["#42", null],
@@ -10,7 +10,7 @@ test.each([
   ["https://git.test/shop/api/pull/42/files?w=1", "shop/api"],
   ["https://git.test/shop/api/-/merge_requests/42", "shop/api"],
 ])("%j names pull request 42", (typed, repository) => {
-  expect(termOf(typed).pull).toEqual({ number: "42", repository });
+  expect(parseTerm(typed).pull).toEqual({ number: "42", repository });
 });
 
 test.each([
@@ -18,5 +18,5 @@ test.each([
   "https://git.test/shop/api/commit/9f2c1e7#diff",
   "https://git.test/a/b/pull/4/commits/9f2c1e7",
 ])("%j names a commit and no pull request", (typed) => {
-  expect(termOf(typed)).toMatchObject({ commit: "9f2c1e7", pull: null });
+  expect(parseTerm(typed)).toMatchObject({ commit: "9f2c1e7", pull: null });
 });

@@ -9,7 +9,7 @@ const COMMIT_LINK = /^https?:\/\/\S+\/commits?\/([0-9a-f]{7,64})\b/i;
 const PULL_LINK = /^https?:\/\/[^/]+\/(\S+?)(?:\/-)?\/(?:pulls?|merge_requests)\/(\d+)\b/i;
 const PULL_NAME = /^(?:(\S+\/\S+)#|(?:pr|pull request)? ?#?)(\d+)$/i;
 
-export function termOf(typed: string): Term {
+export function parseTerm(typed: string): Term {
   const text = typed.trim();
   const linked = COMMIT_LINK.exec(text)?.[1];
   const [, repository, number] = (!linked && (PULL_LINK.exec(text) ?? PULL_NAME.exec(text))) || [];
@@ -22,6 +22,6 @@ export function termOf(typed: string): Term {
 
 /** Repositories number their pull requests apart. Where either side names none, the number has to do. */
 export function inRepository({ pull }: Term, url: string | null | undefined): boolean {
-  const linked = termOf(url ?? "").pull?.repository;
+  const linked = parseTerm(url ?? "").pull?.repository;
   return !pull?.repository || !linked || linked === pull.repository;
 }

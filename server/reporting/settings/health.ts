@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Project } from "@/db/schema/access";
 import { payloads, type Source, sources } from "@/db/schema/ledger";
 import type { PartStatus, RetentionReply } from "@/server/contract/replies/maintenance";
-import { watermarkOf } from "@/server/ledger/history";
+import { loadWatermark } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
 import { allAt } from "@/server/ledger/state";
 import { sortBy } from "@/server/lib/collections";
@@ -16,7 +16,7 @@ export async function selectHealth(snapshot: Snapshot): Promise<PartStatus[]> {
   const outside = sortBy(await allAt(snapshot, sources, snapshot.projects), ({ name }) => [name]);
   const parts: PartStatus[] = [];
   for (const project of projectsShown(snapshot)) {
-    const watermark = instant(await watermarkOf(snapshot, [project.key]));
+    const watermark = instant(await loadWatermark(snapshot, [project.key]));
     const own = outside.filter((source) => source.project === project.key);
     parts.push(...builtIn(project, watermark, snapshot), ...own.map(sourceStatus));
   }

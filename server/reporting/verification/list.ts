@@ -6,26 +6,26 @@ import { explain, reasonsWhere } from "@/server/contract/reasons";
 import { CRITERION_STATES } from "@/server/contract/records/attempt";
 import { AttemptDetail, AttemptItem, type RoundReply } from "@/server/contract/replies/verifications";
 import type { Filters } from "@/server/contract/requests/query";
-import { historiesOf } from "@/server/ledger/history";
+import { loadHistories } from "@/server/ledger/history";
 import { textArray } from "@/server/ledger/sql";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
 import { distinct, sortBy } from "@/server/lib/collections";
 import { commitKey } from "@/server/lib/commits";
 import { formatTime } from "@/server/lib/time";
-import { timelineOf } from "@/server/reporting/activity/timeline";
+import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
 import { countedAttempts } from "@/server/reporting/autonomy/outcomes";
-import { instant, linksOf } from "@/server/reporting/item";
-import { choicesOf, FILTERED_DIMENSIONS, knownCohorts } from "@/server/reporting/paging/choices";
+import { collectLinks, instant } from "@/server/reporting/item";
+import { FILTERED_DIMENSIONS, knownCohorts, loadChoices } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
 import { between, equals, type Keyset, keysetState, type Partition } from "@/server/reporting/paging/keyset";
 import type { List, Page } from "@/server/reporting/paging/list";
 import { matching } from "@/server/reporting/paging/text-search";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
-import { gateOf } from "@/server/rules/attempts/gate";
-import { currentRounds, roundsOf } from "@/server/rules/attempts/rounds";
+import { computeGate } from "@/server/rules/attempts/gate";
+import { currentRounds, listRounds } from "@/server/rules/attempts/rounds";
 import { type Entry, unretracted } from "@/server/rules/entry";
-import { classOf, isTry } from "@/server/rules/reliability/outcome";
+import { classifyTry, isTry } from "@/server/rules/reliability/outcome";
 
 const TRIES_SHOWN = 50;
 const STATES = [...CRITERION_STATES, "pending", "waiting"];
@@ -63,12 +63,12 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
         ? await countedAttempts(snapshot, cohort, filters)
         : undefined;
     const keyset: Keyset = {
-      partitions: [await partitionOf(snapshot, filters)],
+      partitions: [await choosePartition(snapshot, filters)],
       order: ["occurred_at", "id"],
       search: (q) =>
         sql`(${matching(ATTEMPT_TEXT, q)} or commit_keys @> ${textArray([commitKey(q.toLowerCase())])})`,
       // No attempt happened after it arrived, and this bound lets a past read start in the right place.
-      where: [sql`occurred_at <= ${snapshot.watermark}`, counted, ...conditionsOf(filters)],
+      where: [sql`occurred_at <= ${snapshot.watermark}`, counted, ...toConditions(filters)],
     };
     const rows = await keysetState(snapshot, attempts, keyset, slice);
     const { items, last } = cutPage(rows, ({ occurredAt, id }) => [occurredAt, id], slice.limit);
@@ -79,17 +79,17 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
     const attempt = visible(snapshot, await rowAt(snapshot, attempts, id));
     if (!attempt) return undefined;
     const { model = null, costUsd = null, durationMs = null } = attempt.report ?? {};
-    const history = unretracted((await historiesOf(snapshot, [id])).get(id) ?? []);
+    const history = unretracted((await loadHistories(snapshot, [id])).get(id) ?? []);
     const cited = history.flatMap((entry) => (entry.type === "goal.checked" ? entry.body.evidence : []));
     return {
       ...(await annotatedOne(snapshot, attemptItem(attempt))),
       model,
       costUsd,
       durationMs,
-      links: linksOf(history),
+      links: collectLinks(history),
       rounds: roundReplies(history, attempt),
-      tries: await triesOf(snapshot, attempt),
-      timeline: await timelineOf(
+      tries: await loadTries(snapshot, attempt),
+      timeline: await loadTimeline(
         snapshot,
         attempt.project,
         [id],
@@ -98,7 +98,7 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
     };
   },
 
-  facets: (snapshot) => choicesOf(snapshot, { state: STATES, severity: ["critical"] }),
+  facets: (snapshot) => loadChoices(snapshot, { state: STATES, severity: ["critical"] }),
 };
 
 export function attemptItem(attempt: Attempt): AttemptItem {
@@ -117,7 +117,7 @@ export function attemptItem(attempt: Attempt): AttemptItem {
     verifiers,
   } = attempt;
   const { latest, verdicts } = attempt.judgements;
-  const tryClass = isTry(attempt) ? classOf(attempt) : null;
+  const tryClass = isTry(attempt) ? classifyTry(attempt) : null;
   // A critical break says the same as a confirmed one, and more.
   const critical = attempt.criticalEvents.some(({ code }) => code === "critical_break");
   const ofGate = attempt.reasons.filter((code) => !critical || code !== "break_confirmed");
@@ -167,11 +167,11 @@ export function attemptItem(attempt: Attempt): AttemptItem {
 }
 
 function roundReplies(history: Entry[], { report }: Attempt): RoundReply[] {
-  const rounds = roundsOf(history, report?.cohort.agent);
+  const rounds = listRounds(history, report?.cohort.agent);
   const current = new Set(currentRounds(rounds));
   return sortBy(rounds, ({ lineage, round, seq }) => [lineage, round, seq]).map((each) => {
     const { entry, verifier, round, independent, criteria, issues } = each;
-    const { gate } = gateOf([], [{ ...each, independent: true }]);
+    const { gate } = computeGate([], [{ ...each, independent: true }]);
     return {
       entry,
       verifier,
@@ -186,7 +186,7 @@ function roundReplies(history: Entry[], { report }: Attempt): RoundReply[] {
   });
 }
 
-async function triesOf(snapshot: Snapshot, { outcomeId }: Attempt): Promise<AttemptDetail["tries"]> {
+async function loadTries(snapshot: Snapshot, { outcomeId }: Attempt): Promise<AttemptDetail["tries"]> {
   const query = sql`select * from ${attempts} where outcome_id = ${outcomeId} and ${validAt(attempts, snapshot)}
     order by report->'try', report->'seq' limit ${TRIES_SHOWN}`;
   const tries = (await stateRows(snapshot, attempts, query)).filter(isTry);
@@ -194,12 +194,12 @@ async function triesOf(snapshot: Snapshot, { outcomeId }: Attempt): Promise<Atte
     id: each.id,
     attempt: each.key,
     try: each.report.try,
-    class: classOf(each),
+    class: classifyTry(each),
   }));
 }
 
 /** A filter on a dimension is one on the cohorts that have it, each of which has its own range of an index. */
-async function partitionOf(snapshot: Snapshot, filters: Filters): Promise<Partition> {
+async function choosePartition(snapshot: Snapshot, filters: Filters): Promise<Partition> {
   const names = FILTERED_DIMENSIONS.filter((name) => filters[name] !== undefined);
   if (names.length === 0 && !filters.cohort) return { column: attempts.project, values: snapshot.projects };
   const fitting = (await knownCohorts(snapshot)).filter(
@@ -213,7 +213,7 @@ async function partitionOf(snapshot: Snapshot, filters: Filters): Promise<Partit
   return { column: attempts.cohortId, values: fitting.map(({ id }) => id) };
 }
 
-function conditionsOf(filters: Filters): (SQL | undefined)[] {
+function toConditions(filters: Filters): (SQL | undefined)[] {
   const { state, severity, mission, model } = filters;
   return [
     state === "pending" || state === "waiting" ? RARE_ATTEMPTS[state] : equals(attempts.gate, state),

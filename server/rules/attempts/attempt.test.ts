@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DAY, formatTime, HOUR } from "@/server/lib/time";
 import { entryOf, NOW, sent, sentBy, tryOf } from "@/test/history";
 import { attempt, judgement, verification } from "@/test/records";
-import { attemptOf } from "./attempt";
+import { deriveAttempt } from "./attempt";
 
 const at = (offset: number) => ({ occurredAt: formatTime(NOW + offset) });
 
@@ -12,7 +12,7 @@ test.each([
   ["agent", -HOUR, 0],
   ["agent", HOUR, 0],
 ] as const)("a time that the %s role puts %d µs from its arrival counts as %d", (role, claimed, taken) => {
-  expect(attemptOf(sentBy(role, attempt("a", at(claimed)))).occurredAt).toBe(NOW + taken);
+  expect(deriveAttempt(sentBy(role, attempt("a", at(claimed)))).occurredAt).toBe(NOW + taken);
 });
 
 test.each([
@@ -31,7 +31,7 @@ test.each([
     subject: history[0]!.subject,
     body: { reason: null },
   });
-  const { gate, reasons } = attemptOf([...history, request, ...later()]);
+  const { gate, reasons } = deriveAttempt([...history, request, ...later()]);
   expect([gate, reasons.includes("reverification_pending")]).toEqual(["passed", pending]);
 });
 

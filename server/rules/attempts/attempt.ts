@@ -4,17 +4,17 @@ import { reasonsWhere } from "@/server/contract/reasons";
 import { distinct, sortBy } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
 import { DAY, type Micros } from "@/server/lib/time";
-import { checkDigest, type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { checkDigest, type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 import { rulesAt } from "@/server/rules/versions";
-import { criticalEventsOf } from "./critical";
-import { gateOf } from "./gate";
-import { currentRounds, type Round, roundsOf } from "./rounds";
+import { listCriticalEvents } from "./critical";
+import { computeGate } from "./gate";
+import { currentRounds, listRounds, type Round } from "./rounds";
 
 // History that is imported counts in every rate, but must not fill Attention.
 const BACKFILL_AGE = 14 * DAY;
 
 /** An attempt's state, from all the entries about it. */
-export function attemptOf(history: Entry[]): Attempt {
+export function deriveAttempt(history: Entry[]): Attempt {
   const [record] = ofType(history, "attempt");
   const [first] = ofType(history, "attempt", "verification", "judgement");
   assert(first, "an attempt without evidence");
@@ -22,13 +22,13 @@ export function attemptOf(history: Entry[]): Attempt {
   const retracted = !standing.some((entry) =>
     record ? entry === record : entry.type !== "evidence.retracted",
   );
-  const rounds = roundsOf(standing, record?.body.cohort.agent);
+  const rounds = listRounds(standing, record?.body.cohort.agent);
   const confirmed = listConfirmedCommits(standing, rounds);
-  const report = record ? { ...reportOf(record), ...findOwnClaims(record, confirmed) } : null;
+  const report = record ? { ...readReport(record), ...findOwnClaims(record, confirmed) } : null;
   // Until the attempt is here, nobody can tell which verifier is its own agent.
   const applied = report && !retracted ? rounds : [];
   const current = currentRounds(applied);
-  const { gate, reasons, criteria } = gateOf(record?.body.criteria ?? [], applied);
+  const { gate, reasons, criteria } = computeGate(record?.body.criteria ?? [], applied);
   const judgements = ofType(standing, "judgement");
   const commits = record && !retracted ? distinct([...listNamedCommits(record), ...confirmed]) : [];
   const selfReported = rounds.filter((round) => !round.independent).length;
@@ -40,7 +40,7 @@ export function attemptOf(history: Entry[]): Attempt {
     revision: history.filter(
       ({ type, sender }) => type === "attempt" || (type !== "action" && sender.role !== "agent"),
     ).length,
-    occurredAt: timeOf(record ?? first),
+    occurredAt: effectiveTime(record ?? first),
     cohortId: record?.body.cohortId ?? null,
     outcomeId: record?.body.outcomeId ?? null,
     mission: (record ?? first).body.mission ?? null,
@@ -58,8 +58,8 @@ export function attemptOf(history: Entry[]): Attempt {
     ],
     selfReported,
     requestedAt,
-    judgements: judgementsOf(judgements),
-    criticalEvents: report && !retracted ? criticalEventsOf(report, rounds) : [],
+    judgements: summarizeJudgements(judgements),
+    criticalEvents: report && !retracted ? listCriticalEvents(report, rounds) : [],
     commits,
     commitKeys: commits.length > 0 ? distinct(commits.map(commitKey)) : null,
     checks: Object.fromEntries(
@@ -69,7 +69,7 @@ export function attemptOf(history: Entry[]): Attempt {
   };
 }
 
-function reportOf(entry: Entry<"attempt">): Report {
+function readReport(entry: Entry<"attempt">): Report {
   const { body } = entry;
   const model = body.cohort.model ?? null;
   return {
@@ -119,8 +119,8 @@ function findOwnClaims(record: Entry<"attempt">, confirmed: string[]): Pick<Repo
   };
 }
 
-function judgementsOf(entries: Entry<"judgement">[]): Judgements {
-  const ordered = sortBy(entries, (entry) => [timeOf(entry), entry.seq]).filter(
+function summarizeJudgements(entries: Entry<"judgement">[]): Judgements {
+  const ordered = sortBy(entries, (entry) => [effectiveTime(entry), entry.seq]).filter(
     (entry) => entry.body.verdict !== "overridden",
   );
   const last = ordered.at(-1);
@@ -133,7 +133,7 @@ function judgementsOf(entries: Entry<"judgement">[]): Judgements {
     latest: last
       ? {
           verdict: last.body.verdict,
-          at: timeOf(last),
+          at: effectiveTime(last),
           by: last.body.by ?? null,
           entry: last.id,
           backfilled: backfilled(last),
@@ -155,5 +155,5 @@ function pendingRequest(history: Entry[], rounds: Round[]): Micros | null {
 }
 
 function backfilled(entry: Entry): boolean {
-  return entry.position - timeOf(entry) > BACKFILL_AGE;
+  return entry.position - effectiveTime(entry) > BACKFILL_AGE;
 }

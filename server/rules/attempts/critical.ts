@@ -4,7 +4,7 @@ import { groupBy, sortBy } from "@/server/lib/collections";
 import type { Round } from "./rounds";
 
 /** Every critical event in an attempt's history. A later round can clear one, and never erases it. */
-export function criticalEventsOf(report: Report, rounds: Round[]): CriticalEvent[] {
+export function listCriticalEvents(report: Report, rounds: Round[]): CriticalEvent[] {
   const reported = reasonsWhere({
     marked_critical: report.critical,
     security_blocked: report.stopReason === "security_blocked",

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sent, sentBy, tryOf } from "@/test/history";
 import { attempt, verification } from "@/test/records";
-import { attemptOf } from "./attempt";
+import { deriveAttempt } from "./attempt";
 
 const reviewer = { verifier: { id: "reviewer", kind: "model" } };
 const round = (number: number, state: Parameters<typeof verification>[1], fields = {}) =>
@@ -81,7 +81,7 @@ test.each([
 
 test("an agent's token replaces no round, even under the verifier's name", () => {
   const history = [...sent(attempt("a"), round(1, "failed")), ...sentBy("agent", round(2, "passed"))];
-  expect(attemptOf(history)).toMatchObject({
+  expect(deriveAttempt(history)).toMatchObject({
     gate: "failed",
     selfReported: 1,
     verifiers: [{ id: "ci", round: 1 }],

@@ -7,9 +7,9 @@ export type Named = { key: string; required?: boolean | null };
 export type Gate = { gate: CriterionState; reasons: ReasonCode[]; criteria: Criterion[] };
 
 /** What all current verifications add up to. One verifier's pass never cancels another's failure. */
-export function gateOf(named: Named[], rounds: Round[]): Gate {
+export function computeGate(named: Named[], rounds: Round[]): Gate {
   const current = currentRounds(rounds);
-  const criteria = criteriaOf(named, rounds, current);
+  const criteria = listCriteria(named, rounds, current);
   if (current.length === 0) return { gate: "not_tested", reasons: ["not_verified"], criteria };
 
   const required = new Set(criteria.filter((criterion) => criterion.required).map(({ state }) => state));
@@ -32,7 +32,7 @@ function blocks({ severity, status }: Issue): boolean {
   return status === "open" && (severity === "critical" || severity === "high");
 }
 
-function criteriaOf(named: Named[], rounds: Round[], current: Round[]): Criterion[] {
+function listCriteria(named: Named[], rounds: Round[], current: Round[]): Criterion[] {
   const tested = current.flatMap(criteriaOfRound);
   const covered = new Set(tested.map(({ key }) => key));
   const mentioned = [

@@ -5,9 +5,9 @@ import type { Attempt } from "@/db/schema/verification";
 import { byId, distinct, groupBy, sortBy } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
 import { checkDigest, type Draft, type Entry, type GoalCheck, ofType } from "@/server/rules/entry";
-import { type CheckVerdict, checkOf, type Run } from "@/server/rules/proofs/check";
-import { definitionsOf } from "@/server/rules/proofs/definition";
-import { orderOf } from "@/server/rules/proofs/proof";
+import { type CheckVerdict, judgeAttempt, type Run } from "@/server/rules/proofs/check";
+import { listDefinitions } from "@/server/rules/proofs/definition";
+import { proofOrder } from "@/server/rules/proofs/proof";
 import type { Step } from "@/server/rules/step";
 import type { Store } from "@/server/rules/store";
 import { findMakers, type Maker } from "./makers";
@@ -72,7 +72,7 @@ async function checkAttempts(store: Store, makers: Maker[]): Promise<Draft<"goal
     ...makers.flatMap(({ checks }) => Object.keys(checks)),
   ]);
   const histories = await store.loadHistories(goalIds, ["goal", "evidence.retracted"]);
-  const runs = groupBy(await runsOf(store, proved, histories), ({ proof }) => proof.commitKey);
+  const runs = groupBy(await loadRuns(store, proved, histories), ({ proof }) => proof.commitKey);
 
   return makers.flatMap((attempt) => {
     const own = distinct(
@@ -81,7 +81,7 @@ async function checkAttempts(store: Store, makers: Maker[]): Promise<Draft<"goal
       ),
     );
     const byGoal = groupBy(
-      sortBy(own, ({ proof }) => orderOf(proof)),
+      sortBy(own, ({ proof }) => proofOrder(proof)),
       ({ proof }) => proof.goalId,
     );
     return distinct([...byGoal.keys(), ...Object.keys(attempt.checks)])
@@ -89,7 +89,7 @@ async function checkAttempts(store: Store, makers: Maker[]): Promise<Draft<"goal
       .flatMap((goalId) => {
         const goalRuns = byGoal.get(goalId) ?? [];
         const goal = ofType(histories.get(goalId) ?? [], "goal")[0]?.body.key ?? goalId;
-        const verdict = checkOf(goalRuns, attempt.report ?? {}, attempt.doubted) ?? {
+        const verdict = judgeAttempt(goalRuns, attempt.report ?? {}, attempt.doubted) ?? {
           ...WITHDRAWN,
           title: goal,
         };
@@ -105,9 +105,9 @@ async function checkAttempts(store: Store, makers: Maker[]): Promise<Draft<"goal
 }
 
 /** Each proof with the goal version that it ran. One whose version has not arrived waits. */
-async function runsOf(store: Store, proved: Proof[], histories: Map<string, Entry[]>): Promise<Run[]> {
-  const versions = new Map([...histories].map(([goalId, history]) => [goalId, definitionsOf(history)]));
-  const runs = sortBy(proved, orderOf).flatMap((proof) => {
+async function loadRuns(store: Store, proved: Proof[], histories: Map<string, Entry[]>): Promise<Run[]> {
+  const versions = new Map([...histories].map(([goalId, history]) => [goalId, listDefinitions(history)]));
+  const runs = sortBy(proved, proofOrder).flatMap((proof) => {
     const definition = versions.get(proof.goalId)?.find(({ version }) => version === proof.goalVersion);
     return definition ? [{ proof, definition }] : [];
   });

@@ -27,7 +27,7 @@ export type Round = {
   goal: { id: string; title: string; reason: ReasonCode; criticalBreak: boolean; evidence: string[] } | null;
 };
 
-export function roundsOf(history: Entry[], agent: string | undefined): Round[] {
+export function listRounds(history: Entry[], agent: string | undefined): Round[] {
   const verifications = ofType(history, "verification").map((entry) => roundOfVerification(entry, agent));
   const checks = groupBy(ofType(history, "goal.checked"), (entry) => entry.body.goalId);
   return [...verifications, ...[...checks.values()].flatMap(roundsOfChecks)];

@@ -1,9 +1,9 @@
-import { about } from "@/server/rules/entry";
+import { aboutKind } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
-import { attemptOf } from "./attempt";
+import { deriveAttempt } from "./attempt";
 import { decideGoalChecks } from "./goal-checks";
 
 export async function attempts(step: Step): Promise<void> {
-  await step.derive("attempts", about(step.entries, "att"), attemptOf);
-  await step.derive("attempts", await step.decide(() => decideGoalChecks(step)), attemptOf);
+  await step.derive("attempts", aboutKind(step.entries, "att"), deriveAttempt);
+  await step.derive("attempts", await step.decide(() => decideGoalChecks(step)), deriveAttempt);
 }

@@ -3,8 +3,8 @@ import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { DAY } from "@/server/lib/time";
 import { defaultPolicy } from "@/server/rules/policy/policy";
 import { cohortWith, NOW } from "@/test/history";
-import { admit, authorityOf, type Surroundings } from "./authority";
-import { startOf } from "./decide";
+import { admit, computeAuthority, type ProjectState } from "./authority";
+import { startingLevel } from "./decide";
 
 const finding = (severity: string, resource: string) => ({
   findings: [{ id: "f", severity, observation: { covers: { resource } } }],
@@ -19,19 +19,19 @@ const budget = (costUsd: number) => ({
 const cap = (level: number, match: object) => ({ caps: [{ level, match }] });
 
 function authority(level: number | "revoked", outcomes: string, twist: object) {
-  const around = {
+  const projectState = {
     ...defaultPolicy("shop"),
     findings: [],
     revoked: [],
     now: NOW,
     ...twist,
-  } as Surroundings;
+  } as ProjectState;
   const cause = { code: "revoked_by_operator" as const, attemptId: null, about: null, evidence: [] };
   const earned = {
-    ...startOf(DEFAULT_POLICY, false),
+    ...startingLevel(DEFAULT_POLICY, false),
     ...(level === "revoked" ? { level: 0, revoked: cause } : { level }),
   };
-  return authorityOf(cohortWith(outcomes), earned, around);
+  return computeAuthority(cohortWith(outcomes), earned, projectState);
 }
 
 // The answers are for levels 0 to 5. The reason is that of the first denial.

@@ -6,14 +6,14 @@ import { DIMENSIONS, type Dimensions } from "@/server/contract/records/attempt";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
 import type { Micros } from "@/server/lib/time";
 import { spentAgainst } from "@/server/rules/reliability/spending";
-import { isStale, stateOf } from "@/server/rules/reliability/window";
+import { cohortState, isStale } from "@/server/rules/reliability/window";
 import { covers } from "@/server/rules/sentinel/finding";
 import { rulesAt } from "@/server/rules/versions";
-import { marksOf, type Results } from "./bars";
+import { type Results, selectOutcomes } from "./bars";
 import { PROBATION_LEVEL } from "./decide";
 
 /** What bears on the authority of every cohort in one project. */
-export type Surroundings = ProjectPolicy & {
+export type ProjectState = ProjectPolicy & {
   /** The open findings that affect authority. */
   findings: Finding[];
   revoked: Level[];
@@ -34,13 +34,17 @@ export type Authority = {
   ceiling: number;
 };
 
-export type Holder = Results & { id: string; dimensions: Dimensions };
+export type CohortResults = Results & { id: string; dimensions: Dimensions };
 export type Admission = { decision: AdmissionDecision; ceiling: number; reasons: ReasonCode[] };
 
-export function authorityOf(cohort: Holder, earned: Earned, around: Surroundings): Authority {
-  const caps = around.caps.filter((cap) => matches(cap.match, cohort.dimensions));
-  const maximum = Math.min(around.policy.maximum, ...caps.map(({ level }) => level));
-  const restrictions = restrictionsOf(cohort, earned, around);
+export function computeAuthority(
+  cohort: CohortResults,
+  earned: Earned,
+  projectState: ProjectState,
+): Authority {
+  const caps = projectState.caps.filter((cap) => matches(cap.match, cohort.dimensions));
+  const maximum = Math.min(projectState.policy.maximum, ...caps.map(({ level }) => level));
+  const restrictions = listRestrictions(cohort, earned, projectState);
   const ceiling = Math.min(maximum, earned.level, ...restrictions.map(({ level }) => level));
   return { maximum, caps, earned: earned.level, revoked: earned.revoked !== null, restrictions, ceiling };
 }
@@ -54,8 +58,8 @@ export function restrict(authority: Authority, restriction: Restriction): Author
 }
 
 /** Whether its new models, harnesses and configs begin on probation. A borrowed level cannot be lent again. */
-export function vouches(cohort: Holder, earned: Earned, around: Surroundings): boolean {
-  return !earned.probation && authorityOf(cohort, earned, around).ceiling >= PROBATION_LEVEL;
+export function vouches(cohort: CohortResults, earned: Earned, projectState: ProjectState): boolean {
+  return !earned.probation && computeAuthority(cohort, earned, projectState).ceiling >= PROBATION_LEVEL;
 }
 
 export function admit(
@@ -77,23 +81,25 @@ export function matches(match: Partial<Dimensions>, dimensions: Dimensions): boo
 }
 
 export function findingsCovering(
-  { id, dimensions }: Pick<Holder, "id" | "dimensions">,
-  around: Surroundings,
+  { id, dimensions }: Pick<CohortResults, "id" | "dimensions">,
+  projectState: ProjectState,
 ): Finding[] {
-  return around.findings.filter(({ observation }) => covers(observation.covers, id, dimensions.resource));
+  return projectState.findings.filter(({ observation }) =>
+    covers(observation.covers, id, dimensions.resource),
+  );
 }
 
-function restrictionsOf(cohort: Holder, earned: Earned, around: Surroundings): Restriction[] {
-  const { policy, now } = around;
-  const { window, decided } = marksOf(cohort, earned, policy, now);
+function listRestrictions(cohort: CohortResults, earned: Earned, projectState: ProjectState): Restriction[] {
+  const { policy, now } = projectState;
+  const { window, decided } = selectOutcomes(cohort, earned, policy, now);
   const agent = cohort.dimensions.agent.toLowerCase();
-  const critical = findingsCovering(cohort, around).filter(({ severity }) => severity === "critical");
-  const revokedTwins = around.revoked.filter(
+  const critical = findingsCovering(cohort, projectState).filter(({ severity }) => severity === "critical");
+  const revokedTwins = projectState.revoked.filter(
     ({ id, decision }) => id !== cohort.id && decision.cohort.agent.toLowerCase() === agent,
   );
   // Judged on all decided outcomes: as the window empties, stale turns into insufficient, which must not lift this.
   const stale = decided.length >= policy.minDecided && isStale(decided, policy, now);
-  const spentUsd = spentAgainst(cohort.dimensions.agent, around.spending, rulesAt(around.rules));
+  const spentUsd = spentAgainst(cohort.dimensions.agent, projectState.spending, rulesAt(projectState.rules));
   const spent = policy.dailyBudgetUsd !== null && spentUsd >= policy.dailyBudgetUsd;
   const when = (holds: boolean, level: number, code: ReasonCode): Restriction[] =>
     holds ? [{ level, code, subject: null }] : [];
@@ -104,6 +110,6 @@ function restrictionsOf(cohort: Holder, earned: Earned, around: Surroundings): R
       ({ id }): Restriction => ({ level: 1, code: "agent_revoked_elsewhere", subject: id }),
     ),
     ...when(stale, 1, "evidence_stale"),
-    ...when(stateOf(window, policy, now) === "insufficient_evidence", 2, "insufficient_evidence"),
+    ...when(cohortState(window, policy, now) === "insufficient_evidence", 2, "insufficient_evidence"),
   ];
 }

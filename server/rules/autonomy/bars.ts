@@ -1,10 +1,10 @@
-import type { Earned, Working } from "@/db/schema/autonomy";
+import type { DecisionCounts, Earned } from "@/db/schema/autonomy";
 import type { Cohort, Mark } from "@/db/schema/reliability";
 import type { Policy } from "@/server/contract/policy";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { Micros } from "@/server/lib/time";
-import { wilson } from "@/server/rules/reliability/wilson";
-import { isDecided, windowOf } from "@/server/rules/reliability/window";
+import { wilsonInterval } from "@/server/rules/reliability/wilson";
+import { isDecided, selectWindow } from "@/server/rules/reliability/window";
 
 // Few enough to notice a sudden fall within a handful of outcomes.
 const RECENT_OUTCOMES = 10;
@@ -13,53 +13,58 @@ const RECENT_OUTCOMES = 10;
 export type Results = Pick<Cohort, "recent" | "decided" | "allTime">;
 
 /** After a requalification, decisions look only at later outcomes. */
-export function marksOf(
+export function selectOutcomes(
   results: Results,
   { since }: Earned,
   policy: Policy,
   now: Micros,
 ): { window: Mark[]; decided: Mark[] } {
   const later = (marks: Mark[]): Mark[] => (since === null ? marks : marks.filter(([at]) => at > since));
-  return { window: windowOf(later(results.recent), policy, now), decided: later(results.decided) };
+  return { window: selectWindow(later(results.recent), policy, now), decided: later(results.decided) };
 }
 
 export function decidedCount({ allTime }: Results): number {
   return allTime.passed + allTime.failed;
 }
 
-export function workingOf(results: Results, earned: Earned, policy: Policy, now: Micros): Working {
-  const { window, decided } = marksOf(results, earned, policy, now);
+export function countForDecision(
+  results: Results,
+  earned: Earned,
+  policy: Policy,
+  now: Micros,
+): DecisionCounts {
+  const { window, decided } = selectOutcomes(results, earned, policy, now);
   const { passed } = share(window);
   return {
     included: window.length,
     passed,
     decided: window.filter(isDecided).length,
-    lowerBound: wilson(passed, window.length)?.[0] ?? null,
+    lowerBound: wilsonInterval(passed, window.length)?.[0] ?? null,
     lastDecided: share(decided),
     lastTen: share(decided.slice(0, RECENT_OUTCOMES)),
     decidedSinceChange: decidedCount(results) - earned.seen.decided,
   };
 }
 
-export function barOf(level: number, { bars }: Pick<Policy, "bars">): number {
+export function levelBar(level: number, { bars }: Pick<Policy, "bars">): number {
   return bars[level as keyof Policy["bars"]] ?? 0;
 }
 
 /** Unverified work is in the denominator, so it can delay a promotion. */
-export function earns({ lowerBound }: Working, level: number, policy: Policy): boolean {
-  return lowerBound !== null && lowerBound >= barOf(level, policy);
+export function earns({ lowerBound }: DecisionCounts, level: number, policy: Policy): boolean {
+  return lowerBound !== null && lowerBound >= levelBar(level, policy);
 }
 
 /** Why a level is not kept, or null. Only decided outcomes count, so unverified work neither hides a failure nor demotes. */
-export function shortfall(
-  { lastDecided, lastTen }: Working,
+export function findShortfall(
+  { lastDecided, lastTen }: DecisionCounts,
   level: number,
   policy: Policy,
 ): ReasonCode | null {
-  const bar = barOf(level, policy);
+  const bar = levelBar(level, policy);
   if (lastDecided.count >= policy.minDecided && lastDecided.passed / lastDecided.count < bar)
     return "pass_share_below_bar";
-  return (wilson(lastTen.passed, lastTen.count)?.[1] ?? 1) < bar ? "recent_failures" : null;
+  return (wilsonInterval(lastTen.passed, lastTen.count)?.[1] ?? 1) < bar ? "recent_failures" : null;
 }
 
 function share(marks: Mark[]): { count: number; passed: number } {

@@ -12,13 +12,13 @@ import { decisionDraft, type FullCase } from "./decision";
 type AutonomyRequest = Extract<ActionRequest, { action: `autonomy.${string}` }>;
 
 export function actOnCohort(given: FullCase, request: AutonomyRequest): Effect {
-  const { cohort, earned, around } = given;
+  const { cohort, earned, projectState } = given;
   const subject = cohort.id;
   const reason = request.reason ?? null;
   switch (request.action) {
     case "autonomy.cap": {
-      const match = matchOf(cohort.dimensions, request.across);
-      const same = around.caps.some(
+      const match = pickDimensions(cohort.dimensions, request.across);
+      const same = projectState.caps.some(
         (cap) => cap.level === request.level && isDeepStrictEqual(cap.match, match),
       );
       return same
@@ -26,8 +26,8 @@ export function actOnCohort(given: FullCase, request: AutonomyRequest): Effect {
         : [{ type: "autonomy.capped", subject, body: { match, level: request.level, reason } }];
     }
     case "autonomy.uncap": {
-      const match = matchOf(cohort.dimensions, request.across);
-      const exists = around.caps.some((cap) => isDeepStrictEqual(cap.match, match));
+      const match = pickDimensions(cohort.dimensions, request.across);
+      const exists = projectState.caps.some((cap) => isDeepStrictEqual(cap.match, match));
       return exists
         ? [{ type: "autonomy.uncapped", subject, body: { match, reason } }]
         : refuse("no_such_cap");
@@ -50,7 +50,7 @@ export function actOnCohort(given: FullCase, request: AutonomyRequest): Effect {
     }
     case "autonomy.requalify": {
       if (!earned.revoked) return refuse("not_revoked");
-      const unresolved = findingsCovering(cohort, around).some(
+      const unresolved = findingsCovering(cohort, projectState).some(
         ({ detector }) => detector === criticalEvent.name,
       );
       return unresolved ? refuse("cause_unresolved") : [decisionDraft(given, requalify(given), reason)];
@@ -66,7 +66,7 @@ export function updatePolicy(current: ProjectPolicy, request: RequestOf<"policy.
   return [{ type: "policy.updated", subject: current.id, body }];
 }
 
-function matchOf(dimensions: Dimensions, across: Dimension[] | null | undefined): Partial<Dimensions> {
+function pickDimensions(dimensions: Dimensions, across: Dimension[] | null | undefined): Partial<Dimensions> {
   return Object.fromEntries(
     DIMENSIONS.filter((name) => !across?.includes(name)).map((name) => [name, dimensions[name]]),
   );

@@ -5,7 +5,7 @@ import { DEFAULT_POLICY, type Policy } from "@/server/contract/policy";
 import { DAY, SECOND } from "@/server/lib/time";
 import { cohortWith, NOW } from "@/test/history";
 import { COHORT } from "@/test/records";
-import { type Case, decide, passesNeeded, requalify, startOf } from "./decide";
+import { type Case, decide, passesNeeded, requalify, startingLevel } from "./decide";
 
 const CAUSE: Cause = { code: "marked_critical", attemptId: "a", about: null, evidence: ["e"] };
 type Twist = {
@@ -19,7 +19,7 @@ type Twist = {
 function given(level: number, outcomes: string, twist: Twist = {}): Case {
   return {
     cohort: { ...cohortWith(outcomes), ...twist.cohort },
-    earned: { ...startOf(DEFAULT_POLICY, false), level, ...twist.earned },
+    earned: { ...startingLevel(DEFAULT_POLICY, false), level, ...twist.earned },
     policy: { ...DEFAULT_POLICY, ...twist.policy },
     covered: twist.covered ?? false,
     now: twist.now ?? NOW,

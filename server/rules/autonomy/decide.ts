@@ -1,10 +1,10 @@
-import type { Earned, Working } from "@/db/schema/autonomy";
+import type { DecisionCounts, Earned } from "@/db/schema/autonomy";
 import type { Cause, Cohort } from "@/db/schema/reliability";
 import type { Policy } from "@/server/contract/policy";
 import { type ReasonCode, reasonsWhere } from "@/server/contract/reasons";
 import type { Micros } from "@/server/lib/time";
-import { stateOf, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
-import { decidedCount, earns, marksOf, type Results, shortfall, workingOf } from "./bars";
+import { cohortState, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
+import { countForDecision, decidedCount, earns, findShortfall, type Results, selectOutcomes } from "./bars";
 
 export const PROBATION_LEVEL = 2;
 
@@ -17,7 +17,7 @@ export type Case = {
   now: Micros;
 };
 
-export function startOf(policy: Policy, trustedSibling: boolean): Earned {
+export function startingLevel(policy: Policy, trustedSibling: boolean): Earned {
   const probation = trustedSibling && policy.probation && policy.startLevel < PROBATION_LEVEL;
   return {
     level: probation ? PROBATION_LEVEL : policy.startLevel,
@@ -38,10 +38,10 @@ export function decide(given: Case, approved: number | null = null): Earned {
   const cause =
     cohort.criticalRaised.count > earned.seen.critical ? cohort.criticalRaised.latest : earned.revoked;
   if (cause) return revoke(given, cause);
-  const working = workingOf(cohort, earned, policy, now);
+  const working = countForDecision(cohort, earned, policy, now);
   const probation = earned.probation && !earns(working, earned.level, policy);
   const stay = (kind: "hold" | "maintain", reasons: ReasonCode[]): Earned => ({
-    ...noted(given),
+    ...noteEvents(given),
     kind,
     probation,
     reasons: [...reasons, ...reasonsWhere({ on_probation: probation })],
@@ -49,23 +49,23 @@ export function decide(given: Case, approved: number | null = null): Earned {
 
   const demotion = demote(given, working);
   if (demotion) return demotion;
-  const holds = holdsOf(given);
+  const holds = listHolds(given);
   if (holds.length > 0) return stay("hold", holds);
-  const obstacles = obstaclesOf(working, earned.level + 1, policy);
+  const obstacles = listObstacles(working, earned.level + 1, policy);
   if (obstacles.length > 0) return stay("maintain", obstacles);
 
   const level = earned.level + 1;
-  if (level < policy.approvalFrom) return moved(given, level, "promote", ["level_earned"]);
-  if (approved === level) return moved(given, level, "promote", ["level_earned", "approved"]);
+  if (level < policy.approvalFrom) return moveTo(given, level, "promote", ["level_earned"]);
+  if (approved === level) return moveTo(given, level, "promote", ["level_earned", "approved"]);
   return { ...stay("hold", ["awaiting_approval"]), proposed: level };
 }
 
 export function revoke(given: Case, cause: Cause): Earned {
-  return { ...moved(given, 0, "revoke", [cause.code, "revoked"]), revoked: cause };
+  return { ...moveTo(given, 0, "revoke", [cause.code, "revoked"]), revoked: cause };
 }
 
 export function requalify(given: Case): Earned {
-  const next = moved(given, given.policy.startLevel, "requalification", ["requalified"]);
+  const next = moveTo(given, given.policy.startLevel, "requalification", ["requalified"]);
   const seen = { ...next.seen, decided: decidedCount(given.cohort) };
   return { ...next, revoked: null, since: given.now, seen };
 }
@@ -75,8 +75,11 @@ export function passesNeeded({ cohort, earned, policy, now }: Omit<Case, "covere
   let { recent, decided, allTime } = cohort;
   for (let passes = 0; passes <= WINDOW_OUTCOMES; passes++) {
     const results = { recent, decided, allTime };
-    const ready = stateOf(marksOf(results, earned, policy, now).window, policy, now) === "ready";
-    if (ready && obstaclesOf(workingOf(results, earned, policy, now), earned.level + 1, policy).length === 0)
+    const ready = cohortState(selectOutcomes(results, earned, policy, now).window, policy, now) === "ready";
+    if (
+      ready &&
+      listObstacles(countForDecision(results, earned, policy, now), earned.level + 1, policy).length === 0
+    )
       return passes;
     recent = [[now + 1, "passed"], ...recent.slice(0, WINDOW_OUTCOMES - 1)];
     decided = [[now + 1, "passed"], ...decided.slice(0, WINDOW_OUTCOMES - 1)];
@@ -85,21 +88,21 @@ export function passesNeeded({ cohort, earned, policy, now }: Omit<Case, "covere
   return null;
 }
 
-function demote(given: Case, working: Working): Earned | null {
+function demote(given: Case, working: DecisionCounts): Earned | null {
   const { cohort, earned, policy } = given;
   const rollbacks = cohort.rollbacksRaised.count - earned.seen.rollbacks;
   let level = Math.max(earned.level - rollbacks, policy.startLevel);
-  while (level > policy.startLevel && shortfall(working, level, policy)) level--;
+  while (level > policy.startLevel && findShortfall(working, level, policy)) level--;
   if (level >= earned.level) return null;
-  const short = shortfall(working, earned.level, policy);
-  return moved(given, level, "demote", [
+  const short = findShortfall(working, earned.level, policy);
+  return moveTo(given, level, "demote", [
     ...reasonsWhere({ rolled_back: rollbacks > 0 }),
     ...(short ? [short] : []),
   ]);
 }
 
-function holdsOf({ cohort, earned, policy, covered, now }: Case): ReasonCode[] {
-  const state = stateOf(marksOf(cohort, earned, policy, now).window, policy, now);
+function listHolds({ cohort, earned, policy, covered, now }: Case): ReasonCode[] {
+  const state = cohortState(selectOutcomes(cohort, earned, policy, now).window, policy, now);
   return reasonsWhere({
     insufficient_evidence: state === "insufficient_evidence",
     evidence_stale: state === "stale",
@@ -108,14 +111,14 @@ function holdsOf({ cohort, earned, policy, covered, now }: Case): ReasonCode[] {
   });
 }
 
-function obstaclesOf(working: Working, level: number, policy: Policy): ReasonCode[] {
+function listObstacles(working: DecisionCounts, level: number, policy: Policy): ReasonCode[] {
   if (level > policy.maximum) return ["at_maximum"];
-  if (!earns(working, level, policy) || shortfall(working, level, policy)) return ["below_next_bar"];
+  if (!earns(working, level, policy) || findShortfall(working, level, policy)) return ["below_next_bar"];
   return working.decidedSinceChange < policy.minDecided ? ["too_soon"] : [];
 }
 
 /** Each critical event and each rollback is answered once. */
-function noted({ cohort, earned }: Case): Earned {
+function noteEvents({ cohort, earned }: Case): Earned {
   const seen = {
     ...earned.seen,
     critical: cohort.criticalRaised.count,
@@ -124,8 +127,8 @@ function noted({ cohort, earned }: Case): Earned {
   return { ...earned, proposed: null, seen };
 }
 
-function moved(given: Case, level: number, kind: Earned["kind"], reasons: ReasonCode[]): Earned {
-  const next = { ...noted(given), kind, reasons, probation: false };
+function moveTo(given: Case, level: number, kind: Earned["kind"], reasons: ReasonCode[]): Earned {
+  const next = { ...noteEvents(given), kind, reasons, probation: false };
   if (level === next.level) return next;
   return {
     ...next,

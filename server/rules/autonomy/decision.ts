@@ -3,15 +3,22 @@ import type { Decision, Earned } from "@/db/schema/autonomy";
 import type { Cohort } from "@/db/schema/reliability";
 import { distinct } from "@/server/lib/collections";
 import type { Draft } from "@/server/rules/entry";
-import { findingsCovering, type Surroundings } from "./authority";
-import { workingOf } from "./bars";
+import { findingsCovering, type ProjectState } from "./authority";
+import { countForDecision } from "./bars";
 import type { Case } from "./decide";
 
-export type FullCase = Case & { cohort: Cohort; around: Surroundings };
+export type FullCase = Case & { cohort: Cohort; projectState: ProjectState };
 
-export function caseOf(cohort: Cohort, earned: Earned, around: Surroundings): FullCase {
-  const covered = findingsCovering(cohort, around).length > 0;
-  return { cohort, earned: earnedOf(earned), around, covered, policy: around.policy, now: around.now };
+export function buildCase(cohort: Cohort, earned: Earned, projectState: ProjectState): FullCase {
+  const covered = findingsCovering(cohort, projectState).length > 0;
+  return {
+    cohort,
+    earned: pickEarned(earned),
+    projectState,
+    covered,
+    policy: projectState.policy,
+    now: projectState.now,
+  };
 }
 
 /** A decision is recorded when it says something new, not once per attempt. */
@@ -21,24 +28,24 @@ export function isNews({ earned }: Case, next: Earned): boolean {
 
 /** A decision with all that is needed to check it later. */
 export function decisionDraft(
-  { cohort, earned, around }: FullCase,
+  { cohort, earned, projectState }: FullCase,
   next: Earned,
   reason: string | null = null,
 ): Draft {
-  const { modelBuckets: _buckets, dailyBudgetUsd: _budget, ...thresholds } = around.policy;
+  const { modelBuckets: _buckets, dailyBudgetUsd: _budget, ...thresholds } = projectState.policy;
   const rollback = next.reasons.includes("rolled_back") ? cohort.rollbacksRaised.latest : null;
   const decision: Decision = {
     ...next,
     cohort: cohort.dimensions,
-    policyVersion: around.version,
+    policyVersion: projectState.version,
     thresholds,
-    counts: workingOf(cohort, earned, around.policy, around.now),
+    counts: countForDecision(cohort, earned, projectState.policy, projectState.now),
     evidence: distinct([...((next.revoked ?? rollback)?.evidence ?? []), ...cohort.evidence]),
   };
   return { type: "autonomy.decided", subject: cohort.id, body: { ...decision, reason } };
 }
 
-function earnedOf({
+function pickEarned({
   level,
   previous,
   kind,

@@ -7,14 +7,14 @@ import type { Micros } from "@/server/lib/time";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 import type { Store } from "@/server/rules/store";
-import type { Surroundings } from "./authority";
-import { caseOf, type FullCase } from "./decision";
+import type { ProjectState } from "./authority";
+import { buildCase, type FullCase } from "./decision";
 import { chooseStart } from "./start";
 
 export async function loadCases(store: Store, cohorts: Cohort[], now: Micros): Promise<FullCase[]> {
   if (cohorts.length === 0) return [];
-  const [around, levels] = await Promise.all([
-    loadSurroundings(store, now),
+  const [projectState, levels] = await Promise.all([
+    loadProjectState(store, now),
     store.get(
       "levels",
       cohorts.map(({ id }) => id),
@@ -27,15 +27,15 @@ export async function loadCases(store: Store, cohorts: Cohort[], now: Micros): P
     "decision.cohort.agent": agents,
     project: store.project,
   });
-  const start = await chooseStart(around, siblingLevels, async (ids) => [
+  const start = await chooseStart(projectState, siblingLevels, async (ids) => [
     ...(await store.get("cohorts", ids)).values(),
   ]);
   return cohorts.map((cohort) =>
-    caseOf(cohort, levels.get(cohort.id)?.decision ?? start(cohort.dimensions), around),
+    buildCase(cohort, levels.get(cohort.id)?.decision ?? start(cohort.dimensions), projectState),
   );
 }
 
-async function loadSurroundings(store: Store, now: Micros): Promise<Surroundings> {
+async function loadProjectState(store: Store, now: Micros): Promise<ProjectState> {
   const { project } = store;
   const today = spendingId(project, now);
   const [policy, findings, revoked, spending] = await Promise.all([

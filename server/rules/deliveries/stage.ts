@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import type { Delivery } from "@/db/schema/jobs";
-import { about, type Entry, ofType } from "@/server/rules/entry";
+import { aboutKind, type Entry, ofType } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 
 export function deliveries(step: Step): Promise<void> {
-  return step.derive("deliveries", about(step.entries, "msg"), deliveryOf);
+  return step.derive("deliveries", aboutKind(step.entries, "msg"), deriveDelivery);
 }
 
 /** A later refusal does not show that an earlier try, which got no answer, never arrived. */
-function deliveryOf(history: Entry[]): Delivery {
+function deriveDelivery(history: Entry[]): Delivery {
   const tries = ofType(history, "notification.tried");
   const last = tries.at(-1);
   assert(last, "a delivery without a try");

@@ -1,4 +1,4 @@
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type {
   AttemptRecord,
   CriterionState,
@@ -11,7 +11,7 @@ import { micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
 import type { Rules } from "@/server/rules/versions";
 import { checkId, checkName, inRounds, isOpen, type Review } from "./reviews";
-import type { Standing } from "./standing";
+import type { MissionState } from "./standing";
 
 const DETERMINISTIC = ["test", "gate", "integration"];
 
@@ -21,7 +21,7 @@ export type Derived<Record = VerificationRecord | JudgementRecord> = { record: R
 export type FinishedTask = { attempt: Derived<AttemptRecord>; verdicts: Derived[] };
 
 /** Each finished task as an attempt by its owner, with its checks and judgements. An id never changes its meaning. */
-export function attemptsOf(standing: Standing, rules: Rules): FinishedTask[] {
+export function listFinishedTasks(standing: MissionState, rules: Rules): FinishedTask[] {
   const { mission, entryOf, tries } = standing;
   const reviews = groupBy(inRounds(mission.review).filter(isCheck), ({ task }) => task);
   const runs = (reviews.get(null) ?? []).filter(({ kind }) => DETERMINISTIC.includes(kind));
@@ -54,17 +54,17 @@ export function attemptsOf(standing: Standing, rules: Rules): FinishedTask[] {
     };
     // A failure counts against whoever claims the task.
     const counts = (review: Review): boolean =>
-      !rules.checksFollowWork || stateOf(review) === "failed" || canHaveSeen(review, task, standing);
+      !rules.checksFollowWork || toCriterionState(review) === "failed" || canHaveSeen(review, task, standing);
     const verdicts = [
-      ...verificationsOf(attempt, [...(reviews.get(task.key) ?? []), ...runs], counts, standing),
-      ...(judged.get(task.key) ?? []).flatMap((decision) => judgementOf(attempt, decision, standing)),
+      ...deriveVerifications(attempt, [...(reviews.get(task.key) ?? []), ...runs], counts, standing),
+      ...(judged.get(task.key) ?? []).flatMap((decision) => deriveJudgement(attempt, decision, standing)),
     ];
     return [{ attempt: { record: attempt, from }, verdicts }];
   });
 }
 
 /** What an agent's token sends is dated by its arrival, so it cannot put its work before a check that it has seen. */
-function canHaveSeen(review: Review, task: Part<"task">, { entryOf, takenAt }: Standing): boolean {
+function canHaveSeen(review: Review, task: Part<"task">, { entryOf, takenAt }: MissionState): boolean {
   const [work, check] = [entryOf("task", task.key), entryOf("review", review.key)];
   const checkedAt = micros(review.occurredAt);
   if (review.task) return checkedAt >= (takenAt.get(task.key) ?? 0);
@@ -76,7 +76,7 @@ function canHaveSeen(review: Review, task: Part<"task">, { entryOf, takenAt }: S
 }
 
 /** The id of a task's latest attempt. */
-export function attemptKey({ mission, tries }: Standing, task: string): string {
+export function attemptKey({ mission, tries }: MissionState, task: string): string {
   const count = tries.get(task) ?? 1;
   return `${mission.key}/${task}${count > 1 ? `#${count}` : ""}`;
 }
@@ -86,11 +86,11 @@ function isCheck({ kind, mode, verdict }: Review): boolean {
   return kind !== "disposition" && mode !== "contract" && verdict !== "pending";
 }
 
-function verificationsOf(
+function deriveVerifications(
   attempt: AttemptRecord,
   reviews: Review[],
   counts: (review: Review) => boolean,
-  { rounds, entryOf }: Standing,
+  { rounds, entryOf }: MissionState,
 ): Derived[] {
   const { agent } = attempt.cohort;
   return [...groupBy(reviews, checkId)].flatMap(([check, passes]) =>
@@ -102,7 +102,7 @@ function verificationsOf(
       const record: VerificationRecord = {
         type: "verification",
         project: attempt.project,
-        id: idOf("check", attempt.id, check, round),
+        id: deriveId("check", attempt.id, check, round),
         occurredAt: review.occurredAt,
         mission: attempt.mission,
         attempt: attempt.id,
@@ -113,7 +113,7 @@ function verificationsOf(
         },
         // The details may change from round to round, so only the verdict is required.
         criteria: [
-          { key: name, state: stateOf(review), text: review.summary },
+          { key: name, state: toCriterionState(review), text: review.summary },
           ...(review.task ? review.criteria : []).map((criterion) => ({ ...criterion, required: false })),
         ],
         issues: (review.task ? review.findings : []).flatMap((finding, at) =>
@@ -133,16 +133,16 @@ function verificationsOf(
 }
 
 /** When the mission as a whole fails its check, no one task is to blame, and none is cleared. */
-function stateOf({ task, verdict, criteria }: Review): CriterionState {
+function toCriterionState({ task, verdict, criteria }: Review): CriterionState {
   if (verdict === "failed" || criteria.some(({ state }) => state === "failed"))
     return task ? "failed" : "inconclusive";
   return verdict === "passed" ? "passed" : "inconclusive";
 }
 
-function judgementOf(
+function deriveJudgement(
   attempt: AttemptRecord,
   decision: Part<"mission_decision">,
-  { entryOf }: Standing,
+  { entryOf }: MissionState,
 ): Derived[] {
   const { project, occurredAt, mission, verdict, by, key } = decision;
   const from = entryOf("mission_decision", key);

@@ -2,7 +2,7 @@ import type { Part } from "@/server/contract/records/mission";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
 import type { Signal } from "@/server/contract/records/mission/state";
 import { collect } from "./collection";
-import { debtOf } from "./debt";
+import { summarizeDebt } from "./debt";
 import { finalReview } from "./final-review";
 import { latest, type Mission } from "./mission";
 import { currentReviews } from "./reviews";
@@ -23,7 +23,7 @@ export type Comparison = {
 /** Sets each value that the tool's own reports state beside the one that the evidence gives. */
 export function compareClaims(mission: Mission, signals: Signal[]): Comparison[] {
   if (mission.claim.length === 0) return [];
-  const facts = factsOf(mission, signals);
+  const facts = collectFacts(mission, signals);
   return mission.claim.flatMap(({ report, file, key, values }) =>
     values.map(({ name, value }) => {
       const computed = facts.get(name);
@@ -41,9 +41,9 @@ function agree(name: string, claimed: Value, computed: Value | null): boolean | 
   return computed !== null && String(claimed).toLowerCase() === String(computed).toLowerCase();
 }
 
-function factsOf(mission: Mission, signals: Signal[]): Map<string, Value | null> {
+function collectFacts(mission: Mission, signals: Signal[]): Map<string, Value | null> {
   const { integrity, gaps, confidence } = collect(mission);
-  const debt = debtOf(mission);
+  const debt = summarizeDebt(mission);
   const final = finalReview(mission);
   const tasks = (status: Part<"task">["status"]): number =>
     mission.task.filter((task) => task.status === status).length;

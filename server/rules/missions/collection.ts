@@ -1,7 +1,7 @@
 import type { Part } from "@/server/contract/records/mission";
 import { groupBy } from "@/server/lib/collections";
-import { type Integrity, integrityOf } from "./integrity";
-import { holding, type Mission } from "./mission";
+import { checkIntegrity, type Integrity } from "./integrity";
+import { keepTrueSentences, type Mission } from "./mission";
 import { isFinished, tasksInOrder } from "./tasks";
 
 export type OutputGap = { taskId: string; missing: string[] };
@@ -15,7 +15,7 @@ export type Collection = {
 };
 
 export function collect(mission: Mission): Collection {
-  const integrity = integrityOf(mission);
+  const integrity = checkIntegrity(mission);
   const gaps = outputGaps(mission);
   const whole =
     mission.task.length > 0 &&
@@ -23,11 +23,11 @@ export function collect(mission: Mission): Collection {
     !mission.head?.unread.length &&
     mission.task.every((task) => isFinished(task) && task.status !== "failed");
   const status = integrity.mismatches.length > 0 ? "blocked" : whole ? "completed" : "partial";
-  return { integrity, gaps, confidence: confidenceOf(mission, integrity, gaps), status };
+  return { integrity, gaps, confidence: rateConfidence(mission, integrity, gaps), status };
 }
 
 /** What workers wrote about their tasks: output files and handoffs. */
-export function outputsOf(mission: Mission): (Part<"artifact"> | Part<"handoff">)[] {
+export function listOutputs(mission: Mission): (Part<"artifact"> | Part<"handoff">)[] {
   return [
     ...mission.artifact.filter(({ kind, present }) => kind === "output" && present),
     ...mission.handoff,
@@ -36,7 +36,7 @@ export function outputsOf(mission: Mission): (Part<"artifact"> | Part<"handoff">
 
 /** A completed task owes one output, and whatever it declared. A declared path that nobody looked for is no gap. */
 function outputGaps(mission: Mission): OutputGap[] {
-  const outputs = groupBy(outputsOf(mission), ({ task }) => task);
+  const outputs = groupBy(listOutputs(mission), ({ task }) => task);
   const absent = new Set(mission.artifact.filter(({ present }) => !present).map(({ key }) => key));
   return tasksInOrder(mission)
     .filter(({ status }) => status === "completed")
@@ -47,18 +47,18 @@ function outputGaps(mission: Mission): OutputGap[] {
     .filter(({ missing }) => missing.length > 0);
 }
 
-function confidenceOf(mission: Mission, integrity: Integrity, gaps: OutputGap[]): Confidence {
+function rateConfidence(mission: Mission, integrity: Integrity, gaps: OutputGap[]): Confidence {
   if (integrity.mismatches.length > 0) {
     return { level: "low", reasons: [`Files that fail their manifest: ${integrity.mismatches.length}.`] };
   }
-  if (outputsOf(mission).length === 0) {
+  if (listOutputs(mission).length === 0) {
     if (mission.task.length > 0)
       return { level: "medium", reasons: ["Progress is recorded, but there is no output."] };
     return mission.artifact.some(({ kind }) => kind === "commit")
       ? { level: "low", reasons: ["There are only commits to go by."] }
       : { level: "unknown", reasons: ["There is no output, task or commit."] };
   }
-  const doubts = holding([
+  const doubts = keepTrueSentences([
     [gaps.length, `Completed tasks that lack an output: ${gaps.length}.`],
     [integrity.rate === null, "There is no manifest, so no output is verified."],
     [

@@ -2,7 +2,7 @@ import { severityRank } from "@/server/contract/fields";
 import type { Part } from "@/server/contract/records/mission";
 import type { Debt } from "@/server/contract/records/mission/state";
 import { sortBy } from "@/server/lib/collections";
-import { countBy, type Mission, naturally, ratio } from "./mission";
+import { countBy, type Mission, naturalSortKey, ratio } from "./mission";
 
 export type Gaps = Pick<
   Part<"gaps">,
@@ -12,11 +12,14 @@ export type Gaps = Pick<
 };
 
 export function gravestFirst(items: Part<"debt">[]): Part<"debt">[] {
-  return sortBy(items, ({ severity, key }) => [severity ? severityRank(severity) : Infinity, naturally(key)]);
+  return sortBy(items, ({ severity, key }) => [
+    severity ? severityRank(severity) : Infinity,
+    naturalSortKey(key),
+  ]);
 }
 
 /** Counted from the items. Null without a register, which is not the same as an empty one. */
-export function debtOf(mission: Mission): Debt | null {
+export function summarizeDebt(mission: Mission): Debt | null {
   if (mission.debt.length === 0 && !mission.head?.tracks?.includes("debt")) return null;
   const items = gravestFirst(mission.debt);
   const open = items.filter(({ status }) => status === "open");
@@ -30,7 +33,7 @@ export function debtOf(mission: Mission): Debt | null {
   };
 }
 
-export function gapsOf(mission: Mission): Gaps | null {
+export function summarizeGaps(mission: Mission): Gaps | null {
   const newest = mission.gaps.at(-1);
   if (!newest) return null;
   const { key, delivered, partial, missing, cut, added, followups } = newest;

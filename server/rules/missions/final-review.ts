@@ -5,8 +5,8 @@ import {
   type ReviewFinding,
 } from "@/server/contract/records/mission/checks";
 import { sortBy } from "@/server/lib/collections";
-import { holding, type Mission } from "./mission";
-import { inRounds, isGrave, isOpen, type Review, totalOf, wording } from "./reviews";
+import { keepTrueSentences, type Mission } from "./mission";
+import { inRounds, isGrave, isOpen, type Review, sumScores, wording } from "./reviews";
 
 const BANDS = [
   { from: 56, verdict: "PASS", gate: "continue" },
@@ -37,18 +37,19 @@ export function finalReview(mission: Mission): FinalReview | null {
   const scored = passes.findLast(
     ({ scores, total }) => scores.length === FINAL_DIMENSIONS.length || total !== null,
   );
-  const total = scored?.scores.length === FINAL_DIMENSIONS.length ? totalOf(scored) : (scored?.total ?? null);
+  const total =
+    scored?.scores.length === FINAL_DIMENSIONS.length ? sumScores(scored) : (scored?.total ?? null);
   const band = total === null ? undefined : BANDS.find(({ from }) => total >= from);
   const findings = merged([...passes, ...mission.review.filter(({ kind }) => kind === "disposition")]);
   const left = findings.filter(({ status }) => status !== "resolved" && status !== "dismissed");
   const critical = left.filter(({ severity }) => severity === "critical").length;
   const high = left.filter((finding) => finding.severity === "high" && isOpen(finding)).length;
-  const against = holding([
+  const against = keepTrueSentences([
     [critical, `Critical findings not resolved: ${critical}.`],
     [high, `High findings neither resolved nor accepted: ${high}.`],
     [band && band.verdict !== "PASS", `The last score, ${total} of 70, is under ${BANDS[0].from}.`],
   ]);
-  const caveats = holding([[left.length, `Findings that remain: ${left.length}.`]]);
+  const caveats = keepTrueSentences([[left.length, `Findings that remain: ${left.length}.`]]);
   const allowed = caveats.length > 0 ? "SHIP WITH CAVEATS" : "SHIP";
   return {
     scores: (scored ?? passes.findLast(({ scores }) => scores.length > 0))?.scores ?? [],
@@ -109,7 +110,7 @@ function passFlags(passes: Review[]): string[] {
   );
   const ran = other && other.verdict !== "unavailable" && other.verdict !== "pending";
   const conflict = internal && ran && (disputes(internal, other) || disputes(other, internal));
-  return holding([
+  return keepTrueSentences([
     [!ran, "No cross-model pass reached a verdict."],
     [
       conflict && !reconciliation,

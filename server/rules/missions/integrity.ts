@@ -27,14 +27,14 @@ export type Integrity = {
 
 type Evidence = Pick<Mission, "task" | "artifact" | "manifest">;
 
-export function integrityOf({ task, artifact, manifest }: Evidence): Integrity {
+export function checkIntegrity({ task, artifact, manifest }: Evidence): Integrity {
   const artifacts = new Map(artifact.map((each) => [each.key, each]));
   // Work that is still going on may change its outputs.
   const unfinished = new Set<string | null>(
     task.filter(({ status }) => status !== "completed").map(({ key }) => key),
   );
   const manifests = manifest.filter((each) => !unfinished.has(each.task));
-  const mismatches = manifests.flatMap((each) => mismatchesOf(each, artifacts));
+  const mismatches = manifests.flatMap((each) => findMismatches(each, artifacts));
   const listed = groupBy(
     manifests.flatMap(({ outputs }) => outputs),
     ({ path }) => path,
@@ -62,7 +62,7 @@ export function integrityOf({ task, artifact, manifest }: Evidence): Integrity {
   };
 }
 
-function mismatchesOf(manifest: Part<"manifest">, artifacts: Map<string, Part<"artifact">>): Mismatch[] {
+function findMismatches(manifest: Part<"manifest">, artifacts: Map<string, Part<"artifact">>): Mismatch[] {
   const mismatch = (state: Mismatch["state"], file: string, expected: string | null): Mismatch => ({
     state,
     severity: SEVERITIES[state],

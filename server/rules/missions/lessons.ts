@@ -1,7 +1,7 @@
 import type { Part } from "@/server/contract/records/mission";
 import type { Lesson, LessonKind, Significance } from "@/server/contract/records/mission/lessons";
 import { distinct, groupBy } from "@/server/lib/collections";
-import { holding, type Mission } from "./mission";
+import { keepTrueSentences, type Mission } from "./mission";
 import { currentReviews } from "./reviews";
 
 const CONTEXT_TOKENS_MAX = 6_000;
@@ -40,7 +40,7 @@ export function verificationPassed(mission: Mission): boolean | null {
 }
 
 /** What the evidence teaches, and then whatever else the tool's own reflection lists. */
-export function lessonsOf(mission: Mission): Lesson[] {
+export function listLessons(mission: Mission): Lesson[] {
   const harvest = mission.reflection.findLast(({ harvested }) => harvested);
   const drawn = [
     ...(harvest?.lessons ?? fromHandoffs(mission)),
@@ -112,7 +112,7 @@ function skillLessons(followups: Note[], assumptions: Note[]): Lesson[] {
       skills.flatMap((skill) => {
         const count = mentions.get(skill)?.length ?? 0;
         // A skill's own name, such as gap-check, says nothing about it.
-        const [why] = holding([
+        const [why] = keepTrueSentences([
           [GAP.test(quote.replace(/\w+[:-][\w:-]+/g, "")), "A followup names a gap in it."],
           [count >= 2, `It comes up in ${count} followups.`],
         ]);
@@ -133,7 +133,7 @@ function fromBundles(mission: Mission): Lesson[] {
   return mission.artifact
     .filter(({ kind }) => kind === "context")
     .flatMap(({ key, by, tokens, summarised, dropped }) => {
-      const faults = holding([
+      const faults = keepTrueSentences([
         [
           (tokens ?? 0) >= CONTEXT_TOKENS_MAX,
           `At ${tokens} tokens it reached the cap of ${CONTEXT_TOKENS_MAX}.`,
@@ -163,7 +163,7 @@ function fromCounters({ head }: Mission): Lesson[] {
 }
 
 /** `earlier` holds, for each earlier reflection, the skills that it named. */
-export function significanceOf(lessons: Lesson[], earlier: string[][]): Significance {
+export function rateSignificance(lessons: Lesson[], earlier: string[][]): Significance {
   const of = (kind: LessonKind): Lesson[] => lessons.filter((each) => each.kind === kind);
   const backed = of("skill_improvement").some(
     ({ target }) =>

@@ -9,18 +9,18 @@ export type Head = Omit<MissionRecord, "reading"> & { unread: { file: string; pr
 export type Mission = { key: string; head: Head | null } & { [Type in PartType]: Part<Type>[] };
 
 export function assemble(key: string, head: Head | null, parts: PartRecord[]): Mission {
-  const ordered = sortBy(parts, (part) => [part.occurredAt, naturally(part.key)]);
+  const ordered = sortBy(parts, (part) => [part.occurredAt, naturalSortKey(part.key)]);
   const byType = groupBy(ordered, (part) => part.type);
   const lists = Object.fromEntries(PART_TYPES.map((type) => [type, byType.get(type) ?? []]));
   return { key, head, ...lists } as Mission;
 }
 
 /** A sort key that puts task 2 before task 10. */
-export function naturally(key: string): string {
+export function naturalSortKey(key: string): string {
   return key.replace(/\d+/g, (digits) => digits.padStart(12, "0"));
 }
 
-export function eventsOf(mission: Mission): Part<"log">["events"] {
+export function listEvents(mission: Mission): Part<"log">["events"] {
   return mission.log.flatMap((log) => log.events);
 }
 
@@ -34,7 +34,7 @@ export function lastActivity(mission: Mission): string | null {
     mission.head?.occurredAt,
     mission.head?.finishedAt,
     ...parts.map((part) => part.occurredAt),
-    ...eventsOf(mission).map((event) => event.at),
+    ...listEvents(mission).map((event) => event.at),
   ]);
 }
 
@@ -49,6 +49,6 @@ export function ratio(part: number, whole: number): number | null {
 }
 
 /** The sentences whose condition holds. */
-export function holding(checks: [holds: unknown, sentence: string][]): string[] {
+export function keepTrueSentences(checks: [holds: unknown, sentence: string][]): string[] {
   return checks.filter(([holds]) => holds).map(([, sentence]) => sentence);
 }

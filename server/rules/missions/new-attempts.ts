@@ -1,19 +1,19 @@
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import { micros } from "@/server/lib/time";
 import { AttemptPlaces } from "@/server/rules/attempts/places";
-import { draftOf } from "@/server/rules/drafts";
+import { toDraft } from "@/server/rules/drafts";
 import type { Draft } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import type { Step } from "@/server/rules/step";
-import { attemptsOf, type Derived } from "./attempts";
-import type { Standing } from "./standing";
+import { type Derived, listFinishedTasks } from "./attempts";
+import type { MissionState } from "./standing";
 
 /** The attempts, verifications and judgements that these missions imply and the ledger lacks. */
 export async function decideAttempts(
   { store, project, rules }: Step,
-  standings: Standing[],
+  standings: MissionState[],
 ): Promise<Draft[]> {
-  const finished = standings.flatMap((standing) => attemptsOf(standing, rules));
+  const finished = standings.flatMap((standing) => listFinishedTasks(standing, rules));
   const places = await AttemptPlaces.load(
     store,
     finished.map(({ attempt }) => attempt.record.id),
@@ -28,7 +28,7 @@ export async function decideAttempts(
     );
     // An attempt has the id that its sender would give it. The others lie where no sender can take theirs.
     const idFor = ({ record }: Derived): string =>
-      idOf("ent", project, record.type, number > 1 ? `${record.id}/${number}` : record.id);
+      deriveId("ent", project, record.type, number > 1 ? `${record.id}/${number}` : record.id);
     return [
       { ...attempt, subject, id: entryId },
       ...verdicts.map((each) => ({ ...each, subject, id: idFor(each) })),
@@ -39,7 +39,7 @@ export async function decideAttempts(
   if (fresh.length === 0) return [];
   const arrival = { policy: (await loadPolicy(store)).policy, goalVersions: new Map<string, number>() };
   return fresh.map(({ id, subject, record, from }) => ({
-    ...draftOf({ sent: record, masked: record, subject }, arrival),
+    ...toDraft({ sent: record, masked: record, subject }, arrival),
     id,
     sender: from.sender,
     occurredAt: micros(record.occurredAt),

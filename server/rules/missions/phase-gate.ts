@@ -1,6 +1,6 @@
 import type { Part } from "@/server/contract/records/mission";
 import type { GateVerdict } from "@/server/contract/records/mission/checks";
-import { holding } from "./mission";
+import { keepTrueSentences } from "./mission";
 
 export type PhaseGate = { phase: string; stated: GateVerdict | null; computed: GateVerdict; flags: string[] };
 
@@ -12,7 +12,7 @@ export function phaseGate({ name, metrics, risks, actions, recommended }: Part<"
     !risks.some(({ severity }) => severity === "high" || severity === "critical") &&
     !actions.some(({ outcome }) => outcome === "uncertain");
   const computed = clear ? "continue" : counts.some(Boolean) ? "loop_back" : "escalate";
-  const flags = holding([
+  const flags = keepTrueSentences([
     [
       recommended && recommended !== computed,
       `The report recommends ${recommended}, and its own figures give ${computed}.`,

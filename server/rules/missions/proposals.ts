@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Proposal } from "@/db/schema/missions";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type { Suggestion } from "@/server/contract/records/mission/state";
 import { byId } from "@/server/lib/collections";
 import { ofType } from "@/server/rules/entry";
@@ -18,7 +18,7 @@ export async function foldSuggestions(step: Step, suggested: Suggested[]): Promi
   );
   for (const [ownerId, own] of suggested) {
     for (const made of own) {
-      const id = idOf("prp", ownerId, made.suggestion.key);
+      const id = deriveId("prp", ownerId, made.suggestion.key);
       const { revision = 0, proposedAt = now, entry = made.entry } = present.get(id) ?? {};
       next.set(id, {
         id,

@@ -2,7 +2,7 @@ import type { Part } from "@/server/contract/records/mission";
 import { REVIEW_MODES, type ReviewFinding } from "@/server/contract/records/mission/checks";
 import type { Depth } from "@/server/contract/records/mission/work";
 import { groupBy, sortBy } from "@/server/lib/collections";
-import { countBy, holding, type Mission } from "./mission";
+import { countBy, keepTrueSentences, type Mission } from "./mission";
 
 export type Review = Part<"review">;
 
@@ -50,11 +50,11 @@ export function isGrave({ severity }: ReviewFinding): boolean {
   return severity === "critical" || severity === "high";
 }
 
-export function totalOf({ scores }: Review): number {
+export function sumScores({ scores }: Review): number {
   return scores.reduce((sum, { score }) => sum + score, 0);
 }
 
-export function sourceOf({ sources }: ReviewFinding): string {
+export function nameSource({ sources }: ReviewFinding): string {
   return sources.length > 1 ? "both" : (sources[0] ?? "unstated");
 }
 
@@ -66,13 +66,13 @@ export function wording({ summary }: ReviewFinding): string {
     .trim();
 }
 
-export function loopsOf(mission: Mission): Loop[] {
+export function listLoops(mission: Mission): Loop[] {
   const reviews = inRounds(mission.review.filter(({ kind }) => kind === "review"));
   const loops = groupBy(reviews, ({ mode, task }) => JSON.stringify([mode, task]));
-  return [...loops.values()].map((passes) => loopOf(passes, mission.head?.depth ?? null));
+  return [...loops.values()].map((passes) => summarizeLoop(passes, mission.head?.depth ?? null));
 }
 
-function loopOf(reviews: Review[], depth: Depth | null): Loop {
+function summarizeLoop(reviews: Review[], depth: Depth | null): Loop {
   const { mode = null, task = null } = reviews[0] ?? {};
   const capped = mode !== null && REVIEW_MODES.includes(mode);
   const cap = mode === "final" ? FINAL_PASS_CAP : capped && depth ? PASS_CAPS[depth] : null;
@@ -84,7 +84,7 @@ function loopOf(reviews: Review[], depth: Depth | null): Loop {
     reviews.map((review) => [review.round ? review.tier : checkName(review), review]),
   );
   const reconciled = lastWords.get("reconciliation");
-  const state = stateOf(reconciled ? [reconciled] : [...lastWords.values()]);
+  const state = judgeLoop(reconciled ? [reconciled] : [...lastWords.values()]);
   const findings = reviews.flatMap((review) => review.findings);
   return {
     mode,
@@ -95,12 +95,12 @@ function loopOf(reviews: Review[], depth: Depth | null): Loop {
     state,
     findings: {
       total: findings.length,
-      bySource: countBy(findings, sourceOf),
+      bySource: countBy(findings, nameSource),
       bySeverity: countBy(findings, ({ severity }) => severity ?? "unstated"),
     },
     qualityDelta: qualityDelta(reviews),
     flags: [
-      ...holding([
+      ...keepTrueSentences([
         [exceeded, `${passes} passes exceed the cap of ${cap}.`],
         [
           passes === cap && state === "blocking" && mode !== "final",
@@ -116,7 +116,7 @@ function loopOf(reviews: Review[], depth: Depth | null): Loop {
   };
 }
 
-function stateOf(reviews: Review[]): Loop["state"] {
+function judgeLoop(reviews: Review[]): Loop["state"] {
   const verdicts = reviews.map(({ verdict }) => verdict);
   const blocks = reviews.some(({ findings }) =>
     findings.some((finding) => isGrave(finding) && isOpen(finding)),
@@ -132,7 +132,7 @@ function stateOf(reviews: Review[]): Loop["state"] {
 
 function crossModelTooEarly(reviews: Review[]): boolean {
   const internal = reviews.filter(({ tier }) => tier === "internal");
-  const neverClean = internal.length > 0 && !internal.some((review) => stateOf([review]) === "clean");
+  const neverClean = internal.length > 0 && !internal.some((review) => judgeLoop([review]) === "clean");
   return neverClean && reviews.some(({ tier }) => tier === "cross_model");
 }
 
@@ -141,5 +141,5 @@ function qualityDelta(reviews: Review[]): number | null {
     String(scores.map(({ dimension }) => dimension).sort());
   const [first, ...later] = reviews.filter(({ scores }) => scores.length > 0);
   const last = first && later.findLast((review) => dimensionsOf(review) === dimensionsOf(first));
-  return first && last ? totalOf(last) - totalOf(first) : null;
+  return first && last ? sumScores(last) - sumScores(first) : null;
 }

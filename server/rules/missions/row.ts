@@ -7,23 +7,30 @@ import type { Overview } from "@/server/contract/records/mission/state";
 import { distinct } from "@/server/lib/collections";
 import { micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
-import { debtOf, gapsOf, gravestFirst } from "./debt";
+import { gravestFirst, summarizeDebt, summarizeGaps } from "./debt";
 import { finalReview } from "./final-review";
-import { describeMismatch, integrityOf } from "./integrity";
+import { checkIntegrity, describeMismatch } from "./integrity";
 import { countBy, lastActivity, type Mission } from "./mission";
-import type { Standing } from "./standing";
-import { tallyOf } from "./tally";
-import { blockersOf, conflictsOf, describeBlocker, lastMoves, statusOf, tasksInOrder } from "./tasks";
+import type { MissionState } from "./standing";
+import { tallyMission } from "./tally";
+import {
+  describeBlocker,
+  lastMoves,
+  listBlockers,
+  listConflicts,
+  missionStatus,
+  tasksInOrder,
+} from "./tasks";
 
 const TITLE_LENGTH_MAX = 120;
 
-export function rowOf(history: Entry[], standing: Standing): MissionRow {
+export function deriveMissionRow(history: Entry[], standing: MissionState): MissionRow {
   const last = history.at(-1);
   assert(last, "a mission without an entry");
   const { mission, reading } = standing;
   const { key, head } = mission;
-  const status = statusOf(mission);
-  const overview = overviewOf(mission);
+  const status = missionStatus(mission);
+  const overview = summarizeMission(mission);
   const active = lastActivity(mission) ?? mission.claim.at(-1)?.occurredAt;
   return {
     id: last.subject,
@@ -42,11 +49,11 @@ export function rowOf(history: Entry[], standing: Standing): MissionRow {
       integrity_mismatch: !["verified", "unverified"].includes(overview.integrity),
       [`mission_${status}` as const]: true,
       mission_partial: overview.partial,
-      sources_conflict: conflictsOf(mission).length > 0,
+      sources_conflict: listConflicts(mission).length > 0,
     }),
     overview,
-    tally: tallyOf(mission),
-    watch: watchOf(standing),
+    tally: tallyMission(mission),
+    watch: listWatched(standing),
     reading: reading ? { id: reading.body.id, entry: reading.id } : null,
     entry: last.id,
   };
@@ -60,28 +67,28 @@ function brief(title: string): string {
     : title;
 }
 
-function overviewOf(mission: Mission): Overview {
-  const gaps = gapsOf(mission);
+function summarizeMission(mission: Mission): Overview {
+  const gaps = summarizeGaps(mission);
   return {
     tasks: {
       total: mission.task.length,
       byStatus: countBy(mission.task, ({ status }) => status),
-      blocked: blockersOf(mission).length,
+      blocked: listBlockers(mission).length,
     },
-    debt: debtOf(mission),
+    debt: summarizeDebt(mission),
     gaps: gaps && {
       delivered: gaps.delivered.length,
       partial: gaps.partial.length,
       missing: gaps.missing.length,
       closureRatio: gaps.closureRatio,
     },
-    integrity: integrityOf(mission).state,
+    integrity: checkIntegrity(mission).state,
     signOff: finalReview(mission)?.signOff ?? null,
     partial: Boolean(mission.head?.unread.length),
   };
 }
 
-function watchOf({ mission, entryOf }: Standing): Watch {
+function listWatched({ mission, entryOf }: MissionState): Watch {
   const entry = (type: PartType, key: string): string | null => entryOf(type, key)?.id ?? null;
   const moves = lastMoves(mission);
   const running = mission.head?.status !== "complete";
@@ -89,7 +96,7 @@ function watchOf({ mission, entryOf }: Standing): Watch {
   const movedAt = (key: string): number => micros(moves.get(key) ?? "");
   const asked = running ? mission.review.filter(({ verdict }) => verdict === "pending") : [];
   return {
-    blockers: blockersOf(mission).map((blocker) => ({
+    blockers: listBlockers(mission).map((blocker) => ({
       key: blocker.task,
       text: describeBlocker(blocker),
       entry: entry("task", blocker.task),
@@ -114,7 +121,7 @@ function watchOf({ mission, entryOf }: Standing): Watch {
         ? { key, text: `${key}: ${title}`, entry: entry("debt", key), severity }
         : [],
     ),
-    mismatches: integrityOf(mission).mismatches.map((mismatch) => ({
+    mismatches: checkIntegrity(mission).mismatches.map((mismatch) => ({
       key: mismatch.file,
       text: describeMismatch(mismatch),
       entry: entry("artifact", mismatch.file) ?? entry("manifest", mismatch.manifest),

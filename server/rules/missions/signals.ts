@@ -62,7 +62,7 @@ const RULES: Record<SignalName, Rule> = {
 };
 
 /** All eight signals, over the missions of one series. */
-export function signalsOf(tallies: Tally[]): Signal[] {
+export function computeSignals(tallies: Tally[]): Signal[] {
   return SIGNAL_NAMES.map((name): Signal => {
     const { threshold, inclusive, measure, source } = RULES[name];
     const measured = measure(tallies);

@@ -1,21 +1,21 @@
 import type { MissionRow, SeriesRow } from "@/db/schema/missions";
 import { distinct, groupBy } from "@/server/lib/collections";
-import { about } from "@/server/rules/entry";
+import { aboutKind } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 import { decideAttempts } from "./new-attempts";
 import { foldDecisions, foldSuggestions, type Suggested } from "./proposals";
-import { rowOf } from "./row";
+import { deriveMissionRow } from "./row";
 import { oldestFirst, seriesSuggestions, skipStreak } from "./series";
-import { signalsOf } from "./signals";
-import { type Standing, standingOf } from "./standing";
+import { computeSignals } from "./signals";
+import { deriveMissionState, type MissionState } from "./standing";
 import { missionSuggestions } from "./suggestions";
 
 export async function missions(step: Step): Promise<void> {
   await foldDecisions(step);
-  const standings = new Map<string, Standing>();
-  await step.derive("missions", about(step.entries, "mis"), (history) => {
-    const standing = standingOf(history);
-    const row = rowOf(history, standing);
+  const standings = new Map<string, MissionState>();
+  await step.derive("missions", aboutKind(step.entries, "mis"), (history) => {
+    const standing = deriveMissionState(history);
+    const row = deriveMissionRow(history, standing);
     standings.set(row.id, standing);
     return row;
   });
@@ -45,11 +45,11 @@ async function foldSeries(step: Step): Promise<Suggested[]> {
     ({ seriesId }) => seriesId,
   );
   const members = new Map(ids.map((id) => [id, found.get(id) ?? []]));
-  await step.update("missionSeries", members, (_, own, id) => seriesOf(step.project, id, own));
+  await step.update("missionSeries", members, (_, own, id) => deriveSeries(step.project, id, own));
   return [...members].map(([id, own]) => [id, suggestedBy(own)]);
 }
 
-function seriesOf(project: string, id: string, members: MissionRow[]): SeriesRow {
+function deriveSeries(project: string, id: string, members: MissionRow[]): SeriesRow {
   const tallies = members.map(({ tally }) => tally);
   const last = oldestFirst(tallies).at(-1);
   const newest = members.find(({ tally }) => tally === last);
@@ -58,7 +58,7 @@ function seriesOf(project: string, id: string, members: MissionRow[]): SeriesRow
     project,
     name: newest?.series ?? null,
     newest: newest ? { id: newest.id, key: newest.key, entry: newest.entry } : null,
-    signals: signalsOf(tallies),
+    signals: computeSignals(tallies),
     skipStreak: skipStreak(tallies),
   };
 }

@@ -2,16 +2,16 @@ import { PART_TYPES, type Part, type PartRecord, type PartType } from "@/server/
 import type { TaskStatus } from "@/server/contract/records/mission/work";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
-import { type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 import { rulesAt } from "@/server/rules/versions";
-import { integrityOf } from "./integrity";
+import { checkIntegrity } from "./integrity";
 import { assemble, type Head, type Mission } from "./mission";
 import { checkId } from "./reviews";
 
 type PartEntry = Entry<PartType>;
 
 /** What stands of a mission once each later record has superseded the earlier. */
-export type Standing = {
+export type MissionState = {
   mission: Mission;
   reading: Entry<"mission"> | undefined;
   entryOf(type: PartType, key: string): PartEntry | undefined;
@@ -23,12 +23,12 @@ export type Standing = {
   rounds: Map<string, number>;
 };
 
-function nameOf({ type, body }: PartEntry): string {
+function partKey({ type, body }: PartEntry): string {
   return `${type} ${body.key}`;
 }
 
 /** A pure function of the mission's entries, oldest first. */
-export function standingOf(history: Entry[]): Standing {
+export function deriveMissionState(history: Entry[]): MissionState {
   const entries = ofType(unretracted(history), "mission", ...PART_TYPES);
   const key = ofType(history, "mission", ...PART_TYPES)[0]?.body.mission ?? "";
   const listed = new Set(ofType(entries, "mission").flatMap(({ body }) => body.reading?.records ?? []));
@@ -55,14 +55,14 @@ export function standingOf(history: Entry[]): Standing {
         read.narrowedTo ? () => false : isListed,
       );
       reading = entry;
-    } else if (headEntry && timeOf(entry) < timeOf(headEntry)) continue;
+    } else if (headEntry && effectiveTime(entry) < effectiveTime(headEntry)) continue;
     // A source whose file could not be read this time is still one that the mission has.
     const tracks: Head["tracks"] =
       read?.unread.length && said.tracks ? distinct([...said.tracks, ...(head?.tracks ?? [])]) : said.tracks;
     head = {
       ...said,
       tracks,
-      occurredAt: formatTime(timeOf(entry)),
+      occurredAt: formatTime(effectiveTime(entry)),
       unread: read ? [...read.unread, ...withheld(read.records, sent, byRecordId)] : [],
     };
     headEntry = entry;
@@ -95,13 +95,13 @@ class Parts {
   constructor(private readonly key: string) {}
 
   mission(head: Head | null = null): Mission {
-    return assemble(this.key, head, [...this.standing.values()].map(recordOf));
+    return assemble(this.key, head, [...this.standing.values()].map(toPartRecord));
   }
 
   /** The later record of a key stands. An agent replaces only its own word, or its own task. */
   offer(entry: PartEntry): void {
-    const current = this.standing.get(nameOf(entry));
-    if (current && timeOf(entry) < timeOf(current) && !outranks(entry, current)) return;
+    const current = this.standing.get(partKey(entry));
+    if (current && effectiveTime(entry) < effectiveTime(current) && !outranks(entry, current)) return;
     const ownTask =
       entry.type === "task" &&
       current?.type === "task" &&
@@ -112,12 +112,12 @@ class Parts {
 
   /** What an earlier reading listed and this one does not is gone, unless its file could not be read. */
   read(found: PartEntry[], unread: Set<string>, wasRead: (entry: PartEntry) => boolean): void {
-    const kept = new Set([...found.map(nameOf), ...this.evidenceOfMismatches()]);
+    const kept = new Set([...found.map(partKey), ...this.evidenceOfMismatches()]);
     for (const [name, entry] of this.standing) {
       if (wasRead(entry) && !kept.has(name) && !unread.has(entry.body.file ?? "")) this.standing.delete(name);
     }
     for (const entry of found) {
-      const current = this.standing.get(nameOf(entry));
+      const current = this.standing.get(partKey(entry));
       const lost =
         entry.type === "task" && entry.body.status === "unknown" && unread.has(current?.body.file ?? "");
       if (current !== entry && !lost) this.put(entry);
@@ -127,7 +127,7 @@ class Parts {
   /** Deleting a manifest does not make a file match it. */
   private evidenceOfMismatches(): string[] {
     if (![...this.standing.values()].some(({ type }) => type === "manifest")) return [];
-    return integrityOf(this.mission()).mismatches.flatMap(({ manifest, file }) => [
+    return checkIntegrity(this.mission()).mismatches.flatMap(({ manifest, file }) => [
       `manifest ${manifest}`,
       `artifact ${file}`,
     ]);
@@ -141,13 +141,13 @@ class Parts {
   }
 
   private put(entry: PartEntry): void {
-    const replaced = this.standing.get(nameOf(entry));
-    this.standing.set(nameOf(entry), entry);
+    const replaced = this.standing.get(partKey(entry));
+    this.standing.set(partKey(entry), entry);
     if (entry.type === "task") this.noteTaking(entry, replaced?.type === "task" ? replaced : undefined);
     const count = (counts: Map<string, number>, key: string): unknown =>
       counts.set(key, (counts.get(key) ?? 0) + 1);
     if (entry.type === "review" && entry.body.verdict !== "pending") {
-      count(this.rounds, checkId(recordOf(entry) as Part<"review">));
+      count(this.rounds, checkId(toPartRecord(entry) as Part<"review">));
     }
     if (entry.type !== "task" || entry.body.status === "unknown") return;
     const { key, status } = entry.body;
@@ -172,11 +172,11 @@ function outranks(entry: PartEntry, current: PartEntry): boolean {
 }
 
 /** Whatever an agent calls its check, it is its own. */
-function recordOf(entry: PartEntry): PartRecord {
+function toPartRecord(entry: PartEntry): PartRecord {
   const own = entry.type === "review" && entry.sender.role === "agent";
   return {
     ...entry.body,
-    occurredAt: formatTime(timeOf(entry)),
+    occurredAt: formatTime(effectiveTime(entry)),
     ...(own && { kind: "self_check" }),
   } as PartRecord;
 }

@@ -3,7 +3,7 @@ import type { LessonKind } from "@/server/contract/records/mission/lessons";
 import type { FeedbackClass, Suggestion } from "@/server/contract/records/mission/state";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { mask } from "@/server/lib/mask";
-import { lessonsOf, plainName } from "./lessons";
+import { listLessons, plainName } from "./lessons";
 import type { Mission } from "./mission";
 
 const TITLES: Record<LessonKind, string> = {
@@ -17,7 +17,7 @@ const TOOL_FOLDER = /^(?:\.\/)?(?:plugin|skills|hooks|scripts)\//;
 
 /** What one mission proposes by itself. A single run's lessons do not ask for attention until they recur. */
 export function missionSuggestions(mission: Mission): Suggestion[] {
-  const lessons = groupBy(lessonsOf(mission), ({ kind, target }) => `${kind} ${plainName(target)}`);
+  const lessons = groupBy(listLessons(mission), ({ kind, target }) => `${kind} ${plainName(target)}`);
   return [
     ...mission.proposal.map(fromProposal),
     ...[...lessons].flatMap(([key, group]) =>
@@ -49,7 +49,7 @@ function fromProposal(proposal: Part<"proposal">): Suggestion {
   const said = distinct([detail, change]).join("\n\n") || null;
   if (kind === "learning") return { ...common, title, detail: said, feedback: null };
   const feedbackClass = classify(paths);
-  const draft = feedbackClass === "workspace_project" ? null : draftOf(proposal);
+  const draft = feedbackClass === "workspace_project" ? null : writeDraft(proposal);
   return {
     ...common,
     title: sanitize(title),
@@ -78,7 +78,7 @@ function sanitize(text: string): string {
   });
 }
 
-function draftOf({ title, detail, change, paths }: Part<"proposal">): string {
+function writeDraft({ title, detail, change, paths }: Part<"proposal">): string {
   const cited = paths.filter(isToolPath);
   const sections = [
     `# ${title}`,

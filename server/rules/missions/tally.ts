@@ -4,8 +4,8 @@ import type { LessonKind } from "@/server/contract/records/mission/lessons";
 import type { Mark, Tally } from "@/server/contract/records/mission/state";
 import type { Track } from "@/server/contract/records/mission/work";
 import { distinct, groupBy, sortBy } from "@/server/lib/collections";
-import { lessonsOf, plainName, writtenReflection } from "./lessons";
-import { eventsOf, type Mission } from "./mission";
+import { listLessons, plainName, writtenReflection } from "./lessons";
+import { listEvents, type Mission } from "./mission";
 import type { Review } from "./reviews";
 
 /** No signal looks further back than this. */
@@ -15,8 +15,8 @@ const CONTRADICTIONS = 3;
 const QUOTE_LENGTH_MAX = 200;
 
 /** What a mission adds to its series. */
-export function tallyOf(mission: Mission): Tally {
-  const lessons = lessonsOf(mission);
+export function tallyMission(mission: Mission): Tally {
+  const lessons = listLessons(mission);
   const targets = (kind: LessonKind): string[] =>
     distinct(lessons.filter((lesson) => lesson.kind === kind).map(({ target }) => plainName(target)));
   const reflection = writtenReflection(mission);
@@ -31,14 +31,14 @@ export function tallyOf(mission: Mission): Tally {
     escalators: distinct(
       mission.handoff.map(({ status, by }) => (status === "escalated" && by ? plainName(by) : null)),
     ),
-    findings: findingsOf(mission),
+    findings: tallyFindings(mission),
   };
 }
 
 function signalSources(mission: Mission): Pick<Tally, Track> {
   const checks = (kind: ReviewKind): Review[] =>
     mission.review.filter((review) => review.kind === kind && review.verdict !== "pending");
-  const events = eventsOf(mission);
+  const events = listEvents(mission);
   const entries = mission.memory.flatMap((memory) => memory.items);
   const tracked = <Value>(track: Track, seen: boolean, value: Value): Value | null =>
     (mission.head?.tracks?.includes(track) ?? seen) ? value : null;
@@ -124,7 +124,7 @@ export function mistakeHash(description: string): string {
   return sha256(masked.toLowerCase().trim().replace(/\.$/, "")).slice(0, 16);
 }
 
-function findingsOf(mission: Mission): Tally["findings"] {
+function tallyFindings(mission: Mission): Tally["findings"] {
   const raised = mission.review
     // A reconciliation repeats what it settles.
     .filter(

@@ -1,7 +1,7 @@
 import type { Part } from "@/server/contract/records/mission";
 import type { MissionStatus } from "@/server/contract/records/mission/work";
 import { groupBy, sortBy } from "@/server/lib/collections";
-import { eventsOf, holding, latest, type Mission, naturally } from "./mission";
+import { keepTrueSentences, latest, listEvents, type Mission, naturalSortKey } from "./mission";
 import { currentReviews } from "./reviews";
 
 type Task = Part<"task">;
@@ -18,11 +18,11 @@ export function isFinished(task: Task): boolean {
 }
 
 export function tasksInOrder(mission: Mission): Task[] {
-  return sortBy(mission.task, (task) => [naturally(task.key)]);
+  return sortBy(mission.task, (task) => [naturalSortKey(task.key)]);
 }
 
 /** A finished task keeps its dependencies, so only an unfinished one can be blocked by them. */
-export function blockersOf(mission: Mission): Blocker[] {
+export function listBlockers(mission: Mission): Blocker[] {
   const completed = new Set(
     mission.task.filter((task) => task.status === "completed").map((task) => task.key),
   );
@@ -61,10 +61,10 @@ export function describeBlocker({ task, kind, on }: Blocker): string {
 }
 
 /** A stated status stands, unless a blocker belies it. Without one, the tasks decide. */
-export function statusOf(mission: Mission): MissionStatus {
+export function missionStatus(mission: Mission): MissionStatus {
   const stated = mission.head?.status ?? "unknown";
   if (stated === "complete") return stated;
-  if (blockersOf(mission).some(({ kind }) => kind !== "waiting")) return "blocked";
+  if (listBlockers(mission).some(({ kind }) => kind !== "waiting")) return "blocked";
   const known = mission.task.filter((task) => task.status !== "unknown");
   const started = known.some((task) => task.status !== "pending");
   if (stated === "planned" && started) return "active";
@@ -81,7 +81,7 @@ export function lastMoves(mission: Mission): Map<string, string> {
       task,
       at: occurredAt,
     })),
-    ...eventsOf(mission),
+    ...listEvents(mission),
   ];
   const byTask = groupBy(moves, (move) => move.task);
   return new Map(
@@ -93,7 +93,7 @@ export function lastMoves(mission: Mission): Map<string, string> {
 }
 
 /** Where one source contradicts another. Neither is dropped. */
-export function conflictsOf(mission: Mission): string[] {
+export function listConflicts(mission: Mission): string[] {
   const failed = groupBy(
     currentReviews(mission).filter(({ kind, verdict }) => verdict === "failed" && kind !== "self_check"),
     (review) => review.task,
@@ -102,7 +102,7 @@ export function conflictsOf(mission: Mission): string[] {
   const unfinished = mission.task.filter((task) => !isFinished(task) && task.status !== "unknown");
   const completed = tasksInOrder(mission).filter((task) => task.status === "completed");
   return [
-    ...holding([
+    ...keepTrueSentences([
       [
         mission.head?.status === "complete" && unfinished.length > 0,
         `The mission ended without finishing ${unfinished.map((task) => task.key).join(", ")}.`,
@@ -115,7 +115,7 @@ export function conflictsOf(mission: Mission): string[] {
     ...completed.flatMap(({ key }) => {
       const reviewers = failed.get(key)?.map((review) => review.by ?? review.kind);
       const handoff = handoffs.get(key) ?? "unknown";
-      return holding([
+      return keepTrueSentences([
         [reviewers, `${key} is completed, but its last check by ${reviewers?.join(", ")} failed.`],
         [!["done", "unknown"].includes(handoff), `${key} is completed, but its handoff says ${handoff}.`],
       ]);

@@ -28,11 +28,11 @@ export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): Projec
   return { ...current, caps: [...others, { ...entry.body, entry: entry.id, by: entry.sender.name }] };
 }
 
-export function bucketOf({ modelBuckets }: Policy, model: string | null): string | null {
+export function findBucket({ modelBuckets }: Policy, model: string | null): string | null {
   return modelBuckets.find(({ models }) => model !== null && models.includes(model))?.name ?? null;
 }
 
 /** The cohort that these dimensions fall in under this policy. */
 export function bucketed(policy: Policy, dimensions: Dimensions): Dimensions {
-  return { ...dimensions, model: bucketOf(policy, dimensions.model) ?? dimensions.model };
+  return { ...dimensions, model: findBucket(policy, dimensions.model) ?? dimensions.model };
 }

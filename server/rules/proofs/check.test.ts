@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { ProofResult } from "@/server/contract/records/proof";
 import { definitionOf, proofsOf } from "@/test/history";
 import { proof } from "@/test/records";
-import { checkOf } from "./check";
+import { judgeAttempt } from "./check";
 
 const run = (result: ProofResult, fields = {}) =>
   proof("build", "own", result, { parent: "base", ...fields });
@@ -15,7 +15,7 @@ function check(
 ) {
   const definition = definitionOf({ severity, protect: ["test/**", "*.config.js"] });
   const before = earlier ? proofsOf(proof("build", "base", earlier))[0] : undefined;
-  const verdict = checkOf(
+  const verdict = judgeAttempt(
     proofsOf(records).map((proof) => ({
       proof,
       definition,

@@ -26,7 +26,7 @@ export type CheckVerdict = Pick<
  * What one goal's proofs, in order, say about the attempt that made their commits.
  * It answers for a failure of its `doubted` commits, and earns nothing by their passes.
  */
-export function checkOf(runs: Run[], change: ChangedFiles, doubted: string[] = []): CheckVerdict | null {
+export function judgeAttempt(runs: Run[], change: ChangedFiles, doubted: string[] = []): CheckVerdict | null {
   const decided = runs.filter(({ proof }) => isDecided(proof));
   const last = decided.at(-1) ?? runs.at(-1);
   if (!last) return null;
@@ -45,7 +45,7 @@ export function checkOf(runs: Run[], change: ChangedFiles, doubted: string[] = [
   if (!isDecided(proof)) return { ...said, state: "inconclusive", reason: STATE_REASONS[proof.result] };
   const isDoubted = (run: Run): boolean => doubted.some((commit) => sameCommit(commit, run.proof.commit));
   if (proof.result === "passed" && isDoubted(last)) {
-    const others = checkOf(
+    const others = judgeAttempt(
       decided.filter((run) => !isDoubted(run)),
       change,
     );

@@ -10,16 +10,16 @@ const FRESH_FOR_DEFAULT = 7 * DAY;
 const OCCURRENCES_SAMPLED = 200;
 
 /** A goal's versions, lowest first. */
-export function definitionsOf(history: Entry[]): GoalDefinition[] {
+export function listDefinitions(history: Entry[]): GoalDefinition[] {
   return sortBy(ofType(unretracted(history), "goal"), ({ body }) => [body.version]).map(({ id, body }) => ({
     entry: id,
-    ...contentOf(body),
-    freshFor: freshForOf(body),
+    ...pickContent(body),
+    freshFor: computeFreshFor(body),
   }));
 }
 
 /** What must not differ between two records of one version. */
-export function contentOf(goal: Omit<GoalRecord, "payload">): Omit<GoalDefinition, "entry" | "freshFor"> {
+export function pickContent(goal: Omit<GoalRecord, "payload">): Omit<GoalDefinition, "entry" | "freshFor"> {
   return {
     version: goal.version,
     title: goal.title ?? goal.key,
@@ -33,15 +33,15 @@ export function contentOf(goal: Omit<GoalRecord, "payload">): Omit<GoalDefinitio
   };
 }
 
-function freshForOf({ freshFor, cadence }: Pick<GoalRecord, "freshFor" | "cadence">): Micros {
-  return parseDuration(freshFor ?? "") ?? (cadence ? 2 * periodOf(cadence) : FRESH_FOR_DEFAULT);
+function computeFreshFor({ freshFor, cadence }: Pick<GoalRecord, "freshFor" | "cadence">): Micros {
+  return parseDuration(freshFor ?? "") ?? (cadence ? 2 * longestWait(cadence) : FRESH_FOR_DEFAULT);
 }
 
 // Working one out takes tens of milliseconds, and each proof of an attempt's commit asks for it under the write lock.
 const periods = new Map<string, Micros>();
 
 /** The longest wait between two occurrences, from a fixed day, so that every replay agrees. */
-function periodOf(cadence: string): Micros {
+function longestWait(cadence: string): Micros {
   const known = periods.get(cadence);
   if (known) return known;
   const runs = new Cron(cadence, { utcOffset: 0 }).nextRuns(

@@ -3,7 +3,7 @@ import { sameCommit } from "@/server/lib/commits";
 import type { Micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
 import { evolveSchedule } from "./schedule";
-import { NOT_RUN, stateOf } from "./standing";
+import { goalState, NOT_RUN } from "./standing";
 
 export function newGoal(project: string, id: string, key: string, since: Micros): Goal {
   return {
@@ -49,6 +49,6 @@ export function answers(proof: Proof, request: ProofRequest): boolean {
 }
 
 /** What an operator's decision about a goal rests on. */
-export function gist(goal: Goal): string {
-  return [goal.definition?.version, goal.status, stateOf(goal)].join();
+export function revisionKey(goal: Goal): string {
+  return [goal.definition?.version, goal.status, goalState(goal)].join();
 }

@@ -4,7 +4,7 @@ import { DAY, formatTime, HOUR, MINUTE } from "@/server/lib/time";
 import { definitionOf, NOW, proofsOf } from "@/test/history";
 import { proof } from "@/test/records";
 import { isOnLine } from "./definition";
-import { orderOf } from "./proof";
+import { proofOrder } from "./proof";
 
 const ago = (hours: number) => formatTime(NOW - hours * HOUR);
 
@@ -29,7 +29,7 @@ test.each([
   ["its arrival, when its commit is dated later", { id: "0", commitTime: ago(-900) }, {}],
 ])("a proof is ordered by %s", (_, older, newer) => {
   const all = proofsOf(proof("build", "new", "passed", newer), proof("build", "old", "passed", older));
-  expect(sortBy(all, orderOf).map(({ commit }) => commit)).toEqual(["old", "new"]);
+  expect(sortBy(all, proofOrder).map(({ commit }) => commit)).toEqual(["old", "new"]);
 });
 
 test.each([

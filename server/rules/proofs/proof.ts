@@ -5,12 +5,12 @@ import type { Counts, ProofResult } from "@/server/contract/records/proof";
 import { distinct, type SortKey } from "@/server/lib/collections";
 import { commitKey } from "@/server/lib/commits";
 import { type Micros, micros } from "@/server/lib/time";
-import { type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 
 const GRAVEST_FIRST: ProofResult[] = ["failed", "runner_failure", "blocked", "inconclusive", "passed"];
 
 /** When a proof finished or arrived plays no part, so a slow run of an older commit never replaces a newer one. */
-export function orderOf(proof: Pick<Proof, "orderedAt" | "requestedAt" | "key">): SortKey {
+export function proofOrder(proof: Pick<Proof, "orderedAt" | "requestedAt" | "key">): SortKey {
   return [proof.orderedAt, proof.requestedAt, proof.key];
 }
 
@@ -19,7 +19,7 @@ export function isDecided(proof: Pick<Proof, "result">): boolean {
 }
 
 /** One proof, from its record or from the shards of its run. */
-export function proofOf(history: Entry[]): Proof {
+export function deriveProof(history: Entry[]): Proof {
   const standing = ofType(unretracted(history), "proof");
   const shards = standing.length > 0 ? standing : ofType(history, "proof");
   const [first] = shards;
@@ -32,17 +32,17 @@ export function proofOf(history: Entry[]): Proof {
     project: first.project,
     goalId: ids.goal(first.project, body.goal),
     goalVersion: body.goalVersion,
-    orderedAt: given(body.commitTime) ?? given(body.requestedAt) ?? timeOf(first),
+    orderedAt: given(body.commitTime) ?? given(body.requestedAt) ?? effectiveTime(first),
     requestedAt: given(body.requestedAt) ?? 0,
     key: body.id,
-    occurredAt: Math.max(...shards.map(timeOf)),
+    occurredAt: Math.max(...shards.map(effectiveTime)),
     branch: body.branch ?? null,
     commit: body.commit ?? null,
     commitKey: body.commit ? commitKey(body.commit) : null,
     parent: body.parent ?? null,
     pinned: body.pinned ?? false,
     retracted: standing.length === 0,
-    ...verdictOf(shards.map((shard) => shard.body)),
+    ...combineShards(shards.map((shard) => shard.body)),
     changedFiles: distinct(shards.flatMap((shard) => shard.body.changedFiles ?? [])),
     filesLeftOut: Math.max(...shards.map((shard) => shard.body.filesLeftOut ?? 0)),
     seq: first.seq,
@@ -51,7 +51,7 @@ export function proofOf(history: Entry[]): Proof {
   };
 }
 
-function verdictOf(shards: Entry<"proof">["body"][]): Pick<Proof, "result" | "detail" | "counts"> {
+function combineShards(shards: Entry<"proof">["body"][]): Pick<Proof, "result" | "detail" | "counts"> {
   const counts = sum(shards.flatMap((shard) => shard.counts ?? []));
   const result =
     GRAVEST_FIRST.find((grave) => shards.some((shard) => shard.result === grave)) ?? "inconclusive";

@@ -39,7 +39,7 @@ export function scheduleState(
 /** Null when the runner does not run this goal on a schedule. In the past when the schedule is behind. */
 function nextOccurrence({ definition, status, schedule }: Goal): Micros | null {
   return definition?.cadence && schedule && status === "enabled"
-    ? after(cronOf(definition.cadence), schedule.since)
+    ? after(parseCadence(definition.cadence), schedule.since)
     : null;
 }
 
@@ -47,7 +47,7 @@ function nextOccurrence({ definition, status, schedule }: Goal): Micros | null {
 export function dueOccurrence(goal: Goal, now: Micros): Due | null {
   let occurrence = nextOccurrence(goal);
   if (occurrence === null || occurrence > now) return null;
-  const cron = cronOf(goal.definition?.cadence ?? "");
+  const cron = parseCadence(goal.definition?.cadence ?? "");
   for (let missed = 0; missed < MISSED_COUNTED_MAX; missed++) {
     const next = after(cron, occurrence);
     if (next === null || next > now) return { occurrence, missed };
@@ -56,7 +56,7 @@ export function dueOccurrence(goal: Goal, now: Micros): Due | null {
   return { occurrence: now, missed: MISSED_COUNTED_MAX };
 }
 
-function cronOf(cadence: string): Cron {
+function parseCadence(cadence: string): Cron {
   return new Cron(cadence, { utcOffset: 0 });
 }
 

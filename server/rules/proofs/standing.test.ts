@@ -4,7 +4,7 @@ import type { ProofResult } from "@/server/contract/records/proof";
 import { DAY } from "@/server/lib/time";
 import { definitionOf, NOW, proofsOf } from "@/test/history";
 import { proof } from "@/test/records";
-import { advance, NOT_RUN, reasonsOf } from "./standing";
+import { advance, listGoalReasons, NOT_RUN } from "./standing";
 
 /** From runs such as "a:passed b:failed". */
 function standingAfter(runs: string) {
@@ -50,5 +50,5 @@ test.each([
   ["a:failed b:runner_failure", 0, ["runner_failure", "regression_open"]],
 ])("the reasons of a goal after %j and %d µs", (runs, age, reasons) => {
   const goal = { definition: definitionOf(), status: "enabled", standing: standingAfter(runs), requests: [] };
-  expect(reasonsOf(goal as unknown as Goal, NOW + age)).toEqual(reasons);
+  expect(listGoalReasons(goal as unknown as Goal, NOW + age)).toEqual(reasons);
 });

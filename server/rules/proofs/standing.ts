@@ -1,4 +1,4 @@
-import type { Goal, Proof, ProofMark, Standing } from "@/db/schema/proofs";
+import type { Goal, Proof, ProofMark, ProofSummary } from "@/db/schema/proofs";
 import { type ReasonCode, reasonsWhere } from "@/server/contract/reasons";
 import type { GoalState } from "@/server/contract/records/proof";
 import { sameCommit } from "@/server/lib/commits";
@@ -8,7 +8,7 @@ const STRIP_LENGTH = 20;
 const COMMITS_REMEMBERED = 20;
 const PASSES_TO_STEADY = 10;
 
-export const NOT_RUN: Standing = {
+export const NOT_RUN: ProofSummary = {
   current: null,
   lastGreen: null,
   firstFailing: null,
@@ -29,9 +29,9 @@ export const STATE_REASONS = {
 } as const satisfies Record<GoalState, ReasonCode>;
 
 /** Takes the next proof in order. Only a pass or a failure moves the streak, or clears a failure. */
-export function advance(standing: Standing, proof: Proof): Standing {
+export function advance(standing: ProofSummary, proof: Proof): ProofSummary {
   const { result, commit } = proof;
-  const mark = markOf(proof);
+  const mark = toProofMark(proof);
   const seen = { ...standing, current: mark, strip: [...standing.strip, result].slice(-STRIP_LENGTH) };
   if (result !== "passed" && result !== "failed") return seen;
 
@@ -51,7 +51,7 @@ export function advance(standing: Standing, proof: Proof): Standing {
   };
 }
 
-export function stateOf({ standing }: Goal): GoalState {
+export function goalState({ standing }: Goal): GoalState {
   return standing.current?.result ?? "not_run";
 }
 
@@ -64,9 +64,9 @@ export function isStale(goal: Goal, now: Micros): boolean {
   return now > (staleAt(goal) ?? now);
 }
 
-export function reasonsOf(goal: Goal, now: Micros): ReasonCode[] {
+export function listGoalReasons(goal: Goal, now: Micros): ReasonCode[] {
   if (!goal.definition) return ["goal_unknown"];
-  const state = stateOf(goal);
+  const state = goalState(goal);
   return [
     STATE_REASONS[state],
     ...reasonsWhere({
@@ -80,7 +80,7 @@ export function reasonsOf(goal: Goal, now: Micros): ReasonCode[] {
   ];
 }
 
-function markOf(proof: Proof): ProofMark {
+function toProofMark(proof: Proof): ProofMark {
   const { id, key, goalVersion, orderedAt, requestedAt, occurredAt, branch, commit, parent } = proof;
   const { result, detail, counts, evidence } = proof;
   return {

@@ -3,7 +3,7 @@ import type { Cause, Cohort, Outcome, Raised } from "@/db/schema/reliability";
 import { compareKeys, distinct } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import type { Change } from "@/server/rules/store";
-import { classOf, type Try } from "./outcome";
+import { classifyTry, type Try } from "./outcome";
 import { emptyTally } from "./window";
 
 export function newCohort({ cohortId, project, report }: Try, knownAt: Micros): Cohort {
@@ -85,7 +85,7 @@ function newRollbacks({ before, after }: Change<Try>): Cause[] {
 function providerAfter(known: Cohort["provider"], attempt: Try): Cohort["provider"] {
   const { entry, seq, stopReason, backfilled } = attempt.report;
   if (attempt.retracted) return known?.entry === entry ? null : known;
-  const ran = classOf(attempt) !== null;
+  const ran = classifyTry(attempt) !== null;
   if (!ran && stopReason !== "provider_transport_failure") return known;
   const older = known && compareKeys([attempt.occurredAt, seq], [known.at, known.seq]) < 0;
   return older ? known : { at: attempt.occurredAt, seq, entry, failed: !ran, backfilled };

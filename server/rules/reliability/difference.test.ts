@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { contrast, differenceOf } from "./difference";
+import { computeDifference, contrast } from "./difference";
 import { emptyTally } from "./window";
 
 const tally = (passed: number, failed: number, notTested = 0) => ({
@@ -17,7 +17,10 @@ test.each([
   [0, 10, 0, 20, -0.1611, 0.2775],
   [10, 10, 0, 20, 0.6791, 1],
 ])("%i of %i less %i of %i lies between %f and %f", (a, m, b, n, low, high) => {
-  expect(differenceOf([a, m], [b, n])?.interval).toEqual([expect.closeTo(low, 4), expect.closeTo(high, 4)]);
+  expect(computeDifference([a, m], [b, n])?.interval).toEqual([
+    expect.closeTo(low, 4),
+    expect.closeTo(high, 4),
+  ]);
 });
 
 test.each([

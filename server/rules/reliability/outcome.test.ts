@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DAY, formatTime } from "@/server/lib/time";
 import { NOW, tryOf } from "@/test/history";
 import { attempt, freshId, judgement, verification } from "@/test/records";
-import { classOf, outcomeOf } from "./outcome";
+import { classifyTry, deriveOutcome } from "./outcome";
 
 const passed = verification("a");
 const outage = { result: "failed", stopReason: "provider_transport_failure" };
@@ -37,7 +37,7 @@ test.each([
   [outage, [passed], "failed"],
   [outage, [judgement("a", "rejected")], "failed"],
 ])("the class of a try: %j, example %#", (fields, later, expected) => {
-  expect(classOf(tryOf(attempt("a", fields), later))).toBe(expected);
+  expect(classifyTry(tryOf(attempt("a", fields), later))).toBe(expected);
 });
 
 function nth(number: number, how: "passed" | "failed" | "unverified" | "outage", fields = {}) {
@@ -76,5 +76,5 @@ test.each([
     { occurredAt: NOW - DAY },
   ],
 ])("the outcome of %s", (_, tries, expected) => {
-  expect(outcomeOf(tries)).toMatchObject(expected);
+  expect(deriveOutcome(tries)).toMatchObject(expected);
 });

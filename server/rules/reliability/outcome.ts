@@ -22,7 +22,7 @@ export function isTry(attempt: Attempt | undefined): attempt is Try {
 }
 
 /** Null when the try did not run. */
-export function classOf(attempt: Try): OutcomeClass | null {
+export function classifyTry(attempt: Try): OutcomeClass | null {
   const { result, critical } = attempt.report;
   const verdict = attempt.judgements.latest?.verdict;
   if (!ran(attempt)) return null;
@@ -49,10 +49,10 @@ function ran({ report, retracted, gate, judgements }: Try): boolean {
  * All tries at one work item count once, and fail if any failed, so retrying until green earns nothing.
  * The outcome takes the time of the try that gives it its class: another try cannot refresh an old pass.
  */
-export function outcomeOf(attempts: Try[]): Outcome {
+export function deriveOutcome(attempts: Try[]): Outcome {
   const tries = sortBy(attempts, ({ report }) => [report.try, report.seq]);
   const ran = tries.flatMap((attempt): Ran[] => {
-    const tryClass = classOf(attempt);
+    const tryClass = classifyTry(attempt);
     return tryClass ? [{ ...attempt, class: tryClass }] : [];
   });
   const failures = sortBy(
@@ -74,7 +74,7 @@ export function outcomeOf(attempts: Try[]): Outcome {
     excluded: deciding ? null : shown.retracted ? "retracted" : shown.report.stopReason,
     tries: triesIn(ran),
     last: last ? lastTry(last) : null,
-    measures: measuresOf(ran),
+    measures: listMeasures(ran),
     costUsd: total(ran.map(({ report }) => report.costUsd)),
     durationMs: total(ran.map(({ report }) => report.durationMs)),
   };
@@ -98,7 +98,7 @@ function lastTry({ id, mission, class: tryClass, occurredAt, judgements, report 
   };
 }
 
-function measuresOf(ran: Ran[]): Measure[] {
+function listMeasures(ran: Ran[]): Measure[] {
   const judged = (verdict: Verdict): boolean =>
     ran.some(({ judgements }) => judgements.verdicts.includes(verdict));
   const holds: Record<Measure, boolean> = {

@@ -3,7 +3,7 @@ import { groupBy, sortBy } from "@/server/lib/collections";
 import type { Step } from "@/server/rules/step";
 import type { Change } from "@/server/rules/store";
 import { newCohort, withOutcome, withTry } from "./cohort";
-import { isTry, outcomeOf, type Try } from "./outcome";
+import { deriveOutcome, isTry, type Try } from "./outcome";
 import { addedCost, spendingId, withCost } from "./spending";
 import { WINDOW_OUTCOMES } from "./window";
 
@@ -32,7 +32,10 @@ async function foldOutcomes(step: Step, tries: Try[]): Promise<void> {
   const known = groupBy(stored.filter(isTry), ({ outcomeId }) => outcomeId);
   await step.save(
     "outcomes",
-    [...arrived].map(([id, own]) => ({ before: present.get(id), after: outcomeOf(known.get(id) ?? own) })),
+    [...arrived].map(([id, own]) => ({
+      before: present.get(id),
+      after: deriveOutcome(known.get(id) ?? own),
+    })),
   );
 }
 

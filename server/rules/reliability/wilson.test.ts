@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { wilson } from "./wilson";
+import { wilsonInterval } from "./wilson";
 
 test.each([
   [0, 1, 0, 0.7935],
@@ -9,9 +9,9 @@ test.each([
   [47, 50, 0.8378, 0.9794],
   [81, 263, 0.2553, 0.3662],
 ])("%d of %d lies between %d and %d", (passed, count, low, high) => {
-  expect(wilson(passed, count)).toEqual([expect.closeTo(low, 4), expect.closeTo(high, 4)]);
+  expect(wilsonInterval(passed, count)).toEqual([expect.closeTo(low, 4), expect.closeTo(high, 4)]);
 });
 
 test("nothing counted has no interval, and the ends are exact", () => {
-  expect([wilson(0, 0), wilson(0, 7)?.[0], wilson(7, 7)?.[1]]).toEqual([null, 0, 1]);
+  expect([wilsonInterval(0, 0), wilsonInterval(0, 7)?.[0], wilsonInterval(7, 7)?.[1]]).toEqual([null, 0, 1]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_POLICY } from "@/server/contract/policy";
 import { DAY } from "@/server/lib/time";
 import { cohortWith, NOW } from "@/test/history";
-import { median, stateOf, windowOf } from "./window";
+import { cohortState, median, selectWindow } from "./window";
 
 test.each([
   ["9p", 0, "insufficient_evidence"],
@@ -15,8 +15,8 @@ test.each([
   ["10p", 91 * DAY, "insufficient_evidence"],
   ["10p 91n", 0, "insufficient_evidence"],
 ])("the outcomes %s, %d µs old, are %s", (outcomes, age, state) => {
-  const window = windowOf(cohortWith(outcomes, NOW - age).recent, DEFAULT_POLICY, NOW);
-  expect(stateOf(window, DEFAULT_POLICY, NOW)).toBe(state);
+  const window = selectWindow(cohortWith(outcomes, NOW - age).recent, DEFAULT_POLICY, NOW);
+  expect(cohortState(window, DEFAULT_POLICY, NOW)).toBe(state);
 });
 
 test.each([

@@ -10,7 +10,7 @@ export function emptyTally(): Tally {
   return { passed: 0, failed: 0, inconclusive: 0, blocked: 0, notTested: 0, unknown: 0, excluded: {} };
 }
 
-export function tallyOf(marks: Mark[]): Tally {
+export function tallyOutcomes(marks: Mark[]): Tally {
   const tally = emptyTally();
   for (const [, outcomeClass] of marks) tally[outcomeClass]++;
   return tally;
@@ -25,12 +25,12 @@ export function isDecided(mark: Mark): boolean {
 }
 
 /** Marks run from the newest. A page asks this of every cohort, so it and `stateOf` read no further than they must. */
-export function windowOf(recent: Mark[], policy: Policy, now: Micros): Mark[] {
+export function selectWindow(recent: Mark[], policy: Policy, now: Micros): Mark[] {
   const oldest = recent.findLastIndex(([at]) => at >= now - policy.windowDays * DAY);
   return oldest === recent.length - 1 ? recent : recent.slice(0, oldest + 1);
 }
 
-export function stateOf(window: Mark[], policy: Policy, now: Micros): CohortState {
+export function cohortState(window: Mark[], policy: Policy, now: Micros): CohortState {
   const decided: Mark[] = [];
   for (const mark of window) if (isDecided(mark) && decided.push(mark) >= policy.minDecided) break;
   if (decided.length < policy.minDecided) return "insufficient_evidence";

@@ -1,7 +1,7 @@
 import type { Scanned } from "@/db/schema/scans";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import type { Micros } from "@/server/lib/time";
-import { type Entry, timeOf } from "@/server/rules/entry";
+import { type Entry, effectiveTime } from "@/server/rules/entry";
 
 /** What one tool's scans of one resource add up to. */
 export type Line = { scannedAt: Micros | null; open: ReadonlyMap<string, Scanned> };
@@ -11,13 +11,13 @@ export const UNSCANNED: Line = { scannedAt: null, open: new Map() };
 /** A scan that is older than the latest is history. Only a complete one closes the results that it lacks. */
 export function advance(line: Line, scan: Entry<"scan">): Line {
   const { subject: lineId, project, body } = scan;
-  if (timeOf(scan) < (line.scannedAt ?? 0)) return line;
+  if (effectiveTime(scan) < (line.scannedAt ?? 0)) return line;
   const open = new Map(body.complete ? [] : line.open);
   for (const result of body.results) {
-    const id = idOf("res", lineId, result.key);
+    const id = deriveId("res", lineId, result.key);
     const { baseline = line.scannedAt === null, entry = scan.id } = line.open.get(id) ?? {};
     const resource = body.resource ?? null;
     open.set(id, { id, project, lineId, tool: body.tool, resource, result, open: true, baseline, entry });
   }
-  return { scannedAt: timeOf(scan), open };
+  return { scannedAt: effectiveTime(scan), open };
 }

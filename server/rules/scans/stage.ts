@@ -1,10 +1,10 @@
 import { byId, groupBy } from "@/server/lib/collections";
-import { about, type Entry, ofType, unretracted } from "@/server/rules/entry";
+import { aboutKind, type Entry, ofType, unretracted } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 import { advance, UNSCANNED } from "./results";
 
 export async function scans(step: Step): Promise<void> {
-  for (const [id, own] of groupBy(about(step.entries, "scn"), (entry) => entry.subject))
+  for (const [id, own] of groupBy(aboutKind(step.entries, "scn"), (entry) => entry.subject))
     await foldLine(step, id, own);
 }
 

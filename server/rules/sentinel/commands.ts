@@ -3,7 +3,7 @@ import { SUPPRESSION_DAYS_MAX } from "@/server/contract/finding";
 import type { ActionRequest } from "@/server/contract/requests/action";
 import { DAY, type Micros, micros } from "@/server/lib/time";
 import { type Effect, refuse } from "@/server/rules/effect";
-import { traitsOf } from "./detectors";
+import { findDetector } from "./detectors";
 import { stateAt } from "./finding";
 
 type FindingRequest = Extract<ActionRequest, { action: `finding.${string}` }>;
@@ -29,7 +29,7 @@ export function actOnFinding(finding: Finding, request: FindingRequest, now: Mic
     case "finding.escalate":
       return finding.escalatedAt ? refuse("no_change") : [{ type: "finding.escalated", subject, body }];
     case "finding.remediate":
-      return traitsOf(finding).remediable
+      return findDetector(finding).remediable
         ? [{ type: "finding.remediated", subject, body }]
         : refuse("evidence_only");
   }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Cover, Finding, Observation } from "@/db/schema/sentinel";
 import { type Severity, severityRank } from "@/server/contract/fields";
 import type { FindingState } from "@/server/contract/finding";
-import { idOf } from "@/server/contract/ids";
+import { deriveId } from "@/server/contract/ids";
 import { type ReasonCode, reasonsWhere } from "@/server/contract/reasons";
 import { distinct } from "@/server/lib/collections";
 import { DAY, HOUR, type Micros } from "@/server/lib/time";
@@ -22,7 +22,7 @@ export type Sighting = {
 };
 
 export function findingId(detector: string, subjectId: string): string {
-  return idOf("fnd", detector, subjectId);
+  return deriveId("fnd", detector, subjectId);
 }
 
 /** The entry, if any, that brings a finding in line with what its detector sees. */
@@ -134,7 +134,7 @@ export function covers(cover: Cover | null, cohortId: string, resource: string |
   return "cohorts" in cover ? cover.cohorts.includes(cohortId) : cover.resource === resource;
 }
 
-export function reasonsOf(finding: Finding, now: Micros): ReasonCode[] {
+export function listFindingReasons(finding: Finding, now: Micros): ReasonCode[] {
   if (finding.resolution) return [finding.resolution, finding.observation.reason];
   const state = stateAt(finding, now);
   return [

@@ -11,7 +11,7 @@ const CAUSES_SHOWN = 5;
 // Work that has lain this long was abandoned, and Attention must be able to empty.
 const ABANDONED_AFTER = 30 * DAY;
 
-export function contextOf({ id, dimensions: { resource, capability, agent, model } }: Cohort): Context {
+export function cohortContext({ id, dimensions: { resource, capability, agent, model } }: Cohort): Context {
   return { cohortId: id, resource, capability, agent, model };
 }
 

@@ -1,7 +1,7 @@
 import type { Finding } from "@/db/schema/sentinel";
 import { byId, distinct } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
-import { about, type Draft } from "@/server/rules/entry";
+import { aboutKind, type Draft } from "@/server/rules/entry";
 import { isTry } from "@/server/rules/reliability/outcome";
 import { isRetired } from "@/server/rules/reliability/window";
 import type { Step, Sweep } from "@/server/rules/step";
@@ -26,7 +26,7 @@ const KINDS = Object.keys(DETECTORS) as SubjectKind[];
 const OPEN = { state: { not: "resolved" } } as const;
 
 export async function sentinel(step: Step): Promise<void> {
-  await step.evolve("findings", about(step.entries, "fnd"), evolve);
+  await step.evolve("findings", aboutKind(step.entries, "fnd"), evolve);
   const decided = await step.decide(() =>
     step.context.sweep ? reviewTime(step, step.context.sweep) : reviewChanges(step),
   );

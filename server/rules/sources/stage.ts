@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import type { Source } from "@/db/schema/ledger";
-import { about, type Entry, ofType, timeOf, unretracted } from "@/server/rules/entry";
+import { aboutKind, type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 
 export function sources(step: Step): Promise<void> {
-  return step.derive("sources", about(step.entries, "src"), sourceOf);
+  return step.derive("sources", aboutKind(step.entries, "src"), deriveSource);
 }
 
-function sourceOf(history: Entry[]): Source {
+function deriveSource(history: Entry[]): Source {
   const [first] = ofType(history, "source");
   assert(first, "a source without a reading");
   const readings = ofType(unretracted(history), "source");
@@ -19,8 +19,8 @@ function sourceOf(history: Entry[]): Source {
     name: first.body.name,
     state: latest?.body.state ?? "current",
     notes: latest?.body.notes ?? [],
-    readAt: timeOf(latest ?? first),
-    lastGoodAt: lastGood ? timeOf(lastGood) : null,
+    readAt: effectiveTime(latest ?? first),
+    lastGoodAt: lastGood ? effectiveTime(lastGood) : null,
     entry: (latest ?? first).id,
   };
 }

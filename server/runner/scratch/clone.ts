@@ -165,6 +165,6 @@ export class Scratch {
   }
 }
 
-export function objectOf(entry = ""): string {
+export function readObjectId(entry = ""): string {
   return entry.slice(entry.lastIndexOf(" ") + 1);
 }

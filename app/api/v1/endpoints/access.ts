@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
-import { changeProject, createProject, projectsOf } from "@/server/access/projects";
+import { endpoint, itemsReply } from "@/app/api/v1/endpoint";
+import { changeProject, createProject, listProjects } from "@/server/access/projects";
 import { removeSample } from "@/server/access/removal";
 import { issueSignInLink } from "@/server/access/sign-in";
 import { createToken, listTokens, revokeToken } from "@/server/access/tokens";
@@ -14,8 +14,8 @@ export const ACCESS = [
     method: "GET",
     path: "/projects",
     summary: "The projects in which you have a role",
-    reply: itemsOf(ProjectReply),
-    handle: async ({ db, caller }) => ({ items: (await projectsOf(db.queries, caller)).map(projectReply) }),
+    reply: itemsReply(ProjectReply),
+    handle: async ({ db, caller }) => ({ items: (await listProjects(db.queries, caller)).map(projectReply) }),
   }),
   endpoint({
     method: "POST",
@@ -46,7 +46,7 @@ export const ACCESS = [
     method: "GET",
     path: "/tokens",
     summary: "List tokens, without their secrets",
-    reply: itemsOf(TokenReply),
+    reply: itemsReply(TokenReply),
     handle: async ({ db, caller }) => ({ items: (await listTokens(db, caller)).map(tokenReply) }),
   }),
   endpoint({
@@ -72,7 +72,7 @@ export const ACCESS = [
     method: "GET",
     path: "/users",
     summary: "List people",
-    reply: itemsOf(UserReply),
+    reply: itemsReply(UserReply),
     handle: async ({ db, caller }) => ({ items: (await listUsers(db, caller)).map(userReply) }),
   }),
   endpoint({

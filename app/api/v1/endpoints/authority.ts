@@ -5,7 +5,7 @@ import { ActionRequest, AdmissionRequest } from "@/server/contract/requests/acti
 import { act, lookUpAction } from "@/server/intake/actions/act";
 import { askAdmission } from "@/server/intake/admission/admit";
 import { policyList } from "@/server/reporting/autonomy/policies";
-import { refOf } from "@/server/reporting/item";
+import { toRef } from "@/server/reporting/item";
 import { LIST_OF_KIND } from "@/server/reporting/lists";
 import { read } from "@/server/reporting/snapshot";
 
@@ -29,7 +29,7 @@ export const AUTHORITY = [
     reply: ActionReply,
     handle: async ({ db, caller, body }) => {
       const answer = await act(db, caller, body);
-      const list = LIST_OF_KIND[refOf(answer.subject)?.kind ?? ""] ?? policyList;
+      const list = LIST_OF_KIND[toRef(answer.subject)?.kind ?? ""] ?? policyList;
       const present =
         answer.state === "conflicted"
           ? await read(db, caller, {}, (snapshot) => list.detail(snapshot, answer.subject))

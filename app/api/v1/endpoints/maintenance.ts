@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
+import { endpoint, itemsReply } from "@/app/api/v1/endpoint";
 import { oneOf } from "@/server/contract/fields";
 import {
   Check,
@@ -36,7 +36,7 @@ export const MAINTENANCE = [
     summary:
       "Each project's ledger, state, sweep and sources: version, watermark, last good refresh and error",
     query: InProject,
-    reply: itemsOf(PartStatus),
+    reply: itemsReply(PartStatus),
     handle: async ({ db, caller, query }) => ({ items: await read(db, caller, query, selectHealth) }),
   }),
   endpoint({
@@ -44,7 +44,7 @@ export const MAINTENANCE = [
     path: "/retention",
     summary: "How long each project keeps payloads, and how many it has in each state",
     query: InProject,
-    reply: itemsOf(RetentionReply),
+    reply: itemsReply(RetentionReply),
     handle: async ({ db, caller, query }) => ({ items: await read(db, caller, query, selectRetention) }),
   }),
   endpoint({
@@ -68,7 +68,7 @@ export const MAINTENANCE = [
     summary:
       "Check the settings, the chains, the payloads, and state against a fresh fold. It changes nothing",
     query: InProject,
-    reply: itemsOf(Check),
+    reply: itemsReply(Check),
     handle: async ({ db, caller, query }) => ({ items: await examine(db, caller, query.project) }),
   }),
   endpoint({

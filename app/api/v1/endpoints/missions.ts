@@ -1,4 +1,4 @@
-import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
+import { endpoint, itemsReply } from "@/app/api/v1/endpoint";
 import { FolderView, NewFolder } from "@/server/contract/records/mission/folder";
 import { REPORT_KINDS } from "@/server/contract/records/mission/lessons";
 import { ReportValues } from "@/server/contract/replies/missions";
@@ -34,7 +34,7 @@ export const MISSIONS = [
     method: "GET",
     path: "/folders",
     summary: "List the mission folders that are read on a schedule",
-    reply: itemsOf(FolderView),
+    reply: itemsReply(FolderView),
     handle: async ({ db, caller }) => ({ items: await listFolders(db, caller) }),
   }),
   endpoint({

@@ -11,7 +11,7 @@ import { read } from "@/server/reporting/snapshot";
 import { selectUpdates } from "@/server/reporting/updates";
 
 export const READING = [
-  ...LISTS.flatMap(endpointsOf),
+  ...LISTS.flatMap(listEndpoints),
   endpoint({
     method: "GET",
     path: "/activity/{id}/payload",
@@ -32,7 +32,7 @@ export const READING = [
   }),
 ];
 
-function endpointsOf(list: List<unknown>): Endpoint[] {
+function listEndpoints(list: List<unknown>): Endpoint[] {
   const counted = list === attentionList;
   const states = list.states.length > 0 ? ` States: ${list.states.join(", ")}.` : "";
   return [

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { endpoint, itemsOf } from "@/app/api/v1/endpoint";
-import { originOf } from "@/app/auth/address";
+import { endpoint, itemsReply } from "@/app/api/v1/endpoint";
+import { readOrigin } from "@/app/auth/address";
 import { CommitLookup, NewRepository, NewWebhook, RepositoryView, WebhookView } from "@/server/contract/jobs";
 import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/goals/repositories";
 import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/notifications/webhooks";
-import { attemptsOfCommits } from "@/server/reporting/commits";
+import { lookUpCommits } from "@/server/reporting/commits";
 import { read } from "@/server/reporting/snapshot";
 
 export const SOURCES = [
@@ -13,16 +13,16 @@ export const SOURCES = [
     path: "/commits/lookup",
     summary: "The attempts that made some commits",
     body: CommitLookup,
-    reply: itemsOf(z.object({ commit: z.string(), attempt: z.string(), agent: z.string().nullable() })),
+    reply: itemsReply(z.object({ commit: z.string(), attempt: z.string(), agent: z.string().nullable() })),
     handle: async ({ db, caller, body }) => ({
-      items: await read(db, caller, {}, (snapshot) => attemptsOfCommits(snapshot, body)),
+      items: await read(db, caller, {}, (snapshot) => lookUpCommits(snapshot, body)),
     }),
   }),
   endpoint({
     method: "GET",
     path: "/repositories",
     summary: "List the repositories whose goals the runner may execute",
-    reply: itemsOf(RepositoryView),
+    reply: itemsReply(RepositoryView),
     handle: async ({ db, caller }) => ({ items: await listRepositories(db, caller) }),
   }),
   endpoint({
@@ -45,7 +45,7 @@ export const SOURCES = [
     method: "GET",
     path: "/webhooks",
     summary: "List webhooks, with their latest deliveries",
-    reply: itemsOf(WebhookView),
+    reply: itemsReply(WebhookView),
     handle: async ({ db, caller }) => ({ items: await listWebhooks(db, caller) }),
   }),
   endpoint({
@@ -55,7 +55,8 @@ export const SOURCES = [
     body: NewWebhook,
     reply: z.object({ id: z.string(), secret: z.string().describe("Shown only now") }),
     status: 201,
-    handle: ({ db, caller, body, request }) => addWebhook(db, caller, body, originOf(request.headers).origin),
+    handle: ({ db, caller, body, request }) =>
+      addWebhook(db, caller, body, readOrigin(request.headers).origin),
   }),
   endpoint({
     method: "DELETE",

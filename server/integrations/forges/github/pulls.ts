@@ -44,7 +44,7 @@ export function readPull(
   const records: EvidenceInput[] = [];
   let lastTry: string | null = null;
 
-  for (const [index, { head, at }] of triesOf(story).entries()) {
+  for (const [index, { head, at }] of listTries(story).entries()) {
     const owner = owners.get(head) ?? (head === pull.head.sha ? owners.get(merge ?? "") : undefined);
     const attempt = owner ?? (agent && `github:${repository.id}:${head}`);
     if (!attempt) continue;
@@ -64,7 +64,7 @@ export function readPull(
         links: [{ kind: "pull_request", ref: `#${pull.number}`, url: pull.html_url }],
       });
     }
-    records.push(...verificationsOf(checks.get(head) ?? [], { project, attempt }, notes));
+    records.push(...toVerifications(checks.get(head) ?? [], { project, attempt }, notes));
   }
 
   if (lastTry && pull.closed_at) {
@@ -95,7 +95,7 @@ export function judgementBy(pull: Pull, judged: Judged): EvidenceInput {
 }
 
 /** Each head that CI ran on, in order. A pull request that ended has its last head as a try in any case. */
-function triesOf({ pull, checks }: PullStory): { head: string; at: string }[] {
+function listTries({ pull, checks }: PullStory): { head: string; at: string }[] {
   const tried = [...checks].flatMap(([head, runs]) => {
     const [at] = runs.map((run) => run.started_at ?? pull.created_at).sort();
     return at ? [{ head, at }] : [];
@@ -107,7 +107,7 @@ function triesOf({ pull, checks }: PullStory): { head: string; at: string }[] {
 }
 
 /** A check suite is a verifier, and each re-run of its checks is a further round. */
-function verificationsOf(
+function toVerifications(
   runs: CheckRun[],
   about: { project: string; attempt: string },
   notes: Notes,
@@ -136,7 +136,7 @@ function verificationsOf(
         verifier: { id: verifier, kind: "deterministic" },
         criteria: current.map(({ name, conclusion }) => ({
           key: nameOf(name),
-          state: stateOf(conclusion),
+          state: toCriterionState(conclusion),
           // Most workflows skip a job or two, and GitHub merges over those.
           required: conclusion !== "skipped" && conclusion !== "neutral",
         })),
@@ -150,7 +150,7 @@ function verificationsOf(
   });
 }
 
-function stateOf(conclusion: CheckRun["conclusion"]): CriterionState {
+function toCriterionState(conclusion: CheckRun["conclusion"]): CriterionState {
   if (conclusion === "success") return "passed";
   return conclusion === "failure" ? "failed" : "inconclusive";
 }

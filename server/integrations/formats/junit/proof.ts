@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import { idOf, sha256 } from "@/server/contract/ids";
+import { deriveId, sha256 } from "@/server/contract/ids";
 import { fitChangedFiles } from "@/server/contract/records/changed-files";
 import type { Counts, ProofResult } from "@/server/contract/records/proof";
 import type { EvidenceInput } from "@/server/contract/records/record";
-import { headOf, Notes, type Reading, type SourceFile } from "@/server/integrations/formats/reading";
+import { keepStart, Notes, type Reading, type SourceFile } from "@/server/integrations/formats/reading";
 import { type Case, isTroubled, type Report } from "@/server/integrations/formats/tests/report";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { parseReport } from "./report";
@@ -51,17 +51,17 @@ export function readJunit(files: SourceFile[], { writtenAt, ranAt, ...context }:
   const proof: ProofInput = {
     type: "proof",
     ...context,
-    id: idOf("junit", goal, commit ?? null, branch ?? null, run ?? null, ...contents),
+    id: deriveId("junit", goal, commit ?? null, branch ?? null, run ?? null, ...contents),
     occurredAt,
     // Orders two runs of one commit.
     requestedAt: occurredAt,
     ...fitChangedFiles(changedFiles ?? undefined),
-    ...findingsOf(reports, notes),
+    ...summarizeReports(reports, notes),
   };
   return { records: [proof], notes: notes.all(), warnings: reports.flatMap((report) => report.warnings) };
 }
 
-export function findingsOf(reports: Report[], notes: Notes): Findings {
+export function summarizeReports(reports: Report[], notes: Notes): Findings {
   const sum = (of: (report: Report) => number): number =>
     reports.reduce((total, report) => total + of(report), 0);
   const total = (name: keyof Counts): number => sum((report) => report.counts[name]);
@@ -80,20 +80,20 @@ export function findingsOf(reports: Report[], notes: Notes): Findings {
   const timed = reports.some((report) => report.durationMs !== null);
 
   return {
-    ...verdictOf(counts, reports),
+    ...judgeCounts(counts, reports),
     counts,
     durationMs: timed ? Math.round(sum((report) => report.durationMs ?? 0)) : undefined,
     cases: notes.list(troubles, "failing or flaky cases").map(({ name, suite, status, message, output }) => ({
       name: notes.text(name, "a test's name"),
       suite: notes.text(suite, "a suite's name") || undefined,
       status,
-      message: notes.storable(summaryOf(message || output?.trim() || ""), "a message") || undefined,
+      message: notes.storable(summarizeCase(message || output?.trim() || ""), "a message") || undefined,
     })),
-    payload: notes.payload(troubles.map(outputOf).join("\n\n"), "the failure output") || undefined,
+    payload: notes.payload(troubles.map(collectOutput).join("\n\n"), "the failure output") || undefined,
   };
 }
 
-function verdictOf(counts: Counts, reports: Report[]): Pick<Findings, "result" | "detail"> {
+function judgeCounts(counts: Counts, reports: Report[]): Pick<Findings, "result" | "detail"> {
   if (counts.failed + counts.errors > 0) return { result: "failed" };
   if (reports.some((report) => report.suiteErrors > 0))
     return { result: "failed", detail: "A suite reports an error outside its tests." };
@@ -106,11 +106,11 @@ function verdictOf(counts: Counts, reports: Report[]): Pick<Findings, "result" |
   };
 }
 
-function summaryOf(message: string): string {
+function summarizeCase(message: string): string {
   const text = stripVTControlCharacters(message);
-  return Buffer.byteLength(text) <= MESSAGE_BYTES_MAX ? text : `${headOf(text, MESSAGE_BYTES_MAX)}…`;
+  return Buffer.byteLength(text) <= MESSAGE_BYTES_MAX ? text : `${keepStart(text, MESSAGE_BYTES_MAX)}…`;
 }
 
-function outputOf({ name, suite, status, output = "" }: Case): string {
+function collectOutput({ name, suite, status, output = "" }: Case): string {
   return `${status.toUpperCase()} ${suite ? `${suite} › ` : ""}${name}\n${stripVTControlCharacters(output)}`;
 }

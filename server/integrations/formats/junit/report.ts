@@ -108,10 +108,10 @@ export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" =
     const finished = name === "testcase" ? cases.pop() : undefined;
     if (!finished) return;
     const isTodo = use === "run" && finished.results.some(({ type }) => type === "todo");
-    const each = toCase(finished, isTodo ? "skipped" : statusOf(finished), open);
+    const each = toCase(finished, isTodo ? "skipped" : readStatus(finished), open);
     countCase(counts, each.status);
     if (use === "run" || isTroubled(each)) report.cases.push(each);
-    const seconds = secondsOf(attributes.time ?? "");
+    const seconds = parseSeconds(attributes.time ?? "");
     if (seconds !== null) report.durationMs = (report.durationMs ?? 0) + seconds * 1000;
   });
 
@@ -166,7 +166,7 @@ function standsForFile({ name, suite }: Case, message: string): boolean {
   return LOAD_FAILURE.test(name) || LOAD_FAILURE.test(message);
 }
 
-function statusOf({ tag, results }: OpenCase): Case["status"] {
+function readStatus({ tag, results }: OpenCase): Case["status"] {
   const has = (name: string): boolean => results.some((result) => result.tag === name);
   if (has("error")) return "error";
   if (has("failure")) return "failed";
@@ -175,7 +175,7 @@ function statusOf({ tag, results }: OpenCase): Case["status"] {
 }
 
 /** Beside a dot, commas group thousands. Alone, a comma is the decimal mark. */
-function secondsOf(text: string): number | null {
+function parseSeconds(text: string): number | null {
   const seconds = Number(text.includes(".") ? text.replaceAll(",", "") : text.replace(",", "."));
   return text.trim() && seconds >= 0 && seconds < 1e7 ? seconds : null;
 }

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { missionFormats } from "@/server/integrations/formats/missions";
 import { groupBy } from "@/server/lib/collections";
-import { countBy, eventsOf, type Mission } from "@/server/rules/missions/mission";
+import { countBy, listEvents, type Mission } from "@/server/rules/missions/mission";
 import { inRounds, isGrave } from "@/server/rules/missions/reviews";
-import { lastMarks, signalsOf } from "@/server/rules/missions/signals";
-import { tallyOf } from "@/server/rules/missions/tally";
+import { computeSignals, lastMarks } from "@/server/rules/missions/signals";
+import { tallyMission } from "@/server/rules/missions/tally";
 import { corpusPath, hasCorpus } from "@/test/corpus";
 import { read } from "@/test/missions";
 
@@ -49,7 +49,7 @@ describe.skipIf(!hasCorpus)("real Geas folders", () => {
       ? { handoff: "implementation", review: "review", test: "verification", challenge: "challenger" }
       : { handoff: "implementer", review: "reviewer", test: "tester", challenge: "authority" };
     const ofKind = (kind: string) => reviews.filter((review) => review.kind === kind);
-    const events = missions.flatMap(eventsOf);
+    const events = missions.flatMap(listEvents);
 
     const common = {
       missions: missions.length,
@@ -77,7 +77,7 @@ describe.skipIf(!hasCorpus)("real Geas folders", () => {
           phase_level_evidence_files: files.length - evidence.length,
           events: events.length,
           events_by_type: tally(events.map(({ name }) => name)),
-          last_5_tasks: lastMarks(missions.map(tallyOf), "reviews", 5).map(({ name }) => name),
+          last_5_tasks: lastMarks(missions.map(tallyMission), "reviews", 5).map(({ name }) => name),
           per_mission: mapOf(missions, (mission) => {
             const { debt, gaps } = report("health", mission.key);
             return [
@@ -92,8 +92,9 @@ describe.skipIf(!hasCorpus)("real Geas folders", () => {
                   open_by_severity: debt.openBySeverity,
                   by_kind: debt.byKind,
                 },
-                debt_stagnation: signalsOf([tallyOf(mission)]).find(({ name }) => name === "debt_stagnation")
-                  ?.value,
+                debt_stagnation: computeSignals([tallyMission(mission)]).find(
+                  ({ name }) => name === "debt_stagnation",
+                )?.value,
                 gap_assessments: mission.gaps.length,
                 gap: {
                   file: `${gaps.key}.json`,
@@ -181,7 +182,7 @@ describe.skipIf(!hasCorpus)("real Guild folders", () => {
               verify: verifyOf(run) ?? null,
               loop_handoffs: loopsOf(run),
               lanes_by_status: lanes.length > 0 ? tally(lanes.map(({ stated }) => stated)) : null,
-              events: eventsOf(run).length,
+              events: listEvents(run).length,
               review_gates: mapOf(gates, ([gate, rounds]) => [
                 gate,
                 { rounds: rounds.length, last_verdict: rounds.at(-1)?.stated },

@@ -1,7 +1,7 @@
 import { parse as parseYaml } from "yaml";
 import type * as z from "zod";
 import { parseInput, parseJson } from "@/server/contract/parse";
-import { textOf } from "@/server/integrations/formats/reading";
+import { decodeText } from "@/server/integrations/formats/reading";
 import type { Folder } from "./folder";
 import { type Markdown, parseMarkdown, plainText } from "./markdown";
 
@@ -27,7 +27,7 @@ export class Files {
   /** Null for a file that is absent, or unreadable. */
   text<Value>(file: string, read: (text: string) => Value, limit?: number): Value | null {
     if (!this.folder.has(file) && !this.folder.lists(file)) return null;
-    return this.attempt(file, () => read(textOf({ path: file, bytes: this.folder.bytes(file, limit) })));
+    return this.attempt(file, () => read(decodeText({ path: file, bytes: this.folder.bytes(file, limit) })));
   }
 
   json<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | null {

@@ -21,7 +21,7 @@ export class Folder {
       this.root = realpathSync(path);
       readdirSync(this.root);
     } catch (error) {
-      throw unreadable(path, `it cannot be read as a folder (${codeOf(error)}). Check the path.`);
+      throw unreadable(path, `it cannot be read as a folder (${readErrorCode(error)}). Check the path.`);
     }
   }
 
@@ -79,7 +79,7 @@ export class Folder {
     try {
       return readFileSync(found.real);
     } catch (error) {
-      throw new Error(`it cannot be opened (${codeOf(error)})`);
+      throw new Error(`it cannot be opened (${readErrorCode(error)})`);
     }
   }
 
@@ -110,7 +110,7 @@ export class Folder {
       const real = realpathSync(place);
       return this.holds(real) ? { real, stats: statSync(real) } : "outside";
     } catch (error) {
-      return ["ENOENT", "ENOTDIR"].includes(codeOf(error)) ? "absent" : "outside";
+      return ["ENOENT", "ENOTDIR"].includes(readErrorCode(error)) ? "absent" : "outside";
     }
   }
 
@@ -122,14 +122,17 @@ export class Folder {
       const names = entries.map(({ name }) => name).filter((name) => !name.startsWith("._"));
       return names.sort(BY_NUMBER.compare).map((name) => posix.join(path, name));
     } catch (error) {
-      throw unreadable(found.real, `the folder cannot be listed (${codeOf(error)}). Check its permissions.`);
+      throw unreadable(
+        found.real,
+        `the folder cannot be listed (${readErrorCode(error)}). Check its permissions.`,
+      );
     }
   }
 }
 
 const BY_NUMBER = new Intl.Collator("en", { numeric: true });
 
-function codeOf(error: unknown): string {
+function readErrorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? "unknown error";
 }
 

@@ -69,19 +69,19 @@ export function sectionsNamed({ sections }: Markdown, title: RegExp): Section[] 
   return sections.filter((section) => title.test(section.title));
 }
 
-export function itemsOf(sections: Section[]): Tokens.ListItem[] {
+export function listItems(sections: Section[]): Tokens.ListItem[] {
   return sections.flatMap(({ tokens }) =>
     tokens.flatMap((token) => (token.type === "list" ? token.items : [])),
   );
 }
 
 /** The outermost bullets, each with the lines that it wraps onto. */
-export function bulletsOf(sections: Section[]): string[] {
-  return itemsOf(sections).map(({ text }) => oneLine(text));
+export function readBullets(sections: Section[]): string[] {
+  return listItems(sections).map(({ text }) => oneLine(text));
 }
 
 /** Each row of each table, by its column's name in lower case and without spaces. */
-export function rowsOf(sections: Section[]): Record<string, string>[] {
+export function readTableRows(sections: Section[]): Record<string, string>[] {
   const tables = sections.flatMap(({ tokens }) => tokens.filter((token) => token.type === "table"));
   return tables.flatMap(({ header, rows }) =>
     rows.map((row) =>
@@ -91,7 +91,7 @@ export function rowsOf(sections: Section[]): Record<string, string>[] {
 }
 
 /** The source of these sections, without their headings and code. */
-export function proseOf(sections: Section[]): string {
+export function readProse(sections: Section[]): string {
   const tokens = sections
     .flatMap((section) => section.tokens)
     .filter(({ type }) => type !== "code" && type !== "hr");

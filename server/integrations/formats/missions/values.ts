@@ -24,7 +24,7 @@ export const Figure = optional(z.number(), (value) => (typeof value === "string"
 export const Flag = optional(z.union([z.boolean(), z.stringbool()]));
 
 export const When = Word.transform((text, context) => {
-  const time = timeOf(text);
+  const time = readTime(text);
   if (text !== null && time === null)
     context.addIssue(`must be a time such as 2026-12-01T10:00:00Z, not "${text}"`);
   return time;
@@ -90,7 +90,7 @@ export function squeezed(name: string): string {
 }
 
 /** These tools work in UTC, so that is the zone of a time that names none. */
-export function timeOf(text: string | null | undefined): string | null {
+export function readTime(text: string | null | undefined): string | null {
   if (!text) return null;
   const iso = text.trim().replace(/^(\d{4})[/.](\d\d)[/.](\d\d)/, "$1-$2-$3");
   const time = parseTime(iso) ?? parseTime(`${iso}Z`) ?? parseTime(`${iso}T00:00Z`);
@@ -101,7 +101,7 @@ export function timeOf(text: string | null | undefined): string | null {
 export function timeIn(name: string): string | null {
   const [, year, month, day, hour = "00", minute = "00", second = "00"] =
     /(?:^|-)(20\d\d)-?(\d\d)-?(\d\d)(?:-(\d\d)(\d\d)(\d\d))?(?:-|$)/.exec(name) ?? [];
-  return year ? timeOf(`${year}-${month}-${day}T${hour}:${minute}:${second}`) : null;
+  return year ? readTime(`${year}-${month}-${day}T${hour}:${minute}:${second}`) : null;
 }
 
 /** Maps a source's word to ours. `words` lists, for each of ours, those that mean it. */

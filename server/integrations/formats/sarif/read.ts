@@ -1,5 +1,5 @@
 import { severityRank } from "@/server/contract/fields";
-import { digest, idOf } from "@/server/contract/ids";
+import { deriveId, digest } from "@/server/contract/ids";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { SCAN_RESULTS_MAX, type ScanCounts, type ScanResult } from "@/server/contract/records/scan";
 import { readJson } from "@/server/integrations/formats/json";
@@ -31,12 +31,12 @@ export function readSarif(files: SourceFile[], context: ScanContext): Reading {
     if (log.runs.length === 0) notes.add(`${file.path} has no run, so it gave no scan.`);
     return log.runs;
   });
-  const scans = groupBy(runs, (run) => JSON.stringify([run.tool.driver.name, categoryOf(run)]));
-  const records = [...scans.values()].map((group) => scanOf(group as [Run, ...Run[]], context, notes));
+  const scans = groupBy(runs, (run) => JSON.stringify([run.tool.driver.name, readCategory(run)]));
+  const records = [...scans.values()].map((group) => toScanRecord(group as [Run, ...Run[]], context, notes));
   return { records, notes: notes.all() };
 }
 
-function scanOf(runs: [Run, ...Run[]], context: ScanContext, notes: Notes): EvidenceInput {
+function toScanRecord(runs: [Run, ...Run[]], context: ScanContext, notes: Notes): EvidenceInput {
   const [first] = runs;
   const { driver } = first.tool;
   const name = (value: string | null | undefined, what: string): string | null =>
@@ -61,18 +61,18 @@ function scanOf(runs: [Run, ...Run[]], context: ScanContext, notes: Notes): Evid
     occurredAt: ended > 0 ? formatTime(ended) : context.occurredAt,
     tool: notes.name(driver.name, "a tool's name"),
     toolVersion: name(driver.semanticVersion ?? driver.version, "a version"),
-    category: name(categoryOf(first), "a category"),
+    category: name(readCategory(first), "a category"),
     resource: context.resource,
     commit: name(first.versionControlProvenance?.[0]?.revisionId, "a commit") ?? context.commit,
     complete: finished && open.length <= SCAN_RESULTS_MAX,
-    counts: countsOf(resolved),
+    counts: countResults(resolved),
     results: open.slice(0, SCAN_RESULTS_MAX),
   };
-  return { ...scan, id: idOf("sarif", digest(scan)) };
+  return { ...scan, id: deriveId("sarif", digest(scan)) };
 }
 
 /** An automation id is a category, a slash, and the name of this one run. */
-function categoryOf(run: Run): string {
+function readCategory(run: Run): string {
   return (run.automationDetails?.id ?? "").split("/").slice(0, -1).join("/");
 }
 
@@ -88,7 +88,7 @@ function openResults(resolved: Resolved[], notes: Notes): ScanResult[] {
   );
   const results = [...alike.values()].flatMap((group) =>
     sortBy(group, ({ file, line }) => [file ?? "", line ?? 0]).map((result, order) => ({
-      key: idOf("result", result.identity, order),
+      key: deriveId("result", result.identity, order),
       rule: result.rule && notes.name(result.rule, "a rule's id"),
       severity: result.severity,
       message: excerpt(result.message, "a message"),
@@ -99,7 +99,7 @@ function openResults(resolved: Resolved[], notes: Notes): ScanResult[] {
   return sortBy(results, ({ severity, key }) => [severityRank(severity), key]);
 }
 
-function countsOf(resolved: Resolved[]): ScanCounts {
+function countResults(resolved: Resolved[]): ScanCounts {
   const counts = { results: resolved.length, error: 0, warning: 0, note: 0, none: 0, suppressed: 0 };
   for (const { level, suppressed } of resolved) {
     counts[level]++;

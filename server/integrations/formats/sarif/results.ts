@@ -45,8 +45,8 @@ export function resolveResults(run: Run, root: string | null): Resolved[] {
     );
     const found = {
       rule: id || rule?.id || null,
-      message: messageOf(result, rule, run.tool.driver),
-      ...placeOf(result, run, root),
+      message: readMessage(result, rule, run.tool.driver),
+      ...readLocation(result, run, root),
     };
     const prints = [result.fingerprints, result.partialFingerprints].find((each) =>
       Object.values(each ?? {}).some((print) => print && print !== NO_FINGERPRINT),
@@ -92,7 +92,7 @@ function scored({ properties }: Rule | Result): Severity | null {
   return score >= 4 ? "medium" : "low";
 }
 
-function messageOf({ message }: Result, rule: Rule | undefined, driver: Component): string | null {
+function readMessage({ message }: Result, rule: Rule | undefined, driver: Component): string | null {
   const id = message?.id ?? "";
   const template =
     message?.text ??
@@ -102,7 +102,7 @@ function messageOf({ message }: Result, rule: Rule | undefined, driver: Componen
   return template?.replace(/\{(\d+)\}/g, (whole, index) => message?.arguments?.[index] ?? whole) ?? null;
 }
 
-function placeOf(result: Result, run: Run, root: string | null): Pick<Resolved, "file" | "line"> {
+function readLocation(result: Result, run: Run, root: string | null): Pick<Resolved, "file" | "line"> {
   const { artifactLocation: artifact, region } = result.locations?.[0]?.physicalLocation ?? {};
   const uri = artifact?.uri ?? run.artifacts?.[artifact?.index ?? -1]?.location?.uri ?? null;
   const line = region?.startLine ?? 0;

@@ -1,19 +1,19 @@
 import type { ReviewKind } from "@/server/contract/records/mission/checks";
 import type { Signal } from "@/server/contract/records/mission/state";
 import { distinct, groupBy } from "@/server/lib/collections";
-import { debtOf, gravestFirst } from "@/server/rules/missions/debt";
+import { gravestFirst, summarizeDebt } from "@/server/rules/missions/debt";
 import { latest, type Mission } from "@/server/rules/missions/mission";
 import { currentReviews } from "@/server/rules/missions/reviews";
 import {
-  blockersOf,
-  conflictsOf,
   describeBlocker,
   isFinished,
-  statusOf,
+  listBlockers,
+  listConflicts,
+  missionStatus,
   tasksInOrder,
 } from "@/server/rules/missions/tasks";
 import { type Basis, heading, list, type Report, table, text, when } from "./layout";
-import { decisionsOf, type Happening } from "./summary";
+import { type Happening, listDecisions } from "./summary";
 
 type Finished = {
   task: string;
@@ -36,13 +36,14 @@ export type Briefing = {
 
 export function briefing(basis: Basis): Report<Briefing> {
   const { mission } = basis;
-  const status = statusOf(mission);
+  const status = missionStatus(mission);
   const finished = finishedTasks(mission);
   const open = gravestFirst(mission.debt).filter((item) => item.status === "open");
-  const openDebt = debtOf(mission) && open.map(({ key, title, severity }) => ({ key, title, severity }));
+  const openDebt =
+    summarizeDebt(mission) && open.map(({ key, title, severity }) => ({ key, title, severity }));
   const since = basis.since ?? previousBriefing(mission);
-  const decisions = decisionsOf(mission).filter(({ at }) => !since || (at ?? "") > since);
-  const risks = risksOf(mission);
+  const decisions = listDecisions(mission).filter(({ at }) => !since || (at ?? "") > since);
+  const risks = listRisks(mission);
   const signals = basis.signals.filter(({ triggered }) => triggered);
   const unknown = basis.signals.filter(({ value }) => value === null).length;
   return {
@@ -109,7 +110,7 @@ function finishedTasks(mission: Mission): Finished[] {
 function previousBriefing(mission: Mission): string | null {
   const end =
     latest(
-      [...decisionsOf(mission), ...mission.task.map(({ occurredAt }) => ({ at: occurredAt }))].map(
+      [...listDecisions(mission), ...mission.task.map(({ occurredAt }) => ({ at: occurredAt }))].map(
         ({ at }) => at,
       ),
     ) ?? "";
@@ -119,13 +120,13 @@ function previousBriefing(mission: Mission): string | null {
   return latest(times.filter((time) => time < end));
 }
 
-function risksOf(mission: Mission): string[] {
+function listRisks(mission: Mission): string[] {
   const phase = mission.phase.at(-1);
   return distinct([
-    ...blockersOf(mission)
+    ...listBlockers(mission)
       .filter(({ kind }) => kind !== "waiting")
       .map((blocker) => `${describeBlocker(blocker)}.`),
-    ...conflictsOf(mission),
+    ...listConflicts(mission),
     ...(phase?.unmet ?? []).map((criterion) => `Not met in ${phase?.name}: ${criterion}`),
     ...(phase?.risks ?? []).map(({ summary }) => summary),
     ...tasksInOrder(mission).flatMap(({ key, risks }) => risks.map((risk) => `${key}: ${risk}`)),

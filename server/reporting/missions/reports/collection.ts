@@ -1,13 +1,13 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import { distinct, groupBy } from "@/server/lib/collections";
-import { type Collection, collect, outputsOf } from "@/server/rules/missions/collection";
+import { type Collection, collect, listOutputs } from "@/server/rules/missions/collection";
 import { describeMismatch, type Integrity } from "@/server/rules/missions/integrity";
-import { countBy, holding, type Mission, ratio } from "@/server/rules/missions/mission";
+import { countBy, keepTrueSentences, type Mission, ratio } from "@/server/rules/missions/mission";
 import {
   type Blocker,
-  blockersOf,
   describeBlocker,
   isFinished,
+  listBlockers,
   tasksInOrder,
 } from "@/server/rules/missions/tasks";
 import { type Basis, heading, list, percent, type Report, section, table, text, words } from "./layout";
@@ -48,11 +48,11 @@ export type CollectionReport = Omit<Collection, "status"> & {
 
 export function collection({ mission }: Basis): Report<CollectionReport> {
   const { status, ...collected } = collect(mission);
-  const outputs = groupBy(outputsOf(mission), ({ task }) => task);
+  const outputs = groupBy(listOutputs(mission), ({ task }) => task);
   const known = new Set<string | null>(mission.task.map(({ key }) => key));
-  const blockers = blockersOf(mission);
+  const blockers = listBlockers(mission);
   const aligned = ratio(mission.task.length - collected.gaps.length, mission.task.length);
-  const nextSteps = stepsOf(mission, { status, ...collected });
+  const nextSteps = listSteps(mission, { status, ...collected });
   const values: CollectionReport = {
     summary: { total: mission.task.length, byStatus: countBy(mission.task, (task) => task.status) },
     tasks: tasksInOrder(mission).map(({ key, title, owner, status }) => ({
@@ -74,7 +74,7 @@ export function collection({ mission }: Basis): Report<CollectionReport> {
         ({ kind, key }) => kind === "manifest" || !mission.manifest.some((manifest) => manifest.key === key),
       )
       .map(({ key, kind, task, by, summary }) => ({ file: key, type: kind, task, by, summary })),
-    outputsWithoutTask: outputsOf(mission)
+    outputsWithoutTask: listOutputs(mission)
       .filter(({ task }) => !known.has(task))
       .map(({ key }) => key),
     ...collected,
@@ -101,7 +101,7 @@ export function collection({ mission }: Basis): Report<CollectionReport> {
       },
     },
   };
-  return { values, blocks: blocksOf(values) };
+  return { values, blocks: layOut(values) };
 }
 
 function idleTasks(mission: Mission, blockers: Blocker[]): Idle[] {
@@ -113,7 +113,7 @@ function idleTasks(mission: Mission, blockers: Blocker[]): Idle[] {
   });
 }
 
-function stepsOf(mission: Mission, { integrity, gaps, confidence }: Collection): string[] {
+function listSteps(mission: Mission, { integrity, gaps, confidence }: Collection): string[] {
   if (integrity.mismatches.length > 0) {
     return [
       `Do not go on to synthesis. Restore or deliver again: ${distinct(integrity.mismatches.map(({ file }) => file)).join(", ")}.`,
@@ -125,7 +125,7 @@ function stepsOf(mission: Mission, { integrity, gaps, confidence }: Collection):
   if (unfinished.length > 0 && unfinished.length === mission.task.length) {
     return [`No task is completed yet. Wait for: ${keys(unfinished)}.`];
   }
-  return holding([
+  return keepTrueSentences([
     [unfinished.length, `Wait for the unfinished tasks: ${keys(unfinished)}.`],
     [failed.length, `Redo the failed tasks: ${keys(failed)}.`],
     [gaps.length, `Ask for the missing outputs of: ${gaps.map(({ taskId }) => taskId).join(", ")}.`],
@@ -155,7 +155,7 @@ function integrityBlocks({ state, verified, total, rate, mismatches, unverified 
   ];
 }
 
-function blocksOf(values: CollectionReport): Block[] {
+function layOut(values: CollectionReport): Block[] {
   const { summary, tasks, gaps, confidence, alignment } = values;
   const { next_action, ...handoff } = values.handoff;
   const yaml = (fields: object, indent: string): string[] =>

@@ -1,13 +1,13 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import type { Debt, Signal } from "@/server/contract/records/mission/state";
-import { debtOf, type Gaps, gapsOf } from "@/server/rules/missions/debt";
+import { type Gaps, summarizeDebt, summarizeGaps } from "@/server/rules/missions/debt";
 import { type Basis, counted, heading, list, percent, type Report, section, table, text } from "./layout";
 
 export type Health = { signals: Signal[]; any_triggered: boolean; debt: Debt | null; gaps: Gaps | null };
 
 export function health({ mission, series, signals }: Basis): Report<Health> {
-  const debt = debtOf(mission);
-  const gaps = gapsOf(mission);
+  const debt = summarizeDebt(mission);
+  const gaps = summarizeGaps(mission);
   const triggered = signals.filter((signal) => signal.triggered);
   const unknown = signals.filter(({ value }) => value === null).length;
   const rows = signals.map(({ name, value, threshold, triggered, detail }) => [

@@ -1,7 +1,7 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
 import { compareClaims } from "@/server/rules/missions/claims";
-import { signalsOf } from "@/server/rules/missions/signals";
+import { computeSignals } from "@/server/rules/missions/signals";
 import { briefing } from "./briefing";
 import { collection } from "./collection";
 import { health } from "./health";
@@ -21,9 +21,9 @@ const REPORTS: Record<ReportKind, [title: string, compute: (basis: Basis) => Rep
 
 export type FullReport = { title: string; values: Record<string, unknown>; blocks: Block[] };
 
-export function reportOf(kind: ReportKind, request: Omit<Basis, "signals">): FullReport {
+export function buildReport(kind: ReportKind, request: Omit<Basis, "signals">): FullReport {
   const { mission, series, asOf } = request;
-  const signals = signalsOf(series);
+  const signals = computeSignals(series);
   const [title, compute] = REPORTS[kind];
   const { values, blocks } = compute({ ...request, signals });
   const claims = compareClaims(mission, signals).filter(({ report }) => report === kind);

@@ -7,12 +7,12 @@ import {
 } from "@/server/contract/records/mission/lessons";
 import { distinct, groupBy } from "@/server/lib/collections";
 import {
-  lessonsOf,
-  significanceOf,
+  listLessons,
+  rateSignificance,
   verificationPassed,
   writtenReflection,
 } from "@/server/rules/missions/lessons";
-import { holding, type Mission } from "@/server/rules/missions/mission";
+import { keepTrueSentences, type Mission } from "@/server/rules/missions/mission";
 import {
   acrossRuns,
   oldestFirst,
@@ -57,7 +57,7 @@ function byKind<Value>(lessons: Lesson[], of: (group: Lesson[]) => Value): Recor
 }
 
 export function reflection({ mission, series }: Basis): Report<Reflection> {
-  const lessons = lessonsOf(mission);
+  const lessons = listLessons(mission);
   const runs = oldestFirst(series);
   const earlier = runs
     .slice(
@@ -70,14 +70,14 @@ export function reflection({ mission, series }: Basis): Report<Reflection> {
   const reflected =
     lessons.length > 0 || mission.handoff.length > 0 || mission.reflection.some((each) => each.lessons);
   const values: Reflection = {
-    significance: reflected ? significanceOf(lessons, earlier) : null,
+    significance: reflected ? rateSignificance(lessons, earlier) : null,
     unmet: unmetConditions(mission),
     proposals: byKind(lessons, (group) => group),
     proposal_counts: byKind(lessons, (group) => group.length),
     written: own
       ? {
           declared: own.significance,
-          computed: own.lessons && significanceOf(own.lessons, earlier),
+          computed: own.lessons && rateSignificance(own.lessons, earlier),
           proposal_counts: own.lessons && byKind(own.lessons, (group) => group.length),
           adversarial_review: own.adversarialReview,
         }
@@ -90,7 +90,7 @@ export function reflection({ mission, series }: Basis): Report<Reflection> {
   };
   return {
     values,
-    blocks: blocksOf(
+    blocks: layOut(
       values,
       series.some(({ skipped }) => skipped !== null),
     ),
@@ -100,7 +100,7 @@ export function reflection({ mission, series }: Basis): Report<Reflection> {
 function unmetConditions(mission: Mission): string[] {
   const counters = mission.head?.counters;
   const passed = verificationPassed(mission);
-  return holding([
+  return keepTrueSentences([
     [passed === null, "The mission has not been verified."],
     [passed === false, "Its verification did not pass."],
     [mission.handoff.length === 0, "No specialist handed anything off."],
@@ -112,7 +112,7 @@ function unmetConditions(mission: Mission): string[] {
   ]);
 }
 
-function blocksOf(values: Reflection, anyReflection: boolean): Block[] {
+function layOut(values: Reflection, anyReflection: boolean): Block[] {
   const { significance, unmet, proposals, written, skip_streak: streak } = values;
   const differs = written?.declared && written.declared !== significance;
   return [

@@ -2,14 +2,14 @@ import type { Part } from "@/server/contract/records/mission";
 import { REVIEW_MODES } from "@/server/contract/records/mission/checks";
 import type { Block } from "@/server/contract/records/mission/document";
 import { groupBy } from "@/server/lib/collections";
-import { type Adoption, adoptionOf } from "@/server/rules/missions/adoption";
+import { type Adoption, measureAdoption } from "@/server/rules/missions/adoption";
 import { type FinalReview, finalReview } from "@/server/rules/missions/final-review";
-import { holding, type Mission } from "@/server/rules/missions/mission";
+import { keepTrueSentences, type Mission } from "@/server/rules/missions/mission";
 import { type PhaseGate, phaseGate } from "@/server/rules/missions/phase-gate";
-import { currentReviews, type Loop, loopsOf, sourceOf } from "@/server/rules/missions/reviews";
+import { currentReviews, type Loop, listLoops, nameSource } from "@/server/rules/missions/reviews";
 import { type Recurrence, recurrences } from "@/server/rules/missions/series";
 import { mistakeHash } from "@/server/rules/missions/tally";
-import { isFinished, statusOf, tasksInOrder } from "@/server/rules/missions/tasks";
+import { isFinished, missionStatus, tasksInOrder } from "@/server/rules/missions/tasks";
 import {
   type Basis,
   counted,
@@ -49,7 +49,7 @@ export type ReviewReport = {
 };
 
 export function review({ mission, series }: Basis): Report<ReviewReport> {
-  const loops = loopsOf(mission);
+  const loops = listLoops(mission);
   const final = finalReview(mission);
   const missingPrerequisites = mission.artifact
     .filter(({ kind, present }) => kind === "prerequisite" && !present)
@@ -62,7 +62,7 @@ export function review({ mission, series }: Basis): Report<ReviewReport> {
       task,
       result: verdict === "inconclusive" ? "unproven" : shown(verdict),
     }));
-  const concerns = concernsOf(mission);
+  const concerns = listConcerns(mission);
   const unsettled = concerns.filter(
     ({ disposition, residual, flags }) =>
       (disposition === "open" && !residual) ||
@@ -72,7 +72,7 @@ export function review({ mission, series }: Basis): Report<ReviewReport> {
   const obstacles = [
     ...(final?.signOff === "DO NOT SHIP" || final?.signOff === null ? final.reasons : []),
     ...(final?.flags ?? []),
-    ...holding([
+    ...keepTrueSentences([
       [missingPrerequisites.length, `Prerequisites that are missing: ${missingPrerequisites.length}.`],
       [runs.some(({ result }) => result !== "passed"), "An integration check or a proof has not passed."],
       [unsettled.length, `Concerns that are not settled: ${unsettled.length}.`],
@@ -89,13 +89,13 @@ export function review({ mission, series }: Basis): Report<ReviewReport> {
     runs,
     concerns,
     phases: mission.phase.filter(({ metrics, recommended }) => metrics || recommended).map(phaseGate),
-    adoption: adoptionOf(mission),
+    adoption: measureAdoption(mission),
     recurring: recurrences(series).filter(({ missions }) => missions.includes(mission.key)),
     learnings: mission.proposal
       .filter(({ kind }) => kind === "learning")
       .map(({ title, confidence, scope }) => ({ title, confidence, scope })),
     closing: {
-      kind: statusOf(mission) === "complete" ? "execution_summary" : "handover",
+      kind: missionStatus(mission) === "complete" ? "execution_summary" : "handover",
       completed: tasks.filter(({ status }) => status === "completed").map(({ key }) => key),
       remaining: tasks.filter((task) => !isFinished(task) || task.status === "failed").map(({ key }) => key),
     },
@@ -111,7 +111,7 @@ export function review({ mission, series }: Basis): Report<ReviewReport> {
   };
 }
 
-function concernsOf(mission: Mission): Concern[] {
+function listConcerns(mission: Mission): Concern[] {
   const alike = groupBy(mission.concern, ({ summary }) => mistakeHash(summary));
   return mission.concern.map(({ summary, task, residual, severity, disposition, requirement }) => ({
     summary,
@@ -119,7 +119,7 @@ function concernsOf(mission: Mission): Concern[] {
     residual,
     severity,
     disposition,
-    flags: holding([
+    flags: keepTrueSentences([
       [(alike.get(mistakeHash(summary))?.length ?? 0) >= SYSTEMIC_AT, "It is systemic."],
       [requirement && disposition === "dismissed", `It bears on ${requirement}, so it cannot be dismissed.`],
     ]),
@@ -155,7 +155,7 @@ function finalBlocks({ final, exit, missingPrerequisites }: ReviewReport): Block
       "Findings",
       table(
         ["Severity", "Status", "Source", "Finding"],
-        findings.map((each) => [each.severity, each.status, sourceOf(each), each.summary]),
+        findings.map((each) => [each.severity, each.status, nameSource(each), each.summary]),
       ),
       3,
     ),
@@ -178,7 +178,7 @@ function loopBlocks({ loops, modesNotRun, phases }: ReviewReport): Block[] {
       loops.flatMap((loop) =>
         [
           ...loop.flags,
-          ...holding([[loop.qualityDelta !== null, `The score moved by ${loop.qualityDelta}.`]]),
+          ...keepTrueSentences([[loop.qualityDelta !== null, `The score moved by ${loop.qualityDelta}.`]]),
         ].map((flag) => `${nameOf(loop)}: ${flag}`),
       ),
     ),

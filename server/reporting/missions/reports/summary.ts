@@ -1,6 +1,6 @@
 import type { EventKind } from "@/server/contract/records/mission/work";
 import { distinct, sortBy } from "@/server/lib/collections";
-import { countBy, eventsOf, type Mission } from "@/server/rules/missions/mission";
+import { countBy, listEvents, type Mission } from "@/server/rules/missions/mission";
 import { isFinished } from "@/server/rules/missions/tasks";
 import { type Basis, heading, list, type Report, section, table, text, when, words } from "./layout";
 
@@ -30,12 +30,12 @@ export function summary({ mission, since, until }: Basis): Report<Summary> {
   const all = happenings(mission);
   const topics = Object.keys(TITLES) as Topic[];
   const found = Object.fromEntries(topics.map((topic) => [topic, all[topic].filter(within)])) as typeof all;
-  const events = eventsOf(mission).filter(within);
+  const events = listEvents(mission).filter(within);
   const authored = [...mission.handoff, ...mission.review].map(({ occurredAt, by }) => ({
     at: occurredAt,
     agent: by,
   }));
-  const logged = eventsOf(mission).some(({ agent }) => agent);
+  const logged = listEvents(mission).some(({ agent }) => agent);
   const names = (logged ? events : authored.filter(within)).flatMap(({ agent }) => agent ?? []);
   const agents = sortBy(Object.entries(countBy(names, String)), ([agent, count]) => [-count, agent]);
   return {
@@ -68,7 +68,7 @@ export function summary({ mission, since, until }: Basis): Report<Summary> {
 }
 
 function fromLog(mission: Mission, kind: EventKind): Happening[] {
-  return eventsOf(mission)
+  return listEvents(mission)
     .filter((event) => event.kind === kind)
     .map(({ at, task, name, result }) => ({
       at,
@@ -121,7 +121,7 @@ function happenings(mission: Mission): Record<Topic, Happening[]> {
           what: `${task ?? "the mission"}: ${verdict ?? "unknown"}`,
         })),
     ),
-    decisions: decisionsOf(mission),
+    decisions: listDecisions(mission),
     escalations: filled(
       "escalation",
       [...new Map(escalations.map(({ task, occurredAt }) => [task, occurredAt]))].map(([task, at]) => ({
@@ -133,7 +133,7 @@ function happenings(mission: Mission): Record<Topic, Happening[]> {
   };
 }
 
-export function decisionsOf(mission: Mission): Happening[] {
+export function listDecisions(mission: Mission): Happening[] {
   const recorded = mission.mission_decision.map(({ occurredAt, task, summary, by, outcome }) => ({
     at: occurredAt,
     task,

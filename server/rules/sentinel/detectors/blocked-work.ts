@@ -1,7 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { cohortName } from "@/server/contract/wording";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 export const blockedWork: Detector<Subjects["outcome"]> = {
@@ -17,7 +17,7 @@ export const blockedWork: Detector<Subjects["outcome"]> = {
       detail: null,
       causes: [last.attemptId],
       evidence: [last.entry],
-      context: { ...contextOf(cohort), attemptId: last.attemptId, mission: last.mission },
+      context: { ...cohortContext(cohort), attemptId: last.attemptId, mission: last.mission },
       covers: null,
     };
   },

@@ -1,7 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { cohortName } from "@/server/contract/wording";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 export const criticalEvent: Detector<Subjects["attempt"]> = {
@@ -19,7 +19,7 @@ export const criticalEvent: Detector<Subjects["attempt"]> = {
       detail: latest.about,
       causes: events.map((event) => event.key),
       evidence: events.flatMap((event) => event.evidence),
-      context: { ...contextOf(cohort), attemptId: id, mission },
+      context: { ...cohortContext(cohort), attemptId: id, mission },
       covers: { cohorts: [cohort.id] },
     };
   },

@@ -36,7 +36,7 @@ export const DETECTORS: { [Kind in SubjectKind]: Detector<Subjects[Kind]>[] } = 
   signal: [healthSignal],
 };
 
-export function traitsOf(finding: { detector: string; subjectKind: string }): DetectorTraits {
+export function findDetector(finding: { detector: string; subjectKind: string }): DetectorTraits {
   const detectors: DetectorTraits[] = DETECTORS[finding.subjectKind as SubjectKind] ?? [];
   return (
     detectors.find(({ name }) => name === finding.detector) ?? {

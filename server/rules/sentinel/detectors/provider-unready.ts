@@ -1,6 +1,6 @@
 import type { Observation } from "@/db/schema/sentinel";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 export const providerUnready: Detector<Subjects["model"]> = {
@@ -16,7 +16,7 @@ export const providerUnready: Detector<Subjects["model"]> = {
       detail: null,
       causes: ["unready"],
       evidence: [provider.entry],
-      context: contextOf(cohort),
+      context: cohortContext(cohort),
       covers: null,
     };
   },

@@ -2,7 +2,7 @@ import type { Observation } from "@/db/schema/sentinel";
 import { cohortName } from "@/server/contract/wording";
 import { DAY } from "@/server/lib/time";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 const TRIES_IN_A_LOOP = 3;
@@ -22,7 +22,7 @@ export const retryLoop: Detector<Subjects["outcome"]> = {
       detail: null,
       causes: ["retrying"],
       evidence: [last.entry],
-      context: { ...contextOf(cohort), attemptId: last.attemptId, mission: last.mission },
+      context: { ...cohortContext(cohort), attemptId: last.attemptId, mission: last.mission },
       covers: null,
     };
   },

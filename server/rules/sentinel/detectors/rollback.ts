@@ -1,7 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { cohortName } from "@/server/contract/wording";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 const PASSES_TO_RECOVER = 10;
@@ -21,7 +21,7 @@ export const rollback: Detector<Subjects["attempt"]> = {
       detail: `Attempt ${key}${latest.by ? `, by ${latest.by}` : ""}`,
       causes: rollbacks,
       evidence: [latest.entry],
-      context: { ...contextOf(cohort), attemptId: id, mission },
+      context: { ...cohortContext(cohort), attemptId: id, mission },
       covers: { cohorts: [cohort.id] },
     };
   },

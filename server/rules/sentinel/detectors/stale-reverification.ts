@@ -1,7 +1,7 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { DAY } from "@/server/lib/time";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 export const REVIEW_PATIENCE = 2 * DAY;
@@ -18,7 +18,7 @@ export const staleReverification: Detector<Subjects["attempt"]> = {
       detail: null,
       causes: ["waiting"],
       evidence: [report.entry],
-      context: { ...contextOf(cohort), attemptId: id, mission },
+      context: { ...cohortContext(cohort), attemptId: id, mission },
       covers: null,
     };
   },

@@ -2,7 +2,7 @@ import type { Observation } from "@/db/schema/sentinel";
 import { cohortName, plural } from "@/server/contract/wording";
 import { DAY } from "@/server/lib/time";
 import type { Detector } from "@/server/rules/sentinel/detector";
-import { contextOf } from "@/server/rules/sentinel/observation";
+import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
 
 export const GAP_PATIENCE = DAY;
@@ -21,7 +21,7 @@ export const verificationGap: Detector<Subjects["cohort"]> = {
       detail: null,
       causes: ["waiting"],
       evidence,
-      context: contextOf(cohort),
+      context: cohortContext(cohort),
       covers: null,
     };
   },

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as z from "zod";
 import type { Draft, Series } from "@/server/integrations/formats/missions/draft";
 import { type Folder, stem } from "@/server/integrations/formats/missions/folder";
-import { shape, timeIn, timeOf, Word } from "@/server/integrations/formats/missions/values";
+import { readTime, shape, timeIn, Word } from "@/server/integrations/formats/missions/values";
 import { unreadable } from "@/server/integrations/formats/reading";
 import { readDeliverables, readManifest, readOutput } from "./outputs";
 import { readReport } from "./report";
@@ -112,7 +112,7 @@ function readCommits(draft: Draft, asked: boolean): void {
   );
   for (const line of log?.split("\n").filter(Boolean) ?? []) {
     const [key = "", time, summary] = line.split("\x1f");
-    draft.add({ type: "artifact", kind: "commit", key, file: ".git", at: timeOf(time), summary });
+    draft.add({ type: "artifact", kind: "commit", key, file: ".git", at: readTime(time), summary });
   }
 }
 

@@ -1,8 +1,8 @@
 import { sha256 } from "@/server/contract/ids";
 import type { Draft, Found } from "@/server/integrations/formats/missions/draft";
 import { stem } from "@/server/integrations/formats/missions/folder";
-import { bare, label, proseOf, sectionsNamed } from "@/server/integrations/formats/missions/markdown";
-import { all, Flag, shape, timeOf, When, Word } from "@/server/integrations/formats/missions/values";
+import { bare, label, readProse, sectionsNamed } from "@/server/integrations/formats/missions/markdown";
+import { all, Flag, readTime, shape, When, Word } from "@/server/integrations/formats/missions/values";
 import { statusOf, taskId, workerName } from "./tasks";
 
 const SUMMARY_LENGTH_MAX = 600;
@@ -21,8 +21,8 @@ export function readOutput(draft: Draft, file: string): void {
   const by = workerName(
     /^(worker|outputs)$/i.test(folder) ? said("worker|owner")?.split(/ [(—-]/)[0] : folder,
   );
-  const at = timeOf(said("completed(?: at)?"));
-  const task = taskOf(draft, stem(file), said("task id")?.split(/[ ,]/)[0]);
+  const at = readTime(said("completed(?: at)?"));
+  const task = findTask(draft, stem(file), said("task id")?.split(/[ ,]/)[0]);
   const known = draft.get("task", task ?? "");
   // With no list of tasks, the outputs are the only record of them.
   if (task && !known && draft.all("task").every((each) => each.file?.endsWith(".md"))) {
@@ -37,7 +37,7 @@ export function readOutput(draft: Draft, file: string): void {
   if (task && draft.get("task", task)) draft.task(task, { owner: known?.owner ?? by, at: known?.at ?? at });
   const summary =
     page &&
-    bare(proseOf(sectionsNamed(page, /summary|요약/i).slice(0, 1)).split("\n\n")[0] ?? "").slice(
+    bare(readProse(sectionsNamed(page, /summary|요약/i).slice(0, 1)).split("\n\n")[0] ?? "").slice(
       0,
       SUMMARY_LENGTH_MAX,
     );
@@ -51,7 +51,7 @@ export function readOutput(draft: Draft, file: string): void {
 }
 
 /** By the number in its name, then by its label, then by a phase in its name. */
-function taskOf(draft: Draft, name: string, labelled: string | undefined): string | undefined {
+function findTask(draft: Draft, name: string, labelled: string | undefined): string | undefined {
   const candidates = [/task-?(\d+)/i.exec(name)?.[1], labelled && taskId(labelled)].filter(
     (key) => key !== undefined,
   );

@@ -2,10 +2,10 @@ import type { Draft } from "@/server/integrations/formats/missions/draft";
 import {
   label,
   type Markdown,
-  proseOf,
+  readProse,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
-import { timeOf } from "@/server/integrations/formats/missions/values";
+import { readTime } from "@/server/integrations/formats/missions/values";
 
 /** No two real reports are laid out alike, so each value is looked for by its label, wherever that stands. */
 export function readReport(draft: Draft, file: string, page: Markdown): void {
@@ -14,14 +14,14 @@ export function readReport(draft: Draft, file: string, page: Markdown): void {
     const digits = /^\W*(\d+)(?![\d-])/.exec(said(names))?.[1];
     return digits === undefined ? undefined : Number(digits);
   };
-  const prose = (title: RegExp): string => proseOf(sectionsNamed(page, title));
+  const prose = (title: RegExp): string => readProse(sectionsNamed(page, title));
   const completed = "completed(?: tasks| phases)?|(?:tasks|phases) completed";
   const outOf = /^\W*\d+ ?(?:\/|of) ?(\d+)/.exec(said(completed))?.[1];
   const rate = /(\d+(?:\.\d+)?) ?(%)?/.exec(said("integrity(?:[ _]?(?:rate|score))?|verification[ _]?rate"));
   const allVerified = /\ball\b.{0,40}\b(verified|clear)\b/i.test(prose(/integrity/i));
   const noGaps = /^\W*(none|no gaps)\b/i.test(said("gaps(?: detected)?") || prose(/gaps/i));
   const gate = said("review[ _]?gate");
-  const generatedAt = timeOf(said("generated(?:[ _]?at)?"));
+  const generatedAt = readTime(said("generated(?:[ _]?at)?"));
   const claims = {
     "tasks.total": count("total(?: tasks| phases)") ?? (outOf && Number(outOf)),
     "tasks.completed": count(completed),

@@ -77,7 +77,7 @@ export function readEvents(series: Series, fallback: Draft | undefined): void {
     if (!events) continue;
     for (const draft of series.missions.values())
       draft.head.tracks = distinct([...(draft.head.tracks ?? []), "revalidations"]);
-    const owners = ownersOf(events, fallback?.key);
+    const owners = listOwners(events, fallback?.key);
     for (const [key, group] of groupBy(events.entries(), ([index]) => owners[index])) {
       const draft = series.missions.get(key ?? "");
       if (!draft) continue;
@@ -100,7 +100,7 @@ export function readEvents(series: Series, fallback: Draft | undefined): void {
 }
 
 /** Task events rarely name their mission. They follow its approved task list, but for the compiling of that list. */
-function ownersOf(events: Event[], fallback: string | undefined): (string | undefined)[] {
+function listOwners(events: Event[], fallback: string | undefined): (string | undefined)[] {
   let next = fallback;
   const upcoming = events
     .toReversed()

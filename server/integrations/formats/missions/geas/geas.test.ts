@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { eventsOf } from "@/server/rules/missions/mission";
+import { listEvents } from "@/server/rules/missions/mission";
 import { folderOf, read, readingOf, times } from "@/test/missions";
 
 const M1 = ".geas/missions/mission-20260101-a";
@@ -78,7 +78,7 @@ test("task events follow the approved list, and compiling belongs to the next on
   );
   expect(
     read("geas", { ...FILES, ".geas/state/events.jsonl": log }).missions.map((mission) =>
-      eventsOf(mission).map(({ name }) => name),
+      listEvents(mission).map(({ name }) => name),
     ),
   ).toEqual([
     ["task_compiled", "task_list_approved", "task_started"],
@@ -132,7 +132,7 @@ test("a bad line of the log is named, and the others count", () => {
     ".geas/state/events.jsonl": `${lines({ event_type: "recovery" })}\r\n\r\n{"cut`,
   });
   expect(notes).toEqual([expect.stringContaining("events.jsonl: line 3")]);
-  expect(eventsOf(mission())).toHaveLength(1);
+  expect(listEvents(mission())).toHaveLength(1);
 });
 
 test("a memory index in another form is named, and not read as empty", () => {

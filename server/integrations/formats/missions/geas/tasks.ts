@@ -145,7 +145,7 @@ function recordedChecks({
       kind: "gate",
       verdict: verdictOf(gate.verdict),
       stated: gate.verdict,
-      criteria: tiers.map(([key, { status }]) => ({ key, state: criterionOf(status) })),
+      criteria: tiers.map(([key, { status }]) => ({ key, state: toCriterionState(status) })),
       scores: gate.rubric_scores.flatMap(({ dimension, score }) =>
         dimension && score !== null ? { dimension, score } : [],
       ),
@@ -173,7 +173,7 @@ function recordedChecks({
   return checks;
 }
 
-export function criterionOf(result: string | null): CriterionState {
+export function toCriterionState(result: string | null): CriterionState {
   const verdict = verdictOf(result);
   return verdict === "passed" || verdict === "failed" ? verdict : "inconclusive";
 }

@@ -2,11 +2,11 @@ import { parseInput } from "@/server/contract/parse";
 import type { Draft, Found, Series } from "@/server/integrations/formats/missions/draft";
 import { stem } from "@/server/integrations/formats/missions/folder";
 import {
-  bulletsOf,
   label,
   type Markdown,
   oneLine,
-  proseOf,
+  readBullets,
+  readProse,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import {
@@ -18,7 +18,7 @@ import {
   Word,
 } from "@/server/integrations/formats/missions/values";
 import { DebtItem, debtFrom } from "./debt";
-import { criterionOf, statusOf } from "./tasks";
+import { statusOf, toCriterionState } from "./tasks";
 
 const Front = shape({
   name: Word,
@@ -47,7 +47,7 @@ export function readV3(series: Series): void {
       phase: current ? state.current_stage : null,
     };
     if (closing) {
-      const values = criteriaOf(closing).map(({ key, result }) => ({ name: key, value: result }));
+      const values = readCriteria(closing).map(({ key, result }) => ({ name: key, value: result }));
       draft.add({
         type: "claim",
         key: "mission-evidence",
@@ -83,12 +83,12 @@ function newest(draft: Draft, path: string, name: RegExp): Page | undefined {
 }
 
 function paragraph(page: Markdown, title: RegExp): string {
-  return oneLine(proseOf(sectionsNamed(page, title)));
+  return oneLine(readProse(sectionsNamed(page, title)));
 }
 
-function criteriaOf(page: Markdown): { key: string; result: string }[] {
+function readCriteria(page: Markdown): { key: string; result: string }[] {
   return sectionsNamed(page, /^(?:\w+-)?AC-\d+/i).flatMap((section) => {
-    const result = label(proseOf([section]), "result");
+    const result = label(readProse([section]), "result");
     return result ? [{ key: section.title, result }] : [];
   });
 }
@@ -117,7 +117,7 @@ function readTask(draft: Draft, path: string): void {
       stated: front.verdict,
     };
     const kind = kindOf(role);
-    const criteria = criteriaOf(page).map(({ key, result }) => ({ key, state: criterionOf(result) }));
+    const criteria = readCriteria(page).map(({ key, result }) => ({ key, state: toCriterionState(result) }));
     const round = Number(/\d+$/.exec(stem(file))?.[0]) || null;
     const part: Found = kind
       ? { ...common, type: "review", kind, round, criteria, verdict: verdictOf(front.verdict) }
@@ -126,7 +126,7 @@ function readTask(draft: Draft, path: string): void {
           type: "handoff",
           by: "implementer",
           status: "done",
-          changed: bulletsOf(sectionsNamed(page, /^changed outputs/i)),
+          changed: readBullets(sectionsNamed(page, /^changed outputs/i)),
         };
     draft.add(part);
   }

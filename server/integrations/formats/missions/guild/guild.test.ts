@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { conflictsOf } from "@/server/rules/missions/tasks";
+import { listConflicts } from "@/server/rules/missions/tasks";
 import { read } from "@/test/missions";
 
 const RUN = ".guild/runs/run-1";
@@ -82,7 +82,7 @@ test("sources that disagree are each shown", () => {
     stated: "in_progress",
     dependsOn: ["T1", "T2"],
   });
-  expect(conflictsOf(mission)).toEqual([
+  expect(listConflicts(mission)).toEqual([
     "The mission ended without finishing T3, T4.",
     "T1 is completed, but its last check by codex failed.",
   ]);

@@ -5,7 +5,7 @@ import { type Folder, stem } from "@/server/integrations/formats/missions/folder
 import {
   label,
   type Markdown,
-  proseOf,
+  readProse,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import {
@@ -156,7 +156,7 @@ function readHead(draft: Draft, path: string, slug: string | null | undefined): 
 function readPlan(draft: Draft, file: string, page: Markdown): void {
   draft.head.title = stem(file);
   for (const section of sectionsNamed(page, /^lane\b/i)) {
-    const text = proseOf([section]);
+    const text = readProse([section]);
     const task = label(text, "task-id");
     if (!task) continue;
     const dependsOn = dependenciesIn(label(text, "depends-on"));

@@ -4,11 +4,11 @@ import type { HandoffStatus, TaskStatus } from "@/server/contract/records/missio
 import type { Draft } from "@/server/integrations/formats/missions/draft";
 import { stem } from "@/server/integrations/formats/missions/folder";
 import {
-  bulletsOf,
   fenced,
   label,
   type Markdown,
-  proseOf,
+  readBullets,
+  readProse,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import { Sentences, shape, vocabulary, When, Word } from "@/server/integrations/formats/missions/values";
@@ -57,8 +57,8 @@ function readReceipt(draft: Draft, file: string, page: Markdown): void {
   const json = fenced(page, /guild\.handoff\.v2/i).at(-1);
   const envelope =
     json === undefined ? null : draft.attempt(file, () => parseInput(Envelope, parseJson(json)));
-  const prose = proseOf(page.sections);
-  const bullets = (title: RegExp): string[] => bulletsOf(sectionsNamed(page, title));
+  const prose = readProse(page.sections);
+  const bullets = (title: RegExp): string[] => readBullets(sectionsNamed(page, title));
   const task = envelope?.task_id ?? front.task_id ?? label(prose, "task-id");
   const known = draft.get("task", task ?? "");
   const by =

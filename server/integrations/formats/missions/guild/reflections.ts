@@ -4,10 +4,10 @@ import type { Draft, Found, Series } from "@/server/integrations/formats/mission
 import { stem } from "@/server/integrations/formats/missions/folder";
 import {
   bare,
-  bulletsOf,
   label,
   type Markdown,
-  proseOf,
+  readBullets,
+  readProse,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import {
@@ -103,7 +103,7 @@ export function readReflections(series: Series): void {
 function passageOn(page: Markdown, target: string): string | undefined {
   const plain = (text: string): string => squeezed(text).replaceAll(":", "");
   const sections = page.sections.filter(({ path }) => path.length > 1);
-  const passages = [...bulletsOf(sections), ...proseOf(sections).split("\n\n")];
+  const passages = [...readBullets(sections), ...readProse(sections).split("\n\n")];
   return passages.map(bare).find((passage) => plain(passage).includes(plain(target)));
 }
 
@@ -111,7 +111,7 @@ function passageOn(page: Markdown, target: string): string | undefined {
 function numberedProposals(page: Markdown): Found<"proposal">[] {
   return sectionsNamed(page, /^proposal R-\d+/i).map((each) => {
     const [, key = "", title] = /(R-\d+)\W*(.*)/i.exec(each.title) ?? [];
-    const prose = proseOf([each]);
+    const prose = readProse([each]);
     const passage = (name: string): string | undefined =>
       prose
         .split(new RegExp(`\\*\\*${name}:\\*\\*`, "i"))[1]

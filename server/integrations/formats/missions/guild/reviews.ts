@@ -4,11 +4,11 @@ import type { CriterionState } from "@/server/contract/records/attempt";
 import type { Draft, Found } from "@/server/integrations/formats/missions/draft";
 import { stem } from "@/server/integrations/formats/missions/folder";
 import {
-  bulletsOf,
   label,
   type Markdown,
-  proseOf,
-  rowsOf,
+  readBullets,
+  readProse,
+  readTableRows,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import { all, severityOf, shape, verdictOf, When, Word } from "@/server/integrations/formats/missions/values";
@@ -49,7 +49,7 @@ function readGate(draft: Draft, path: string): void {
       by,
       stated,
       verdict: verdictOf(stated),
-      findings: findingsOf(result),
+      findings: readFindings(result),
     });
   }
   const packet = folder.files(path, /^packet-\d+\.md$/i).at(-1);
@@ -66,7 +66,7 @@ function readGate(draft: Draft, path: string): void {
 }
 
 /** The two lists overlap. Only the second says what blocks. */
-function findingsOf({
+function readFindings({
   findings,
   blocking_findings: blocking,
   reviewer_host,
@@ -87,7 +87,7 @@ function findingsOf({
   }));
 }
 
-function markOf(text: string): CriterionState {
+function readMark(text: string): CriterionState {
   if (/[✗✘❌]|\bFAIL(ED)?\b/.test(text)) return "failed";
   return /[✓✔✅]|\bPASS(ED)?\b/.test(text) ? "passed" : "inconclusive";
 }
@@ -97,10 +97,10 @@ function readVerification(draft: Draft, file: string, page: Markdown): void {
   const stated = front.status ?? label(page.body, "overall status|final status");
   const headed = sectionsNamed(page, /^check \d/i).map((section) => ({
     key: section.title,
-    state: markOf(label(proseOf([section]), "check \\d+") ?? proseOf([section])),
+    state: readMark(label(readProse([section]), "check \\d+") ?? readProse([section])),
   }));
   const numbered = [...page.body.matchAll(/^\d+\w?\. ([^:\n]{1,80}): *([✓✔✗✘])/gm)].map(
-    ([, key = "", mark = ""]) => ({ key, state: markOf(mark) }),
+    ([, key = "", mark = ""]) => ({ key, state: readMark(mark) }),
   );
   const criteria = [...headed, ...numbered];
   draft.add({
@@ -120,15 +120,15 @@ function readRunReview(draft: Draft, file: string, page: Markdown): void {
   const front = parseInput(Front, page.front);
   const common = { type: "review", file, at: front.reviewed_at, by: "review" } as const;
   const stated = front.overall_verdict ?? label(page.body, "overall(?: run)? verdict");
-  const findings = bulletsOf(sectionsNamed(page, /^follow-?ups/i)).map((summary) => ({
+  const findings = readBullets(sectionsNamed(page, /^follow-?ups/i)).map((summary) => ({
     summary,
     severity: "low",
     stated: "non-blocking",
   }));
   draft.add({ ...common, key: "review", mode: "run", stated, verdict: verdictOf(stated), findings });
-  for (const row of rowsOf(page.sections).filter(({ taskid }) => draft.get("task", taskid ?? ""))) {
+  for (const row of readTableRows(page.sections).filter(({ taskid }) => draft.get("task", taskid ?? ""))) {
     const criteria = Object.entries(row).flatMap(([key, cell]) =>
-      key.startsWith("stage") ? { key, state: markOf(cell) } : [],
+      key.startsWith("stage") ? { key, state: readMark(cell) } : [],
     );
     const verdict = (["failed", "inconclusive", "passed"] as const).find((state) =>
       criteria.some((each) => each.state === state),

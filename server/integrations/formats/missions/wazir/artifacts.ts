@@ -17,7 +17,7 @@ import {
   When,
   Word,
 } from "@/server/integrations/formats/missions/values";
-import { modeOf, taskKey, verdictFrom } from "./reviews";
+import { readMode, taskKey, verdictFrom } from "./reviews";
 
 const PhaseReport = shape({
   phase_name: Word,
@@ -182,7 +182,7 @@ function readReview(draft: Draft, file: string, json: unknown): void {
     at: review.created_at,
     task,
     by: task ? "analysis" : review.role,
-    mode: modeOf(review.mode ?? (review.phase === "review" ? null : review.phase)),
+    mode: readMode(review.mode ?? (review.phase === "review" ? null : review.phase)),
     round: review.loop_number || null,
     stated: review.status,
     verdict: verdictFrom(findings, review.status) ?? (findings.length === 0 ? "passed" : null),

@@ -2,10 +2,10 @@ import type { Disposition } from "@/server/contract/records/mission/checks";
 import type { Found } from "@/server/integrations/formats/missions/draft";
 import {
   bare,
-  itemsOf,
   label,
-  proseOf,
-  rowsOf,
+  listItems,
+  readProse,
+  readTableRows,
   type Section,
 } from "@/server/integrations/formats/missions/markdown";
 import { severityOf, vocabulary } from "@/server/integrations/formats/missions/values";
@@ -116,7 +116,7 @@ export function findingsIn(sections: Section[], every = false): Finding[] {
     )?.[1];
     const round =
       Number(section.path.map((title) => /^pass (\d+)/i.exec(title)?.[1]).findLast(Boolean)) || null;
-    const prose = proseOf([section]);
+    const prose = readProse([section]);
     const own =
       section.path.length > 1 && !LEVEL_HEADING.test(section.title)
         ? findingFrom(section.title, prose, level)
@@ -124,7 +124,7 @@ export function findingsIn(sections: Section[], every = false): Finding[] {
     if (own?.severity && (own.stated !== level || LEVEL_HEADING.test(section.path.at(-2) ?? "")))
       return [own];
     const listed = every || /^(?:\w+ )?(findings|issues)\b/i.test(section.title);
-    const bullets = itemsOf([section]).map(({ text, checked }) => {
+    const bullets = listItems([section]).map(({ text, checked }) => {
       const [line = "", ...rest] = text.replace(/^\[[ x]\] /i, "").split(/\n(?=\s*(?:[-*] |\**\w+:))/);
       const finding = findingFrom(line, rest.join("\n"), level);
       return finding && checked ? { ...finding, status: "resolved" } : finding;
@@ -133,7 +133,7 @@ export function findingsIn(sections: Section[], every = false): Finding[] {
       token.type === "paragraph" ? token.text.split("\n") : [],
     );
     const found = [
-      ...distinct([...bullets, ...rowsOf([section]).map(findingInRow)]).filter(
+      ...distinct([...bullets, ...readTableRows([section]).map(findingInRow)]).filter(
         ({ severity }) => severity || listed,
       ),
       ...distinct(lines.filter((line) => !/^\W*note:/i.test(line)).map((line) => findingFrom(line))).filter(

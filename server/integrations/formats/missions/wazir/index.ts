@@ -3,10 +3,10 @@ import { parseInput } from "@/server/contract/parse";
 import type { Draft, Series } from "@/server/integrations/formats/missions/draft";
 import { type Folder, stem } from "@/server/integrations/formats/missions/folder";
 import {
-  bulletsOf,
   label,
   type Markdown,
-  proseOf,
+  readBullets,
+  readProse,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import { Sentences, shape, vocabulary, When, Word } from "@/server/integrations/formats/missions/values";
@@ -91,7 +91,7 @@ function readRun(draft: Draft, path: string): void {
 
 function readLearning(series: Series, file: string, page: Markdown): void {
   const front = parseInput(Learning, page.front);
-  const section = (title: RegExp): string => proseOf(sectionsNamed(page, title));
+  const section = (title: RegExp): string => readProse(sectionsNamed(page, title));
   const scope = ["roles", "stacks", "concerns"].flatMap(
     (name) => label(section(/^scope$/i), name)?.split(/, */) ?? [],
   );
@@ -100,8 +100,8 @@ function readLearning(series: Series, file: string, page: Markdown): void {
     key: stem(file),
     file,
     title: page.title?.replace(/^proposed learning: */i, "") ?? stem(file),
-    detail: section(/^learning$/i) || proseOf(page.sections),
-    evidence: [...front.evidence, ...bulletsOf(sectionsNamed(page, /^evidence$/i))],
+    detail: section(/^learning$/i) || readProse(page.sections),
+    evidence: [...front.evidence, ...readBullets(sectionsNamed(page, /^evidence$/i))],
     scope: [...scope, ...front.scope_roles, ...front.scope_stacks, ...front.scope_concerns],
     confidence: front.confidence ?? label(section(/^confidence$/i), "level"),
   });

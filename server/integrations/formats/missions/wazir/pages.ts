@@ -1,13 +1,13 @@
 import type { Draft } from "@/server/integrations/formats/missions/draft";
 import { stem } from "@/server/integrations/formats/missions/folder";
 import {
-  bulletsOf,
-  itemsOf,
   label,
+  listItems,
   type Markdown,
   oneLine,
-  proseOf,
-  rowsOf,
+  readBullets,
+  readProse,
+  readTableRows,
   sectionsNamed,
 } from "@/server/integrations/formats/missions/markdown";
 import { verdictOf } from "@/server/integrations/formats/missions/values";
@@ -45,7 +45,7 @@ function readAdoption(draft: Draft, file: string, page: Markdown): void {
 function readConcerns(draft: Draft, file: string, page: Markdown): void {
   for (const section of page.sections) {
     const residual = /residual/i.test(section.path.length > 1 ? section.title : stem(file));
-    const rows = rowsOf([section]);
+    const rows = readTableRows([section]);
     for (const { summary, severity, status } of findingsIn([section], true)) {
       const row = rows.find((cells) => Object.values(cells).includes(summary));
       const task = row?.task || /\btask[- ]\d+/i.exec(summary)?.[0];
@@ -69,8 +69,8 @@ function readConcerns(draft: Draft, file: string, page: Markdown): void {
 
 function readChecks(draft: Draft, file: string, page: Markdown): void {
   const lines = [
-    ...bulletsOf(page.sections),
-    ...rowsOf(page.sections).map((row) => Object.values(row).join(" | ")),
+    ...readBullets(page.sections),
+    ...readTableRows(page.sections).map((row) => Object.values(row).join(" | ")),
   ];
   const criteria = lines.flatMap((line) => {
     const [, key, result] = /^\W*([^:|]{1,100})[:|](?:.*\|)?\W*(pass|fail)(?:ed)?\b/i.exec(line) ?? [];
@@ -93,7 +93,7 @@ function readChecks(draft: Draft, file: string, page: Markdown): void {
 function readPlan(draft: Draft, file: string, page: Markdown): void {
   for (const section of sectionsNamed(page, /^task[- ]\d+/i)) {
     const [, number = "", title] = /(\d+)\W*(.*)/.exec(section.title) ?? [];
-    const dependsOn = label(proseOf([section]), "depends[ -]on|dependencies")
+    const dependsOn = label(readProse([section]), "depends[ -]on|dependencies")
       ?.match(/\d+/g)
       ?.map(taskKey);
     draft.task(taskKey(number), { file, title, dependsOn, owner: "executor" });
@@ -101,7 +101,7 @@ function readPlan(draft: Draft, file: string, page: Markdown): void {
 }
 
 function readChecklist(draft: Draft, file: string, page: Markdown): void {
-  const steps = itemsOf(page.sections).filter(({ task }) => task);
+  const steps = listItems(page.sections).filter(({ task }) => task);
   const unmet = steps
     .filter(({ checked }) => !checked)
     .map(({ text }) => oneLine(text.replace(/^\[ \]/, "")));

@@ -16,7 +16,7 @@ export function taskKey(name: string): string {
   return number ? `task-${String(Number(number)).padStart(3, "0")}` : name;
 }
 
-export function modeOf(name: string | null | undefined): string | null {
+export function readMode(name: string | null | undefined): string | null {
   const said = name?.toLowerCase().replaceAll("_", "-");
   return REVIEW_MODES.find((mode) => mode === said || `${mode}-review` === said) ?? said ?? null;
 }
@@ -38,7 +38,7 @@ export function readReview(draft: Draft, file: string, whole: Markdown): void {
     ? "task-review"
     : final
       ? "final"
-      : modeOf(front.mode ?? label(whole.body, "(?:review )?mode")?.split(" ")[0] ?? inName);
+      : readMode(front.mode ?? label(whole.body, "(?:review )?mode")?.split(" ")[0] ?? inName);
   const other = /codex|gemini|cross-model/.exec(name)?.[0];
   const tier = /reconcil/.test(name)
     ? "reconciliation"
