@@ -7,7 +7,7 @@ import { buildReport } from "@/server/reporting/missions/reports";
 import { toMarkdown } from "@/server/reporting/missions/reports/markdown";
 import type { Entry } from "@/server/rules/entry";
 import type { Mission } from "@/server/rules/missions/mission";
-import { deriveMissionState } from "@/server/rules/missions/standing";
+import { deriveMissionState } from "@/server/rules/missions/state";
 import { tallyMission } from "@/server/rules/missions/tally";
 import { folderWith } from "./command";
 import { NOW, sent } from "./history";

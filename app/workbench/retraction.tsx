@@ -5,7 +5,7 @@ import { sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import type { ActivityDetail } from "@/server/contract/replies/activity";
 import { RETRACTIONS } from "@/server/contract/requests/maintenance";
-import { previewRetraction } from "@/server/maintenance/preview";
+import { previewRetraction } from "@/server/maintenance/retraction-preview";
 
 type Props = { caller: Caller; scene: Scene; entry: ActivityDetail };
 

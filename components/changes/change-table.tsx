@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { joined } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { StatusOrLevel } from "@/components/standing";
+import { StatusOrLevel } from "@/components/status-or-level";
 import { Subject, Where } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Exact } from "@/components/time";

@@ -8,7 +8,7 @@ import { attempts } from "@/db/schema/verification";
 import type { Since } from "@/server/contract/replies/page";
 import { selectEntries } from "@/server/ledger/history";
 import { rowAt, type View } from "@/server/ledger/state";
-import { goalState } from "@/server/rules/proofs/standing";
+import { goalState } from "@/server/rules/proofs/summary";
 import { instant, toRef } from "./item";
 import { type Snapshot, visible } from "./snapshot";
 

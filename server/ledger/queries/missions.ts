@@ -3,7 +3,7 @@ import { type MissionRow, missions } from "@/db/schema/missions";
 import { loadHistories } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
 import { type View, validAt } from "@/server/ledger/state";
-import { deriveMissionState, type MissionState } from "@/server/rules/missions/standing";
+import { deriveMissionState, type MissionState } from "@/server/rules/missions/state";
 
 export type Member = Pick<MissionRow, "id" | "key" | "series" | "seriesId" | "tally" | "entry">;
 

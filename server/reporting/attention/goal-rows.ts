@@ -2,7 +2,7 @@ import type { Goal } from "@/db/schema/proofs";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { goalItem } from "@/server/reporting/proofs/item";
 import { goalTraits } from "@/server/reporting/proofs/list";
-import { goalState, isStale, staleAt } from "@/server/rules/proofs/standing";
+import { goalState, isStale, staleAt } from "@/server/rules/proofs/summary";
 import type { AttentionRow } from "./row";
 
 const DOUBTS = {

@@ -15,7 +15,7 @@ import { type Assessed, assess, projectStates } from "@/server/reporting/autonom
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { allGoals } from "@/server/reporting/proofs/item";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { goalState, isStale } from "@/server/rules/proofs/standing";
+import { goalState, isStale } from "@/server/rules/proofs/summary";
 import { stateAt } from "@/server/rules/sentinel/finding";
 
 /** One subject at one instant. It has changed when its label has. */

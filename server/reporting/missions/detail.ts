@@ -18,7 +18,7 @@ import { compareClaims } from "@/server/rules/missions/claims";
 import { collect } from "@/server/rules/missions/collection";
 import { gravestFirst, summarizeGaps } from "@/server/rules/missions/debt";
 import { checkName, currentReviews, inRounds } from "@/server/rules/missions/reviews";
-import type { MissionState } from "@/server/rules/missions/standing";
+import type { MissionState } from "@/server/rules/missions/state";
 import { listBlockers, listConflicts, tasksInOrder } from "@/server/rules/missions/tasks";
 import { findMission, missionItems } from "./item";
 import { fromMission, proposalItem, proposalsWhere } from "./proposals";

@@ -11,7 +11,7 @@ import { instant } from "@/server/reporting/item";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { authorizedKeys, once } from "@/server/reporting/snapshot";
 import { scheduleState } from "@/server/rules/proofs/schedule";
-import { goalState, isStale, listGoalReasons, staleAt } from "@/server/rules/proofs/standing";
+import { goalState, isStale, listGoalReasons, staleAt } from "@/server/rules/proofs/summary";
 
 /** Every goal that the caller may see, whatever the filter. */
 export const allGoals = once(async (snapshot): Promise<Goal[]> => {

@@ -9,7 +9,7 @@ import { annotated } from "@/server/reporting/annotations";
 import { countFacets, matchesFilters, type Traits, takePage } from "@/server/reporting/paging/in-memory";
 import type { List, Page } from "@/server/reporting/paging/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
-import { goalState, isStale } from "@/server/rules/proofs/standing";
+import { goalState, isStale } from "@/server/rules/proofs/summary";
 import { goalDetail } from "./detail";
 import { allGoals, goalItem } from "./item";
 

@@ -11,7 +11,7 @@ import { micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
 import type { Rules } from "@/server/rules/versions";
 import { checkId, checkName, inRounds, isOpen, type Review } from "./reviews";
-import type { MissionState } from "./standing";
+import type { MissionState } from "./state";
 
 const DETERMINISTIC = ["test", "gate", "integration"];
 

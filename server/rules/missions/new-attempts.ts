@@ -6,7 +6,7 @@ import type { Draft } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import type { Step } from "@/server/rules/step";
 import { type Derived, listFinishedTasks } from "./attempts";
-import type { MissionState } from "./standing";
+import type { MissionState } from "./state";
 
 /** The attempts, verifications and judgements that these missions imply and the ledger lacks. */
 export async function decideAttempts(

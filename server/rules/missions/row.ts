@@ -11,7 +11,7 @@ import { gravestFirst, summarizeDebt, summarizeGaps } from "./debt";
 import { finalReview } from "./final-review";
 import { checkIntegrity, describeMismatch } from "./integrity";
 import { countBy, lastActivity, type Mission } from "./mission";
-import type { MissionState } from "./standing";
+import type { MissionState } from "./state";
 import { tallyMission } from "./tally";
 import {
   describeBlocker,

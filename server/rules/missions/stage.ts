@@ -7,7 +7,7 @@ import { foldDecisions, foldSuggestions, type Suggested } from "./proposals";
 import { deriveMissionRow } from "./row";
 import { oldestFirst, seriesSuggestions, skipStreak } from "./series";
 import { computeSignals } from "./signals";
-import { deriveMissionState, type MissionState } from "./standing";
+import { deriveMissionState, type MissionState } from "./state";
 import { missionSuggestions } from "./suggestions";
 
 export async function missions(step: Step): Promise<void> {

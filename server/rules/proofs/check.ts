@@ -5,7 +5,7 @@ import { sameCommit } from "@/server/lib/commits";
 import type { GoalCheck } from "@/server/rules/entry";
 import { isOnLine } from "./definition";
 import { isDecided } from "./proof";
-import { STATE_REASONS } from "./standing";
+import { STATE_REASONS } from "./summary";
 
 const FAILURES_TO_CONFIRM = 2;
 

@@ -3,7 +3,7 @@ import { sameCommit } from "@/server/lib/commits";
 import type { Micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
 import { evolveSchedule } from "./schedule";
-import { goalState, NOT_RUN } from "./standing";
+import { goalState, NOT_RUN } from "./summary";
 
 export function newGoal(project: string, id: string, key: string, since: Micros): Goal {
   return {

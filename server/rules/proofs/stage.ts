@@ -7,7 +7,7 @@ import type { Change, Store } from "@/server/rules/store";
 import { isOnLine, listDefinitions } from "./definition";
 import { answers, evolve, newGoal, revisionKey } from "./goal";
 import { deriveProof, proofOrder } from "./proof";
-import { advance, NOT_RUN } from "./standing";
+import { advance, NOT_RUN } from "./summary";
 
 export async function proofs(step: Step): Promise<void> {
   await step.derive("proofs", aboutKind(step.entries, "prf"), deriveProof);

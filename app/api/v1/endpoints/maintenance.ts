@@ -14,8 +14,8 @@ import { setRetention } from "@/server/intake/retention";
 import { backUp } from "@/server/maintenance/backup";
 import { examine } from "@/server/maintenance/doctor";
 import { metricsText } from "@/server/maintenance/metrics";
-import { previewRetraction } from "@/server/maintenance/preview";
 import { rebuildProject } from "@/server/maintenance/rebuild";
+import { previewRetraction } from "@/server/maintenance/retraction-preview";
 import { selectHealth, selectRetention } from "@/server/reporting/settings/health";
 import { read } from "@/server/reporting/snapshot";
 

@@ -1,5 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
-import { isStale } from "@/server/rules/proofs/standing";
+import { isStale } from "@/server/rules/proofs/summary";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { aboutGoal } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";

@@ -1,6 +1,6 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { NOT_SET_UP } from "@/server/contract/records/proof";
-import { STATE_REASONS } from "@/server/rules/proofs/standing";
+import { STATE_REASONS } from "@/server/rules/proofs/summary";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { aboutGoal } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";

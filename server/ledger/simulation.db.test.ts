@@ -5,10 +5,6 @@ import { cohorts, outcomes } from "@/db/schema/reliability";
 import { attempts } from "@/db/schema/verification";
 import { OUTCOME_CLASSES } from "@/server/contract/outcome";
 import { DEFAULT_POLICY } from "@/server/contract/policy";
-import { commit } from "@/server/ledger/commit";
-import { PostgresStore } from "@/server/ledger/postgres-store";
-import { selectRows } from "@/server/ledger/sql";
-import type { StateTable } from "@/server/ledger/state";
 import { groupBy, sortBy } from "@/server/lib/collections";
 import { DAY } from "@/server/lib/time";
 import { wilsonInterval } from "@/server/rules/reliability/wilson";
@@ -19,6 +15,10 @@ import { seeded } from "@/test/random";
 import { verified } from "@/test/records";
 import { randomEvidence, simulate } from "@/test/simulation";
 import { furnish } from "@/test/tour";
+import { commit } from "./commit";
+import { PostgresStore } from "./postgres-store";
+import { selectRows } from "./sql";
+import type { StateTable } from "./state";
 
 // SIMULATION_SEEDS=200 searches further. A seed repeats the evidence; which sender wins a race may differ.
 const SEEDS = Array.from({ length: Number(process.env.SIMULATION_SEEDS ?? 2) }, (_, index) => index + 1);

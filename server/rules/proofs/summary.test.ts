@@ -4,7 +4,7 @@ import type { ProofResult } from "@/server/contract/records/proof";
 import { DAY } from "@/server/lib/time";
 import { definitionOf, NOW, proofsOf } from "@/test/history";
 import { proof } from "@/test/records";
-import { advance, listGoalReasons, NOT_RUN } from "./standing";
+import { advance, listGoalReasons, NOT_RUN } from "./summary";
 
 /** From runs such as "a:passed b:failed". */
 function standingAfter(runs: string) {

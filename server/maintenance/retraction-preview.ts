@@ -17,7 +17,7 @@ import { among } from "@/server/ledger/sql";
 import type { View } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { toRef } from "@/server/reporting/item";
-import { goalState } from "@/server/rules/proofs/standing";
+import { goalState } from "@/server/rules/proofs/summary";
 import { included } from "@/server/rules/reliability/window";
 import type { Step } from "@/server/rules/step";
 import type { Store } from "@/server/rules/store";
