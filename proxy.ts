@@ -1,12 +1,12 @@
 import { type NextRequest, NextResponse } from "next/server";
-import { originOf, PATH_HEADER } from "@/app/auth/address";
+import { readOrigin, PATH_HEADER } from "@/app/auth/address";
 
 // Next would hold the API's request bodies in memory for a proxy. next.config.mjs has the headers for all paths.
 export const config = { matcher: "/((?!api/|_next/static/).*)" };
 
 export function proxy(request: NextRequest): NextResponse {
   const policy = contentPolicy(btoa(crypto.randomUUID()));
-  const origin = originOf(request.headers);
+  const origin = readOrigin(request.headers);
   const headers = new Headers(request.headers);
   // Next finds the nonce for its own scripts here.
   headers.set("content-security-policy", policy);
