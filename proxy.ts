@@ -1,5 +1,5 @@
 import { type NextRequest, NextResponse } from "next/server";
-import { readOrigin, PATH_HEADER } from "@/app/auth/address";
+import { PATH_HEADER, readOrigin } from "@/app/auth/address";
 
 // Next would hold the API's request bodies in memory for a proxy. next.config.mjs has the headers for all paths.
 export const config = { matcher: "/((?!api/|_next/static/).*)" };

@@ -21,7 +21,7 @@ export type Earned = {
   revoked: Cause | null;
   /** Decisions look only at outcomes after this requalification. */
   since: Micros | null;
-  /** The cohort's counts when they last mattered. */
+  /** Its decided outcomes when the level last changed, and its critical events and rollbacks at the last decision. */
   seen: { decided: number; critical: number; rollbacks: number };
 };
 

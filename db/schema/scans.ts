@@ -17,7 +17,7 @@ export const scanResults = pgTable(
     resource: text(),
     result: jsonb().$type<ScanResult>().notNull(),
     open: boolean().notNull(),
-    /** There without a break since the first scan. */
+    /** Every scan since the first has had this result. */
     baseline: boolean().notNull(),
     /** The scan that opened it. */
     entry: text().notNull(),

@@ -44,7 +44,7 @@ export type Report = {
   costUsd: number | null;
   durationMs: number | null;
   mergedOnly: boolean;
-  /** Already old when it arrived. */
+  /** It was over 14 days old when it arrived. */
   backfilled: boolean;
 };
 
@@ -71,7 +71,7 @@ export type Verifier = { id: string; kind: VerifierKind; round: number };
 export type Judgements = {
   latest: { verdict: Verdict; at: Micros; by: string | null; entry: string; backfilled: boolean } | null;
   verdicts: Verdict[];
-  /** Rollbacks that were news when they arrived, each once. */
+  /** Each rollback once, without those that were over 14 days old when they arrived. */
   rollbacks: string[];
 };
 

@@ -7,7 +7,7 @@ import { distinct } from "@/server/lib/collections";
 import { RETIREMENT_AGE } from "@/server/rules/reliability/window";
 import type { Step } from "@/server/rules/step";
 
-/** Those that are not retired. */
+/** Counts the agent's cohorts that are not retired. */
 export async function countCohorts({ tx, project, watermark }: Scope, agent: string): Promise<number> {
   return tx.$count(
     cohorts,
@@ -15,7 +15,7 @@ export async function countCohorts({ tx, project, watermark }: Scope, agent: str
   );
 }
 
-/** It looks at what the stages made, since a finished task makes a cohort as an attempt does. */
+/** Runs after the stages, since a finished task makes a cohort as an attempt does. */
 export async function refuseTooManyCohorts(scope: Scope, done: Step): Promise<void> {
   const made = new Set(done.changed("cohorts").flatMap(({ before, after }) => (before ? [] : after.id)));
   const firstTries = done

@@ -64,7 +64,7 @@ export function linkEntries(
   });
 }
 
-/** What keeps this entry from following the tip, or null. */
+/** Why this entry cannot follow the tip, or null if it can. */
 export function linkFault(tip: Tip, entry: Linked & { hash: string; body: unknown }): string | null {
   const { seq } = entry;
   if (seq !== tip.seq + 1) return `Entry ${seq} stands where entry ${tip.seq + 1} should.`;

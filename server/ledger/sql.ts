@@ -11,9 +11,9 @@ export const PLANNING = sql.raw(
   Object.entries({
     // The best plan depends on the projects and the position asked for.
     plan_cache_mode: "force_custom_plan",
-    // Every query has an index made for it, and statistics lag behind an import.
+    // Every query has an index made for it. After an import the statistics lag, and the planner would scan instead.
     enable_seqscan: "off",
-    // A guess at a loop's cost can set it off, and it takes longer than any query here.
+    // A wrong estimate of a query's cost starts the compiler, which takes longer than any query here.
     jit: "off",
   })
     .map(([name, value]) => `set_config('${name}', '${value}', true) as ${name}`)

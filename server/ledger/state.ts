@@ -7,7 +7,7 @@ import type { Micros } from "@/server/lib/time";
 import type { Change } from "@/server/rules/store";
 import { among, decodeRows, insertRows, type Stored, textArray } from "./sql";
 
-/** The state as it stood at one position. */
+/** The state as it stood after one commit. The watermark is that commit's position, or any time before the next. */
 export type View = { tx: Queries; watermark: Micros };
 
 /** One project inside a commit, or inside the replay of one. The watermark is the commit's position. */

@@ -26,7 +26,7 @@ export type Snapshot = View & {
   projects: string[];
   /** The same, with the instance's own ledger for an admin. */
   ledgers: string[];
-  /** Drives the rules of time. The watermark selects the rows. */
+  /** The time by which staleness and windows are judged. The watermark selects the rows. */
   asOf: Micros;
   now: Micros;
   historical: boolean;

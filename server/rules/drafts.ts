@@ -7,7 +7,7 @@ import { bucketed, findBucket } from "./policy/policy";
 type WithoutPayload<Each> = Each extends unknown ? Omit<Each, "payload"> : never;
 export type Body = WithoutPayload<EvidenceRecord>;
 
-/** What the project says on arrival, which an entry keeps whatever changes later. */
+/** The policy and goal versions at the time that a record arrives. Its entry keeps them, whatever changes later. */
 export type Arrival = { policy: Policy; goalVersions: Map<string, number> };
 
 type Sent<Type extends Body["type"]> = Extract<Body, { type: Type }>;

@@ -1,7 +1,7 @@
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { Draft } from "./entry";
 
-/** What an action comes to: the entries that carry it out, or the reason that it is refused. */
+/** The result of an action: the entries that carry it out, or the reason that it is refused. */
 export type Effect = Draft[] | { refused: ReasonCode };
 
 export function refuse(code: ReasonCode): Effect {

@@ -17,7 +17,7 @@ export const INSTANCE = "@instance";
 /** The sender of what the rules decide. */
 export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workbench", role: "admin" };
 
-/** What intake settles on arrival, and keeps beside the sender's fields. */
+/** The fields that intake adds to a record when it arrives. */
 type Stamps = {
   attempt: { cohortId: string; outcomeId: string; bucket: string | null };
   proof: { goalVersion: number };

@@ -32,7 +32,7 @@ const VERSION_2: Rules = {
   keepsOwnCostsApart: true,
 };
 
-/** Today's. Each new entry has their version as its `schemaVersion`. */
+/** The current version. Each new entry has their version as its `schemaVersion`. */
 export const RULES = VERSION_2;
 
 export function rulesAt(version: number): Rules {

@@ -21,7 +21,7 @@ import { decideProposal } from "@/server/rules/missions/commands";
 import { requestProof, setGoalStatus } from "@/server/rules/proofs/commands";
 import { actOnFinding } from "@/server/rules/sentinel/commands";
 
-/** An action's subject as it stands now, and what the action would do to it. Only an authorized caller pays for that. */
+/** An action's subject as it stands now, and what the action would do to it. The effect is worked out only for a caller who may act. */
 export type Target = {
   project: string;
   revision: number;

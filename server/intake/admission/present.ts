@@ -40,7 +40,7 @@ const statement = builtOnce((tx) => {
         sql`${current(findings, sql`state <> 'resolved' and ${AFFECTS_AUTHORITY}`)} ${GRAVEST_FIRST}`,
       ),
       revoked: asJson(sql`${current(levels, IS_REVOKED)} order by id`),
-      // Its last day's. An id is the project, a slash and the day, and "0" comes after the slash.
+      // The latest day's row. An id is the project, a slash and the day, and "0" comes after the slash.
       spending: asJson(latest(spending, sql`id > ${project} || '/' and id < ${project} || '0'`)),
       cohorts: asJson(latest(cohorts, sql`id = ${id}`)),
       levels: asJson(latest(levels, sql`id = ${id}`)),

@@ -6,7 +6,7 @@ const GROUP_RECORDS_MAX = 200;
 type Waiting<Request, Reply> = { request: Request; answer(reply: Reply | Promise<Reply>): void };
 
 /**
- * Requests that come while one is being committed wait, and then go together. Nobody waits for company.
+ * Requests that come while one is being committed wait, and then go together. A lone request does not wait.
  * If a group is refused, each member is tried alone, so that only the one at fault hears of it.
  */
 export function inGroups<Request extends { records: unknown[] }, Reply>(

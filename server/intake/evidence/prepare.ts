@@ -23,7 +23,7 @@ export type Prepared<Record extends Body = Body> = {
   occurredAt: Micros;
   /** As sent. Ids derive from this, so that masking never merges two subjects. */
   sent: Record;
-  /** As kept. */
+  /** As it is stored, with secrets masked. */
   masked: Record;
   fingerprint: string;
   payload: Payload | null;

@@ -95,7 +95,7 @@ async function watermarkFor(view: View, caller: Caller): Promise<Micros> {
   );
 }
 
-/** The records that are new, and those of their projects that exist. Only an admin's may name another, which makes it. */
+/** The records that are new, and those of their projects that exist. An admin's record may name a new project, and so create it. */
 async function findNewRecords(
   view: View,
   records: Prepared[],

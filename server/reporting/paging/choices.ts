@@ -7,7 +7,7 @@ import { loadSubjects } from "./subject-cache";
 
 export const FILTERED_DIMENSIONS = ["resource", "capability", "agent", "model"] as const;
 
-/** The cohorts that were known then, in their present rows, which are at hand. Their dimensions never change. */
+/** The cohorts that existed at the snapshot. Their present rows will do, since dimensions never change. */
 export const knownCohorts = once(
   async (snapshot): Promise<Pick<Cohort, "id" | "dimensions" | "models">[]> => {
     const present = await loadSubjects({ ...snapshot, watermark: snapshot.now }, cohorts, snapshot.projects);

@@ -20,7 +20,7 @@ const FACETS = EXACT.filter((name) => name !== "cohort");
 
 type Value = string | number | null | undefined;
 
-/** What the filters see of a row, in a list that is small enough to be sifted in memory. */
+/** What the filters see of a row, in a list that is small enough to be filtered in memory. */
 export type Traits = { [Name in (typeof EXACT)[number]]?: Value | Value[] } & { time: Micros; text: Value[] };
 
 export function matchesFilters(traits: Traits, filters: Filters): boolean {

@@ -66,7 +66,7 @@ async function planQueries(
   const rest = and(within, beyond(keyset, slice), ...where);
   return {
     ordered: few ? null : { ...keyset, where },
-    // The offset keeps the other conditions, and so their indexes, out of the choice of rows.
+    // The offset stops the planner from using the other conditions' indexes to find the rows.
     unordered: (condition) => sql`select * from (
       select * from ${table} where ${and(few && among(sql`id`, few), condition)} offset 0) ${table} where ${rest}`,
   };
@@ -79,7 +79,7 @@ function buildRanges(table: PgTable, keyset: Keyset, slice: Slice): SQL[] {
     const range = sql`select * from ${table}
       where ${and(sql`${column} = part.name`, where, beyond(keyset, slice), ...keyset.where)} ${order}`;
     const all = sql`unnest(${textArray(values)})`;
-    // A page can only draw on the ranges whose first rows would make it.
+    // Only a range whose first row is on the page can have other rows on it.
     const leading = sql`(select part.name from ${all} part(name), lateral (${range} limit 1) head ${order} limit ${rows})`;
     return sql`select page.* from ${values.length > 2 * rows ? leading : all} part(name), lateral (${range} limit ${rows}) page`;
   });

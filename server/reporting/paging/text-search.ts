@@ -3,7 +3,7 @@ import type { PgTable } from "drizzle-orm/pg-core";
 import { textArray, withoutPlan } from "@/server/ledger/sql";
 import type { Snapshot } from "@/server/reporting/snapshot";
 
-// With more, reading the list in order soon fills a page.
+// With more matches than this, reading the list in order soon fills a page.
 const FEW_MATCHES = 1000;
 const HAS_TRIGRAM = /[\p{L}\p{N}]{3}/u;
 const START_OF_ID = /^[a-z]{3}_[0-9a-f]+$/;

@@ -17,7 +17,7 @@ export type ProjectState = ProjectPolicy & {
   /** The open findings that affect authority. */
   findings: Finding[];
   revoked: Level[];
-  /** Today's. */
+  /** The costs reported on the UTC day of `now`. */
   spending: Spending | undefined;
   now: Micros;
 };
@@ -57,7 +57,7 @@ export function restrict(authority: Authority, restriction: Restriction): Author
   };
 }
 
-/** Whether its new models, harnesses and configs begin on probation. A borrowed level cannot be lent again. */
+/** Whether its new models, harnesses and configs begin on probation. A cohort that is on probation itself does not count. */
 export function vouches(cohort: CohortResults, earned: Earned, projectState: ProjectState): boolean {
   return !earned.probation && computeAuthority(cohort, earned, projectState).ceiling >= PROBATION_LEVEL;
 }

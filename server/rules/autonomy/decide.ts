@@ -117,7 +117,7 @@ function listObstacles(working: DecisionCounts, level: number, policy: Policy): 
   return working.decidedSinceChange < policy.minDecided ? ["too_soon"] : [];
 }
 
-/** Each critical event and each rollback is answered once. */
+/** Marks the cohort's critical events and rollbacks as seen, so that each leads to one decision. */
 function noteEvents({ cohort, earned }: Case): Earned {
   const seen = {
     ...earned.seen,

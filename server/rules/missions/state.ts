@@ -10,7 +10,7 @@ import { checkId } from "./reviews";
 
 type PartEntry = Entry<PartType>;
 
-/** What stands of a mission once each later record has superseded the earlier. */
+/** A mission as its records now describe it. A later record of a key replaces the earlier one. */
 export type MissionState = {
   mission: Mission;
   reading: Entry<"mission"> | undefined;

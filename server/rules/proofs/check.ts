@@ -9,7 +9,7 @@ import { STATE_REASONS } from "./summary";
 
 const FAILURES_TO_CONFIRM = 2;
 
-/** A proof of one of an attempt's commits. */
+/** A proof of one of an attempt's commits, with the goal version that it ran. */
 export type Run = {
   proof: Proof;
   definition: GoalDefinition;
@@ -62,7 +62,7 @@ export function judgeAttempt(runs: Run[], change: ChangedFiles, doubted: string[
   return { ...said, state: "failed", reason: "proof_failed" };
 }
 
-/** One flake must not cost an agent its autonomy. */
+/** A break needs two failures and a passing parent, so that one flaky run cannot revoke an agent. */
 function confirmedBreak(
   { proof, definition, before }: Run,
   decided: Run[],

@@ -48,7 +48,7 @@ export function answers(proof: Proof, request: ProofRequest): boolean {
   );
 }
 
-/** What an operator's decision about a goal rests on. */
+/** The goal's revision moves when this changes, so that an action from an older screen conflicts. */
 export function revisionKey(goal: Goal): string {
   return [goal.definition?.version, goal.status, goalState(goal)].join();
 }

@@ -3,7 +3,7 @@ import { deriveId } from "@/server/contract/ids";
 import type { Micros } from "@/server/lib/time";
 import { type Entry, effectiveTime } from "@/server/rules/entry";
 
-/** What one tool's scans of one resource add up to. */
+/** The open results of one tool on one resource, after all its scans. */
 export type Line = { scannedAt: Micros | null; open: ReadonlyMap<string, Scanned> };
 
 export const UNSCANNED: Line = { scannedAt: null, open: new Map() };
