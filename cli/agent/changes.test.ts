@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { subjectIn } from "@/cli/goals/prove";
+import { commitFacts } from "@/server/runner/repository";
 import { createRepository } from "@/test/repository";
 import { changeFields, changesSince, takeBaseline } from "./changes";
 import { hostedName } from "./checkout";
@@ -47,4 +49,20 @@ test.each([
   ["file:///srv/shop", undefined],
 ])("the remote %s names %s", (remote, name) => {
   expect(hostedName(remote)).toBe(name);
+});
+
+test("a commit of 3,000 files is recorded with them all, by an agent and by a goal's run", async () => {
+  const { path, commit } = createRepository();
+  commit("Start", { "a.txt": "a" });
+  const before = await takeBaseline(path);
+  const large = commit(
+    "Large",
+    Object.fromEntries(Array.from({ length: 3_000 }, (_, at) => [`src/${at}`, ""])),
+  );
+  const recorded = [
+    await changeFields(path, await changesSince(path, before)),
+    await commitFacts(path, large),
+    await subjectIn(path, "main"),
+  ];
+  expect(recorded.map(({ changedFiles }) => changedFiles?.length)).toEqual([3_000, 3_000, 3_000]);
 });

@@ -10,6 +10,7 @@ import { VIEWS } from "@/components/frame/views";
 import { packagePath } from "@/db/package";
 import { ewb, folderWith } from "@/test/command";
 import { createStore, isEmbedded } from "@/test/database";
+import { COHORT } from "@/test/records";
 import { startWorkbench } from "@/test/workbench";
 
 const proof = (id) => ({
@@ -117,4 +118,20 @@ test.skipIf(isEmbedded)("a client that goes away cancels its query, and its expo
       await expect.poll(waiting, { timeout: 10_000 }).toBe(0);
     }
   });
+});
+
+test("a start upgrades what release 0.1.0 stored, says so once, and keeps its revoke", async () => {
+  const store = await newStore({ migrated: false });
+  const env = { EWB_DATA_DIR: store.dataDir, DATABASE_URL: store.url };
+  expect(
+    await ewb(["restore", packagePath("test/fixtures/releases/0.1.0/backup.ndjson")], { env }),
+  ).toMatchObject({ status: 0 });
+  for (const isFirst of [true, false]) {
+    const workbench = await startWorkbench(store, { args: ["--no-worker"] });
+    const asked = { project: "sample", cohort: { ...COHORT, model: "large" }, level: 1 };
+    const answer = await workbench.client.admission(asked);
+    const { stderr } = await workbench.stop();
+    expect(answer.reasons.map(({ code }) => code)).toContain("revoked");
+    expect(stderr.includes("Bringing sample up to date")).toBe(isFirst);
+  }
 });

@@ -63,8 +63,8 @@ test("evidence that arrives during a rebuild is in its result", async () => {
 test("requests are answered in the middle of a fresh fold, from the real state", async () => {
   const shop = await newProject();
   await shop.send(verified(10));
-  const midway = await withShadow(shop.db, async ({ step }) => {
-    const fresh = await step((tx) => tx.$count(cohorts));
+  const midway = await withShadow(shop.db, async ({ inShadow }) => {
+    const fresh = await inShadow((tx) => tx.$count(cohorts));
     await shop.send(verified(1));
     return [fresh, (await shop.admit(2)).decision, (await shop.cohort()).allTime.passed];
   });
@@ -75,8 +75,8 @@ test("the doctor finds no fault in what arrives while it runs, or beside another
   const shop = await newProject();
   await shop.send(verified(1));
   const difference = await withShadow(shop.db, (shadow) => {
-    const step = (part) => shadow.step(part).finally(() => shop.send(verified(1)));
-    return firstDifference({ ...shadow, step }, shop.key);
+    const inShadow = (part) => shadow.inShadow(part).finally(() => shop.send(verified(1)));
+    return firstDifference({ ...shadow, inShadow }, shop.key);
   });
   expect(difference).toBeNull();
   expect((await shop.cohort()).allTime.passed).toBeGreaterThan(1);
@@ -124,7 +124,7 @@ test("a failed rebuild leaves the last good state, marked in replies, exports an
   expect(await api.read("/export?format=csv")).toContain(`${shop.key}/state: stale`);
   expect(await api.read("/export?format=audit")).toContain('"name":"state","state":"stale"');
   expect(await api.items("/status")).toMatchObject([
-    { kind: "ledger", state: "current", version: 1 },
+    { kind: "ledger", state: "current", version: 2 },
     { kind: "projection", state: "stale", error: expect.stringContaining(error) },
     { kind: "sweep" },
     { kind: "source", state: "partial" },
@@ -166,12 +166,12 @@ test("a cohort of an older state version is marked until it is rebuilt", async (
 test("a rebuild refuses an entry from a newer release", async () => {
   const shop = await newProject();
   const [before, last] = (await shop.entries()).slice(-2);
-  const hash = chainHash(before!.hash, { ...last!, schemaVersion: 2 });
+  const hash = chainHash(before!.hash, { ...last!, schemaVersion: 3 });
   await behindTrigger(
     shop.db,
-    sql`update entries set schema_version = 2, hash = ${hash} where id = ${last!.id}`,
+    sql`update entries set schema_version = 3, hash = ${hash} where id = ${last!.id}`,
   );
-  expect((await rebuild(shop)).error).toMatch(/schema version 2, and this release reads up to 1/);
+  expect((await rebuild(shop)).error).toMatch(/schema version 3, and this release reads up to 2/);
 });
 
 test.each([

@@ -107,7 +107,7 @@ test("a failing critical goal restricts the cohorts of its resource until it pas
   expect((await shop.admit(2)).decision).toBe("allow");
 });
 
-test("the budget stops all work until the next UTC day, and an agent cannot date its cost away", async () => {
+test("the budget stops work until the next UTC day, and an agent cannot date its cost away", async () => {
   const shop = await trusted();
   await shop.setPolicy({ dailyBudgetUsd: 1 });
   await shop.send(
@@ -116,7 +116,7 @@ test("the budget stops all work until the next UTC day, and an agent cannot date
   );
   expect((await shop.admit(2)).decision).toBe("allow");
   await shop.as("agent").send(attempt("last", { costUsd: 0.1, occurredAt: shop.ago(DAY) }));
-  expect(await shop.admit(1, { agent: "other" })).toEqual({
+  expect(await shop.admit(1, { model: "other" })).toEqual({
     decision: "deny",
     ceiling: 0,
     reasons: ["budget_reached"],

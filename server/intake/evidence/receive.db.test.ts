@@ -143,9 +143,7 @@ test("evidence waits for what it names, and applies when that arrives", async ()
 test("a green commit counts for the first attempt that named it, by its short or full hash", async () => {
   const shop = await newProject();
   await shop.send(goal("build"), proof("build", "abcdef1234567890", "passed"));
-  await shop
-    .as("agent")
-    .send(attempt("first", { commit: "abcdef1" }), unverified(20, { commit: "abcdef1234567890" }));
+  await shop.send(attempt("first", { commit: "abcdef1" }), unverified(20, { commit: "abcdef1234567890" }));
   expect((await shop.cohort()).allTime).toMatchObject({ passed: 1, notTested: 20 });
 });
 

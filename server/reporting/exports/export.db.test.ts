@@ -52,7 +52,7 @@ test("every list exports what it shows, as JSON that fits its published schema a
       nextCursor: null,
       classification: "internal",
     });
-    expect(exported).toMatchObject({ projectionVersions: { [shop.key]: 1 }, policies: [{ revision: 1 }] });
+    expect(exported).toMatchObject({ projectionVersions: { [shop.key]: 2 }, policies: [{ revision: 1 }] });
 
     const { body: schema } = await call(shop.db, "", `/export/schema.json?list=${name}`);
     const fits = new Ajv2020({ validateFormats: false, strict: false }).compile(schema);
