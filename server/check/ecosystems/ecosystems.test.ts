@@ -71,6 +71,8 @@ describe("a test script", () => {
       setup: "bun install --frozen-lockfile",
       command: expect.stringMatching(/^bun run sh -c 'vitest --run/),
     });
+    const workflow = { ".github/workflows/ci.yml": "steps:\n  - run: bun test\n" };
+    expect((await infer({ ...files, ...workflow }))?.command).toContain("bun test");
   });
 
   test("is read the same with a byte order mark and CRLF, and a broken manifest is named", async () => {

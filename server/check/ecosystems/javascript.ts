@@ -9,6 +9,7 @@ import { addReports, goOnAfterFailure, listSteps, REPORTS, type TestCommand } fr
 const TEST_FILE = /(?:^|\/)(?:tests?\/.*|test|test-[^/]*|[^/]*[._-](?:test|spec))\.[cm]?[jt]sx?$/;
 const RUNS_MEMBERS =
   /\s(?:--workspaces?|-ws?|workspaces?|-r|--recursive|--filter|-F)\b.*\btest|\btest\b.*\s(?:--workspaces?|-ws?|-r|--recursive|--filter|-F)\b|\b(?:turbo|lerna|nx)\b.*\btest/;
+const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
 const TEST_FILES_READ = 5;
 
 export async function javascript(project: Project): Promise<Recipe | null> {
@@ -21,7 +22,7 @@ export async function javascript(project: Project): Promise<Recipe | null> {
     (await testMembers(project, manager, manifest, members)) ??
     (hasTestScript(manifest)
       ? { command: manager.test([]), formats: [] }
-      : testByConfig(project, manager, manifest));
+      : await testByConfig(project, manager, manifest));
   if (!tests) return null;
   const needsInstall =
     members.length > 0 || Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
@@ -49,14 +50,22 @@ function hasTestScript({ scripts: { test } }: Manifest): boolean {
   return typeof test === "string" && test.trim() !== "" && !test.includes("no test specified");
 }
 
-/** With no test script: the runner that is configured, or else the one that is installed. */
-function testByConfig(project: Project, manager: PackageManager, manifest: Manifest): TestCommand | null {
+/** With no test script: Bun if CI runs that, else the runner that is configured, else the one that is installed. */
+async function testByConfig(
+  project: Project,
+  manager: PackageManager,
+  manifest: Manifest,
+): Promise<TestCommand | null> {
   if (findFiles(project, TEST_FILE).length === 0) return null;
   const runners = Object.entries<Runner>(RUNNERS);
   const isConfigured = ([name, { config }]: [string, Runner]): boolean =>
     config !== undefined && (name in manifest || findFiles(project, config).length > 0);
   const isInstalled = ([name, { config }]: [string, Runner]): boolean =>
     config !== undefined && name in { ...manifest.dependencies, ...manifest.devDependencies };
+  // Bun needs no config and no package, and runs tests that were written for Jest or Vitest.
+  const workflows = await Promise.all(findFiles(project, WORKFLOW).map(project.read));
+  if (workflows.some((text) => /^[^#\n]*\bbun test\b/m.test(text)))
+    return addReports(splitSteps(RUNNERS.bun.command), manager, ".", {});
   const [, runner] =
     runners.filter(isInstalled).find(isConfigured) ??
     runners.find(isInstalled) ??
