@@ -127,7 +127,7 @@ test.each([
 ])("evidence goes to the attempt that already has the %s", async (_, known) => {
   const pulls = [pull(1, sha("a"), { user: { login: "sample" }, ...merged(50, sha("d")) })];
   const { url } = await serveGitHub({ pulls, checks: { [sha("a")]: [check(10, "success")] } });
-  const { records } = await read(url, { owners: { [known]: "earlier" } });
+  const { records } = await read(url, { owners: { [known]: { attempt: "earlier" } } });
   expect(records).toMatchObject([
     { type: "verification", attempt: "earlier" },
     { type: "judgement", attempt: "earlier" },

@@ -1,4 +1,5 @@
 import { Problem } from "@/server/contract/problem";
+import type { AttemptName } from "@/server/contract/records/attempt";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { agentOfPull, judgementBy, readPull, revertedBy } from "@/server/integrations/forges/github/pulls";
 import type { CheckRun, GitHubContext, Pull, WorkflowRun } from "@/server/integrations/forges/github/types";
@@ -15,7 +16,7 @@ export type GitHubRequest = {
   resource: string | undefined;
   since: Date;
   agents: OwnAgents;
-  ownersOf: (commits: string[]) => Promise<Map<string, string>>;
+  ownersOf: (commits: string[]) => Promise<Map<string, AttemptName>>;
   onProgress?: (done: number, total: number) => void;
 };
 
@@ -34,7 +35,7 @@ export async function readGitHub(api: GitHubApi, request: GitHubRequest): Promis
   return new RepositoryReader(api, request, context).read();
 }
 
-type Effect = { attempt: string; live: boolean };
+type Effect = { attempt: AttemptName; live: boolean };
 
 class RepositoryReader {
   private readonly notes = new Notes();
@@ -79,7 +80,7 @@ class RepositoryReader {
     for (const { attempt, live } of undone) {
       const verdict = live ? "relanded" : "rolled_back";
       const by = pull.user?.login ?? null;
-      this.records.push(judgementBy(pull, { project: this.context.project, attempt, verdict, by }));
+      this.records.push(judgementBy(pull, { project: this.context.project, ...attempt, verdict, by }));
     }
     const own = lastTry && pull.merged_at ? [{ attempt: lastTry, live: true }] : [];
     this.effects.set(pull.number, [...own, ...undone]);
@@ -102,7 +103,7 @@ class RepositoryReader {
     return reply ? this.readPull(reply.data) : [];
   }
 
-  private async readTries(pull: Pull): Promise<string | null> {
+  private async readTries(pull: Pull): Promise<AttemptName | null> {
     const query = { ...this.where, pull_number: pull.number };
     const commits = await this.api.paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/commits", query);
     if (commits.length >= PULL_COMMITS_MAX) {

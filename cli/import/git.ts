@@ -5,6 +5,7 @@ import { badUsage } from "@/cli/failure";
 import { requireCheckout, requireProject } from "@/cli/options";
 import type { Client } from "@/client";
 import { REQUEST_RECORDS_MAX } from "@/server/contract/limits";
+import type { AttemptName } from "@/server/contract/records/attempt";
 import { plural } from "@/server/contract/wording";
 import { readJson } from "@/server/integrations/formats/json";
 import { gitOrNull } from "@/server/integrations/git/git";
@@ -65,14 +66,14 @@ export async function lookUpOwners(
   client: Client | undefined,
   project: string,
   all: string[],
-): Promise<Map<string, string>> {
-  const found = new Map<string, string>();
+): Promise<Map<string, AttemptName>> {
+  const found = new Map<string, AttemptName>();
   for (let start = 0; client && start < all.length; start += REQUEST_RECORDS_MAX) {
     const { items } = await client.lookUpCommits({
       project,
       commits: all.slice(start, start + REQUEST_RECORDS_MAX),
     });
-    for (const { commit, attempt } of items) found.set(commit, attempt);
+    for (const { commit, ...named } of items) found.set(commit, named);
   }
   return found;
 }

@@ -113,7 +113,10 @@ export class Recount {
 
   /** Going back to older rules would let a ledger pass that today's do not. */
   async #checkAdoption(entry: Entry<"rules.adopted">): Promise<void> {
-    const { rules } = await loadPolicy(this.#store);
+    const { rules, policy } = await loadPolicy(this.#store);
+    // Only a new project takes its policy from here. At an upgrade, the one in force is recorded.
+    const [cohort] = await this.#store.find("cohorts", { project: this.#store.project });
+    if (cohort) expectSame(`The policy in entry ${entry.seq}`, entry.body.policy, policy);
     if (isByRules(entry) && rulesAt(entry.body.version).version > rules) return;
     throw new Discrepancy(
       `Entry ${entry.seq} adopts version ${entry.body.version} of the rules, which it may not after version ${rules}.`,

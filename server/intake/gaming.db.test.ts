@@ -86,6 +86,58 @@ describe("a mission's check verifies only work that it can have seen", () => {
     expect((await shop.cohort(TASKS)).allTime).toMatchObject({ failed: 2, notTested: 0 });
   });
 
+  const critical = { task: "t1", findings: [{ summary: "Leaks a key", severity: "critical" }] };
+
+  test.each(["verifier", "agent"] as const)(
+    "reopening a task that was finished in the %s role escapes no finding or rejection",
+    async (role) => {
+      const shop = await newProject();
+      await shop.as(role).send(done("t1"), done("t2"));
+      await shop.send(passed());
+      await shop.as("agent").send(task("t1", "in_progress"), task("t2", "in_progress"));
+      await shop.send(
+        review(critical),
+        part("mission_decision", "d", { task: "t2", summary: "No", verdict: "rejected" }),
+      );
+      await shop.send(review({ task: "t1", verdict: "passed" }));
+      expect((await shop.cohort(TASKS)).allTime).toMatchObject({ failed: 2, passed: 0 });
+      expect((await shop.level(TASKS)).decision.kind).toBe("revoke");
+    },
+  );
+
+  test("a critical finding counts although its review came first and gave no verdict", async () => {
+    const shop = await newProject();
+    await shop.send(review(critical));
+    await shop.as("agent").send(done("t1"), task("t1", "in_progress"), done("t1"));
+    expect((await shop.level(TASKS)).decision.kind).toBe("revoke");
+  });
+
+  test("a failure that was mended before the agent reported is neither a failure nor a pass", async () => {
+    const shop = await newProject();
+    await shop.send(passed({ task: "t1", verdict: "failed", round: 1 }), passed({ task: "t1", round: 2 }));
+    await shop.as("agent").send(done("t1"));
+    expect(await gates(shop)).toEqual(["coder m1/t1 inconclusive"]);
+  });
+
+  test("a verifier's task is counted in its own cohort, whatever the agent called its model first", async () => {
+    const shop = await newProject();
+    await shop.as("agent").send(done("t1", { model: "decoy" }), done("t2"));
+    await shop.send(done("t1"), done("t2"), passed({ task: "t1", verdict: "failed" }));
+    expect(await gates(shop)).toEqual([
+      "coder m1/t1 failed",
+      "coder m1/t1 not_tested",
+      "coder m1/t2 not_tested",
+    ]);
+    expect((await shop.cohort(TASKS)).allTime.failed).toBe(1);
+  });
+
+  test("a task's key that another agent has taken does not keep a failure out", async () => {
+    const shop = await newProject();
+    await (await shop.asAgent("rival")).send(task("t1", "in_progress", { owner: "rival" }));
+    await shop.as("agent").send(task("t1", "failed", { model: "small" }));
+    expect((await shop.cohort(TASKS)).allTime.failed).toBe(1);
+  });
+
   test("an attempt with the id that a task will have does not get the task's review", async () => {
     const shop = await newProject();
     await (await shop.asAgent("rival")).send(attempt("m1/t1", RIVAL));
@@ -155,6 +207,28 @@ describe("an agent's own claim to a commit", () => {
     await shop.send(proof("build", hash(2), "failed", { commitTime: shop.ago(3 * HOUR) }));
     expect((await shop.attempt("mixed")).gate).toBe("failed");
     expect((await shop.attempt("late")).gate).toBe("failed");
+  });
+
+  test("cannot hide a failure behind a later green commit, its own list of files, or a decoy", async () => {
+    const shop = await newProject();
+    await shop.send(goal("build", { protect: ["*.lock"] }));
+    const fails = (at: number) =>
+      proof("build", hash(at), "failed", { branch: `b${at}`, commitTime: shop.ago(at * HOUR) });
+    await shop.send(fails(1), proof("build", hash(0), "passed"));
+    await shop
+      .as("agent")
+      .send(
+        attempt("both", { commits: [hash(1), hash(0)] }),
+        attempt("list", { commit: hash(2), changedFiles: ["a.lock"], filesLeftOut: 1 }),
+        attempt("decoy", { commit: hash(3) }),
+      );
+    await shop.send(attempt("real", { commit: hash(3) }), fails(2), fails(3));
+    expect(await gates(shop)).toEqual([
+      "coder both failed",
+      "coder decoy failed",
+      "coder list failed",
+      "coder real failed",
+    ]);
   });
 
   test("takes nothing from the real maker by a guess, or against a verifier's word", async () => {
@@ -236,6 +310,36 @@ describe("an id that an agent has taken", () => {
       "rival b failed",
       "rival c inconclusive",
     ]);
+  });
+
+  test("earns nothing by a check that waited and named no agent, and still fails by one", async () => {
+    const shop = await newProject();
+    await shop.send(verification("a"), verification("b", "failed"));
+    await shop.as("agent").send(attempt("a"), attempt("b"));
+    expect(await gates(shop)).toEqual(["coder a inconclusive", "coder b failed"]);
+    expect((await shop.attempt("a")).reasons).toContain("checked_before_reported");
+    await shop.send(verification("a", "passed", { round: 2 }));
+    expect((await shop.attempt("a")).gate).toBe("passed");
+  });
+
+  test("is not held by a self-check, or by an attempt that was retracted", async () => {
+    const shop = await newProject();
+    await (await shop.asAgent("rival")).send(
+      verification("a", "passed", { agent: "rival" }),
+      attempt("b", RIVAL),
+    );
+    await retractRecord(shop, "b");
+    await shop.send(verification("a", "failed"));
+    await shop.as("agent").send(attempt("a"), attempt("b"));
+    await shop.send(verification("b", "failed"));
+    expect((await shop.cohort()).allTime.failed).toBe(2);
+  });
+
+  test("can be named in a record that was first sent without its agent", async () => {
+    const shop = await newProject();
+    const rollback = judgement("a", "rolled_back", { occurredAt: shop.ago(0) });
+    await shop.send(attempt("a"), rollback);
+    expect(await shop.send({ ...rollback, agent: "coder" })).toMatchObject({ accepted: 0, duplicates: 1 });
   });
 
   test("does not get a check that waits for a named agent", async () => {

@@ -8,7 +8,7 @@ export type Rules = {
   version: number;
   /** A mission's check verifies only work that it can have seen. */
   checksFollowWork: boolean;
-  /** An agent's own claim to a commit earns nothing where it came late, or a verifier says otherwise. */
+  /** An agent's own claim to a commit, or to a check that waits, earns nothing where it came late or is contradicted. */
   doubtsOwnClaims: boolean;
   /** In a mission, a verifier's record replaces an agent's whatever their times. */
   verifiersOutrankAgents: boolean;

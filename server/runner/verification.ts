@@ -27,7 +27,7 @@ export function toCriterion({ goal, run, alreadyFailing }: Checked, change: Chan
   });
   const excused = (code: ReasonCode): GoalCriterion => said("inconclusive", explain(code).text);
   if (run.result !== "passed" && run.result !== "failed") return said("inconclusive", run.detail);
-  const doubt = findProtectedChange(goal.protect ?? [], [change]);
+  const doubt = findProtectedChange(goal.protect ?? [], [change], run.result);
   if (doubt) return excused(doubt);
   return run.result === "failed" && alreadyFailing
     ? excused("already_failing")

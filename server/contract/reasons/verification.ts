@@ -16,6 +16,10 @@ export const VERIFICATION_REASONS = {
     "The agent's own checks are kept, and count for nothing.",
     "Have CI send its results with a verifier's token.",
   ],
+  checked_before_reported: [
+    "A check came before the agent's own report and named no agent, so its passes do not count.",
+    "Send a further round. Give the agent in a check that may come first.",
+  ],
   attempt_unknown: [
     "This evidence names an attempt that has not arrived.",
     "Send the attempt, or check its id.",

@@ -99,6 +99,9 @@ const ABOUT_ATTEMPT = {
   agent: Name.nullish().describe("The attempt's agent. It is needed where two agents have used one id"),
 };
 
+/** How a record names its attempt. */
+export type AttemptName = { attempt: string; agent?: string | null };
+
 export const VerificationRecord = z.strictObject({
   type: z.literal("verification"),
   ...RECORD_FIELDS,

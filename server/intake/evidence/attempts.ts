@@ -1,6 +1,6 @@
 import { senderIn } from "@/server/access/caller";
 import { invalid } from "@/server/contract/parse";
-import { AttemptPlaces } from "@/server/rules/attempts/places";
+import { AttemptPlaces, type Holder } from "@/server/rules/attempts/places";
 import type { Store } from "@/server/rules/store";
 import type { Prepared } from "./prepare";
 
@@ -15,12 +15,7 @@ export async function placeAttempts(store: Store, records: Prepared[]): Promise<
   const placed = records.map((record) => {
     const { sent, masked, caller, fingerprint } = record;
     if (masked.type !== "attempt") return record;
-    const holder = {
-      agent: masked.cohort.agent,
-      sender: senderIn(caller, store.project),
-      result: masked.result,
-      fingerprint,
-    };
+    const holder = { record: masked, sender: senderIn(caller, store.project), fingerprint };
     const { subject, entryId } = places.take(sent.id, holder, (other) => other.fingerprint === fingerprint);
     sentNow.add(`${caller.id} ${fingerprint}`);
     return { ...record, subject, entryId };
@@ -28,11 +23,12 @@ export async function placeAttempts(store: Store, records: Prepared[]): Promise<
   return placed.map((record) => {
     const { sent, masked, caller } = record;
     if (!("attempt" in sent && "attempt" in masked)) return record;
+    const isOwn = ({ record: { cohort }, sender, fingerprint }: Holder): boolean =>
+      sender.id === caller.id || cohort.agent === caller.agent || sentNow.has(`${caller.id} ${fingerprint}`);
     const place = places.find(
       sent.attempt,
-      masked.agent,
-      ({ agent, sender, fingerprint }) =>
-        sender.id === caller.id || agent === caller.agent || sentNow.has(`${caller.id} ${fingerprint}`),
+      { agent: masked.agent, sender: senderIn(caller, store.project) },
+      isOwn,
     );
     return { ...record, subject: place === "ambiguous" ? null : place.subject };
   });

@@ -26,6 +26,8 @@ export type Prepared<Record extends Body = Body> = {
   /** As it is stored, with secrets masked. */
   masked: Record;
   fingerprint: string;
+  /** The fingerprint that it had if it was sent before without its `agent`. */
+  unnamedFingerprint: string | null;
   payload: Payload | null;
 };
 
@@ -66,6 +68,7 @@ export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepa
   return inputs.map((input, index) => {
     const { payload, ...sent } = parseInput(EvidenceRecord, withPlainType(input), index);
     authorize(caller, sent, index);
+    const content = { ...sent, payload: payload ? sha256(payload) : null };
     // An agent has ids of its own for its checks, or it could take a verifier's id first and so silence it.
     const owner = sent.type === "attempt" ? null : caller.agent;
     return {
@@ -76,7 +79,8 @@ export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepa
       entryId: deriveId("ent", sent.project, sent.type, sent.id, owner),
       sent,
       masked: { ...maskAll(sent), project: sent.project },
-      fingerprint: digestWithoutNulls({ ...sent, payload: payload ? sha256(payload) : null }),
+      fingerprint: digestWithoutNulls(content),
+      unnamedFingerprint: "agent" in sent ? digestWithoutNulls({ ...content, agent: null }) : null,
       payload: payload ? preparePayload(payload) : null,
     };
   });

@@ -158,9 +158,9 @@ async function withoutDuplicates({ tx }: View, records: Prepared[]): Promise<Pre
       ),
     );
   const seen = new Map(stored.map(({ id, fingerprint }) => [id, fingerprint]));
-  return records.filter(({ entryId, fingerprint, masked, index }) => {
+  return records.filter(({ entryId, fingerprint, unnamedFingerprint, masked, index }) => {
     const earlier = seen.get(entryId);
-    if (earlier !== undefined && earlier !== fingerprint) {
+    if (earlier !== undefined && earlier !== fingerprint && earlier !== (unnamedFingerprint ?? fingerprint)) {
       const detail = `Record ${index}: the ${masked.type} "${masked.id}" was sent before with other content. A record cannot change: give this one a new id.`;
       throw new Problem("id_conflict", detail, { index, field: "id" });
     }

@@ -109,8 +109,8 @@ test("a revert of a revert relands, in order even within one second", () => {
 
 test("a commit that is already an attempt's makes no second one, and its revert goes there", () => {
   const line = [`Add${CLAUDE}`, `This reverts commit ${hash(0)}`];
-  expect(read(line, { owners: { [hash(0)]: "run-1" } }).records).toMatchObject([
-    { attempt: "run-1", verdict: "rolled_back" },
+  expect(read(line, { owners: { [hash(0)]: { attempt: "run-1", agent: "coder" } } }).records).toMatchObject([
+    { agent: "coder", attempt: "run-1", verdict: "rolled_back" },
   ]);
 });
 

@@ -1,4 +1,5 @@
 import { FUTURE_HOURS_MAX } from "@/server/contract/limits";
+import type { AttemptName } from "@/server/contract/records/attempt";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { DEFAULT_CAPABILITY } from "@/server/integrations/agents/capability";
 import { Notes, type Reading } from "@/server/integrations/formats/reading";
@@ -14,12 +15,12 @@ export type HistoryContext = {
   resource: string | null;
   agents: OwnAgents;
   /** By commit, the attempt that the workbench already knows to have made it. */
-  owners: Map<string, string>;
+  owners: Map<string, AttemptName>;
   now: Micros;
 };
 
 /** What a commit does to an attempt's work: puts it in, or takes it out. */
-type Effect = { attempt: string; verdict: "accepted" | "rolled_back" | "relanded"; at: Micros };
+type Effect = AttemptName & { verdict: "accepted" | "rolled_back" | "relanded"; at: Micros };
 
 /** Reads a first-parent line, oldest commit first. */
 export function readHistory(commits: LoggedCommit[], context: HistoryContext): Reading {
@@ -35,14 +36,18 @@ export function readHistory(commits: LoggedCommit[], context: HistoryContext): R
     }
     const own = context.owners.get(commit.hash);
     const made = own ? null : toAttemptRecord(commit, context, notes);
-    const attempt = own ?? made?.id;
-    const landed: Effect[] = attempt ? [{ attempt, verdict: "accepted", at: commit.time }] : [];
+    const named = own ?? (made && { attempt: made.id });
+    const landed: Effect[] = named ? [{ ...named, verdict: "accepted", at: commit.time }] : [];
     const undone = revertedBy(commit).flatMap((target) => effects.get(target)?.map(undo(commit)) ?? []);
-    const all = [...new Map([...landed, ...undone].map((effect) => [effect.attempt, effect])).values()];
+    const all = [
+      ...new Map(
+        [...landed, ...undone].map((effect) => [`${effect.attempt} ${effect.agent}`, effect]),
+      ).values(),
+    ];
     effects.set(commit, all);
 
     if (made) records.push(made);
-    for (const { attempt, verdict, at } of all) {
+    for (const { attempt, agent, verdict, at } of all) {
       // A log cannot tell an agent that commits to the branch itself from work that a person merged.
       if (verdict === "accepted" && attempt !== `git:${commit.hash}`) continue;
       records.push({
@@ -51,6 +56,7 @@ export function readHistory(commits: LoggedCommit[], context: HistoryContext): R
         id: notes.name(`git:${commit.hash}:${verdict}:${attempt}`, "an id"),
         occurredAt: formatTime(at),
         attempt,
+        ...(agent && { agent }),
         verdict,
         commit: commit.hash,
       });
@@ -61,8 +67,8 @@ export function readHistory(commits: LoggedCommit[], context: HistoryContext): R
 
 /** Always later than what it undoes, so that a revert made at once, or by a slow clock, has the last word. */
 function undo(revert: LoggedCommit): (effect: Effect) => Effect {
-  return ({ attempt, verdict, at }) => ({
-    attempt,
+  return ({ verdict, at, ...named }) => ({
+    ...named,
     verdict: verdict === "rolled_back" ? "relanded" : "rolled_back",
     at: Math.max(revert.time, at + 1),
   });

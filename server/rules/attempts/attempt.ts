@@ -50,7 +50,11 @@ export function deriveAttempt(history: Entry[]): Attempt {
     reasons: distinct([
       ...(retracted ? (["retracted"] as const) : report ? reasons : (["attempt_unknown"] as const)),
       ...current.flatMap(({ goal }) => (goal && goal.reason !== "proof_passed" ? [goal.reason] : [])),
-      ...reasonsWhere({ self_reported: selfReported > 0, reverification_pending: requestedAt !== null }),
+      ...reasonsWhere({
+        checked_before_reported: current.some(({ cameFirst }) => cameFirst),
+        self_reported: selfReported > 0,
+        reverification_pending: requestedAt !== null,
+      }),
     ]),
     criteria,
     verifiers: [

@@ -15,7 +15,7 @@ export type CommitLookups = {
 };
 
 /** `isOwn` says that no verifier stands behind it. */
-type Claim = { attemptId: string; commit: string; seq: number; agent: string | undefined; isOwn: boolean };
+type Claim = { attemptId: string; commit: string; seq: number; isOwn: boolean };
 
 /**
  * The attempts that name these commits. The first to name a commit answers for its failures, and so does the first
@@ -64,17 +64,14 @@ function listClaims({ id, commits, report }: Attempt): Claim[] {
     attemptId: id,
     commit,
     seq: report?.seq ?? 0,
-    agent: report?.cohort.agent.toLowerCase(),
     isOwn: own.has(commit),
   }));
 }
 
 /** An agent could name what it has seen pass, what another made, or every short hash that there is. */
-function isInDoubt({ isOwn, commit, seq, agent }: Claim, rivals: Claim[], proofs: Proof[]): boolean {
+function isInDoubt({ isOwn, commit, seq }: Claim, rivals: Claim[], proofs: Proof[]): boolean {
   if (!isOwn) return false;
   return (
-    isShortHash(commit) ||
-    proofs.some((proof) => proof.seq < seq) ||
-    rivals.some((rival) => !rival.isOwn && rival.agent !== agent)
+    isShortHash(commit) || proofs.some((proof) => proof.seq < seq) || rivals.some((rival) => !rival.isOwn)
   );
 }

@@ -4,6 +4,7 @@ import type { ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState, VerifierKind } from "@/server/contract/records/attempt";
 import { groupBy } from "@/server/lib/collections";
 import { type Entry, ofType } from "@/server/rules/entry";
+import { rulesAt } from "@/server/rules/versions";
 
 export type Issue = {
   key: string;
@@ -23,12 +24,19 @@ export type Round = {
   independent: boolean;
   criteria: { key: string; state: CriterionState; required: boolean; text: string | null }[];
   issues: Issue[];
+  /** It came before the agent's own report, and named no agent. */
+  cameFirst?: true;
   /** Set when the round comes from proofs. */
   goal: { id: string; title: string; reason: ReasonCode; criticalBreak: boolean; evidence: string[] } | null;
 };
 
 export function listRounds(history: Entry[], agent: string | undefined): Round[] {
-  const verifications = ofType(history, "verification").map((entry) => roundOfVerification(entry, agent));
+  const [record] = ofType(history, "attempt");
+  const isOwnWord = record?.sender.role === "agent" && rulesAt(record.schemaVersion).doubtsOwnClaims;
+  const verifications = ofType(history, "verification").map((entry) => {
+    const round = roundOfVerification(entry, agent);
+    return isOwnWord && entry.seq < record.seq && !entry.body.agent ? withoutPasses(round) : round;
+  });
   const checks = groupBy(ofType(history, "goal.checked"), (entry) => entry.body.goalId);
   return [...verifications, ...[...checks.values()].flatMap(roundsOfChecks)];
 }
@@ -40,6 +48,14 @@ export function currentRounds(rounds: Round[]): Round[] {
   for (const { lineage, round } of independent)
     highest.set(lineage, Math.max(round, highest.get(lineage) ?? 0));
   return independent.filter(({ lineage, round }) => round === highest.get(lineage));
+}
+
+/** The round was waiting for its attempt, and any agent's token could have sent one with that id. */
+function withoutPasses(round: Round): Round {
+  const criteria = round.criteria.map((each) =>
+    each.state === "passed" ? { ...each, state: "inconclusive" as const } : each,
+  );
+  return { ...round, criteria, cameFirst: true };
 }
 
 function roundOfVerification(

@@ -10,13 +10,16 @@ import { groupBy } from "@/server/lib/collections";
 import { micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
 import type { Rules } from "@/server/rules/versions";
-import { checkId, checkName, inRounds, isOpen, type Review } from "./reviews";
+import type { FinishedTry } from "./parts";
+import { checkId, checkName, inRounds, isGrave, isOpen, type Review } from "./reviews";
 import type { MissionState } from "./state";
 
 const DETERMINISTIC = ["test", "gate", "integration"];
 
 /** A record that follows from a part of a mission. It speaks with the authority of that part's sender. */
 export type Derived<Record = VerificationRecord | JudgementRecord> = { record: Record; from: Entry };
+
+type Weight = "counts" | "inconclusive" | "ignored";
 
 export type FinishedTask = { attempt: Derived<AttemptRecord>; verdicts: Derived[] };
 
@@ -26,15 +29,19 @@ export function listFinishedTasks(standing: MissionState, rules: Rules): Finishe
   const reviews = groupBy(inRounds(mission.review).filter(isCheck), ({ task }) => task);
   const runs = (reviews.get(null) ?? []).filter(({ kind }) => DETERMINISTIC.includes(kind));
   const judged = groupBy(mission.mission_decision, ({ task }) => task);
-  return mission.task.flatMap((task): FinishedTask[] => {
+  const latest = mission.task.flatMap((task): FinishedTry[] => {
     const from = entryOf("task", task.key);
-    if (!from || !task.owner || (task.status !== "completed" && task.status !== "failed")) return [];
+    return from ? [{ task, from, try: tries.get(task.key) ?? 1 }] : [];
+  });
+  const setAside = new Set(rules.checksFollowWork ? standing.setAside : []);
+  return [...setAside, ...latest].flatMap((each): FinishedTask[] => {
+    const { task, from, try: count } = each;
+    if (!task.owner || (task.status !== "completed" && task.status !== "failed")) return [];
     const workItem = `${mission.key}/${task.key}`;
-    const count = tries.get(task.key) ?? 1;
     const attempt: AttemptRecord = {
       type: "attempt",
       project: task.project,
-      id: attemptKey(standing, task.key),
+      id: attemptKey(standing, task.key, count),
       occurredAt: task.occurredAt,
       mission: mission.key,
       cohort: {
@@ -52,12 +59,19 @@ export function listFinishedTasks(standing: MissionState, rules: Rules): Finishe
       commit: task.commit,
       links: task.links,
     };
-    // A failure counts against whoever claims the task.
-    const counts = (review: Review): boolean =>
-      !rules.checksFollowWork || toCriterionState(review) === "failed" || canHaveSeen(review, task, standing);
+    const weigh = (review: Review, earlier: Review[]): Weight => {
+      if (setAside.has(each)) return isAdverse(review) ? "counts" : "ignored";
+      if (!rules.checksFollowWork || canHaveSeen(review, task, standing)) return "counts";
+      // What speaks against a task counts for whoever claims it. A pass may end an earlier failure, and earns nothing.
+      if (review.task && (isAdverse(review) || toCriterionState(review) !== "passed")) return "counts";
+      return earlier.some(isAdverse) ? "inconclusive" : "ignored";
+    };
+    const decisions = (judged.get(task.key) ?? []).filter(
+      ({ verdict }) => !setAside.has(each) || verdict === "rejected",
+    );
     const verdicts = [
-      ...deriveVerifications(attempt, [...(reviews.get(task.key) ?? []), ...runs], counts, standing),
-      ...(judged.get(task.key) ?? []).flatMap((decision) => deriveJudgement(attempt, decision, standing)),
+      ...deriveVerifications(attempt, [...(reviews.get(task.key) ?? []), ...runs], weigh, standing),
+      ...decisions.flatMap((decision) => deriveJudgement(attempt, decision, standing, setAside.has(each))),
     ];
     return [{ attempt: { record: attempt, from }, verdicts }];
   });
@@ -75,9 +89,12 @@ function canHaveSeen(review: Review, task: Part<"task">, { entryOf, takenAt }: M
   return !began || checkedAt >= micros(began);
 }
 
-/** The id of a task's latest attempt. */
-export function attemptKey({ mission, tries }: MissionState, task: string): string {
-  const count = tries.get(task) ?? 1;
+/** The id of one of a task's attempts: by default, its latest. */
+export function attemptKey(
+  { mission, tries }: MissionState,
+  task: string,
+  count = tries.get(task) ?? 1,
+): string {
   return `${mission.key}/${task}${count > 1 ? `#${count}` : ""}`;
 }
 
@@ -89,13 +106,14 @@ function isCheck({ kind, mode, verdict }: Review): boolean {
 function deriveVerifications(
   attempt: AttemptRecord,
   reviews: Review[],
-  counts: (review: Review) => boolean,
+  weigh: (review: Review, earlier: Review[]) => Weight,
   { rounds, entryOf }: MissionState,
 ): Derived[] {
   const { agent } = attempt.cohort;
   return [...groupBy(reviews, checkId)].flatMap(([check, passes]) =>
     passes.flatMap((review, index) => {
       const from = entryOf("review", review.key);
+      const weight = weigh(review, passes.slice(0, index));
       const round = (rounds.get(check) ?? 0) - (passes.length - 1 - index);
       const name = review.task ? checkName(review) : `${checkName(review)} of the mission`;
       const own = review.kind === "self_check" || review.by?.toLowerCase() === agent.toLowerCase();
@@ -113,7 +131,11 @@ function deriveVerifications(
         },
         // The details may change from round to round, so only the verdict is required.
         criteria: [
-          { key: name, state: toCriterionState(review), text: review.summary },
+          {
+            key: name,
+            state: weight === "counts" ? toCriterionState(review) : "inconclusive",
+            text: review.summary,
+          },
           ...(review.task ? review.criteria : []).map((criterion) => ({ ...criterion, required: false })),
         ],
         issues: (review.task ? review.findings : []).flatMap((finding, at) =>
@@ -127,9 +149,15 @@ function deriveVerifications(
             : [],
         ),
       };
-      return from && counts(review) ? { record, from } : [];
+      return from && weight !== "ignored" ? { record, from } : [];
     }),
   );
+}
+
+function isAdverse(review: Review): boolean {
+  const blocks =
+    review.task !== null && review.findings.some((finding) => isGrave(finding) && isOpen(finding));
+  return blocks || toCriterionState(review) === "failed";
 }
 
 /** When the mission as a whole fails its check, no one task is to blame, and none is cleared. */
@@ -143,17 +171,18 @@ function deriveJudgement(
   attempt: AttemptRecord,
   decision: Part<"mission_decision">,
   { entryOf }: MissionState,
+  isSetAside: boolean,
 ): Derived[] {
   const { project, occurredAt, mission, verdict, by, key } = decision;
   const from = entryOf("mission_decision", key);
   if (!verdict || !from) return [];
-  // Without the attempt in its id, it judges the try that it first met and no later one.
+  // Without the attempt in its id, it judges the try that it first met and no later one. One that is set aside must not use it up.
   return [
     {
       record: {
         type: "judgement",
         project,
-        id: from.id,
+        id: isSetAside ? `${from.id}/${attempt.id}` : from.id,
         occurredAt,
         mission,
         attempt: attempt.id,

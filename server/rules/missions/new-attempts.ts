@@ -1,6 +1,7 @@
 import { deriveId } from "@/server/contract/ids";
+import { DIMENSIONS } from "@/server/contract/records/attempt";
 import { micros } from "@/server/lib/time";
-import { AttemptPlaces } from "@/server/rules/attempts/places";
+import { AttemptPlaces, type Holder } from "@/server/rules/attempts/places";
 import { toDraft } from "@/server/rules/drafts";
 import type { Draft } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
@@ -19,23 +20,23 @@ export async function decideAttempts(
     finished.map(({ attempt }) => attempt.record.id),
   );
   const derived = finished.flatMap(({ attempt, verdicts }) => {
-    const { id, cohort, result } = attempt.record;
-    const holder = { agent: cohort.agent, sender: attempt.from.sender, result, fingerprint: null };
+    const { record, from } = attempt;
+    const repeats = (other: Holder): boolean => describeWork(other.record) === describeWork(record);
     const { subject, entryId, number } = places.take(
-      id,
-      holder,
-      (other) => other.agent === holder.agent && other.result === result,
+      record.id,
+      { record, sender: from.sender, fingerprint: null },
+      repeats,
     );
     // An attempt has the id that its sender would give it. The others lie where no sender can take theirs.
-    const idFor = ({ record }: Derived): string =>
-      deriveId("ent", project, record.type, number > 1 ? `${record.id}/${number}` : record.id);
+    const idFor = ({ record: { type, id } }: Derived): string =>
+      deriveId("ent", project, type, number > 1 ? `${id}/${number}` : id);
     return [
       { ...attempt, subject, id: entryId },
       ...verdicts.map((each) => ({ ...each, subject, id: idFor(each) })),
     ];
   });
   const known = await store.findEntryIds(derived.map(({ id }) => id));
-  const fresh = derived.filter(({ id }) => !known.has(id));
+  const fresh = derived.filter(({ id }) => !known.has(id) && known.add(id));
   if (fresh.length === 0) return [];
   const arrival = { policy: (await loadPolicy(store)).policy, goalVersions: new Map<string, number>() };
   return fresh.map(({ id, subject, record, from }) => ({
@@ -45,4 +46,9 @@ export async function decideAttempts(
     occurredAt: micros(record.occurredAt),
     origin: from.origin,
   }));
+}
+
+/** A verifier's task is a new attempt beside the agent's own only where the two differ in this. */
+function describeWork({ cohort, result, commit }: Holder["record"]): string {
+  return JSON.stringify([...DIMENSIONS.map((name) => cohort[name]), result, commit ?? null]);
 }

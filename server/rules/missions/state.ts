@@ -1,14 +1,9 @@
-import { PART_TYPES, type Part, type PartRecord, type PartType } from "@/server/contract/records/mission";
-import type { TaskStatus } from "@/server/contract/records/mission/work";
+import { PART_TYPES, type PartType } from "@/server/contract/records/mission";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
-import { rulesAt } from "@/server/rules/versions";
-import { checkIntegrity } from "./integrity";
-import { assemble, type Head, type Mission } from "./mission";
-import { checkId } from "./reviews";
-
-type PartEntry = Entry<PartType>;
+import type { Head, Mission } from "./mission";
+import { type FinishedTry, type PartEntry, Parts } from "./parts";
 
 /** A mission as its records now describe it. A later record of a key replaces the earlier one. */
 export type MissionState = {
@@ -19,13 +14,11 @@ export type MissionState = {
   tries: Map<string, number>;
   /** By task, when an agent's token took it or began another try. A task that a verifier gave out has no time. */
   takenAt: Map<string, Micros>;
+  /** Finished tasks that an agent's token has reopened or kept out. What is found against them still counts. */
+  setAside: FinishedTry[];
   /** By check, how many rounds it has had. A review that is rewritten is one more. */
   rounds: Map<string, number>;
 };
-
-function partKey({ type, body }: PartEntry): string {
-  return `${type} ${body.key}`;
-}
 
 /** A pure function of the mission's entries, oldest first. */
 export function deriveMissionState(history: Entry[]): MissionState {
@@ -70,7 +63,15 @@ export function deriveMissionState(history: Entry[]): MissionState {
   const entryOf = (type: PartType, part: string): PartEntry | undefined =>
     parts.standing.get(`${type} ${part}`);
   const { tries, takenAt, rounds } = parts;
-  return { mission: parts.mission(head), reading, entryOf, tries, takenAt, rounds };
+  return {
+    mission: parts.mission(head),
+    reading,
+    entryOf,
+    tries,
+    takenAt,
+    setAside: [...parts.setAside.values()],
+    rounds,
+  };
 }
 
 /** A retracted record is a duplicate when it is read again, so a reading that lists one is not whole. */
@@ -83,100 +84,4 @@ function withheld(
     (standing.has(id) ? [] : (sent.get(id) ?? [])).map(({ body }) => body.file ?? body.key),
   );
   return distinct(files).map((file) => ({ file, problem: "what it says was retracted." }));
-}
-
-class Parts {
-  readonly standing = new Map<string, PartEntry>();
-  readonly tries = new Map<string, number>();
-  readonly takenAt = new Map<string, Micros>();
-  readonly rounds = new Map<string, number>();
-  private readonly statuses = new Map<string, string>();
-
-  constructor(private readonly key: string) {}
-
-  mission(head: Head | null = null): Mission {
-    return assemble(this.key, head, [...this.standing.values()].map(toPartRecord));
-  }
-
-  /** The later record of a key stands. An agent replaces only its own word, or its own task. */
-  offer(entry: PartEntry): void {
-    const current = this.standing.get(partKey(entry));
-    if (current && effectiveTime(entry) < effectiveTime(current) && !outranks(entry, current)) return;
-    const ownTask =
-      entry.type === "task" &&
-      current?.type === "task" &&
-      [null, entry.body.owner].includes(current.body.owner);
-    if (current && entry.sender.role === "agent" && current.sender.id !== entry.sender.id && !ownTask) return;
-    this.put(entry);
-  }
-
-  /** What an earlier reading listed and this one does not is gone, unless its file could not be read. */
-  read(found: PartEntry[], unread: Set<string>, wasRead: (entry: PartEntry) => boolean): void {
-    const kept = new Set([...found.map(partKey), ...this.evidenceOfMismatches()]);
-    for (const [name, entry] of this.standing) {
-      if (wasRead(entry) && !kept.has(name) && !unread.has(entry.body.file ?? "")) this.standing.delete(name);
-    }
-    for (const entry of found) {
-      const current = this.standing.get(partKey(entry));
-      const lost =
-        entry.type === "task" && entry.body.status === "unknown" && unread.has(current?.body.file ?? "");
-      if (current !== entry && !lost) this.put(entry);
-    }
-  }
-
-  /** Deleting a manifest does not make a file match it. */
-  private evidenceOfMismatches(): string[] {
-    if (![...this.standing.values()].some(({ type }) => type === "manifest")) return [];
-    return checkIntegrity(this.mission()).mismatches.flatMap(({ manifest, file }) => [
-      `manifest ${manifest}`,
-      `artifact ${file}`,
-    ]);
-  }
-
-  private noteTaking({ body, sender, position }: Entry<"task">, before: Entry<"task"> | undefined): void {
-    const changesHands = before?.body.owner !== body.owner;
-    const triesAgain = isFinished(before?.body.status) && before?.body.status !== body.status;
-    if (sender.role !== "agent") this.takenAt.delete(body.key);
-    else if (changesHands || triesAgain) this.takenAt.set(body.key, position);
-  }
-
-  private put(entry: PartEntry): void {
-    const replaced = this.standing.get(partKey(entry));
-    this.standing.set(partKey(entry), entry);
-    if (entry.type === "task") this.noteTaking(entry, replaced?.type === "task" ? replaced : undefined);
-    const count = (counts: Map<string, number>, key: string): unknown =>
-      counts.set(key, (counts.get(key) ?? 0) + 1);
-    if (entry.type === "review" && entry.body.verdict !== "pending") {
-      count(this.rounds, checkId(toPartRecord(entry) as Part<"review">));
-    }
-    if (entry.type !== "task" || entry.body.status === "unknown") return;
-    const { key, status } = entry.body;
-    if (isFinished(status) && status !== this.statuses.get(key)) count(this.tries, key);
-    this.statuses.set(key, status);
-  }
-}
-
-function isFinished(status: TaskStatus | undefined): boolean {
-  return status === "completed" || status === "failed";
-}
-
-/** An agent must not silence a verifier by using its key first. But a late plan does not undo its owner's progress. */
-function outranks(entry: PartEntry, current: PartEntry): boolean {
-  if (current.sender.role !== "agent" || entry.sender.role === "agent") return false;
-  const isPlan =
-    entry.type === "task" &&
-    current.type === "task" &&
-    !isFinished(entry.body.status) &&
-    [null, current.body.owner].includes(entry.body.owner);
-  return !isPlan && rulesAt(entry.schemaVersion).verifiersOutrankAgents;
-}
-
-/** Whatever an agent calls its check, it is its own. */
-function toPartRecord(entry: PartEntry): PartRecord {
-  const own = entry.type === "review" && entry.sender.role === "agent";
-  return {
-    ...entry.body,
-    occurredAt: formatTime(effectiveTime(entry)),
-    ...(own && { kind: "self_check" }),
-  } as PartRecord;
 }

@@ -45,13 +45,14 @@ export function judgeAttempt(runs: Run[], change: ChangedFiles, doubted: string[
   if (!isDecided(proof)) return { ...said, state: "inconclusive", reason: STATE_REASONS[proof.result] };
   const isDoubted = (run: Run): boolean => doubted.some((commit) => sameCommit(commit, run.proof.commit));
   if (proof.result === "passed" && isDoubted(last)) {
-    const others = judgeAttempt(
-      decided.filter((run) => !isDoubted(run)),
-      change,
-    );
-    return others ?? { ...said, state: "inconclusive", reason: "claim_unconfirmed" };
+    const others = decided.filter((run) => !isDoubted(run) || !decided.some(passedOn(run.proof.commit)));
+    return judgeAttempt(others, change) ?? { ...said, state: "inconclusive", reason: "claim_unconfirmed" };
   }
-  const protectedChange = findProtectedChange(definition.protect, [change, ...runs.map((run) => run.proof)]);
+  const protectedChange = findProtectedChange(
+    definition.protect,
+    [change, ...runs.map((run) => run.proof)],
+    proof.result,
+  );
   if (protectedChange) return { ...said, state: "inconclusive", reason: protectedChange };
   if (proof.result === "passed") return { ...said, state: "passed", reason: "proof_passed" };
 

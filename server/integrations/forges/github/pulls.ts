@@ -1,4 +1,4 @@
-import type { CriterionState } from "@/server/contract/records/attempt";
+import type { AttemptName, CriterionState } from "@/server/contract/records/attempt";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { DEFAULT_CAPABILITY } from "@/server/integrations/agents/capability";
 import type { Notes } from "@/server/integrations/formats/reading";
@@ -29,7 +29,7 @@ export function revertedBy(pull: Pull, fullName: string): number | null {
   return Number(number) < pull.number ? Number(number) : null;
 }
 
-export type PullReading = { records: EvidenceInput[]; lastTry: string | null };
+export type PullReading = { records: EvidenceInput[]; lastTry: AttemptName | null };
 
 export function readPull(
   story: PullStory,
@@ -42,18 +42,18 @@ export function readPull(
   const workItem = `${repository.full_name}#${pull.number}`;
   const merge = pull.merged_at ? pull.merge_commit_sha : null;
   const records: EvidenceInput[] = [];
-  let lastTry: string | null = null;
+  let lastTry: AttemptName | null = null;
 
   for (const [index, { head, at }] of listTries(story).entries()) {
     const owner = owners.get(head) ?? (head === pull.head.sha ? owners.get(merge ?? "") : undefined);
-    const attempt = owner ?? (agent && `github:${repository.id}:${head}`);
-    if (!attempt) continue;
-    lastTry = attempt;
+    const named = owner ?? (agent && { attempt: `github:${repository.id}:${head}` });
+    if (!named) continue;
+    lastTry = named;
     if (agent && !owner) {
       records.push({
         type: "attempt",
         project,
-        id: attempt,
+        id: named.attempt,
         occurredAt: at,
         cohort: { resource, capability: DEFAULT_CAPABILITY, ...agent },
         title: notes.text(pull.title, "a title"),
@@ -64,22 +64,21 @@ export function readPull(
         links: [{ kind: "pull_request", ref: `#${pull.number}`, url: pull.html_url }],
       });
     }
-    records.push(...toVerifications(checks.get(head) ?? [], { project, attempt }, notes));
+    records.push(...toVerifications(checks.get(head) ?? [], { project, ...named }, notes));
   }
 
   if (lastTry && pull.closed_at) {
     const verdict = pull.merged_at ? "accepted" : "rejected";
     const by = pull.merged_at && approvers(story.reviews, pull.merged_at);
     records.push(
-      judgementBy(pull, { project, attempt: lastTry, verdict, by: by ? notes.name(by, "a name") : null }),
+      judgementBy(pull, { project, ...lastTry, verdict, by: by ? notes.name(by, "a name") : null }),
     );
   }
   return { records, lastTry };
 }
 
-type Judged = {
+type Judged = AttemptName & {
   project: string;
-  attempt: string;
   verdict: "accepted" | "rejected" | "rolled_back" | "relanded";
   by: string | null;
 };
@@ -109,7 +108,7 @@ function listTries({ pull, checks }: PullStory): { head: string; at: string }[] 
 /** A check suite is a verifier, and each re-run of its checks is a further round. */
 function toVerifications(
   runs: CheckRun[],
-  about: { project: string; attempt: string },
+  about: AttemptName & { project: string },
   notes: Notes,
 ): EvidenceInput[] {
   // The checks that finish first must not pass the gate alone.

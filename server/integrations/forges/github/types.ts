@@ -1,4 +1,5 @@
 import type { components } from "@octokit/openapi-types";
+import type { AttemptName } from "@/server/contract/records/attempt";
 
 type Schemas = components["schemas"];
 type User = Pick<Schemas["simple-user"], "login">;
@@ -62,7 +63,7 @@ export type PullStory = {
   checks: Map<string, CheckRun[]>;
   reviews: Review[];
   /** By commit, the attempt that the workbench already knows to have made it. */
-  owners: Map<string, string>;
+  owners: Map<string, AttemptName>;
 };
 
 export type GitHubContext = { project: string; resource: string; repository: Repository };
