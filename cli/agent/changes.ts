@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { type ChangedFiles, fitChangedFiles } from "@/server/contract/changed-files";
 import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/contract/limits";
-import { type ChangedFiles, fitChangedFiles } from "@/server/contract/records/changed-files";
 import { plural } from "@/server/contract/wording";
 import { gitList, gitOrNull, readCommit } from "@/server/integrations/git/git";
 import { distinct } from "@/server/lib/collections";

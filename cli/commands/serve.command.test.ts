@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import postgres from "postgres";
 import { expect, onTestFinished, test } from "vitest";
 import { VIEWS } from "@/components/frame/views";
@@ -123,9 +124,10 @@ test.skipIf(isEmbedded)("a client that goes away cancels its query, and its expo
 test("a start upgrades what release 0.1.0 stored, says so once, and keeps its revoke", async () => {
   const store = await newStore({ migrated: false });
   const env = { EWB_DATA_DIR: store.dataDir, DATABASE_URL: store.url };
-  expect(
-    await ewb(["restore", packagePath("test/fixtures/releases/0.1.0/backup.ndjson")], { env }),
-  ).toMatchObject({ status: 0 });
+  const cwd = folderWith({
+    "backup.gz": gzipSync(readFileSync(packagePath("test/fixtures/releases/0.1.0/backup.ndjson"))),
+  });
+  expect(await ewb(["restore", "backup.gz"], { cwd, env })).toMatchObject({ status: 0 });
   for (const isFirst of [true, false]) {
     const workbench = await startWorkbench(store, { args: ["--no-worker"] });
     const asked = { project: "sample", cohort: { ...COHORT, model: "large" }, level: 1 };

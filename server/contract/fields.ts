@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import * as z from "zod";
 import { formatTime, parseDuration, parseTime } from "@/server/lib/time";
-import { LIST_LENGTH_MAX, NAME_LENGTH_MAX, TEXT_BYTES_MAX } from "./limits";
+import { CHANGED_FILES_MAX, LIST_LENGTH_MAX, NAME_LENGTH_MAX, TEXT_BYTES_MAX } from "./limits";
 
 /** PostgreSQL stores neither a NUL nor half of a surrogate pair. */
 export const Storable = z
@@ -79,6 +79,20 @@ export const RECORD_FIELDS = {
   mission: Name.nullish(),
   links: listOf(Link).nullish(),
   payload: Storable.nullish(),
+};
+
+export const CHANGED_FILES_FIELDS = {
+  changedFiles: z
+    .array(Text)
+    .max(
+      CHANGED_FILES_MAX,
+      `has more than the limit of ${CHANGED_FILES_MAX} items; count the rest in filesLeftOut`,
+    )
+    .nullish()
+    .describe("The files that were changed"),
+  filesLeftOut: Count.nullish().describe(
+    "How many more were changed. Any of them may be one that a goal protects",
+  ),
 };
 
 function recurs(pattern: string): boolean {

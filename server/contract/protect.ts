@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import type { ChangedFiles } from "./records/changed-files";
+import type { ChangedFiles } from "./changed-files";
 import type { ProofResult } from "./records/proof";
 
 /** Why a run of a goal that protects these globs says nothing of the change, if so. An agent's own list excuses no failure. */

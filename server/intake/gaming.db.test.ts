@@ -3,9 +3,9 @@
 import { describe, expect, test } from "vitest";
 import { cohorts } from "@/db/schema/reliability";
 import { attempts } from "@/db/schema/verification";
+import { fitChangedFiles } from "@/server/contract/changed-files";
 import { sha256 } from "@/server/contract/ids";
 import { AGENT_COHORTS_MAX, CHANGED_FILES_MAX } from "@/server/contract/limits";
-import { fitChangedFiles } from "@/server/contract/records/changed-files";
 import { DAY, HOUR } from "@/server/lib/time";
 import { apiOf } from "@/test/api";
 import { retractRecord } from "@/test/ledger";

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { glob } from "tinyglobby";
+import { type ChangedFiles, fitChangedFiles } from "@/server/contract/changed-files";
 import type { GoalFile } from "@/server/contract/jobs";
-import { type ChangedFiles, fitChangedFiles } from "@/server/contract/records/changed-files";
 import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/integrations/formats/goal-files";
 import { git, gitList, readCommit, resolveHash, runGit } from "@/server/integrations/git/git";
 import type { LoggedCommit } from "@/server/integrations/git/history";

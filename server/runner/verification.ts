@@ -1,8 +1,8 @@
+import type { ChangedFiles } from "@/server/contract/changed-files";
 import type { GoalFile } from "@/server/contract/jobs";
 import { findProtectedChange } from "@/server/contract/protect";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState } from "@/server/contract/records/attempt";
-import type { ChangedFiles } from "@/server/contract/records/changed-files";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { Notes } from "@/server/integrations/formats/reading";
 import type { GoalRun } from "./prove";

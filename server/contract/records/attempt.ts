@@ -1,5 +1,6 @@
 import * as z from "zod";
 import {
+  CHANGED_FILES_FIELDS,
   Commit,
   listOf,
   Name,
@@ -9,7 +10,6 @@ import {
   Severity,
   Text,
 } from "@/server/contract/fields";
-import { CHANGED_FILES_FIELDS } from "./changed-files";
 
 export const ATTEMPT_RESULTS = [
   "completed",

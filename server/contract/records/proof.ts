@@ -1,6 +1,7 @@
 import * as z from "zod";
 import {
   Cadence,
+  CHANGED_FILES_FIELDS,
   Commit,
   Count,
   Duration,
@@ -13,7 +14,6 @@ import {
   Text,
   Time,
 } from "@/server/contract/fields";
-import { CHANGED_FILES_FIELDS } from "./changed-files";
 
 export const PROOF_RESULTS = ["passed", "failed", "inconclusive", "blocked", "runner_failure"] as const;
 export type ProofResult = (typeof PROOF_RESULTS)[number];

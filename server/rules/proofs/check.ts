@@ -1,6 +1,6 @@
 import type { GoalDefinition, Proof } from "@/db/schema/proofs";
+import type { ChangedFiles } from "@/server/contract/changed-files";
 import { findProtectedChange } from "@/server/contract/protect";
-import type { ChangedFiles } from "@/server/contract/records/changed-files";
 import { sameCommit } from "@/server/lib/commits";
 import type { GoalCheck } from "@/server/rules/entry";
 import { isOnLine } from "./definition";

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
+import { fitChangedFiles } from "@/server/contract/changed-files";
 import { deriveId, sha256 } from "@/server/contract/ids";
-import { fitChangedFiles } from "@/server/contract/records/changed-files";
 import type { Counts, ProofResult } from "@/server/contract/records/proof";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { keepStart, Notes, type Reading, type SourceFile } from "@/server/integrations/formats/reading";

@@ -1,20 +1,4 @@
-import * as z from "zod";
-import { Count, Text } from "@/server/contract/fields";
-import { CHANGED_FILES_BYTES_MAX, CHANGED_FILES_MAX } from "@/server/contract/limits";
-
-export const CHANGED_FILES_FIELDS = {
-  changedFiles: z
-    .array(Text)
-    .max(
-      CHANGED_FILES_MAX,
-      `has more than the limit of ${CHANGED_FILES_MAX} items; count the rest in filesLeftOut`,
-    )
-    .nullish()
-    .describe("The files that were changed"),
-  filesLeftOut: Count.nullish().describe(
-    "How many more were changed. Any of them may be one that a goal protects",
-  ),
-};
+import { CHANGED_FILES_BYTES_MAX, CHANGED_FILES_MAX } from "./limits";
 
 export type ChangedFiles = { changedFiles?: string[]; filesLeftOut?: number };
 
