@@ -1,4 +1,5 @@
 import { parse } from "csv-parse/sync";
+import { STATE_VERSION } from "@/db/schema/access";
 import { verifyAudit } from "@/server/audit/verify";
 import { attempt, verified } from "@/test/records";
 import { expect, test } from "./fixtures";
@@ -56,20 +57,19 @@ test("an operator redacts a payload, then previews and retracts its import", asy
   await expect(pane(page)).not.toContainText("would change");
 });
 
-test("a failed rebuild and an older schema are marked on the pages, which still show a revoke at once, until a rebuild succeeds", async ({
+test("a failed rebuild is marked on the pages, which still show a revoke at once, until a rebuild succeeds", async ({
   page,
   start,
 }) => {
   const workbench = await start({
     before: `insert into projects (key, classification, sample, created_at, state_version, rebuild_error)
-      values ('shop', 'internal', false, 1, 0, 'The disk is full.')`,
+      values ('shop', 'internal', false, 1, ${STATE_VERSION}, 'The disk is full.')`,
   });
   await send(workbench.client, "shop", verified(1));
   await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/autonomy`);
   const main = page.getByRole("main");
   await expect(main).toContainText("State is out of date.");
-  await expect(page.getByRole("row", { name: /coder/ })).toContainText("Older schema");
   await expectAccessible(page);
 
   await send(workbench.client, "shop", verified(11));
@@ -93,5 +93,5 @@ test("a failed rebuild and an older schema are marked on the pages, which still 
   await page.getByRole("button", { name: "Set retention" }).click();
   await expect(page.getByRole("row", { name: /shop/ })).toContainText("30 days");
   await page.goto(`${workbench.url}/autonomy`);
-  await expect(main).not.toContainText(/State is out of date|Older schema/);
+  await expect(main).not.toContainText("State is out of date");
 });

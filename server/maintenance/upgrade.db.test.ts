@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { apiOf } from "@/test/api";
 import { behindTrigger } from "@/test/ledger";
 import { useProjects } from "@/test/project";
 import { attempt } from "@/test/records";
@@ -42,6 +43,7 @@ test("a project whose ledger is damaged is not upgraded, gives no permission, an
     [damaged.key]: expect.stringContaining("does not match its digest"),
     [whole.key]: null,
   });
+  expect(await apiOf(damaged).items("/cohorts")).toMatchObject([{ outdated: true }]);
   await expect(damaged.admit(1)).rejects.toMatchObject({ status: 503 });
   expect((await whole.admit(1)).decision).toBe("ask");
 });
