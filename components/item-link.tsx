@@ -1,5 +1,6 @@
 import { createElement, Fragment, type ReactNode } from "react";
 import type { OutsideLink, Ref } from "@/server/contract/replies/common";
+import { toRef } from "@/server/contract/replies/common";
 import { shortCommit, words } from "@/server/contract/wording";
 import { Link } from "./link";
 import { paths, type Scene } from "./scene";
@@ -27,7 +28,8 @@ export function CommitLink({ scene, commit }: { scene: Scene; commit: string }):
 export function OutsideLinks({ links }: { links: OutsideLink[] }): ReactNode {
   return joined(
     links.map(({ kind, ref, url }) => {
-      const text = `${words(kind)} ${ref ?? ""}`.trim();
+      // The runner names its cause by an id of the workbench's, which tells a reader nothing.
+      const text = `${words(kind)} ${toRef(ref) ? "" : (ref ?? "")}`.trim();
       if (!url || !/^https?:\/\//i.test(url)) return url ? `${text} (${url})` : text;
       return (
         <a key={url} href={url} rel="noreferrer">

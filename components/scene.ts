@@ -14,6 +14,7 @@ export type Scene = {
   zone: string;
   /** The projects in which actions are on offer. None in the past. */
   operates: string[];
+  admin: boolean;
 };
 
 const VIEW_OF_KIND: Record<string, string> = {
@@ -25,6 +26,9 @@ const VIEW_OF_KIND: Record<string, string> = {
   mission: "missions",
   proposal: "missions",
 };
+
+/** `after` is where a later page begins, and `cursor` keeps it at the instant of the first. */
+export const FIRST_PAGE = { cursor: null, after: null };
 
 function href(view: string, id: string | null, params: Params): string {
   const given = Object.entries(params).flatMap(([name, value]) =>
@@ -45,7 +49,7 @@ export const paths = {
 
   /** This list from its first page, with some parameters changed. */
   list: (scene: Scene, changes: Params): string =>
-    href(scene.view, null, { ...scene.params, cursor: null, ...changes }),
+    href(scene.view, null, { ...scene.params, ...FIRST_PAGE, ...changes }),
 
   view: (
     { params: { project, at, asOf } }: Scene,

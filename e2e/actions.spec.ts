@@ -183,13 +183,13 @@ test("a cap across a model is felt by the next request, and can be lifted", asyn
   await shop.send(verified(12));
   await shop.open(`/autonomy/${shop.cohortId}`);
   await pane(page).getByText("Cap…", { exact: true }).click();
-  await page.getByLabel("Highest level").selectOption("0");
-  await page.getByLabel("Covers").selectOption("every cohort of this model");
+  await page.getByLabel("Highest level").selectOption("1");
+  await page.getByRole("combobox", { name: "Covers" }).selectOption("every cohort of this model");
   await pane(page).getByRole("button", { name: "Cap", exact: true }).click();
   await expect(fact(page, "Maximum")).toContainText(
-    `Level 0, capped by ${shop.login} for every cohort of this model`,
+    `Level 1, capped by ${shop.login} for every cohort of this model`,
   );
-  expect(await shop.admit(1)).toBe("deny");
+  expect(await shop.admit(2)).toBe("deny");
 
   await takeAction(page, "Lift the cap");
   await expect(fact(page, "Maximum")).toContainText("Level 4");

@@ -22,7 +22,8 @@ export const fact = (page: Page, term: string) => pane(page).locator(`dt:text-is
 
 /** Unfolds an action, gives its reason, and sends it. */
 export async function takeAction(page: Page, label: string, reason = "Looked into it") {
-  await pane(page).getByText(`${label}…`, { exact: true }).click();
+  const summary = pane(page).getByText(`${label}…`, { exact: true });
+  if (await summary.evaluate((each) => !each.closest("[open]"))) await summary.click();
   await pane(page).getByRole("textbox", { name: "Reason" }).fill(reason);
   await pane(page).getByRole("button", { name: label, exact: true }).click();
 }

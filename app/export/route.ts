@@ -21,7 +21,11 @@ export async function GET(request: Request): Promise<Response> {
     (await current()) ?? Promise.reject(new Problem("unauthenticated", "You have been signed out."));
   try {
     const query = parseInput(ExportQuery, givenParameters(searchParams));
-    return await exportResponse(sharedDatabase(), authenticate, { ...query, all: true });
+    return await exportResponse(sharedDatabase(), authenticate, {
+      ...query,
+      all: true,
+      seenAsPresent: searchParams.has("present"),
+    });
   } catch (error) {
     return respondToError(error);
   }

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { signInWith } from "@/app/auth/credentials";
 import { Input } from "@/components/forms/controls";
 import type { Done } from "@/components/forms/result";
+import { requireOwnPassword } from "@/server/access/sign-in";
 import { changeUser } from "@/server/access/users";
 import { UserChange } from "@/server/contract/access";
 import { parseInput } from "@/server/contract/parse";
@@ -20,7 +21,21 @@ export function NewPassword({ optional = false }: { optional?: boolean }): React
   );
 }
 
+export function CurrentPassword(): ReactNode {
+  return (
+    <Input
+      name="current"
+      label="Current password"
+      type="password"
+      autoComplete="current-password"
+      hint="If you have forgotten it, another admin can set a new one, and so can “ewb user password”."
+      required
+    />
+  );
+}
+
 export async function setPassword({ db, caller }: Submission, login: string, form: FormData): Promise<Done> {
+  if (login === caller.name) await requireOwnPassword(db, caller, String(form.get("current") ?? ""));
   const password = String(form.get("password") ?? "");
   const user = await changeUser(db, caller, login, parseInput(UserChange, { password }));
   if (user.id !== caller.id) return { done: `${login} has a new password, and is signed out everywhere.` };

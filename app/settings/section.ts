@@ -1,11 +1,12 @@
 import { refresh } from "next/cache";
 import type { ReactNode } from "react";
-import { requireCaller } from "@/app/auth/caller";
+import { currentCaller, requireCaller } from "@/app/auth/caller";
 import type { Drawing } from "@/app/workbench/render";
 import { type Done, type FormResult, refusal } from "@/components/forms/result";
-import { type Database, sharedDatabase } from "@/db/database";
+import { type Database, isUnwritable, sharedDatabase } from "@/db/database";
 import type { Caller } from "@/server/access/caller";
 import { Problem } from "@/server/contract/problem";
+import { explain } from "@/server/contract/reasons";
 import { capitalised } from "@/server/contract/wording";
 
 /** One page of Settings. A new one is a file in sections/, and a line in its index. */
@@ -27,6 +28,9 @@ export async function submit(
   form: FormData,
   work: (submission: Submission) => Promise<Done>,
 ): Promise<FormResult> {
+  // Going to the sign-in page would lose what was typed.
+  if (form.has("scripted") && !(await currentCaller()))
+    return refusal(form, [{ text: "Not saved.", isSignedOut: true }]);
   const caller = await requireCaller();
   const text = (name: string): string | undefined => form.get(name)?.toString().trim() || undefined;
   try {
@@ -34,6 +38,7 @@ export async function submit(
     refresh();
     return { id: crypto.randomUUID(), ...done };
   } catch (error) {
+    if (isUnwritable(error)) return refusal(form, [{ text: `Not saved. ${explain("cannot_record").next}` }]);
     if (!(error instanceof Problem)) throw error;
     return refusal(form, [{ text: capitalised(error.message), field: error.place.field }]);
   }

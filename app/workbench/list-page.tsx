@@ -7,7 +7,7 @@ import { ExportLinks } from "@/components/table/export-links";
 import { FilterChips, FilterMenu } from "@/components/table/filters";
 import { Pager } from "@/components/table/pager";
 import { barredFromExport } from "@/server/reporting/exports/access";
-import { type List, parseSlice, selectList } from "@/server/reporting/paging/list";
+import { type List, parseSlice, selectList, toBookmark } from "@/server/reporting/paging/list";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 import { drawPane } from "./panes";
 import { type Drawing, renderPage } from "./render";
@@ -44,7 +44,7 @@ export function listPage<Item>({
       const keys = authorizedKeys(snapshot);
       const project = keys.length > 1 ? keys.map((value) => ({ value, count: null })) : [];
       const pane = await drawPane(drawing);
-      const { q, cursor: _cursor, ...kept } = scene.params;
+      const { q, cursor: _cursor, after: _after, ...kept } = scene.params;
       const { at, asOf } = kept;
       const children = (
         <>
@@ -68,7 +68,10 @@ export function listPage<Item>({
             </div>
           )}
           {(await table(items, drawing)) || <Empty scene={scene} nothing={nothing} />}
-          <Pager scene={scene} nextCursor={nextCursor}>
+          <Pager
+            scene={scene}
+            next={nextCursor ? { cursor: nextCursor, after: toBookmark(snapshot, nextCursor) } : null}
+          >
             {items.length > 0 && (
               <ExportLinks
                 scene={scene}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { EntryPane } from "@/components/activity/entry-pane";
+import { NoticePane } from "@/components/attention/notice-pane";
 import { CohortPane } from "@/components/autonomy/cohort-pane";
 import { FindingPane } from "@/components/findings/finding-pane";
 import { MissionPane } from "@/components/missions/mission-pane";
@@ -9,11 +10,12 @@ import { GoalPane } from "@/components/proofs/goal-pane";
 import { Status } from "@/components/status";
 import { AttemptPane } from "@/components/verification/attempt-pane";
 import { may } from "@/server/access/caller";
+import { toRef } from "@/server/contract/replies/common";
 import { cohortName } from "@/server/contract/wording";
 import { activityList, selectPayload } from "@/server/reporting/activity/list";
+import { attentionList } from "@/server/reporting/attention/list";
 import { cohortDetail, selectAdmission } from "@/server/reporting/autonomy/detail";
 import { findingList } from "@/server/reporting/findings/list";
-import { toRef } from "@/server/reporting/item";
 import { missionDetail } from "@/server/reporting/missions/detail";
 import { proposalList } from "@/server/reporting/missions/proposals";
 import { goalDetail } from "@/server/reporting/proofs/detail";
@@ -64,6 +66,18 @@ const PANES: Record<
   async proposal(snapshot, id, props): Promise<DrawnPane | undefined> {
     const proposal = await proposalList.detail(snapshot, id);
     return proposal && { title: proposal.title, node: <ProposalPane {...props} proposal={proposal} /> };
+  },
+  async notice(snapshot, id, props): Promise<DrawnPane | undefined> {
+    const notice = await attentionList.detail(snapshot, id);
+    const title = notice?.title ?? "This no longer needs attention";
+    const node = notice ? (
+      <NoticePane {...props} notice={notice} />
+    ) : (
+      <Pane {...props} status={<Status status="resolved" />} title={title} scope="">
+        <p>What it spoke of is not so at this instant.</p>
+      </Pane>
+    );
+    return { title, node };
   },
   async entry(snapshot, id, props): Promise<DrawnPane | undefined> {
     const entry = await activityList.detail(snapshot, id);

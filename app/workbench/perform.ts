@@ -1,11 +1,19 @@
 import { redirect } from "next/navigation";
 import { returnPath } from "@/app/auth/address";
-import { requireCaller } from "@/app/auth/caller";
+import { currentCaller, requireCaller } from "@/app/auth/caller";
 import { type FormReply, withRequests } from "@/components/actions/reply";
 import { sharedDatabase } from "@/db/database";
 import { parseJson } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
+import { inFull } from "@/server/contract/reasons";
+import { capitalised } from "@/server/contract/wording";
 import { act } from "@/server/intake/actions/act";
+
+// The API's own words name its fields.
+const ADVICE: Record<string, string> = {
+  reason: "Give a reason, of at most 4,000 characters.",
+  commit: inFull("not_a_commit"),
+};
 
 export type Fixed = Record<string, unknown>;
 
@@ -14,22 +22,26 @@ export type Fixed = Record<string, unknown>;
  * answers back from the ledger. Nothing in the form is trusted: `act` authorizes and checks it all.
  */
 export async function perform(form: FormData, requestsOf: (fixed: Fixed) => Fixed[]): Promise<FormReply> {
+  // Going to the sign-in page would lose what was typed.
+  if (form.has("scripted") && !(await currentCaller())) return { kind: "signed_out" };
   const caller = await requireCaller();
   const requestIds: string[] = [];
+  let isDone = true;
   try {
     for (const request of requestsOf(Object(parseJson(String(form.get("request")))))) {
       const { state, requestId } = await act(sharedDatabase(), caller, request);
       if (state === "uncertain") return { kind: "uncertain" };
       requestIds.push(requestId);
+      isDone &&= state === "confirmed";
     }
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
+    if (error.code === "request_id_conflict") return { kind: "resent" };
+    const said = ADVICE[error.place.field ?? ""] ?? capitalised(error.message);
     const message =
-      requestIds.length > 0
-        ? `${error.message} The ${requestIds.length} before it were answered.`
-        : error.message;
+      requestIds.length > 0 ? `${said} The ${requestIds.length} before it were answered.` : said;
     return { kind: error.status === 400 ? "invalid" : "failed", message, field: error.place.field };
   }
   const goTo = withRequests(returnPath(form.get("back")), requestIds);
-  return form.has("scripted") ? { kind: "recorded", goTo } : redirect(goTo);
+  return form.has("scripted") ? { kind: "recorded", goTo, isDone } : redirect(goTo);
 }

@@ -24,9 +24,10 @@ export function renderRefusal(error: unknown, view: string, { path, params }: Pa
     setPageStatus(500);
     return <Failed retry={retry} />;
   }
-  const { cursor, ...rest } = params;
-  // A cursor is its reader's own, so somebody else's link to a later page opens the first.
-  if (cursor && error.code === "invalid_cursor") redirect(withQuery(path, rest));
+  const { cursor, after, ...rest } = params;
+  // A cursor is its reader's own, so somebody else's link to a later page opens that page as it is now.
+  if (error.code === "invalid_cursor" && (cursor || after))
+    redirect(withQuery(path, cursor && after ? { ...rest, after } : rest));
   setPageStatus(error.status);
   return error.code === "not_found" ? (
     <Missing what={error.message} />

@@ -13,7 +13,7 @@ import { formatTime } from "@/server/lib/time";
 import { selectAnswers } from "@/server/reporting/activity/answers";
 import { attentionList, countAttention } from "@/server/reporting/attention/list";
 import { instant } from "@/server/reporting/item";
-import { type Place, readAt } from "@/server/reporting/paging/list";
+import { openBookmark, type Place, readAt, toBookmark } from "@/server/reporting/paging/list";
 import { authorizedKeys, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot, sweptAt } from "@/server/reporting/status";
 import { missing, renderRefusal } from "./refusal";
@@ -36,13 +36,17 @@ export async function renderPage(
     const caller = await requireCaller();
     if (request.selected && !/^[\w.-]{1,256}$/.test(request.selected)) missing();
     const query = parseInput(ListQuery, request.params);
-    return await readAt(sharedDatabase(), caller, list ?? { name: view }, query, async (snapshot, place) => {
+    return await readAt(sharedDatabase(), caller, list ?? { name: view }, query, async (snapshot, opened) => {
       const scene = await loadScene(snapshot, view, request);
+      const { after } = request.params;
+      const place = list && after && !query.cursor ? openBookmark(snapshot, list.name, query, after) : opened;
+      const answers = await selectAnswers(snapshot, request.requestIds);
       const drawn = await draw({
         snapshot,
         scene,
         place,
-        answers: await selectAnswers(snapshot, request.requestIds),
+        // A page that is loaded again must not announce what has been undone since.
+        answers: answers.filter(({ answer }) => request.isLookUp || !answer?.isSuperseded),
       });
       // Elsewhere, a state or a search means something else than it does in Attention.
       const { resource, capability, agent, model, mission } = place.query;
@@ -74,5 +78,15 @@ async function loadScene(
     ? []
     : authorizedKeys(snapshot).filter((key) => may(snapshot.caller, "act", key));
   const past = snapshot.historical || params.cursor !== undefined;
-  return { view, selected, params, zone, past, operates, snapshot: await describeSnapshot(snapshot) };
+  const place = params.cursor && { after: toBookmark(snapshot, params.cursor) };
+  return {
+    view,
+    selected,
+    params: { ...params, ...place },
+    zone,
+    past,
+    operates,
+    admin: snapshot.caller.admin,
+    snapshot: await describeSnapshot(snapshot),
+  };
 }

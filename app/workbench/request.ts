@@ -1,6 +1,6 @@
 import { cookies } from "next/headers";
 import { redirect } from "next/navigation";
-import { REQUEST_PARAM } from "@/components/actions/reply";
+import { LOOK_UP_PARAM, REQUEST_PARAM } from "@/components/actions/reply";
 import { fromWallClock, knownZone, ZONE_COOKIE } from "@/components/zone";
 import { PAGE_ROWS_MAX } from "@/server/contract/limits";
 import { givenParameters } from "@/server/contract/requests/query";
@@ -15,6 +15,8 @@ export type PageRequest = {
   selected: string | null;
   params: Record<string, string>;
   requestIds: string[];
+  /** The reader asked what became of them. */
+  isLookUp: boolean;
   zone: string;
 };
 
@@ -30,7 +32,12 @@ export async function pageRequest(view: string, props: PageProps): Promise<PageR
   const path = `/${view}${selected ? `/${selected}` : ""}`;
   const zone = await readerZone();
   const sent = await props.searchParams;
-  const { [REQUEST_PARAM]: requests, when, ...params } = givenParameters(Object.entries(sent));
+  const {
+    [REQUEST_PARAM]: requests,
+    [LOOK_UP_PARAM]: lookedUp,
+    when,
+    ...params
+  } = givenParameters(Object.entries(sent));
 
   const local = Object.entries({ at: when, since: params.since, until: params.until }).flatMap(
     ([name, wall]) => {
@@ -41,7 +48,8 @@ export async function pageRequest(view: string, props: PageProps): Promise<PageR
   if (local.length > 0 || Object.values(sent).includes("")) {
     redirect(withQuery(path, { ...params, ...Object.fromEntries(local) }));
   }
-  return { path, selected, params, zone, requestIds: requests?.split(",").slice(0, PAGE_ROWS_MAX) ?? [] };
+  const requestIds = (lookedUp ?? requests)?.split(",").slice(0, PAGE_ROWS_MAX) ?? [];
+  return { path, selected, params, zone, requestIds, isLookUp: lookedUp !== undefined };
 }
 
 export function withQuery(path: string, params: Record<string, string>): string {

@@ -13,7 +13,7 @@ import type { Page } from "@/client";
 import type { AttentionSection } from "@/server/contract/finding";
 import type { AttentionItem } from "@/server/contract/replies/findings";
 import { plural } from "@/server/contract/wording";
-import { groupBy } from "@/server/lib/collections";
+import { byId, groupBy } from "@/server/lib/collections";
 
 const HEADINGS: Record<AttentionSection, string> = {
   decision: "Needs a decision",
@@ -37,7 +37,9 @@ export const command = new Command("status")
     const criticals = page.nextCursor
       ? await client.list("attention", { project, severity: "critical", at, asOf })
       : page;
-    const critical = criticals.items.filter(({ severity }) => severity === "critical");
+    const critical = [...byId([...page.items, ...criticals.items]).values()].filter(
+      ({ severity }) => severity === "critical",
+    );
     const beyond = critical.filter(({ id }) => !page.items.some((item) => item.id === id));
 
     printResult(options, { ...page, critical: critical.length > 0 }, ...describe(page, beyond, client.url));
@@ -53,7 +55,10 @@ function describe(page: Page<"attention">, beyond: AttentionItem[], url: string)
   return [
     `${snapshot.projects.join(", ")}, as of ${snapshot.asOf.slice(0, 19).replace("T", " ")} UTC`,
     ...snapshot.sources.flatMap(({ name, state, notes }) =>
-      state === "current" ? [] : [`The source ${name} is ${state}. ${notes?.[0] ?? ""}`.trim()],
+      // What is wrong with the ledger has a row of its own.
+      state === "current" || name === "ledger"
+        ? []
+        : [`The source ${name} is ${state}. ${notes?.[0] ?? ""}`.trim()],
     ),
     ...sections.flatMap(([section, rows]) => [
       "",

@@ -8,12 +8,17 @@ import {
   use,
   useActionState,
   useId,
+  useRef,
   useState,
   useTransition,
 } from "react";
+import { Link } from "@/components/link";
+import { SessionEnded } from "@/components/session-ended";
 import { Status } from "@/components/status";
+import type { ActionName } from "@/server/contract/requests/action";
+import { dropDraft, useDraft } from "./draft";
 import { Focused } from "./focused";
-import { type FormReply, type Submit, withRequests } from "./reply";
+import { type FormReply, LOOK_UP_PARAM, rowRequestId, type Submit, withRequests } from "./reply";
 
 const SubmitContext = createContext<Submit>(async () => null);
 
@@ -26,12 +31,14 @@ export type ActionFormProps = {
   /** Made when the page is drawn, so a double click or a retry sends the same one. */
   requestId: string;
   /** The fixed fields of the request. */
-  request: object;
+  request: Record<string, unknown>;
   /** The page that shows the answer. */
   back: string;
   label: string;
   consequence: ReactNode;
   look?: "primary" | "danger";
+  /** In place of the one button: by action, the label of a button that takes it. */
+  choices?: Partial<Record<ActionName, string>>;
   /** Behind a button, where it has fields or deserves a second look. */
   folded?: boolean;
   id?: string;
@@ -58,6 +65,7 @@ function Request({
   label,
   consequence,
   look,
+  choices,
   folded,
   id,
   send,
@@ -68,14 +76,20 @@ function Request({
   const router = useRouter();
   const [heard, setHeard] = useState<FormReply>(null);
   const [submitting, startSubmitting] = useTransition();
+  const [sentIds, setSentIds] = useState([requestId]);
   const noteId = useId();
+  const element = useRef<HTMLFormElement>(null);
+  const draft = [request.action, request.subject, label].join();
+  useDraft(draft, element);
   const reply = submitting ? null : (heard ?? posted);
 
   function onSubmit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     if (submitting) return;
-    const form = new FormData(event.currentTarget);
+    const form = new FormData(event.currentTarget, (event.nativeEvent as SubmitEvent).submitter);
     form.set("scripted", "yes");
+    if (form.has("subject"))
+      setSentIds(form.getAll("subject").map((row) => rowRequestId(requestId, String(row))));
     startSubmitting(async () => {
       const answer = await send(null, form).catch((error): FormReply => {
         unstable_rethrow(error);
@@ -83,6 +97,7 @@ function Request({
       });
       setHeard(answer);
       if (answer?.kind !== "recorded") return;
+      if (answer.isDone) dropDraft(draft);
       startSubmitting(() => {
         router.replace(answer.goTo, { scroll: false });
         // Back must not bring up a page from before the action.
@@ -91,23 +106,32 @@ function Request({
     });
   }
 
+  const button = {
+    type: "submit",
+    className: `button ${look ?? (folded ? "primary" : "")}`,
+    "aria-disabled": submitting,
+    "aria-describedby": noteId,
+  } as const;
   const form = (
-    <form id={id} action={post} onSubmit={onSubmit} className="stack">
+    <form ref={element} id={id} action={post} onSubmit={onSubmit} className="stack">
       <input type="hidden" name="request" value={JSON.stringify({ ...request, requestId })} />
       <input type="hidden" name="back" value={back} />
-      <Trouble reply={reply} lookUp={withRequests(back, [requestId])} />
+      <Trouble reply={reply} lookUp={withRequests(back, sentIds, LOOK_UP_PARAM)} />
       <p id={noteId} className={folded ? undefined : "small muted"}>
         {consequence}
       </p>
       {children}
-      <button
-        type="submit"
-        className={`button ${look ?? (folded ? "primary" : "")}`}
-        aria-disabled={submitting}
-        aria-describedby={noteId}
-      >
-        {submitting ? "Submitting…" : label}
-      </button>
+      {choices ? (
+        <div className="row">
+          {Object.entries(choices).map(([action, text]) => (
+            <button key={action} {...button} name="choice" value={action}>
+              {text}
+            </button>
+          ))}
+        </div>
+      ) : (
+        <button {...button}>{submitting ? "Submitting…" : label}</button>
+      )}
     </form>
   );
   if (!folded) return form;
@@ -126,7 +150,7 @@ function Trouble({ reply, lookUp }: { reply: FormReply; lookUp: string }): React
       <Focused tone="warn" alert>
         <p>
           <Status status="uncertain">Uncertain.</Status> The answer was lost, so this may or may not have been
-          done. <a href={lookUp}>Look the request up</a>, or send it again: it takes effect only once.
+          done. <Link href={lookUp}>Look the request up</Link>, or send it again: it takes effect only once.
         </p>
       </Focused>
     );
@@ -134,7 +158,14 @@ function Trouble({ reply, lookUp }: { reply: FormReply; lookUp: string }): React
   return (
     <Focused tone="bad" alert>
       <p>
-        <Status status="failed">Not done.</Status> {reply.message}
+        <Status status="failed">Not done.</Status> {"message" in reply && reply.message}
+        {reply.kind === "signed_out" && <SessionEnded />}
+        {reply.kind === "resent" && (
+          <>
+            This form was sent before with other values, and that was answered.{" "}
+            <Link href={lookUp}>See that answer</Link>
+          </>
+        )}
       </p>
     </Focused>
   );

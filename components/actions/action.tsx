@@ -48,6 +48,22 @@ export function Action({
   );
 }
 
-export function Actions({ scene, children }: { scene: Scene; children: ReactNode }): ReactNode {
-  return !scene.snapshot.historical && <div className="actions">{children}</div>;
+/** With `project`, a reader who may not act there is told why there are no buttons. */
+export function Actions({
+  scene,
+  project,
+  children,
+}: {
+  scene: Scene;
+  project?: string;
+  children: ReactNode;
+}): ReactNode {
+  if (scene.snapshot.historical) return null;
+  if (project === undefined || scene.operates.includes(project))
+    return <div className="actions">{children}</div>;
+  return (
+    <p className="small muted">
+      Only an operator of {project} can act on this. An admin can give you that role.
+    </p>
+  );
 }

@@ -6,7 +6,7 @@ import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
 import type { Answered } from "@/server/contract/replies/page";
 import type { ActionName } from "@/server/contract/requests/action";
-import { capitalised } from "@/server/contract/wording";
+import { capitalised, plural } from "@/server/contract/wording";
 import { Focused } from "./focused";
 
 /** Each action as something done. */
@@ -20,6 +20,7 @@ const DONE: Record<ActionName, string> = {
   "autonomy.uncap": "uncapped",
   "autonomy.revoke": "revoked",
   "autonomy.approve": "approved",
+  "autonomy.decline": "declined",
   "autonomy.requalify": "requalified",
   "proof.request": "requested",
   "verification.request": "requested",
@@ -38,20 +39,33 @@ const DONE: Record<ActionName, string> = {
 export function Answers({ scene, answers }: { scene: Scene; answers: Answered[] }): ReactNode {
   const [first] = answers;
   if (!first) return null;
-  const trouble = answers.find(({ answer }) => answer?.state !== "confirmed");
+  const confirmed = answers.filter(({ answer }) => answer?.state === "confirmed");
+  const troubles = answers.filter((each) => !confirmed.includes(each));
+  const [trouble] = troubles;
+  const typed = trouble?.answer?.reason;
   return (
     <Focused
       key={first.requestId}
       tone={trouble ? chooseLook(trouble.answer?.state ?? "denied").tone : "good"}
       alert={Boolean(trouble)}
     >
-      {answers.map((answered) => (
+      {confirmed.length > 1 && (
+        <p>
+          <Status status="confirmed">{`${capitalised(doneWord(confirmed[0]?.answer))} ${plural(confirmed.length, "finding")}.`}</Status>
+        </p>
+      )}
+      {(confirmed.length > 1 ? troubles : answers).map((answered) => (
         <p key={answered.requestId}>
           <Answer scene={scene} {...answered} />
         </p>
       ))}
+      {typed && <p className="muted">Your reason was: {typed}</p>}
     </Focused>
   );
+}
+
+function doneWord(answer: Answered["answer"] | undefined): string {
+  return answer?.effect?.result === "paused" ? "paused" : DONE[answer?.action as ActionName];
 }
 
 function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
@@ -63,7 +77,7 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
     );
   }
   const { state, reasons, expectedRevision, revision, cause, subject, title } = answer;
-  const done = DONE[answer.action as ActionName];
+  const done = doneWord(answer);
   const named = title && subject !== scene.selected && (
     <>
       <ItemLink scene={scene} kind="finding" id={subject}>
@@ -76,7 +90,8 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
     return (
       <>
         <Status status={state}>{capitalised(done)}.</Status> {named}
-        {reasons[0]?.text}
+        {answer.action === "policy.update" && `${answer.effect?.detail}. `}
+        {answer.isSuperseded ? "It has changed again since." : reasons[0]?.text}
       </>
     );
   }
@@ -93,7 +108,9 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
           <ItemLink scene={scene} kind="entry" id={cause.id}>
             {named && cause.result ? chooseLook(cause.result).label : cause.title}
           </ItemLink>
-          {cause.sender.kind === "system" ? ". " : `, by ${cause.sender.name}. `}
+          {cause.sender.kind === "system"
+            ? ". "
+            : `, by ${cause.sender.name}${cause.detail ? ` (${cause.detail})` : ""}. `}
         </>
       )}
       Nothing was changed.

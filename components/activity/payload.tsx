@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Action, Actions } from "@/components/actions/action";
 import { Link } from "@/components/link";
+import { Log } from "@/components/log";
 import { Part } from "@/components/pane/pane";
 import { paths, type Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
@@ -47,7 +48,7 @@ export function Payload({
           </Link>
         )}
       </p>
-      {text !== null && <pre>{text}</pre>}
+      {text !== null && <Log>{text}</Log>}
       <Actions scene={scene}>
         <Action
           scene={scene}

@@ -14,7 +14,7 @@ import { Ago } from "@/components/time";
 import type { AttentionSection } from "@/server/contract/finding";
 import type { AttentionItem } from "@/server/contract/replies/findings";
 import type { Overview } from "@/server/contract/replies/page";
-import { cohortName, plural } from "@/server/contract/wording";
+import { cohortName, line, plural } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 
 const SECTIONS: Record<AttentionSection, string> = {
@@ -51,8 +51,8 @@ export function AttentionTable({ scene, items, overview }: Props): ReactNode {
     { header: "Since", kind: "time", cell: ({ time }) => <Ago scene={scene} at={time} /> },
   ];
   const sections = [
-    ...needs(scene, items),
-    ...(scene.params.cursor ? [] : below(scene, overview, new Set(items.map(({ id }) => id)))),
+    ...needs(scene, items, overview),
+    ...(scene.params.after ? [] : below(scene, overview, new Set(items.map(({ id }) => id)))),
   ];
   return <Table scene={scene} caption="Attention" columns={columns} sections={sections} />;
 }
@@ -78,7 +78,7 @@ function LineSubject({
   );
 }
 
-function needs(scene: Scene, items: AttentionItem[]): Section<Line>[] {
+function needs(scene: Scene, items: AttentionItem[], { sectionCounts }: Overview): Section<Line>[] {
   if (items.length === 0) {
     const empty = activeFilters(scene).some((name) => name !== "project") ? (
       <p>
@@ -91,7 +91,10 @@ function needs(scene: Scene, items: AttentionItem[]): Section<Line>[] {
   }
   return [...groupBy(items, ({ section }) => section)].map(([section, own]) => ({
     title: SECTIONS[section],
-    note: own.length,
+    note: line(
+      String(sectionCounts[section]),
+      sectionCounts[section] !== own.length && `${own.length} on this page`,
+    ),
     rows: own.map((item) => ({
       ...item,
       status: <Status status={item.status} />,

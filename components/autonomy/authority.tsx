@@ -20,7 +20,7 @@ export function Authority({ scene, cohort, admission }: Props): ReactNode {
     <Part title={historical ? "Authority then" : "Authority"}>
       <Facts
         of={{
-          Maximum: `Level ${maximum}, ${cap ? `capped by ${cap.by} for ${capReach(cap)}` : "the policy's"}`,
+          Maximum: `Level ${maximum}, ${cap ? `${cap.level === 0 ? "paused" : "capped"} by ${cap.by} for ${capReach(cap)}${cap.reason ? `: “${cap.reason}”` : ""}` : "the policy's"}`,
           Earned: (
             <>
               <strong>Level {earned}</strong>

@@ -3,12 +3,14 @@ import { Status } from "@/components/status";
 import type { CohortItem } from "@/server/contract/replies/cohorts";
 import { line } from "@/server/contract/wording";
 
-export function Ceiling({ cohort: { autonomy } }: { cohort: CohortItem }): ReactNode {
-  return autonomy.revoked ? (
-    <Status status="revoked" />
-  ) : (
-    <span className="status">Level {autonomy.ceiling}</span>
-  );
+export function Ceiling({ cohort }: { cohort: CohortItem }): ReactNode {
+  const { revoked, ceiling } = cohort.autonomy;
+  if (revoked || isPaused(cohort)) return <Status status={revoked ? "revoked" : "paused"} />;
+  return <span className="status">Level {ceiling}</span>;
+}
+
+export function isPaused({ autonomy }: CohortItem): boolean {
+  return autonomy.caps.some(({ level }) => level === 0);
 }
 
 /** The dimensions that a cohort's name leaves out. */

@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import { Action } from "@/components/actions/action";
 import { Field } from "@/components/field";
-import { FindingActions } from "@/components/findings/finding-actions";
 import type { Scene } from "@/components/scene";
+import { Notice } from "@/components/status";
 import { DIMENSIONS, type Dimension } from "@/server/contract/records/attempt";
 import type { CapReply, CohortDetail } from "@/server/contract/replies/cohorts";
-import { LEVEL_MEANINGS } from "@/server/contract/wording";
+import { LEVEL_MEANINGS, plural } from "@/server/contract/wording";
+import { isPaused } from "./ceiling";
+import { listIncidents } from "./incidents";
 
 const allBut = (...kept: Dimension[]): string => DIMENSIONS.filter((name) => !kept.includes(name)).join();
 
@@ -23,77 +25,123 @@ export function capReach({ across }: CapReply): string {
   );
 }
 
-export function CohortActions({ scene, cohort }: { scene: Scene; cohort: CohortDetail }): ReactNode {
-  const { revoked, proposed, caps, ceiling } = cohort.autonomy;
+type Props = { scene: Scene; cohort: CohortDetail };
+
+export function CohortActions({ scene, cohort }: Props): ReactNode {
+  const { revoked, proposed, caps, ceiling, maximum } = cohort.autonomy;
   const on = { scene, subject: cohort, reason: "optional" } as const;
-  const cause = cohort.findings.find(({ detector }) => detector === "critical_event");
+  const paused = isPaused(cohort);
+  const held = proposed !== null && maximum < proposed;
   return (
     <>
-      {cause && <FindingActions scene={scene} finding={cause} />}
-      {revoked && !cause && (
-        <Action
-          {...on}
-          action="autonomy.requalify"
-          label="Requalify"
-          look="primary"
-          consequence={`The cohort restarts at level ${cohort.policy.thresholds.startLevel}, and only later outcomes count towards a level.`}
-        />
-      )}
-      {proposed && (
-        <Action
-          {...on}
-          action="autonomy.approve"
-          fixed={{ level: proposed }}
-          label={`Approve level ${proposed}`}
-          look="primary"
-          consequence={`If the evidence still holds, it may ${LEVEL_MEANINGS[proposed]}.`}
-        />
-      )}
-      {!revoked && (
-        <Action
-          {...on}
-          action="autonomy.cap"
-          label="Cap"
-          consequence="Requests above the cap are denied from the next one on, for present and future cohorts that it covers."
-        >
-          <Field label="Highest level">
-            <select name="level" defaultValue={Math.max(0, ceiling - 1)}>
-              {LEVEL_MEANINGS.map((meaning, level) => (
-                <option key={meaning} value={level}>{`${level}: ${meaning}`}</option>
-              ))}
-            </select>
-          </Field>
-          <Field label="Covers">
-            <select name="across">
-              {Object.entries(REACHES).map(([reach, across]) => (
-                <option key={reach} value={across}>
-                  {reach}
-                </option>
-              ))}
-            </select>
-          </Field>
-        </Action>
-      )}
       {caps.map((cap) => (
         <Action
           key={cap.entry}
           {...on}
           action="autonomy.uncap"
           fixed={{ across: cap.across }}
-          label={caps.length > 1 ? `Lift the cap on ${capReach(cap)}` : "Lift the cap"}
-          consequence={`This lifts the cap at level ${cap.level} on ${capReach(cap)}.`}
+          label={`${cap.level === 0 ? "Resume" : "Lift the cap"}${caps.length > 1 ? ` for ${capReach(cap)}` : ""}`}
+          consequence={`This ends the ${capName(cap)} for ${capReach(cap)}.`}
         />
       ))}
-      {!revoked && (
+      {revoked && listIncidents(cohort).length === 0 && (
         <Action
           {...on}
-          reason="required"
-          action="autonomy.revoke"
-          label="Revoke"
-          look="danger"
-          consequence="It drops to level 0, and the agent's other cohorts here to level 1, until an operator requalifies it."
+          action="autonomy.requalify"
+          label="Requalify"
+          look="primary"
+          consequence={`The cohort restarts at level ${cohort.policy.thresholds.startLevel}, and only later outcomes count towards a level.${paused ? " It stays paused." : ""}`}
         />
       )}
+      {proposed && (
+        <>
+          <Action
+            {...on}
+            action="autonomy.approve"
+            fixed={{ level: proposed }}
+            label={`Approve level ${proposed}`}
+            look={held ? undefined : "primary"}
+            consequence={`If the evidence still holds${held ? `, then once the ${paused ? "pause" : "cap"} has ended` : ","} it may ${LEVEL_MEANINGS[proposed]}.`}
+          />
+          <Action
+            {...on}
+            action="autonomy.decline"
+            fixed={{ level: proposed }}
+            label="Decline"
+            consequence={`It keeps its level, and level ${proposed} is not proposed again for ${plural(cohort.minDecided, "decided outcome")}.`}
+          />
+        </>
+      )}
+      {!paused && (
+        <Action
+          {...on}
+          action="autonomy.cap"
+          fixed={{ level: 0 }}
+          label="Pause"
+          consequence="From the next request on, each present or future cohort that this covers may only read and plan, until an operator resumes it."
+        >
+          <Reach cohort={cohort} />
+        </Action>
+      )}
+      {!revoked && (
+        <>
+          <Action
+            {...on}
+            action="autonomy.cap"
+            label="Cap"
+            consequence="Requests above the cap are denied from the next one on, for present and future cohorts that it covers."
+          >
+            {caps.map((cap) => (
+              <Notice key={cap.entry} tone="warn">
+                <p>
+                  A cap for {capReach(cap)} takes the place of the {capName(cap)} that {cap.by} set.{" "}
+                  {cap.level === 0 && <strong>That ends the pause.</strong>}
+                </p>
+              </Notice>
+            ))}
+            <Field label="Highest level">
+              <select name="level" defaultValue={Math.max(0, ceiling - 1)}>
+                {LEVEL_MEANINGS.map((meaning, level) => (
+                  <option key={meaning} value={level}>{`${level}: ${meaning}`}</option>
+                ))}
+              </select>
+            </Field>
+            <Reach cohort={cohort} />
+          </Action>
+          <Action
+            {...on}
+            reason="required"
+            action="autonomy.revoke"
+            label="Revoke"
+            look="danger"
+            consequence="It drops to level 0, and the agent's other cohorts here to level 1, until an operator requalifies it."
+          />
+        </>
+      )}
     </>
+  );
+}
+
+function capName({ level }: CapReply): string {
+  return level === 0 ? "pause" : `cap at level ${level}`;
+}
+
+/** Cohorts whose model or resource is unknown have nothing in common by that. */
+function Reach({ cohort: { cohort } }: Pick<Props, "cohort">): ReactNode {
+  const unknown = (["model", "resource"] as const)
+    .filter((name) => cohort[name] === null)
+    .map((name) => allBut(name));
+  return (
+    <Field label="Covers">
+      <select name="across">
+        {Object.entries(REACHES)
+          .filter(([, across]) => !unknown.includes(across))
+          .map(([reach, across]) => (
+            <option key={reach} value={across}>
+              {reach}
+            </option>
+          ))}
+      </select>
+    </Field>
   );
 }

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { Actions } from "@/components/actions/action";
 import { FindingList } from "@/components/findings/finding-list";
-import { FindingNotes } from "@/components/findings/finding-notes";
 import { CommitLink, ItemLink } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { Facts, Next, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
@@ -13,8 +12,9 @@ import type { CohortDetail } from "@/server/contract/replies/cohorts";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
 import { cohortName, line, percent } from "@/server/contract/wording";
 import { Authority } from "./authority";
-import { Ceiling, setUpWords } from "./ceiling";
+import { Ceiling, isPaused, setUpWords } from "./ceiling";
 import { CohortActions } from "./cohort-actions";
+import { Incidents, listIncidents } from "./incidents";
 import { Reliability } from "./reliability";
 
 type Props = { scene: Scene; cohort: CohortDetail };
@@ -29,6 +29,7 @@ export function CohortPane({
   const status = (
     <>
       <Ceiling cohort={cohort} />
+      {autonomy.revoked && isPaused(cohort) && <Status status="paused" />}
       {cohort.outdated && <Status status="outdated" />}
       {autonomy.proposed && <Status status="approval">Awaits approval</Status>}
       {cohort.retired && (
@@ -50,11 +51,15 @@ export function CohortPane({
       ) : (
         <Why scene={scene} reasons={cohort.reasons} />
       )}
-      <Actions scene={scene}>
+      <Actions scene={scene} project={cohort.project}>
         <CohortActions scene={scene} cohort={cohort} />
       </Actions>
+      <Incidents scene={scene} cohort={cohort} />
       <Authority scene={scene} cohort={cohort} admission={admission} />
-      <FindingList scene={scene} findings={cohort.findings} />
+      <FindingList
+        scene={scene}
+        findings={cohort.findings.filter((finding) => !listIncidents(cohort).includes(finding))}
+      />
       <Reliability scene={scene} cohort={cohort} />
       <Part title="Rate and level over time">
         <Trend scene={scene} cohort={cohort} />
@@ -68,16 +73,16 @@ export function CohortPane({
   );
 }
 
-function chooseTitle({ past }: Scene, { cohort, autonomy }: CohortDetail): string {
-  const name = cohortName(cohort);
+function chooseTitle({ past }: Scene, item: CohortDetail): string {
+  const { autonomy } = item;
+  const name = cohortName(item.cohort);
   if (autonomy.revoked) return `${name} ${past ? "had lost" : "lost"} its autonomy`;
-  return `${name} ${past ? "was" : "is"} at level ${autonomy.ceiling}`;
+  return `${name} ${past ? "was" : "is"} ${isPaused(item) ? "paused" : `at level ${autonomy.ceiling}`}`;
 }
 
-function Revocation({ scene, cohort: { revokedFor, findings, policy } }: Props): ReactNode {
+function Revocation({ scene, cohort: { revokedFor, policy } }: Props): ReactNode {
   if (!revokedFor) return null;
   const { reason, about, attempt, attemptId, commit, resolved } = revokedFor;
-  const cause = findings.find(({ detector }) => detector === "critical_event");
   const restart = `requalify it from level ${policy.thresholds.startLevel}.`;
   return (
     <>
@@ -106,8 +111,7 @@ function Revocation({ scene, cohort: { revokedFor, findings, policy } }: Props):
           </>
         ) : (
           `${reason.text}${about ? ` “${about}”` : ""}`
-        )}{" "}
-        {cause && <FindingNotes scene={scene} finding={cause} />}
+        )}
       </p>
       <Next scene={scene}>
         {resolved ? `When it may work again, ${restart}` : `${reason.next} After that, you can ${restart}`}

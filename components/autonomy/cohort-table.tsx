@@ -68,10 +68,18 @@ export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[
 
 /** The window, and all time under it where the two differ. */
 export function Rates({
-  cohort: { window, allTime, minDecided, autonomy },
+  cohort: { window, allTime, sinceRequalified, minDecided, autonomy },
 }: {
   cohort: CohortItem;
 }): ReactNode {
+  if (sinceRequalified) {
+    return (
+      <>
+        <RateWithBar rate={sinceRequalified} minDecided={minDecided} bar={autonomy.nextBar} />
+        <span className="detail">Since it was requalified</span>
+      </>
+    );
+  }
   const ever = rateWords(allTime, minDecided);
   const past = window.included === 0 && allTime.included > 0;
   return (

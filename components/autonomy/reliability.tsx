@@ -23,13 +23,30 @@ type Props = { scene: Scene; cohort: CohortDetail };
 
 /** Every number links to the attempts that it counts. */
 export function Reliability({ scene, cohort }: Props): ReactNode {
-  const { id, window, criticalEvents, costUsd, durationMs, windowDays } = cohort;
+  const { id, window, sinceRequalified, criticalEvents, costUsd, durationMs, windowDays } = cohort;
   const median = (text: string, { median, unknown }: typeof costUsd): string | false =>
     window.included > 0 &&
     (median === null ? "Not reported" : `${text} median${unknown > 0 ? `; ${unknown} unknown` : ""}`);
   return (
     <>
-      <Part title={`Reliability: the latest 100 outcomes of ${windowDays} days`}>
+      {sinceRequalified && (
+        <Part title="Since it was requalified, which is what counts towards a level">
+          <Facts
+            of={{
+              "Verified passes": (
+                <RateWithBar
+                  rate={sinceRequalified}
+                  minDecided={cohort.minDecided}
+                  bar={cohort.autonomy.nextBar}
+                />
+              ),
+            }}
+          />
+        </Part>
+      )}
+      <Part
+        title={`Reliability: the latest 100 outcomes of ${windowDays} days${sinceRequalified ? ", with those from before" : ""}`}
+      >
         <Facts
           of={{
             ...drawCounts(scene, cohort, "window"),
@@ -90,7 +107,7 @@ function drawCounts(
       <RateWithBar
         rate={rate}
         minDecided={cohort.minDecided}
-        bar={span === "window" ? cohort.autonomy.nextBar : null}
+        bar={span === "window" && !cohort.sinceRequalified ? cohort.autonomy.nextBar : null}
         link={(count) => link("included", count)}
       />
     ),

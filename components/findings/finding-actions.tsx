@@ -4,20 +4,39 @@ import { Field } from "@/components/field";
 import type { Scene } from "@/components/scene";
 import { SUPPRESSION_DAYS_MAX } from "@/server/contract/finding";
 import type { FindingItem } from "@/server/contract/replies/findings";
-import { DAY, formatTime, HOUR, micros } from "@/server/lib/time";
 
 const SUPPRESSIONS = {
-  "4 hours": 4 * HOUR,
-  "1 day": DAY,
-  "7 days": 7 * DAY,
-  [`${SUPPRESSION_DAYS_MAX} days`]: SUPPRESSION_DAYS_MAX * DAY,
+  PT4H: "4 hours",
+  P1D: "1 day",
+  P7D: "7 days",
+  [`P${SUPPRESSION_DAYS_MAX}D`]: `${SUPPRESSION_DAYS_MAX} days`,
 };
 
+export function SuppressionField({ label = "For" }: { label?: string }): ReactNode {
+  return (
+    <Field label={label}>
+      <select name="for">
+        {Object.entries(SUPPRESSIONS).map(([duration, text]) => (
+          <option key={duration} value={duration}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
 export function FindingActions({ scene, finding }: { scene: Scene; finding: FindingItem }): ReactNode {
-  const { state, remediable, escalated, affectsAuthority } = finding;
+  const { state, remediable, escalated, affectsAuthority, dismissible, severity } = finding;
   if (state === "resolved") return null;
   const on = { scene, subject: finding };
-  const unchanged = affectsAuthority ? "It still affects authority." : "It stays open.";
+  const staysInView = affectsAuthority
+    ? "It stays in Attention, and still affects authority."
+    : "It stays in Attention.";
+  const whileSuppressed =
+    affectsAuthority || severity === "critical"
+      ? staysInView
+      : "It stays open, and leaves Attention until then.";
   return (
     <>
       {remediable && (
@@ -35,7 +54,11 @@ export function FindingActions({ scene, finding }: { scene: Scene; finding: Find
           {...on}
           action="finding.acknowledge"
           label="Acknowledge"
-          consequence="Acknowledging only quiets notifications."
+          consequence={
+            dismissible
+              ? "Once acknowledged, it leaves Attention. Findings still lists it."
+              : `Acknowledging stops it from escalating. ${staysInView}`
+          }
         />
       )}
       {state === "suppressed" ? (
@@ -51,17 +74,9 @@ export function FindingActions({ scene, finding }: { scene: Scene; finding: Find
           action="finding.suppress"
           label="Suppress"
           reason="required"
-          consequence={`This quiets the finding for a time. ${unchanged}`}
+          consequence={`This quiets the finding for a time. ${whileSuppressed}`}
         >
-          <Field label="For">
-            <select name="until">
-              {Object.entries(SUPPRESSIONS).map(([label, length]) => (
-                <option key={label} value={formatTime(micros(scene.snapshot.asOf) + length)}>
-                  {label}
-                </option>
-              ))}
-            </select>
-          </Field>
+          <SuppressionField />
         </Action>
       )}
       {!escalated && (
@@ -70,7 +85,7 @@ export function FindingActions({ scene, finding }: { scene: Scene; finding: Find
           action="finding.escalate"
           label="Escalate"
           reason="optional"
-          consequence="This marks the finding as escalated, and notifies the project's webhooks."
+          consequence="This marks the finding as escalated, and tells each webhook that the project has."
         />
       )}
     </>

@@ -36,7 +36,7 @@ export function FindingPane({
     <Pane {...pane} status={status} title={finding.title} scope={scope}>
       {detail && open && <p>{detail}</p>}
       <Why scene={scene} reasons={open ? finding.reasons : finding.reasons.slice(0, 1)} />
-      <Actions scene={scene}>
+      <Actions scene={scene} project={finding.project}>
         {goal && open && <RunAgain scene={scene} goal={goal} />}
         <FindingActions scene={scene} finding={finding} />
       </Actions>

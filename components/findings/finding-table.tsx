@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/components/actions/action-form";
 import type { Submit } from "@/components/actions/reply";
+import { Field } from "@/components/field";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Subject, Where } from "@/components/table/cells";
@@ -8,14 +9,16 @@ import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
 import type { FindingItem } from "@/server/contract/replies/findings";
 import { line, words } from "@/server/contract/wording";
+import { SuppressionField } from "./finding-actions";
+import { TickAll } from "./tick-all";
 
-const FORM = "acknowledge-several";
+const FORM = "several-findings";
 
 type Props = { scene: Scene; items: FindingItem[]; submitForEach: Submit };
 
 export function FindingTable({ scene, items, submitForEach }: Props): ReactNode {
   const tickable = ({ state, project }: FindingItem): boolean =>
-    state === "active" && scene.operates.includes(project);
+    state !== "resolved" && scene.operates.includes(project);
   const several = items.some(tickable);
   const requestId = crypto.randomUUID();
   const tick: Column<FindingItem> = {
@@ -23,14 +26,16 @@ export function FindingTable({ scene, items, submitForEach }: Props): ReactNode 
     kind: "aside",
     cell: (item) =>
       tickable(item) && (
-        <input
-          key={requestId}
-          type="checkbox"
-          form={FORM}
-          name="subject"
-          value={`${item.id}@${item.revision}`}
-          aria-label={`Tick ${item.title}`}
-        />
+        <label className="tick">
+          <input
+            key={requestId}
+            type="checkbox"
+            form={FORM}
+            name="subject"
+            value={`${item.id}@${item.revision}`}
+            aria-label={`Tick ${item.title}`}
+          />
+        </label>
       ),
   };
   const columns: Column<FindingItem>[] = [
@@ -42,9 +47,9 @@ export function FindingTable({ scene, items, submitForEach }: Props): ReactNode 
     {
       header: "Finding",
       kind: "subject",
-      cell: ({ id, title, detector, affectsAuthority, escalated }) => (
+      cell: ({ id, title, detail, detector, affectsAuthority, escalated }) => (
         <Subject scene={scene} id={id} title={title}>
-          {line(words(detector), affectsAuthority && "affects authority", escalated && "escalated")}
+          {line(words(detector), affectsAuthority && "affects authority", escalated && "escalated", detail)}
         </Subject>
       ),
     },
@@ -75,16 +80,31 @@ export function FindingTable({ scene, items, submitForEach }: Props): ReactNode 
         defaultSort="time"
       />
       {several && (
-        <div className="inset actions">
+        <div className="inset stack several-rows">
+          <TickAll key={requestId} form={FORM} />
           <ActionForm
             id={FORM}
             requestId={requestId}
             request={{ action: "finding.acknowledge" }}
-            back={paths.list(scene, {})}
+            back={paths.here(scene, { cursor: null })}
             submit={submitForEach}
-            label="Acknowledge the ticked findings"
-            consequence="Each is acknowledged on the revision shown here, with an answer of its own. Authority does not change."
-          />
+            label="The ticked findings"
+            choices={{
+              "finding.acknowledge": "Acknowledge the ticked findings",
+              "finding.suppress": "Suppress them",
+              ...(items.some((item) => tickable(item) && item.remediable) && {
+                "finding.remediate": "Record their remediation",
+              }),
+            }}
+            consequence="Each is acted on as it is shown here, and one that has changed since is left alone. Only a remediation resolves a finding."
+          >
+            <div className="question">
+              <Field label="Reason, to suppress or remediate">
+                <input name="reason" maxLength={4000} autoComplete="off" />
+              </Field>
+              <SuppressionField label="Suppress for" />
+            </div>
+          </ActionForm>
         </div>
       )}
     </>

@@ -43,6 +43,7 @@ export function Input({ label, hint, ...input }: Labelled & ComponentProps<"inpu
         {...input}
         {...attributes}
         aria-invalid={invalid}
+        required={input.required || (invalid && input.type === "password")}
         defaultValue={typed?.[0] ?? input.defaultValue}
       />
       {notes}

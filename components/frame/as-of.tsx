@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
-import { paths, type Scene } from "@/components/scene";
+import { FIRST_PAGE, paths, type Scene } from "@/components/scene";
 import { Clock, Exact } from "@/components/time";
 import { dayName, fieldClock, fromWallClock, zoneName } from "@/components/zone";
 
@@ -18,7 +18,7 @@ export function AsOf({ scene, now }: { scene: Scene; now: string }): ReactNode {
       <summary>
         <span className="muted">As of </span>
         <span className="accent">
-          {snapshot.historical ? (
+          {scene.past ? (
             <Exact scene={scene} at={snapshot.asOf} />
           ) : (
             <Clock scene={scene} at={snapshot.asOf} zoned />
@@ -39,7 +39,7 @@ export function AsOf({ scene, now }: { scene: Scene; now: string }): ReactNode {
           ))}
         </nav>
         <form className="stack" action={paths.here({ ...scene, params: {} })}>
-          <Hidden values={{ ...params, at: null, asOf: null, cursor: null }} />
+          <Hidden values={{ ...params, at: null, asOf: null, ...FIRST_PAGE }} />
           <Field label={`Date and time (${zoneName(now, zone)})`}>
             <input
               type="datetime-local"

@@ -37,7 +37,10 @@ function Views({ scene, counts, signOut }: RailProps): ReactNode {
       <hr />
       {TOOLS.map(link)}
       <div className="foot">
-        <Link href="/settings" aria-current={current("settings")}>
+        <Link
+          href={paths.view(scene, "settings", { at: null, asOf: null })}
+          aria-current={current("settings")}
+        >
           Settings
         </Link>
         <KeysButton />

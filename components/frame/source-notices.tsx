@@ -57,6 +57,8 @@ function wordsFor({
   project,
   watermark,
 }: SourceStatus): [label: string, meaning: string, since?: string] {
+  if (name === "ledger" && !project)
+    return ["This view may be wrong.", "The workbench has a fault of its own."];
   if (state === "unavailable" && !(watermark && Date.parse(watermark) > 0))
     return ["Source unavailable.", `${name} cannot be read, and never has been.`];
   if (state === "unavailable")

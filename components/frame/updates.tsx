@@ -7,6 +7,9 @@ import type { Updates } from "@/server/contract/replies/common";
 
 const POLL_MS = 4_000;
 
+const REMEDIES = { lost: "Retry", ended: "Sign in" };
+
+type Heard = Updates | keyof typeof REMEDIES | null;
 type Props = { poll: string; present: string };
 
 /** Says that there is more, and moves nothing until the reader asks. */
@@ -21,15 +24,13 @@ export function UpdateSignal({ poll, present }: Props): ReactNode {
   return (
     <div className="updates">
       <span role="status">
-        {updates === "lost" ? (
-          <Status status="stale">Not connected: this may be old</Status>
-        ) : (
-          updates && <Count {...updates} />
-        )}
+        {updates === "lost" && <Status status="stale">Not connected: this may be old</Status>}
+        {updates === "ended" && <Status status="stale">Your session has ended</Status>}
+        {typeof updates === "object" && updates && <Count {...updates} />}
       </span>
       {updates && (
         <button type="button" className="button" onClick={show}>
-          {updates === "lost" ? "Retry" : "Show"}
+          {typeof updates === "string" ? REMEDIES[updates] : "Show"}
         </button>
       )}
     </div>
@@ -41,17 +42,17 @@ function Count({ count, critical }: Updates): ReactNode {
   return critical ? <Status status="critical">{`${text}, critical`}</Status> : `${text} available`;
 }
 
-function useUpdates(poll: string): Updates | "lost" | null {
-  const [updates, setUpdates] = useState<Updates | "lost" | null>(null);
+function useUpdates(poll: string): Heard {
+  const [updates, setUpdates] = useState<Heard>(null);
   useEffect(() => {
     const leaving = new AbortController();
     async function ask(): Promise<void> {
       if (document.hidden) return;
       const signal = AbortSignal.any([leaving.signal, AbortSignal.timeout(5 * POLL_MS)]);
-      const reply: Updates | null = await fetch(poll, { signal })
-        .then((response) => (response.ok ? response.json() : null))
-        .catch(() => null);
-      if (!leaving.signal.aborted) setUpdates(reply ? (reply.count > 0 ? reply : null) : "lost");
+      const heard = await fetch(poll, { signal })
+        .then(hear)
+        .catch((): Heard => "lost");
+      if (!leaving.signal.aborted) setUpdates(heard);
     }
     const timer = setInterval(ask, POLL_MS);
     document.addEventListener("visibilitychange", ask, { signal: leaving.signal });
@@ -61,4 +62,10 @@ function useUpdates(poll: string): Updates | "lost" | null {
     };
   }, [poll]);
   return updates;
+}
+
+async function hear(response: Response): Promise<Heard> {
+  if (!response.ok) return response.status === 401 ? "ended" : "lost";
+  const updates: Updates = await response.json();
+  return updates.count > 0 ? updates : null;
 }

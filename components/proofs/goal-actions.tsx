@@ -39,8 +39,8 @@ export function GoalActions({ scene, goal }: Props): ReactNode {
               label="Run a commit"
               consequence="This asks for a proof of one commit."
             >
-              <Field label="Commit">
-                <input name="commit" required maxLength={64} autoComplete="off" />
+              <Field label="Commit, by its hash">
+                <input name="commit" required maxLength={64} spellCheck={false} autoComplete="off" />
               </Field>
             </Action>
           )}

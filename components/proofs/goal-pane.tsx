@@ -30,7 +30,7 @@ export function GoalPane({ goal, ...pane }: PaneProps & { goal: GoalDetail }): R
   return (
     <Pane {...pane} status={<GoalStatus goal={goal} />} title={goal.title} scope={scope}>
       <Why scene={scene} reasons={goal.reasons} />
-      <Actions scene={scene}>
+      <Actions scene={scene} project={goal.project}>
         <GoalActions scene={scene} goal={goal} />
       </Actions>
       <Regression scene={scene} goal={goal} />

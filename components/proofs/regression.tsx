@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { CommitLink, ItemLink, joined } from "@/components/item-link";
+import { Log } from "@/components/log";
 import { Facts, Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
@@ -88,7 +89,7 @@ export function Cases({ title, cases }: { title: string; cases: Case[] }): React
             {suite && <span className="muted">{suite} › </span>}
             {name}
           </span>
-          {message && <pre>{message}</pre>}
+          {message && <Log>{message}</Log>}
         </li>
       ))}
     </ul>

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Input, type Option, Select } from "@/components/forms/controls";
-import { Policy } from "@/server/contract/policy";
+import { POLICY_LABELS, Policy } from "@/server/contract/policy";
 import { LEVEL_MEANINGS } from "@/server/contract/wording";
-import { BAR_LEVELS, POLICY_LABELS } from "./policy-form";
+import { BAR_LEVELS } from "./policy-form";
 
 const LEVELS: Option[] = LEVEL_MEANINGS.map((meaning, level) => ({
   value: String(level),

@@ -1,20 +1,7 @@
 import { invalid } from "@/server/contract/parse";
-import { Policy } from "@/server/contract/policy";
+import { POLICY_LABELS, Policy } from "@/server/contract/policy";
 
 export const BAR_LEVELS = [2, 3, 4, 5] as const;
-
-export const POLICY_LABELS: Record<keyof Policy, string> = {
-  startLevel: "Start level",
-  maximum: "Maximum",
-  approvalFrom: "Approval from",
-  bars: "Bars",
-  minDecided: "Outcomes needed",
-  windowDays: "Window (days)",
-  staleDays: "Stale after (days)",
-  probation: "Probation",
-  dailyBudgetUsd: "Daily budget (USD)",
-  modelBuckets: "Model buckets",
-};
 
 /** The policy as the form's fields hold it. */
 export function policyFields({

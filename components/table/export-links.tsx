@@ -9,9 +9,10 @@ export function ExportLinks({ scene, list, query, barred }: Props): ReactNode {
   if (barred)
     return <span className="exports muted">Only an operator may export {barred}, which is restricted.</span>;
   const { limit: _limit, cursor: _cursor, ...asked } = query;
-  const { watermark, asOf, projects } = scene.snapshot;
+  const { watermark, asOf, projects, historical } = scene.snapshot;
   // The file holds what the reader sees, whatever has arrived since.
-  const href = (params: Params): string => paths.view(scene, "export", { ...params, at: watermark, asOf });
+  const href = (params: Params): string =>
+    paths.view(scene, "export", { ...params, at: watermark, asOf, present: historical ? null : "yes" });
   return (
     <span className="exports row">
       <span className="muted">Export</span>

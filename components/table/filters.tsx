@@ -49,7 +49,9 @@ export function FilterMenu({ scene, facets, filters, sorts }: FilterOptions & { 
   const selects = offered.filter((name) => facets[name]?.length || params[name]);
   const typed = offered.filter((name) => name === "mission" && !facets[name] && !params[name]);
   const times = TIMES.filter((name) => filters.includes(name));
-  const replaced = Object.fromEntries([...selects, ...times, "sort", "cursor"].map((name) => [name, null]));
+  const replaced = Object.fromEntries(
+    [...selects, ...times, "sort", "cursor", "after"].map((name) => [name, null]),
+  );
   return (
     <details className="filters" key={JSON.stringify(params)}>
       <summary className="button">Filter</summary>

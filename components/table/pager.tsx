@@ -1,21 +1,22 @@
 import type { ReactNode } from "react";
 import { Link } from "@/components/link";
+import type { Params } from "@/components/scene";
 import { paths, type Scene } from "@/components/scene";
 
 export function Pager({
   scene,
-  nextCursor,
+  next,
   children,
 }: {
   scene: Scene;
-  nextCursor: string | null;
+  next: Params | null;
   children?: ReactNode;
 }): ReactNode {
   return (
     <div className="pager inset row">
-      {scene.params.cursor && <Link href={paths.list(scene, {})}>First page</Link>}
-      {nextCursor && (
-        <Link className="button" href={paths.list(scene, { cursor: nextCursor })}>
+      {scene.params.after && <Link href={paths.list(scene, {})}>First page</Link>}
+      {next && (
+        <Link className="button" href={paths.list(scene, next)}>
           Next page
         </Link>
       )}

@@ -2,7 +2,7 @@ import { constructTable, FlexRender, tableFeatures } from "@tanstack/react-table
 import { storeReactivityBindings } from "@tanstack/table-core/store-reactivity-bindings";
 import type { ReactNode } from "react";
 import { Link } from "@/components/link";
-import { paths, type Scene } from "@/components/scene";
+import { FIRST_PAGE, paths, type Scene } from "@/components/scene";
 
 /** A column's kind sets its width, and its place in a row on a phone. An `extra` one goes when room is short. */
 type Meta = {
@@ -114,7 +114,7 @@ function Header({
     >
       {sort ? (
         <Link
-          href={paths.here(scene, { sort: sorted === sort ? `-${sort}` : sort, cursor: null })}
+          href={paths.here(scene, { sort: sorted === sort ? `-${sort}` : sort, ...FIRST_PAGE })}
           scroll={false}
         >
           {label}

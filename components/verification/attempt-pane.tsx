@@ -34,7 +34,7 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
   return (
     <Pane {...pane} status={status} title={attempt.title ?? attempt.attempt} scope={scope}>
       <Why scene={scene} reasons={attempt.reasons} />
-      <Actions scene={scene}>
+      <Actions scene={scene} project={attempt.project}>
         {!waiting && !retracted && (
           <Action
             scene={scene}

@@ -32,6 +32,9 @@ export const ENTRY_TRAITS = {
 export const PROVED_GOAL = keyAt("body", "goal");
 export const LEVEL_MOVES = sql`type = 'autonomy.decided' and body->>'kind' not in ('hold', 'maintain')`;
 
+/** Every number in an entry's links to pull requests, however these are spelled. */
+export const PULL_NUMBERS = sql`regexp_split_to_array(jsonb_path_query_array(body, '$.links[*] ? (@.kind == "pull_request")')::text, '[^0-9]+')`;
+
 export const ENTRY_TEXT = searched(
   ...["id", "attempt", "goal", "commit", "title", "summary"].map((name) => `body->>'${name}'`),
   "body->'observation'->>'title'",
@@ -74,9 +77,7 @@ export const entries = pgTable(
     ),
     index("entries_retractions").on(t.subject).where(sql`type = 'evidence.retracted'`),
     index("entries_origin").on(sql`(origin->>'id')`).where(sql`origin is not null`),
-    index("entries_links")
-      .using("gin", sql`(body->'links') jsonb_path_ops`)
-      .where(sql`body->'links' is not null`),
+    index("entries_pulls").using("gin", PULL_NUMBERS).where(sql`body->'links' is not null`),
   ],
 );
 
@@ -84,6 +85,8 @@ export const entries = pgTable(
 export const head = pgTable("head", {
   single: boolean().primaryKey().default(true),
   position: instant().notNull(),
+  /** A commit was refused for want of room, and none has been found since. */
+  refused: boolean().notNull().default(false),
 });
 
 const PAYLOAD_STATES = ["kept", "expired", "redacted"] as const;

@@ -41,6 +41,8 @@ export type Observation = {
   evidence: string[];
   context: Context;
   covers: Cover | null;
+  /** How much is wrong, such as the number of failing cases. An acknowledgement answers no more than it saw. */
+  extent?: number;
   /** Listed, and kept out of Attention. */
   quiet?: boolean;
 };

@@ -7,6 +7,7 @@ import { createUser, listUsers } from "./users";
 export { createSignInLink } from "./sign-in";
 
 const SETUP = systemCaller("Setup");
+export const LOCAL_TOKEN_NAME = "Local command line";
 const FIRST_LOGIN = "admin";
 
 /** The login of the earliest admin, who is made on the first start. */
@@ -24,5 +25,5 @@ export async function ensureOwner(db: Database): Promise<string> {
 /** The command line's credential on the server's own machine: the previous one, while it is valid. */
 export async function localToken(db: Database, previous?: string): Promise<string> {
   if (previous && (await callerOfToken(db, previous))?.admin) return previous;
-  return (await createToken(db, SETUP, { name: "Local command line", role: "admin", projects: [] })).secret;
+  return (await createToken(db, SETUP, { name: LOCAL_TOKEN_NAME, role: "admin", projects: [] })).secret;
 }

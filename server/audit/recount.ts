@@ -157,7 +157,9 @@ function operatorsDecision(
     given,
     body.kind === "promote"
       ? { ...request, action: "autonomy.approve", level: body.level }
-      : { ...request, action: body.kind === "revoke" ? "autonomy.revoke" : "autonomy.requalify" },
+      : body.kind === "maintain"
+        ? { ...request, action: "autonomy.decline", level: body.level + 1 }
+        : { ...request, action: body.kind === "revoke" ? "autonomy.revoke" : "autonomy.requalify" },
   );
   if ("refused" in effect)
     throw new Discrepancy(`${what} is one that the rules refuse: ${explain(effect.refused).text}`);

@@ -102,6 +102,7 @@ export type Notice = {
   type:
     | "finding.opened"
     | "finding.escalated"
+    | "finding.unsuppressed"
     | "finding.resolved"
     | "autonomy.revoked"
     | "autonomy.requalified";

@@ -47,3 +47,37 @@ export const DEFAULT_POLICY: Policy = {
   dailyBudgetUsd: null,
   modelBuckets: [],
 };
+
+export const POLICY_LABELS: Record<keyof Policy, string> = {
+  startLevel: "Start level",
+  maximum: "Maximum",
+  approvalFrom: "Approval from",
+  bars: "Bars",
+  minDecided: "Outcomes needed",
+  windowDays: "Window (days)",
+  staleDays: "Stale after (days)",
+  probation: "Probation",
+  dailyBudgetUsd: "Daily budget (USD)",
+  modelBuckets: "Model buckets",
+};
+
+/** Each field that differs, with its old and its new value. */
+export function describePolicyChange(before: Partial<Policy>, after: Policy): string {
+  return (Object.keys(POLICY_LABELS) as (keyof Policy)[])
+    .filter((name) => name in before)
+    .map((name) => [POLICY_LABELS[name], spell(before[name]), spell(after[name])])
+    .flatMap(([label, old, now]) => (old === now ? [] : `${label}: from ${old} to ${now}`))
+    .join(". ");
+}
+
+function spell(value: Policy[keyof Policy] | undefined): string {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (typeof value === "number") return String(value);
+  if (Array.isArray(value))
+    return value.map(({ name, models }) => `${name} = ${models.join(", ")}`).join("; ") || "none";
+  return value
+    ? Object.values(value)
+        .map((bar) => `${Number((bar * 100).toPrecision(12))}%`)
+        .join(", ")
+    : "none";
+}

@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { type Database, rootMessage } from "@/db/database";
+import { probeRoom } from "@/server/ledger/room";
 import { type FolderReader, readDueFolders } from "./folders";
 import { failAbandoned, runNext } from "./goals/runner";
 import { queueProofs, queueVerifications } from "./goals/schedule";
@@ -20,6 +21,7 @@ export function startWorker(db: Database, readFolder: FolderReader): Worker {
   const loops = [
     repeat(() => sweepDue(db), SWEEP_POLL_MS, signal),
     repeat(() => tidyJobs(db), SWEEP_POLL_MS, signal),
+    repeat(() => probeRoom(db), SWEEP_POLL_MS, signal),
     repeat(() => readRepositories(db), QUEUE_POLL_MS, signal),
     repeat(() => readDueFolders(db, readFolder), QUEUE_POLL_MS, signal),
     repeat(() => queueProofs(db), QUEUE_POLL_MS, signal),

@@ -1,6 +1,11 @@
-import { type SQL, sql } from "drizzle-orm";
+import { uptime } from "node:os";
+import { sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
+import { processWide } from "@/db/process-wide";
 import type { Micros } from "@/server/lib/time";
+import { SECOND } from "@/server/lib/time";
+import type { Belief } from "./leaps";
+import { weigh } from "./leaps";
 import { PLANNING } from "./sql";
 import type { View } from "./state";
 
@@ -10,14 +15,29 @@ export const READ_ONLY = { isolationLevel: "repeatable read", accessMode: "read 
 
 export const SERVER_CLOCK = sql`(extract(epoch from clock_timestamp()) * 1000000)::bigint`;
 
-export function clockExpression(db: Database): SQL {
-  return db.clock ? sql`${db.clock()}::bigint` : SERVER_CLOCK;
+// The worker and the web app must be of one mind.
+const beliefs = processWide("clock", () => new WeakMap<Queries, Belief>());
+
+/** `shown` is what the database's clock says, and `believed` the same unless it has just leapt. */
+export type Clock = { shown: Micros; believed: Micros };
+
+/** Takes a value of `SERVER_CLOCK` that has just been read. */
+export function readClock(db: Database, value: unknown): Clock {
+  if (db.clock) return { shown: db.clock(), believed: db.clock() };
+  const reading = {
+    clock: Number(value),
+    ownClock: Date.now() * 1000,
+    uptime: Math.round(uptime() * SECOND),
+  };
+  const belief = weigh(beliefs.get(db.queries), reading);
+  beliefs.set(db.queries, belief);
+  return { shown: reading.clock, believed: belief.offset + reading.uptime };
 }
 
 /** The database's time. It never reads earlier than the last commit, even when the clock steps back. */
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
-  const [row] = await tx.execute(sql`select greatest(position, ${clockExpression(db)}) as now from head`);
-  return Number(row?.now);
+  const [row] = await tx.execute(sql`select position, ${SERVER_CLOCK} as clock from head`);
+  return Math.max(Number(row?.position), readClock(db, row?.clock).believed);
 }
 
 /** Reads the state as it stands now, in one snapshot and without the write lock. */

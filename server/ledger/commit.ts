@@ -1,19 +1,23 @@
 import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
+import { isUnwritable } from "@/db/database";
 import { processWide } from "@/db/process-wide";
 import { entries } from "@/db/schema/ledger";
 import type { Sender } from "@/server/contract/access";
 import type { Micros } from "@/server/lib/time";
 import type { Draft, Entry } from "@/server/rules/entry";
 import { linkEntries, type Tip } from "./chain";
-import { clockExpression, WRITE_LOCK } from "./clock";
+import type { Clock } from "./clock";
+import { readClock, SERVER_CLOCK, WRITE_LOCK } from "./clock";
 import { loadTip } from "./history";
+import { noteRefusal } from "./room";
 import { insertRows, PLANNING } from "./sql";
 import type { View } from "./state";
 
 /** One transaction that holds the write lock. Its watermark is its own position. */
 export type Commit = View & {
+  clock: Clock;
   /** The sender is that of each draft that names none. */
   append(project: string, sender: Sender, drafts: Draft[]): Promise<Entry[]>;
 };
@@ -21,17 +25,28 @@ export type Commit = View & {
 // A process that freezes or drops off the network in the middle of a commit must not keep the lock from the others.
 const SILENCE_MAX = "1min";
 
-export function commit<Result>(db: Database, work: (commit: Commit) => Promise<Result>): Promise<Result> {
-  return db.queries.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK}), ${PLANNING},
-      set_config('idle_in_transaction_session_timeout', ${db.embedded ? "0" : SILENCE_MAX}, true)`);
-    // A sequence hands out numbers before commit, so a reader could see 8 and later find 7.
-    const [head] = await tx.execute(
-      sql`update head set position = greatest(position + 1, ${clockExpression(db)}) returning position`,
-    );
-    const position = Number(head?.position);
-    return work({ tx, watermark: position, append: appender(tx, position) });
-  });
+export async function commit<Result>(
+  db: Database,
+  work: (commit: Commit) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await db.queries.transaction(async (tx) => work(await begin(db, tx)));
+  } catch (error) {
+    if (isUnwritable(error)) await noteRefusal(db);
+    throw error;
+  }
+}
+
+async function begin(db: Database, tx: Queries): Promise<Commit> {
+  const [locked] = await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK}), ${PLANNING},
+    set_config('idle_in_transaction_session_timeout', ${db.embedded ? "0" : SILENCE_MAX}, true), ${SERVER_CLOCK} as clock`);
+  const clock = readClock(db, locked?.clock);
+  // A sequence hands out numbers before commit, so a reader could see 8 and later find 7.
+  const [head] = await tx.execute(
+    sql`update head set position = greatest(position + 1, ${clock.believed}::bigint) returning position`,
+  );
+  const position = Number(head?.position);
+  return { tx, watermark: position, clock, append: appender(tx, position) };
 }
 
 // On one connection, a revoke's token is checked as one bulk commit ends. It must get its turn before the next.

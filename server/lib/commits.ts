@@ -1,6 +1,10 @@
 const SHORT_LENGTH = 7;
 const HASH = /^[0-9a-f]{7,64}$/;
 
+export function isHash(text: string): boolean {
+  return HASH.test(text);
+}
+
 /** What a short and a full hash of one commit have in common. */
 export function commitKey(commit: string): string {
   return HASH.test(commit) ? commit.slice(0, SHORT_LENGTH) : commit;

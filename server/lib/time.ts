@@ -39,6 +39,10 @@ export function formatTime(time: Micros): string {
   return `${seconds}.${String(time % SECOND).padStart(6, "0")}Z`;
 }
 
+export function formatMinute(time: Micros): string {
+  return `${formatTime(time).slice(0, 16).replace("T", " ")} UTC`;
+}
+
 export function utcDay(time: Micros): string {
   return formatTime(time).slice(0, 10);
 }

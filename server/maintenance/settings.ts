@@ -2,9 +2,12 @@ import { sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
+import { explain, inFull } from "@/server/contract/reasons";
 import type { Check } from "@/server/contract/replies/maintenance";
-import { clockExpression } from "@/server/ledger/clock";
-import { formatTime, MINUTE } from "@/server/lib/time";
+import { readClock, SERVER_CLOCK } from "@/server/ledger/clock";
+import { CANNOT_RECORD } from "@/server/ledger/room";
+import { listTroubles } from "@/server/ledger/troubles";
+import { formatTime } from "@/server/lib/time";
 import { SWEEP_OVERDUE } from "@/server/reporting/status";
 
 export type Verdict = Pick<Check, "state" | "detail">;
@@ -19,6 +22,7 @@ type Facts = {
   guarded: boolean;
   head: string;
   now: string;
+  full: boolean;
   swept: string | null;
 };
 
@@ -28,12 +32,14 @@ export async function checkSettings(db: Database): Promise<Check[]> {
     select split_part(current_setting('server_version'), ' ', 1) as version,
       current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off' as durable,
       exists (select from pg_trigger where tgname = 'entries_append_only' and tgenabled in ('O', 'A')) as guarded,
-      position as head, ${clockExpression(db)} as now,
+      position as head, ${SERVER_CLOCK} as now, ${CANNOT_RECORD} as full,
       (select min(coalesce(swept_at, created_at)) from projects) as swept
     from head`);
   if (!facts)
     return [{ name: "database", project: null, ...failed("The table head is empty. Restore a backup.") }];
-  const [head, now, swept] = [Number(facts.head), Number(facts.now), Number(facts.swept ?? facts.now)];
+  const clock = readClock(db, facts.now);
+  const [now, swept] = [clock.believed, Number(facts.swept ?? clock.believed)];
+  const [drift] = listTroubles(Number(facts.head), clock, false);
   const database = `${db.embedded ? "Embedded PostgreSQL" : "A PostgreSQL server,"} ${facts.version}`;
   const verdicts = {
     settings: checkEnvironment(),
@@ -45,12 +51,8 @@ export async function checkSettings(db: Database): Promise<Check[]> {
       : failed(
           "The trigger entries_append_only is missing or disabled, so the ledger can be changed. Enable it.",
         ),
-    clock:
-      head > now + MINUTE
-        ? warning(
-            `The last commit is dated ${formatTime(head)}, ahead of the database's clock. Check that clock.`,
-          )
-        : ok("Not behind the last commit"),
+    room: facts.full ? failed(inFull("cannot_record")) : ok("No write has been refused"),
+    clock: drift ? warning(`${drift.detail} ${explain(drift.code).next}`) : ok("Not behind the last commit"),
     sweep:
       now - swept > SWEEP_OVERDUE
         ? warning(`A project has not been swept since ${formatTime(swept)}. Check that a worker is running.`)

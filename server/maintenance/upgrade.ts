@@ -9,6 +9,7 @@ import { adoptRules } from "@/server/ledger/settle";
 import { isOutdated } from "@/server/reporting/status";
 import { RULES } from "@/server/rules/versions";
 import { rebuildProject } from "./rebuild";
+import { reclaimTime } from "./reclaim-time";
 
 export type UpgradeWatcher = {
   onStart: (project: string, entries: number) => void;
@@ -21,6 +22,8 @@ const UPGRADE = systemCaller("Upgrade");
 
 /** Brings each project of an earlier release up to date: first its state, and then its rules. */
 export async function upgradeProjects(db: Database, watcher?: UpgradeWatcher): Promise<void> {
+  // First, since an upgrade writes entries.
+  await reclaimTime(db);
   for (const project of await listProjects(db.queries, UPGRADE)) {
     const { key } = project;
     if (!isOutdated(project) && (await policyAt(await liveView(db), key)).rules === RULES.version) continue;

@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
 import { entries, payloads } from "@/db/schema/ledger";
 import { explain, type Reason, reasonsWhere } from "@/server/contract/reasons";
+import { toRef } from "@/server/contract/replies/common";
 import { textArray } from "@/server/ledger/sql";
 import { byId, distinct } from "@/server/lib/collections";
-import { toRef } from "./item";
 import type { Snapshot } from "./snapshot";
 
 type Item = { id: string; reasons: Reason[]; evidence: string[] };

@@ -5,11 +5,12 @@ import { missions, proposals } from "@/db/schema/missions";
 import { goals } from "@/db/schema/proofs";
 import { findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
+import { toRef } from "@/server/contract/replies/common";
 import type { Since } from "@/server/contract/replies/page";
 import { selectEntries } from "@/server/ledger/history";
 import { rowAt, type View } from "@/server/ledger/state";
 import { goalState } from "@/server/rules/proofs/summary";
-import { instant, toRef } from "./item";
+import { instant } from "./item";
 import { type Snapshot, visible } from "./snapshot";
 
 type Gist = { project: string; state: string | number; revision: number; cohortId?: string | null };
@@ -36,6 +37,10 @@ const GISTS: Record<string, (view: View, id: string) => Promise<Gist | undefined
     return attempt && { ...attempt, state: attempt.retracted ? "retracted" : attempt.gate };
   },
 };
+
+export async function revisionAt(view: View, id: string): Promise<number | undefined> {
+  return (await GISTS[toRef(id)?.kind ?? ""]?.(view, id))?.revision;
+}
 
 /** The one selector that looks past the watermark, so that a page of the past cannot pass for the present. */
 export async function selectSince(snapshot: Snapshot, id: string): Promise<Since | null> {

@@ -7,11 +7,14 @@ import { listProjects } from "@/server/access/projects";
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import type { Moment } from "@/server/contract/requests/query";
-import { clockExpression, presentTime, READ_ONLY } from "@/server/ledger/clock";
+import { presentTime, READ_ONLY, readClock, SERVER_CLOCK } from "@/server/ledger/clock";
 import { loadWatermark } from "@/server/ledger/history";
+import { CANNOT_RECORD } from "@/server/ledger/room";
 import { loadSecret } from "@/server/ledger/secrets";
 import { PLANNING } from "@/server/ledger/sql";
 import type { StateTable, View } from "@/server/ledger/state";
+import type { Trouble } from "@/server/ledger/troubles";
+import { listTroubles } from "@/server/ledger/troubles";
 import { type Micros, micros } from "@/server/lib/time";
 import { INSTANCE } from "@/server/rules/entry";
 
@@ -30,6 +33,8 @@ export type Snapshot = View & {
   asOf: Micros;
   now: Micros;
   historical: boolean;
+  /** Known only for the present. */
+  troubles: Trouble[];
   cursorSecret: string;
   memory: Memory;
 };
@@ -55,11 +60,14 @@ function findSubjectCache({ queries }: Database, started: unknown): Memory {
 /** The snapshot of an earlier page. */
 export type Pinned = { watermark: Micros; asOf: Micros; projects: string[] | null };
 
+/** An export from a page of the present names that page's instant, and is no look at the past. */
+export type Seen = { seenAsPresent?: boolean };
+
 /** The one way in for pages, replies and exports. */
 export async function read<Result>(
   db: Database,
   caller: Caller,
-  moment: Moment & { pinned?: Pinned },
+  moment: Moment & { pinned?: Pinned } & Seen,
   select: (snapshot: Snapshot) => Promise<Result>,
 ): Promise<Result> {
   if (caller.agent !== null)
@@ -69,13 +77,14 @@ export async function read<Result>(
   const cursorSecret = await loadSecret(db, "cursor");
 
   return whileWanted(db).transaction(async (tx) => {
-    const [[clock], own] = await Promise.all([
-      tx.execute(sql`select greatest(position, ${clockExpression(db)}) as now, ${PLANNING},
+    const [[head], own] = await Promise.all([
+      tx.execute(sql`select position, ${SERVER_CLOCK} as clock, ${CANNOT_RECORD} as cannot_record, ${PLANNING},
         pg_postmaster_start_time()::text as started,
         set_config('statement_timeout', ${STATEMENT_TIMEOUT}, true) from head`),
       listProjects(tx, caller),
     ]);
-    const now = Number(clock?.now);
+    const [position, clock] = [Number(head?.position), readClock(db, head?.clock)];
+    const now = Math.max(position, clock.believed);
     const readable = own.filter(({ key }) => may(caller, "read", key));
     const authorized = pinned ? stillAuthorized(caller, readable, pinned) : readable;
     const keys = authorized.map(({ key }) => key);
@@ -94,9 +103,10 @@ export async function read<Result>(
       ledgers,
       asOf,
       now,
-      historical: Boolean(moment.at),
+      historical: Boolean(moment.at) && !moment.seenAsPresent,
+      troubles: past ? [] : listTroubles(position, clock, head?.cannot_record === true),
       cursorSecret,
-      memory: findSubjectCache(db, clock?.started),
+      memory: findSubjectCache(db, head?.started),
     });
   }, READ_ONLY);
 }

@@ -1,6 +1,10 @@
+import type { Database } from "@/db/database";
 import { type Project, STATE_VERSION } from "@/db/schema/access";
 import { sources } from "@/db/schema/ledger";
+import { Problem } from "@/server/contract/problem";
+import { inFull } from "@/server/contract/reasons";
 import type { SnapshotReply, SourceStatus } from "@/server/contract/replies/common";
+import { canRecord } from "@/server/ledger/room";
 import { allAt } from "@/server/ledger/state";
 import { sortBy } from "@/server/lib/collections";
 import { formatTime, MINUTE, type Micros } from "@/server/lib/time";
@@ -24,7 +28,7 @@ export const describeSnapshot = once(async (snapshot): Promise<SnapshotReply> =>
     projects: existing.map(({ key }) => key),
     partial: outside.some(({ state }) => state !== "current"),
     sources: [
-      { name: "ledger", state: "current", watermark },
+      ledgerStatus(snapshot),
       ...existing.flatMap(degradedState),
       ...overdueSweep(snapshot),
       ...outside.map(({ name, state, lastGoodAt, project, notes }) => ({
@@ -37,6 +41,10 @@ export const describeSnapshot = once(async (snapshot): Promise<SnapshotReply> =>
     ],
   };
 });
+
+export async function requireRecording(db: Database): Promise<void> {
+  if (!(await canRecord(db))) throw new Problem("database_unavailable", inFull("cannot_record"));
+}
 
 /** The oldest last sweep among the projects shown. Null when none has had one. */
 export function sweptAt({ authorized, projects }: Snapshot): Micros | null {
@@ -67,6 +75,12 @@ export function stateFaults(project: Project): string[] {
         ]
       : []),
   ];
+}
+
+function ledgerStatus({ watermark, troubles }: Snapshot): SourceStatus {
+  const notes = troubles.map(({ code }) => inFull(code));
+  const status = { name: "ledger", watermark: formatTime(watermark) };
+  return notes.length > 0 ? { ...status, state: "stale", notes } : { ...status, state: "current" };
 }
 
 function degradedState(project: Project): SourceStatus[] {

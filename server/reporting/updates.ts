@@ -20,7 +20,8 @@ export async function selectUpdates(snapshot: Snapshot, since: Micros): Promise<
   const findings = await loadOpenFindings(
     snapshot,
     projects,
-    sql`severity = 'critical' and opened_at > ${since}`,
+    sql`severity = 'critical' and (opened_at > ${since} or exists (select from ${entries}
+      where subject = findings.id and position > ${since} and type = 'finding.unsuppressed'))`,
     1,
   );
   const revoked = (await loadWaitingLevels(snapshot, projects)).some(

@@ -75,7 +75,7 @@ export type Bodies = RecordBodies & {
   "autonomy.uncapped": Why & Pick<Cap, "match">;
   "proposal.decided": Why & { title: string; state: "accepted" | "declined" };
   "rules.adopted": { version: number; policy: Policy };
-  "policy.updated": Why & { policy: Policy; changed: string[] };
+  "policy.updated": Why & { policy: Policy; changed: string[]; before?: Partial<Policy> };
   admission: {
     cohort: Dimensions;
     level: number;

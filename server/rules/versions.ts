@@ -14,6 +14,8 @@ export type Rules = {
   verifiersOutrankAgents: boolean;
   /** A cost that an agent's token reports counts against that agent alone. */
   keepsOwnCostsApart: boolean;
+  /** A cap covers every spelling of its agent's name, as a revoke does. */
+  joinsSpellings: boolean;
 };
 
 const VERSION_1: Rules = {
@@ -22,6 +24,7 @@ const VERSION_1: Rules = {
   doubtsOwnClaims: false,
   verifiersOutrankAgents: false,
   keepsOwnCostsApart: false,
+  joinsSpellings: false,
 };
 
 const VERSION_2: Rules = {
@@ -30,6 +33,7 @@ const VERSION_2: Rules = {
   doubtsOwnClaims: true,
   verifiersOutrankAgents: true,
   keepsOwnCostsApart: true,
+  joinsSpellings: true,
 };
 
 /** The current version. Each new entry has their version as its `schemaVersion`. */

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { probeRoom } from "@/server/ledger/room";
 import { formatTime, HOUR, MINUTE, micros } from "@/server/lib/time";
 import { examine } from "@/server/maintenance/doctor";
 import { apiOf } from "@/test/api";
@@ -61,6 +62,7 @@ test.each([
     expect(log).toHaveBeenCalledOnce();
     log.mockRestore();
     await mend();
+    await probeRoom(shop.db);
     expect((await api.post("/evidence", records)).body).toMatchObject({ accepted: 6, duplicates: 0 });
   },
 );

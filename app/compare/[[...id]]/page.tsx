@@ -9,10 +9,10 @@ import { Heading } from "@/components/frame/heading";
 import { paths } from "@/components/scene";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
+import { toRef } from "@/server/contract/replies/common";
 import { ComparisonQuery } from "@/server/contract/requests/inquiries";
 import { selectChoices } from "@/server/reporting/compare/choices";
 import { selectComparison } from "@/server/reporting/compare/comparison";
-import { toRef } from "@/server/reporting/item";
 
 export default function ComparePage(props: PageProps): Promise<ReactNode> {
   return renderPage({ view: "compare" }, props, async (drawing) => {

@@ -8,6 +8,7 @@ import { Heading } from "@/components/frame/heading";
 import { Link } from "@/components/link";
 import { paths } from "@/components/scene";
 import { Block } from "@/components/settings/block";
+import { FilterChips } from "@/components/table/filters";
 import { sharedDatabase } from "@/db/database";
 
 export default function SettingsPage(props: PageProps): Promise<ReactNode> {
@@ -35,6 +36,7 @@ export default function SettingsPage(props: PageProps): Promise<ReactNode> {
     const children = (
       <>
         <Heading title="Settings" />
+        <FilterChips scene={scene} ignored={[]} />
         <nav className="tabs" aria-label="Settings">
           {offered.map(({ slug, title }) => (
             <Link

@@ -1,13 +1,12 @@
 import type { ReactNode } from "react";
 import { signOutAction } from "@/app/auth/actions";
-import { NewPassword, setPassword } from "@/app/settings/password";
+import { CurrentPassword, NewPassword, setPassword } from "@/app/settings/password";
 import { type Section, submit } from "@/app/settings/section";
-import { Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import { Block } from "@/components/settings/block";
 import { accessWords } from "@/components/settings/roles";
-import { hasPassword, requireOwnPassword } from "@/server/access/sign-in";
+import { hasPassword } from "@/server/access/sign-in";
 
 export const account: Section = {
   slug: "account",
@@ -40,16 +39,7 @@ export const account: Section = {
         >
           <Form name="own" submit={changePassword} label="Set password" look="primary">
             <input hidden readOnly name="username" autoComplete="username" value={caller.name} />
-            {has && (
-              <Input
-                name="current"
-                label="Current password"
-                type="password"
-                autoComplete="current-password"
-                hint="If you have forgotten it, an admin can set a new one under People."
-                required
-              />
-            )}
+            {has && <CurrentPassword />}
             <NewPassword />
           </Form>
         </Block>
@@ -60,8 +50,5 @@ export const account: Section = {
 
 async function changePassword(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
-  return submit(form, async (submission) => {
-    await requireOwnPassword(submission.db, submission.caller, String(form.get("current") ?? ""));
-    return setPassword(submission, submission.caller.name, form);
-  });
+  return submit(form, (submission) => setPassword(submission, submission.caller.name, form));
 }

@@ -1,7 +1,7 @@
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { readOrigin } from "@/app/auth/address";
-import { NewPassword, setPassword } from "@/app/settings/password";
+import { CurrentPassword, NewPassword, setPassword } from "@/app/settings/password";
 import { type Section, submit } from "@/app/settings/section";
 import { missing } from "@/app/workbench/refusal";
 import { Hidden } from "@/components/field";
@@ -136,6 +136,7 @@ function Person({
       <Block title="Password" about="A new one ends their sessions.">
         <Form name="reset" submit={resetPassword} label="Set password">
           {who}
+          {own && person.hasPassword && <CurrentPassword />}
           <NewPassword />
         </Form>
       </Block>
@@ -220,7 +221,7 @@ async function makeLink(_: FormResult, form: FormData): Promise<FormResult> {
     const path = await issueSignInLink(db, caller, text("person") ?? "");
     const secret = readOrigin(await headers()).origin + path;
     return {
-      done: "Copy the link now: it is not shown again. A chat program’s preview would use it up.",
+      done: "Copy the link now: it is not shown again.",
       secret,
     };
   });

@@ -11,6 +11,7 @@ import { paths, type Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
 import { PolicyFields } from "@/components/settings/policy-fields";
 import { policyChange, policyFields } from "@/components/settings/policy-form";
+import { Notice } from "@/components/status";
 import { parseJson } from "@/server/contract/parse";
 import type { PolicyItem } from "@/server/contract/replies/cohorts";
 import { policyList } from "@/server/reporting/autonomy/policies";
@@ -31,6 +32,7 @@ export const policy: Section = {
           about="Each project has a policy of its own, and there is no project here yet."
         />
       );
+    const { startLevel, maximum } = item.policy;
     const about = (
       <>
         Revision {item.revision}. It sets how cohorts earn and lose autonomy.{" "}
@@ -53,6 +55,14 @@ export const policy: Section = {
           </nav>
         )}
         <Answers scene={scene} answers={answers} />
+        {startLevel > maximum && (
+          <Notice tone="warn">
+            <p>
+              The start level, {startLevel}, is above the maximum. No cohort may go above level {maximum}, so
+              a new one begins there.
+            </p>
+          </Notice>
+        )}
         {snapshot.caller.admin && !snapshot.historical ? (
           <PolicyForm scene={scene} item={item} />
         ) : (

@@ -9,6 +9,7 @@ import { roleOptions } from "@/components/settings/roles";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
+import { LOCAL_TOKEN_NAME } from "@/server/access/bootstrap";
 import { createToken, listTokens, revokeToken } from "@/server/access/tokens";
 import { NewToken, ROLES } from "@/server/contract/access";
 import { parseInput } from "@/server/contract/parse";
@@ -106,6 +107,12 @@ function buildColumns(scene: Scene): Column<TokenReply>[] {
             <summary className="link">
               Revoke<span className="unseen"> {name}</span>…
             </summary>
+            {name === LOCAL_TOKEN_NAME && (
+              <p className="small warn wraps">
+                The ewb command and the agents’ hooks on the server’s machine use this. They stop working
+                until the workbench is restarted, which makes a new one.
+              </p>
+            )}
             <button type="submit" className="button danger" name="id" value={id}>
               Revoke for good
             </button>

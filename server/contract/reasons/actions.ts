@@ -18,5 +18,6 @@ export const ACTION_REASONS = {
   not_proposed: ["The evidence does not support that level now.", "See what the next level needs."],
   no_such_cap: ["No such cap covers this cohort.", "Nothing to do."],
   goal_not_enabled: ["The goal is not enabled.", "Enable it first."],
+  not_a_commit: ["That is not the hash of a commit.", "Give its first 7 characters or more."],
   too_many_requests: ["Twenty runs of this goal are already waiting.", "Check that a runner is working."],
 } as const;

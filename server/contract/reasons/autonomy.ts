@@ -31,9 +31,12 @@ export const AUTONOMY_REASONS = {
     "Review it, then approve.",
   ],
   approved: ["An operator approved the level, and the evidence still supported it.", "Nothing to do."],
+  declined: ["An operator declined its next level.", "It is proposed again after more verified work."],
+  paused: ["An operator paused it, so it may only read and plan.", "Resume it when it may work again."],
+  capped: ["An operator's cap holds it below what it has earned.", "Lift the cap when it may go higher."],
   below_next_bar: ["It has not reached the bar of the next level.", "More verified passes will raise it."],
   too_soon: [
-    "Too few outcomes have been decided since its level last changed.",
+    "Too few outcomes have been decided since its level last changed, or was declined.",
     "Have more of its work verified.",
   ],
   at_maximum: ["It is at the highest level that the policy allows.", "Nothing to do."],

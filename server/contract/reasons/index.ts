@@ -29,6 +29,11 @@ export function explain(code: ReasonCode): Reason {
   return { code, text, next };
 }
 
+/** The sentence, and then the next step. */
+export function inFull(code: ReasonCode): string {
+  return REASONS[code].join(" ");
+}
+
 /** The codes whose conditions hold, in the order given. */
 export function reasonsWhere(conditions: Partial<Record<ReasonCode, boolean>>): ReasonCode[] {
   return (Object.keys(conditions) as ReasonCode[]).filter((code) => conditions[code]);

@@ -72,6 +72,9 @@ export const CohortItem = z
       proposed: Whole.nullable(),
       nextBar: z.number().nullable(),
     }),
+    sinceRequalified: Rate.nullable().describe(
+      "The part of the window that counts towards a level. Null when all of it does",
+    ),
   })
   .meta({ id: "Cohort" });
 export type CohortItem = z.infer<typeof CohortItem>;

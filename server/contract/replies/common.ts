@@ -14,6 +14,24 @@ export const Reason = z
 export const Ref = z.object({ kind: z.string(), id: z.string() }).meta({ id: "Ref" });
 export type Ref = z.infer<typeof Ref>;
 
+const KINDS: Record<string, string> = {
+  att: "attempt",
+  coh: "cohort",
+  gol: "goal",
+  fnd: "finding",
+  ent: "entry",
+  src: "source",
+  mis: "mission",
+  prp: "proposal",
+  ntc: "notice",
+};
+
+/** An id's prefix says what kind of thing it names. */
+export function toRef(id: string | null | undefined): Ref | null {
+  const kind = KINDS[/^([a-z]{3})_[0-9a-f]{24}$/.exec(id ?? "")?.[1] ?? ""];
+  return id && kind ? { kind, id } : null;
+}
+
 export const OutsideLink = z.object({ kind: z.string(), ref: Words, url: Words });
 export type OutsideLink = z.infer<typeof OutsideLink>;
 

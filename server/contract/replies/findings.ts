@@ -24,6 +24,7 @@ export const FindingItem = z
     lastObserved: Instant,
     suppressedUntil: Instant.nullable(),
     resolvedAt: Instant.nullable(),
+    dismissible: z.boolean().describe("Acknowledging takes it out of Attention"),
   })
   .meta({ id: "Finding" });
 export type FindingItem = z.infer<typeof FindingItem>;

@@ -1,3 +1,4 @@
+import type { AttentionSection } from "@/server/contract/finding";
 import type { Reason } from "@/server/contract/reasons";
 import type { ActionState } from "@/server/contract/requests/action";
 import type { ActivityItem } from "./activity";
@@ -10,6 +11,7 @@ export type AttentionCounts = { total: number; critical: number; hiddenCritical:
 
 /** The bounded lists under Attention. */
 export type Overview = {
+  sectionCounts: Partial<Record<AttentionSection, number>>;
   working: GoalItem[];
   workingCount: number;
   goalCount: number;
@@ -38,5 +40,11 @@ export type Answered = {
     revision: number;
     /** The entry that last changed the subject before a conflict. */
     cause: ActivityItem | null;
+    /** The entry that carried it out. */
+    effect: ActivityItem | null;
+    /** The subject has changed again since. */
+    isSuperseded: boolean;
+    /** As the operator typed it. */
+    reason: string | null;
   } | null;
 };

@@ -1,5 +1,15 @@
 import * as z from "zod";
-import { Commit, Count, Level, Name, oneOf, ProjectKey, Text, Time } from "@/server/contract/fields";
+import {
+  Commit,
+  Count,
+  Duration,
+  Level,
+  Name,
+  oneOf,
+  ProjectKey,
+  Text,
+  Time,
+} from "@/server/contract/fields";
 import { Policy } from "@/server/contract/policy";
 import { DIMENSIONS, Dimensions } from "@/server/contract/records/attempt";
 
@@ -22,7 +32,17 @@ const Previewed = Count.nullish().describe("How many records the preview showed.
 
 export const ActionRequest = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("finding.acknowledge"), ...FIELDS }),
-  z.strictObject({ action: z.literal("finding.suppress"), ...EXPLAINED, until: Time }),
+  z
+    .strictObject({
+      action: z.literal("finding.suppress"),
+      ...EXPLAINED,
+      until: Time.optional(),
+      for: Duration.optional().describe("In place of until: how long, from when the request arrives"),
+    })
+    .refine((request) => (request.until === undefined) !== (request.for === undefined), {
+      path: ["until"],
+      message: "or for must be given, and not both",
+    }),
   z.strictObject({ action: z.literal("finding.unsuppress"), ...FIELDS }),
   z.strictObject({ action: z.literal("finding.remediate"), ...EXPLAINED }),
   z.strictObject({ action: z.literal("finding.escalate"), ...FIELDS }),
@@ -30,6 +50,7 @@ export const ActionRequest = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("autonomy.uncap"), ...FIELDS, across: Across }),
   z.strictObject({ action: z.literal("autonomy.revoke"), ...FIELDS }),
   z.strictObject({ action: z.literal("autonomy.approve"), ...FIELDS, level: Level }),
+  z.strictObject({ action: z.literal("autonomy.decline"), ...FIELDS, level: Level }),
   z.strictObject({ action: z.literal("autonomy.requalify"), ...FIELDS }),
   z.strictObject({ action: z.literal("proof.request"), ...FIELDS, commit: Commit.nullish() }),
   z.strictObject({ action: z.literal("verification.request"), ...FIELDS }),

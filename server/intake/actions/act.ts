@@ -52,9 +52,13 @@ async function actOnce(open: Commit, caller: Caller, request: ActionRequest): Pr
   const earlier = await findAuditEntry(open.tx, caller, requestId);
   if (earlier?.fingerprint === fingerprint) return toAnswer(earlier, requestId);
   if (earlier) {
-    throw new Problem("request_id_conflict", "This request id was used for something else. Make a new one.", {
-      field: "requestId",
-    });
+    throw new Problem(
+      "request_id_conflict",
+      "This requestId was used for a request with other content. Give each request an id of its own.",
+      {
+        field: "requestId",
+      },
+    );
   }
 
   const masked = { ...maskAll(request), subject };

@@ -51,6 +51,7 @@ export async function loadTarget(view: View, request: ActionRequest): Promise<Ta
     case "autonomy.uncap":
     case "autonomy.revoke":
     case "autonomy.approve":
+    case "autonomy.decline":
     case "autonomy.requalify":
       return target(await rowAt(view, levels, subject), async ({ project }) => {
         const store = new PostgresStore(view, project);

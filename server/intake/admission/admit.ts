@@ -12,7 +12,7 @@ import { commit } from "@/server/ledger/commit";
 import { loadEntries } from "@/server/ledger/history";
 import type { View } from "@/server/ledger/state";
 import { MINUTE } from "@/server/lib/time";
-import { type Admission, admit, restrict } from "@/server/rules/autonomy/authority";
+import { type Admission, admit, restrict, UNRECORDED } from "@/server/rules/autonomy/authority";
 import type { Draft } from "@/server/rules/entry";
 import { loadPresentAuthority } from "./present";
 
@@ -52,7 +52,13 @@ async function decideAdmission(
   open?: View,
 ): Promise<{ admission: Admission; record: Draft | null }> {
   const tx = open?.tx ?? db.queries;
-  const { id, cohort, authority, now, isNew } = await loadPresentAuthority(db, project, asked, open);
+  const { id, cohort, authority, now, isNew, cannotRecord } = await loadPresentAuthority(
+    db,
+    project,
+    asked,
+    open,
+  );
+  if (cannotRecord) return { admission: admit(restrict(authority, UNRECORDED), level), record: null };
   // Its attempt would be refused, and work that cannot be recorded must not begin.
   const isOneTooMany =
     isNew &&

@@ -10,9 +10,10 @@ import { noSuchProject } from "@/server/access/caller";
 import { projectNamed } from "@/server/access/projects";
 import { ids } from "@/server/contract/ids";
 import type { Dimensions } from "@/server/contract/records/attempt";
-import { SERVER_CLOCK } from "@/server/ledger/clock";
+import { readClock, SERVER_CLOCK } from "@/server/ledger/clock";
 import { authorityFrom, IS_REVOKED } from "@/server/ledger/queries/autonomy";
 import { AFFECTS_AUTHORITY, GRAVEST_FIRST } from "@/server/ledger/queries/findings";
+import { CANNOT_RECORD } from "@/server/ledger/room";
 import { refuseOldRules } from "@/server/ledger/settle";
 import { asJson, decodeState, type StateTable, type View } from "@/server/ledger/state";
 import { maskAll } from "@/server/lib/mask";
@@ -21,7 +22,14 @@ import type { Authority, ProjectState } from "@/server/rules/autonomy/authority"
 import { bucketed, defaultPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 
-export type Present = { id: string; cohort: Dimensions; authority: Authority; now: Micros; isNew: boolean };
+export type Present = {
+  id: string;
+  cohort: Dimensions;
+  authority: Authority;
+  now: Micros;
+  isNew: boolean;
+  cannotRecord: boolean;
+};
 
 // Agents ask before each tool call, so this is one statement, and so one snapshot and one round trip.
 const statement = builtOnce((tx) => {
@@ -33,7 +41,8 @@ const statement = builtOnce((tx) => {
   return tx
     .select({
       position: head.position,
-      clock: sql`${SERVER_CLOCK}`.mapWith(Number),
+      clock: SERVER_CLOCK,
+      cannotRecord: CANNOT_RECORD,
       exists: sql<boolean>`exists (select from ${projects} where ${projectNamed(sql.placeholder("project"))})`,
       policies: asJson(latest(policies, sql`id = ${project}`)),
       findings: asJson(
@@ -67,7 +76,7 @@ export async function loadPresentAuthority(
   const wanted = ids.cohort(project, dimensions);
   if (wanted !== id) return loadPresentAuthority(db, project, asked, open, wanted);
 
-  const now = open?.watermark ?? Math.max(found.position, db.clock?.() ?? found.clock);
+  const now = open?.watermark ?? Math.max(found.position, readClock(db, found.clock).believed);
   const today = decodeState(spending, found.spending).find((day) => day.id === spendingId(project, now));
   const projectState: ProjectState = {
     ...policy,
@@ -88,6 +97,7 @@ export async function loadPresentAuthority(
     cohort,
     now,
     isNew: !rows.cohort,
+    cannotRecord: found.cannotRecord,
     authority: await authorityFrom(view, projectState, { id, dimensions: cohort }, rows),
   };
 }

@@ -63,7 +63,7 @@ const receiveInGroup = inGroups((db, requests: Request[]) =>
 
 /** For a caller that has more to write in the same commit. Gives the records that were new. */
 export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prepared[]> {
-  const { fresh, known } = await findNewRecords(open, records);
+  const { fresh, known } = await findNewRecords(open, records, open.clock.shown);
   for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
     if (own[0] && !known.has(project))
       await addProject(open, own[0].caller, { key: project, classification: "internal", sample: false });
@@ -99,8 +99,10 @@ async function watermarkFor(view: View, caller: Caller): Promise<Micros> {
 async function findNewRecords(
   view: View,
   records: Prepared[],
+  clock = view.watermark,
 ): Promise<{ fresh: Prepared[]; known: Set<string> }> {
-  for (const record of records) refuseFuture(record, view.watermark);
+  // A leap of the clock that is still in doubt may be right.
+  for (const record of records) refuseFuture(record, Math.max(view.watermark, clock));
   const known = await existingProjects(view.tx, distinct(records.map(({ sent }) => sent.project)));
   const fresh: Prepared[][] = [];
   for (const [project, own] of groupBy(await restateReadings(view, records), ({ sent }) => sent.project)) {

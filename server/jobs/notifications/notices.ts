@@ -11,6 +11,7 @@ import { stateAt } from "@/server/rules/sentinel/finding";
 export const NEWS_TYPES: EntryType[] = [
   "finding.opened",
   "finding.escalated",
+  "finding.unsuppressed",
   "finding.resolved",
   "finding.remediated",
   "autonomy.decided",
@@ -54,7 +55,7 @@ async function cohortNews(
     : { type: "autonomy.revoked", title: `${name} is revoked`, severity: "critical", state: "revoked" };
 }
 
-/** Whoever heard of a finding hears of its end, unless it was suppressed. An acknowledged one does not escalate. */
+/** Whoever heard of a finding hears of its end, unless it was suppressed. */
 async function findingNews(tx: Queries, { type, subject, position }: Entry): Promise<News | null> {
   const finding = await rowAt({ tx, watermark: position }, findings, subject);
   if (!finding) return null;
@@ -62,10 +63,10 @@ async function findingNews(tx: Queries, { type, subject, position }: Entry): Pro
   const said = { title: observation.title, severity, state: stateAt(finding, position) };
   const grave = (severity === "critical" || severity === "high") && !observation.quiet;
   if (type === "finding.opened") return grave ? { type, ...said } : null;
-  if (type === "finding.escalated") return said.state === "active" ? { type, ...said } : null;
+  if (type === "finding.escalated") return { type, ...said };
+  const wasHeard = grave || finding.escalatedAt !== null;
+  if (type === "finding.unsuppressed") return wasHeard ? { type, ...said } : null;
   const before = await rowAt({ tx, watermark: position - 1 }, findings, subject);
   const suppressed = before && stateAt(before, position) === "suppressed";
-  return (grave || finding.escalatedAt !== null) && !suppressed
-    ? { type: "finding.resolved", ...said }
-    : null;
+  return wasHeard && !suppressed ? { type: "finding.resolved", ...said } : null;
 }

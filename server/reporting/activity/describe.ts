@@ -1,7 +1,8 @@
+import { describePolicyChange } from "@/server/contract/policy";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import { cohortName, DECIDED, line, plural, shortCommit, words } from "@/server/contract/wording";
-import { formatTime } from "@/server/lib/time";
+import { formatMinute, formatTime } from "@/server/lib/time";
 import { DESCRIBE_MISSIONS } from "@/server/reporting/missions/describe";
 import type { Bodies, Entry, EntryType } from "@/server/rules/entry";
 
@@ -138,7 +139,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
   }),
   "finding.suppressed": ({ title, reason, until }) => ({
     title: `Suppressed: ${title}`,
-    detail: line(reason, `until ${formatTime(until).slice(0, 16).replace("T", " ")} UTC`),
+    detail: line(reason, `until ${formatMinute(until)}`),
     result: "suppressed",
   }),
   "finding.unsuppressed": ({ title, reason }) => ({
@@ -163,15 +164,15 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     reasons,
   }),
   "autonomy.capped": ({ match, level, reason }) => ({
-    title: `Capped at level ${level}: ${capScope(match)}`,
+    title: `${level === 0 ? "Paused" : `Capped at level ${level}`}: ${capScope(match)}`,
     detail: reason,
-    result: "capped",
+    result: level === 0 ? "paused" : "capped",
   }),
   "autonomy.uncapped": ({ match, reason }) => ({ title: `Cap lifted: ${capScope(match)}`, detail: reason }),
   "rules.adopted": ({ version }) => ({ title: `Version ${version} of the rules applies from here on` }),
-  "policy.updated": ({ changed, reason }) => ({
+  "policy.updated": ({ changed, before = {}, policy, reason }) => ({
     title: `Policy changed: ${changed.map(words).join(", ")}`,
-    detail: reason,
+    detail: line(describePolicyChange(before, policy), reason),
   }),
   admission: ({ cohort, level, decision, reasons }) => ({
     title: `${cohortName(cohort)} asked for level ${level}`,

@@ -1,25 +1,34 @@
-import { type SQL, sql } from "drizzle-orm";
+import { and, type SQL, sql } from "drizzle-orm";
 import { ENTRY_TEXT, ENTRY_TRAITS, entries, PROVED_GOAL, payloads } from "@/db/schema/ledger";
 import { goals, proofs } from "@/db/schema/proofs";
 import { may } from "@/server/access/caller";
 import { Problem } from "@/server/contract/problem";
 import { RECORD_TYPES } from "@/server/contract/records/record";
 import { ActivityDetail, ActivityItem, type PayloadState } from "@/server/contract/replies/activity";
+import { toRef } from "@/server/contract/replies/common";
 import type { Filters } from "@/server/contract/requests/query";
 import { loadEntries } from "@/server/ledger/history";
 import { isPayload } from "@/server/ledger/payloads";
 import { among, decodeRows } from "@/server/ledger/sql";
 import { rowAt } from "@/server/ledger/state";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
-import { collectLinks, toRef } from "@/server/reporting/item";
+import { collectLinks } from "@/server/reporting/item";
 import { loadChoices } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
-import { between, equals, equalsEach, keysetRows, type Partition } from "@/server/reporting/paging/keyset";
+import {
+  between,
+  equals,
+  equalsEach,
+  isWithin,
+  keysetRows,
+  type Partition,
+} from "@/server/reporting/paging/keyset";
 import type { List, Page } from "@/server/reporting/paging/list";
 import { matching } from "@/server/reporting/paging/text-search";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import type { Entry } from "@/server/rules/entry";
 import { ENTRY_TYPES } from "./describe";
+import { partitionsByTraits } from "./inherited";
 import { activityItem } from "./timeline";
 
 const STATES = ["evidence", ...ENTRY_TYPES];
@@ -33,7 +42,7 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
 
   async page(snapshot, slice): Promise<Page<ActivityItem>> {
     const where = [sql`position <= ${snapshot.watermark}`, ...toConditions(slice.filters)];
-    const partitions = await choosePartitions(snapshot, slice.filters.subject);
+    const partitions = await choosePartitions(snapshot, slice.filters);
     const found = await keysetRows(
       snapshot,
       entries,
@@ -98,9 +107,20 @@ async function payloadState({ tx }: Snapshot, entry: Entry): Promise<PayloadStat
   return found ?? null;
 }
 
+async function choosePartitions(snapshot: Snapshot, filters: Filters): Promise<Partition[]> {
+  const { subject } = filters;
+  const fits = equalsEach(ENTRY_TRAITS, filters);
+  const byTraits = fits && (await partitionsByTraits(snapshot, filters, fits));
+  if (!subject) return byTraits ?? [{ column: entries.project, values: snapshot.ledgers }];
+  const narrowing = byTraits && isWithin(byTraits);
+  return (await partitionsAbout(snapshot, subject)).map((each) => ({
+    ...each,
+    where: and(each.where, narrowing),
+  }));
+}
+
 /** What is about a goal takes in its proofs, and their retractions. */
-async function choosePartitions(snapshot: Snapshot, subject?: string): Promise<Partition[]> {
-  if (!subject) return [{ column: entries.project, values: snapshot.ledgers }];
+async function partitionsAbout(snapshot: Snapshot, subject: string): Promise<Partition[]> {
   const own = { column: entries.subject, values: [subject], where: among(entries.project, snapshot.ledgers) };
   const goal = toRef(subject)?.kind === "goal" ? await rowAt(snapshot, goals, subject) : undefined;
   if (!goal || !snapshot.ledgers.includes(goal.project)) return [own];
@@ -114,7 +134,6 @@ function toConditions(filters: Filters): (SQL | undefined)[] {
   const { state } = filters;
   return [
     state === "evidence" ? among(entries.type, RECORD_TYPES) : equals(entries.type, state),
-    equalsEach(ENTRY_TRAITS, filters),
     between(entries.position, filters),
   ];
 }

@@ -3,11 +3,12 @@ import type { Finding } from "@/db/schema/sentinel";
 import { ATTENTION_SECTIONS } from "@/server/contract/finding";
 import type { Facets } from "@/server/contract/replies/common";
 import { AttentionItem } from "@/server/contract/replies/findings";
-import type { AttentionCounts } from "@/server/contract/replies/page";
+import type { AttentionCounts, Overview } from "@/server/contract/replies/page";
 import type { Filters } from "@/server/contract/requests/query";
 import { loadWaitingLevels } from "@/server/ledger/queries/autonomy";
 import { loadOpenFindings } from "@/server/ledger/queries/findings";
 import { groupBy } from "@/server/lib/collections";
+import { projectStates } from "@/server/reporting/autonomy/item";
 import { countFacets, matchesFilters, takePage } from "@/server/reporting/paging/in-memory";
 import { filtersFor, type List, type Page } from "@/server/reporting/paging/list";
 import { allGoals } from "@/server/reporting/proofs/item";
@@ -20,6 +21,7 @@ import { findingRow, needsAttention } from "./finding-rows";
 import { goalRow } from "./goal-rows";
 import { proposalRows } from "./proposal-rows";
 import { type AttentionRow, attentionOrder } from "./row";
+import { troubleRows } from "./trouble-rows";
 
 // The gravest come first, and the findings list has the rest.
 const FINDINGS_MAX = 10_000;
@@ -34,6 +36,7 @@ export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
     sql`(severity = 'critical' or observation->>'quiet' is distinct from 'true')`,
     FINDINGS_MAX,
   );
+  const findProjectState = await projectStates(snapshot);
   const waiting = await loadWaitingLevels(snapshot, projects);
   const revoked = new Set(waiting.filter(({ decision }) => decision.revoked).map(({ id }) => id));
   const failing = new Set(
@@ -54,7 +57,8 @@ export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
   );
   const goals = (await allGoals(snapshot)).filter(({ id }) => !explained.has(id));
   return [
-    ...waiting.map((level) => cohortRow(level, causes.get(level.id) ?? [], asOf)),
+    ...troubleRows(snapshot),
+    ...waiting.map((level) => cohortRow(level, causes.get(level.id) ?? [], findProjectState(level.project))),
     ...own.map((finding) => findingRow(finding, asOf)),
     ...(await proposalRows(snapshot, projects)),
     ...goals.flatMap((goal) => goalRow(goal, asOf)),
@@ -106,6 +110,15 @@ export async function countAttention(snapshot: Snapshot, given: Filters): Promis
   const critical = rows.filter(({ item }) => item.severity === "critical");
   const hidden = critical.filter((row) => !isShown(snapshot, row, filters));
   return { total: rows.length, critical: critical.length, hiddenCritical: hidden.length };
+}
+
+/** How many rows each section has under these filters, on all pages. */
+export async function countSections(snapshot: Snapshot, given: Filters): Promise<Overview["sectionCounts"]> {
+  const filters = filtersFor(attentionList, given);
+  const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, filters));
+  return Object.fromEntries(
+    [...groupBy(rows, ({ item }) => item.section)].map(([name, own]) => [name, own.length]),
+  );
 }
 
 function isShown({ projects }: Snapshot, { item, traits }: AttentionRow, filters: Filters): boolean {

@@ -6,14 +6,13 @@ import { cohortList } from "@/server/reporting/autonomy/list";
 import { type List, parseSlice } from "@/server/reporting/paging/list";
 import { goalList } from "@/server/reporting/proofs/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
+import { countSections } from "./list";
 
 const ROWS = 5;
 
 /** What still works, earned autonomy and recent evidence, under those of Attention's filters that name a scope. */
-export async function selectOverview(
-  snapshot: Snapshot,
-  { resource, capability, agent, model, mission }: ListQuery,
-): Promise<Overview> {
+export async function selectOverview(snapshot: Snapshot, query: ListQuery): Promise<Overview> {
+  const { resource, capability, agent, model, mission } = query;
   const scope = { resource, capability, agent, model, mission };
   const first = async <Item>(list: List<Item, unknown>, state?: string, limit = ROWS): Promise<Item[]> =>
     (await list.page(snapshot, { ...parseSlice(list, { ...scope, state }), after: null, limit })).items;
@@ -24,6 +23,7 @@ export async function selectOverview(
   const revoked = snapshot.projects.flatMap((project) => findProjectState(project).revoked);
   const cohorts = await first(cohortList, undefined, revoked.length + ROWS);
   return {
+    sectionCounts: await countSections(snapshot, query),
     working: await first(goalList, "working"),
     workingCount: count("working"),
     goalCount: count("enabled") + count("disabled"),

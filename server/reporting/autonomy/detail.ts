@@ -13,7 +13,7 @@ import { formatTime } from "@/server/lib/time";
 import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { findingItem } from "@/server/reporting/findings/list";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
-import { admit, findingsCovering } from "@/server/rules/autonomy/authority";
+import { admit, findingsCovering, restrict, UNRECORDED } from "@/server/rules/autonomy/authority";
 import { levelBar } from "@/server/rules/autonomy/bars";
 import { passesNeeded } from "@/server/rules/autonomy/decide";
 import { ofType } from "@/server/rules/entry";
@@ -50,7 +50,16 @@ export async function cohortDetail(snapshot: Snapshot, id: string): Promise<Coho
     findings: findings.map((finding) => findingItem(finding, snapshot.asOf)),
     trend: await loadTrend(snapshot, assessed),
     moves: await loadLevelMoves(snapshot, id),
-    timeline: await loadTimeline(snapshot, cohort.project, [id, ...own], decision.revoked?.evidence),
+    timeline: await loadTimeline(
+      snapshot,
+      cohort.project,
+      [id, ...own],
+      [
+        // A cap is recorded under the cohort from which it was set.
+        ...assessed.authority.caps.map(({ entry }) => entry),
+        ...(decision.revoked?.evidence ?? []),
+      ],
+    ),
   };
 }
 
@@ -58,7 +67,10 @@ export async function cohortDetail(snapshot: Snapshot, id: string): Promise<Coho
 export async function selectAdmission(snapshot: Snapshot, id: string): Promise<AdmissionDecision[] | null> {
   if (snapshot.historical || snapshot.asOf !== snapshot.now) return null;
   const assessed = await assessOne(snapshot, id);
-  return assessed ? LEVELS.map((level) => admit(assessed.authority, level).decision) : null;
+  if (!assessed) return null;
+  const isRecording = !snapshot.troubles.some(({ code }) => code === "cannot_record");
+  const authority = isRecording ? assessed.authority : restrict(assessed.authority, UNRECORDED);
+  return LEVELS.map((level) => admit(authority, level).decision);
 }
 
 async function assessOne(snapshot: Snapshot, id: string): Promise<Assessed | undefined> {

@@ -12,8 +12,13 @@ import { formatTime } from "@/server/lib/time";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot";
 import { isOutdated } from "@/server/reporting/status";
-import { type Authority, computeAuthority, type ProjectState } from "@/server/rules/autonomy/authority";
-import { levelBar } from "@/server/rules/autonomy/bars";
+import {
+  type Authority,
+  computeAuthority,
+  explainCaps,
+  type ProjectState,
+} from "@/server/rules/autonomy/authority";
+import { levelBar, selectOutcomes } from "@/server/rules/autonomy/bars";
 import { wilsonInterval } from "@/server/rules/reliability/wilson";
 import {
   cohortState,
@@ -31,6 +36,8 @@ export type Assessed = {
   projectState: ProjectState;
   authority: Authority;
   window: Mark[];
+  /** The part of the window that counts towards a level. */
+  counted: Mark[];
   state: CohortState;
 };
 
@@ -59,6 +66,7 @@ export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assesse
         projectState,
         authority: computeAuthority(cohort, level.decision, projectState),
         window: marks,
+        counted: selectOutcomes(cohort, level.decision, projectState.policy, snapshot.asOf).window,
         state,
       },
     ];
@@ -86,7 +94,7 @@ export function capReply({ level, match, by, reason, entry }: Cap): CapReply {
 
 function cohortItem(
   { asOf, authorized }: Snapshot,
-  { cohort, level, projectState, authority, window, state }: Assessed,
+  { cohort, level, projectState, authority, window, counted, state }: Assessed,
   excluded: Tally["excluded"],
 ): CohortItem {
   const { decision } = level;
@@ -103,6 +111,7 @@ function cohortItem(
     revision: level.revision,
     reasons: distinct([
       ...reasonsWhere({ state_outdated: outdated }),
+      ...explainCaps(authority.caps, decision.proposed ?? decision.level),
       ...decision.reasons,
       ...authority.restrictions.map(({ code }) => code),
       ...now,
@@ -134,6 +143,7 @@ function cohortItem(
       nextBar:
         decision.level < policy.maximum && !decision.revoked ? levelBar(decision.level + 1, policy) : null,
     },
+    sinceRequalified: counted.length < window.length ? computeRate(tallyOutcomes(counted)) : null,
   };
 }
 

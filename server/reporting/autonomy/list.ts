@@ -13,8 +13,8 @@ import { type Assessed, assess, cohortItems } from "./item";
 
 const ORDERS: Record<string, (row: Assessed) => SortKey> = {
   level: ({ authority, cohort }) => [authority.revoked ? 0 : 1, -authority.ceiling, -cohort.activeAt],
-  rate: ({ window, cohort, projectState }) =>
-    [tallyOutcomes(window), cohort.allTime].map((tally) => -passShare(tally, projectState.policy)),
+  rate: ({ counted, cohort, projectState }) =>
+    [tallyOutcomes(counted), cohort.allTime].map((tally) => -passShare(tally, projectState.policy)),
   time: ({ cohort }) => [-cohort.activeAt],
   name: ({ cohort: { dimensions } }) => [dimensions.agent, dimensions.model ?? "", dimensions.resource ?? ""],
 };

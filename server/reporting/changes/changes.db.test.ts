@@ -117,3 +117,38 @@ test("a mission that stops is a change for the worse", async () => {
   await shop.send(mission("m2", "blocked"));
   expect(await lines(shop, running)).toEqual(["worse mission: active > blocked"]);
 });
+
+test("archiving a failing goal is no recovery, also when it broke within the period", async () => {
+  const shop = await newProject();
+  await shop.send(goal("checkout"), proof("checkout", "c1", "passed"));
+  const green = shop.now();
+  await shop.send(proof("checkout", "c2", "failed"));
+  const red = shop.now();
+  await shop.act("goal.archive", await shop.goal("checkout"));
+
+  expect((await changes(shop, red)).totals).toEqual({ worse: 0, passing: 0, better: 0, other: 2 });
+  expect((await changes(shop, green)).totals).toMatchObject({ passing: 0, better: 0 });
+  expect((await shop.finding("proof_regression")).resolution).toBe("goal_archived");
+});
+
+test("a goal that was fixed and broke again shows its new break", async () => {
+  const shop = await newProject();
+  await shop.send(goal("checkout"), proof("checkout", "c1", "failed"));
+  const red = shop.now();
+  await shop.send(proof("checkout", "c2", "passed"));
+  await shop.send(proof("checkout", "c3", "failed"));
+
+  expect((await changes(shop, red)).items).toMatchObject([
+    { direction: "worse", after: "high, opened again", detail: "Failing, since c3" },
+  ]);
+});
+
+test("a changed policy shows its old and new values", async () => {
+  const shop = await newProject();
+  const before = shop.pass(DAY);
+  await shop.setPolicy({ maximum: 3, probation: false, dailyBudgetUsd: 20 });
+
+  expect((await changes(shop, before)).items[0]?.detail).toBe(
+    "Maximum: from 4 to 3. Probation: from on to off. Daily budget (USD): from none to 20",
+  );
+});

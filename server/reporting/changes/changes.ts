@@ -3,6 +3,7 @@ import { levels } from "@/db/schema/autonomy";
 import { entries } from "@/db/schema/ledger";
 import { findings } from "@/db/schema/sentinel";
 import { invalid } from "@/server/contract/parse";
+import { describePolicyChange } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
 import {
   type Change,
@@ -62,12 +63,16 @@ function keyed(readings: Reading[]): Readings {
 }
 
 function findMove(before: Reading | undefined, after: Reading): Move | null {
+  if (before?.openedAt && after.openedAt && after.openedAt > before.openedAt)
+    return { ...after, direction: "worse", before: before.label, label: `${after.status}, opened again` };
   if (before?.label === after.label) return null;
   const worse = after.rank < (before?.rank ?? 0);
   // Trouble that turns into a lesser trouble, or into not knowing, is no recovery.
-  const better = before && after.rank > Math.max(before.rank, 0);
+  const better = before && after.rank > Math.max(before.rank, 0) && !after.isSetAside;
   return {
     ...after,
+    ...(before?.policy &&
+      after.policy && { detail: describePolicyChange(before.policy, after.policy) || null }),
     direction: worse ? "worse" : better ? "better" : "other",
     before: before?.label ?? null,
   };
@@ -95,7 +100,8 @@ async function passingFindings(snapshot: Snapshot, since: Micros, before: Readin
     .filter(({ id }) => !before.has(id))
     .map((finding) => {
       const { status, rank } = findingReading({ ...finding, state: "active" }, snapshot.asOf);
-      return { ...findingReading(finding, snapshot.asOf), rank, direction: "passing", before: status };
+      const ended = findingReading(finding, snapshot.asOf);
+      return { ...ended, rank, direction: ended.isSetAside ? "other" : "passing", before: status };
     });
 }
 

@@ -5,6 +5,7 @@ import type { Goal } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
 import { type Finding, findings } from "@/db/schema/sentinel";
 import { SEVERITIES, severityRank } from "@/server/contract/fields";
+import type { Policy } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
 import type { Change } from "@/server/contract/replies/changes";
 import { cohortName, shortCommit, words } from "@/server/contract/wording";
@@ -25,9 +26,16 @@ export type Reading = Pick<Change, "subject" | "project" | "status" | "title" | 
   rank: number;
   /** For a finding, the id of what it is about. */
   about?: string;
+  /** For an open finding, when it last opened. */
+  openedAt?: Micros;
+  /** Nobody looks at it any more, which is no recovery. */
+  isSetAside?: boolean;
+  policy?: Policy;
 };
 
 export const REVOKED_RANK = -SEVERITIES.length - 1;
+
+const RECOVERIES: Finding["resolution"][] = ["condition_cleared", "remediation_recorded"];
 
 /** Every cohort, goal, open finding, source, mission and policy of the snapshot's projects. */
 export async function loadReadings(snapshot: Snapshot): Promise<Reading[]> {
@@ -72,6 +80,7 @@ export async function loadReadings(snapshot: Snapshot): Promise<Reading[]> {
       title: `Policy of ${project}`,
       detail: null,
       label: `version ${findProjectState(project).version}`,
+      policy: findProjectState(project).policy,
       rank: 0,
     })),
   ];
@@ -87,12 +96,20 @@ export function findingReading(finding: Finding, asOf: Micros): Reading {
     about: finding.subjectId,
   };
   return state === "resolved"
-    ? { ...shared, status: state, detail: resolution && explain(resolution).text, label: state, rank: 1 }
+    ? {
+        ...shared,
+        status: state,
+        detail: resolution && explain(resolution).text,
+        label: state,
+        rank: 1,
+        isSetAside: !RECOVERIES.includes(resolution),
+      }
     : {
         ...shared,
         status: severity,
         detail: observation.detail,
         label: `${severity}, ${state}`,
+        openedAt: finding.openedAt,
         rank: severityRank(severity) - SEVERITIES.length,
       };
 }
@@ -135,6 +152,7 @@ function goalReading(goal: Goal, asOf: Micros): Reading {
     label: [words(state), stale && "stale", status !== "enabled" && status, version]
       .filter(Boolean)
       .join(", "),
+    isSetAside: status === "archived",
     // A later run that proves nothing does not clear a failure.
     rank: standing.firstFailing
       ? severityRank(definition?.severity ?? "low") - SEVERITIES.length - 0.5

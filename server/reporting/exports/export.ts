@@ -6,6 +6,7 @@ import type { ExportQuery } from "@/server/contract/requests/maintenance";
 import { micros } from "@/server/lib/time";
 import { LISTS } from "@/server/reporting/lists";
 import type { List } from "@/server/reporting/paging/list";
+import type { Seen } from "@/server/reporting/snapshot";
 import { type Authenticate, recordExport } from "./access";
 import { csvWriter } from "./csv";
 import { download, formatStamp, toStream } from "./download";
@@ -19,7 +20,7 @@ const STREAMED_PAGE_ROWS = 500;
 export async function listExport(
   db: Database,
   authenticate: Authenticate,
-  request: ExportQuery,
+  request: ExportQuery & Seen,
 ): Promise<Response> {
   const { list: name, format = "json", all: asked, ...query } = request;
   const list = listNamed(name);

@@ -6,6 +6,7 @@ import { FINDING_STATES } from "@/server/contract/finding";
 import { ids } from "@/server/contract/ids";
 import { explain } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
+import { toRef } from "@/server/contract/replies/common";
 import { FindingDetail, FindingItem } from "@/server/contract/replies/findings";
 import type { Filters } from "@/server/contract/requests/query";
 import { cohortName } from "@/server/contract/wording";
@@ -14,7 +15,7 @@ import { rowAt, subjectsAt } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { loadTimeline } from "@/server/reporting/activity/timeline";
-import { instant, toRef } from "@/server/reporting/item";
+import { instant } from "@/server/reporting/item";
 import { loadChoices } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
 import { between, equals, equalsEach, keysetState } from "@/server/reporting/paging/keyset";
@@ -119,6 +120,7 @@ export function findingItem(finding: Finding, asOf: Micros): FindingItem {
     lastObserved: formatTime(finding.lastObserved),
     suppressedUntil: state === "suppressed" ? instant(finding.suppressedUntil) : null,
     resolvedAt: instant(finding.resolvedAt),
+    dismissible: findDetector(finding).dismissible ?? false,
   };
 }
 

@@ -7,12 +7,15 @@ import type { Pinned } from "@/server/reporting/snapshot";
 /** Where a list left off. It grants nothing: each page is authorized again. */
 export type Cursor = { caller: string; list: string; query: ListQuery; pinned: Pinned; after: SortKey };
 
-export function sealCursor(secret: string, cursor: Cursor): string {
-  const text = Buffer.from(JSON.stringify(cursor)).toString("base64url");
+/** Where a later page of a view begins, at any instant and for any reader. */
+export type Bookmark = { list: string; sort?: string; after: SortKey };
+
+export function seal(secret: string, content: Cursor | Bookmark): string {
+  const text = Buffer.from(JSON.stringify(content)).toString("base64url");
   return `${text}.${signCursor(secret, text)}`;
 }
 
-export function openCursor(secret: string, sealed: string): Cursor {
+export function unseal<Content extends Cursor | Bookmark>(secret: string, sealed: string): Content {
   const [text = ""] = sealed.split(".");
   const given = Buffer.from(sealed);
   const expected = Buffer.from(`${text}.${signCursor(secret, text)}`);

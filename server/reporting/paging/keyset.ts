@@ -62,14 +62,17 @@ async function planQueries(
   const match = q ? keyset.search(q) : undefined;
   const few = q && match ? await fewMatching(snapshot, table, q, match) : undefined;
   const where = [...keyset.where, match];
-  const within = or(...keyset.partitions.map((each) => and(among(each.column, each.values), each.where)));
-  const rest = and(within, beyond(keyset, slice), ...where);
+  const rest = and(isWithin(keyset.partitions), beyond(keyset, slice), ...where);
   return {
     ordered: few ? null : { ...keyset, where },
     // The offset stops the planner from using the other conditions' indexes to find the rows.
     unordered: (condition) => sql`select * from (
       select * from ${table} where ${and(few && among(sql`id`, few), condition)} offset 0) ${table} where ${rest}`,
   };
+}
+
+export function isWithin(partitions: Partition[]): SQL | undefined {
+  return or(...partitions.map(({ column, values, where }) => and(among(column, values), where)));
 }
 
 function buildRanges(table: PgTable, keyset: Keyset, slice: Slice): SQL[] {

@@ -12,9 +12,11 @@ import {
 } from "@/server/contract/requests/query";
 import { loadSecret } from "@/server/ledger/secrets";
 import type { SortKey } from "@/server/lib/collections";
+import type { Seen } from "@/server/reporting/snapshot";
 import { authorizedKeys, read, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
-import { badCursor, openCursor, sealCursor } from "./cursor";
+import type { Bookmark, Cursor } from "./cursor";
+import { badCursor, seal, unseal } from "./cursor";
 
 const PAGE_ROWS_DEFAULT = 50;
 
@@ -52,12 +54,12 @@ export async function readAt<Result>(
   db: Database,
   caller: Caller,
   list: Pick<List<unknown>, "name">,
-  given: ListQuery,
+  given: ListQuery & Seen,
   select: (snapshot: Snapshot, place: Place) => Promise<Result>,
 ): Promise<Result> {
   const { cursor: sealed, limit, ...asked } = given;
   if (!sealed) return read(db, caller, given, (snapshot) => select(snapshot, { query: given, after: null }));
-  const cursor = openCursor(await loadSecret(db, "cursor"), sealed);
+  const cursor = unseal<Cursor>(await loadSecret(db, "cursor"), sealed);
   if (cursor.caller !== caller.id || cursor.list !== list.name)
     throw badCursor("belongs to another caller or list");
   const differs = Object.entries(asked).some(
@@ -87,7 +89,25 @@ export async function selectList<Item>(
 export function cursorAfter(snapshot: Snapshot, list: string, query: ListQuery, after: SortKey): string {
   const { caller, watermark, asOf } = snapshot;
   const pinned = { watermark, asOf, projects: caller.admin ? null : authorizedKeys(snapshot) };
-  return sealCursor(snapshot.cursorSecret, { caller: caller.id, list, query, pinned, after });
+  return seal(snapshot.cursorSecret, { caller: caller.id, list, query, pinned, after });
+}
+
+/** The place of a cursor, without its reader and its instant. */
+export function toBookmark({ cursorSecret }: Snapshot, sealed: string): string {
+  const { list, query, after } = unseal<Cursor>(cursorSecret, sealed);
+  return seal(cursorSecret, { list, sort: query.sort, after });
+}
+
+export function openBookmark(
+  { cursorSecret }: Snapshot,
+  list: string,
+  query: ListQuery,
+  sealed: string,
+): Place {
+  const bookmark = unseal<Bookmark>(cursorSecret, sealed);
+  if (bookmark.list !== list || bookmark.sort !== query.sort)
+    throw badCursor("belongs to another list or order");
+  return { query, after: bookmark.after };
 }
 
 /** Those of the given filters that mean something for this list. */

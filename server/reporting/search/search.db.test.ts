@@ -112,3 +112,20 @@ test("a change that is reported late is judged by when it was made", async () =>
   expect((await audit(shop, "late"))?.allowed).toMatchObject({ ceiling: 1, newCohort: true });
   expect((await audit(shop, "older"))?.allowed).toBeNull();
 });
+
+test("a pull request is found however its link is spelled, and only in its own repository", async () => {
+  const shop = await newProject();
+  const linked = (title: string, link: object) =>
+    attempt(title, { title, cohort: { resource: "acme/shop" }, links: [{ kind: "pull_request", ...link }] });
+  await shop.send(
+    linked("by address", { url: "https://git.test/acme/shop/pull/43/files" }),
+    linked("by full name", { ref: "acme/shop#44" }),
+    linked("by number", { ref: "#45" }),
+    linked("in a numbered repository", { ref: "acme/46#7" }),
+  );
+
+  const found = [];
+  for (const q of ["#43", "#44", "acme/shop#45", "other/repo#45", "other/repo#44", "#46"])
+    found.push(await titles(shop, q));
+  expect(found).toEqual([["by address"], ["by full name"], ["by number"], [], [], []]);
+});

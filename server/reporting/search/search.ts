@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { entries } from "@/db/schema/ledger";
+import { entries, PULL_NUMBERS } from "@/db/schema/ledger";
 import { proofs } from "@/db/schema/proofs";
 import { type Attempt, attempts } from "@/db/schema/verification";
 import { ids } from "@/server/contract/ids";
@@ -9,7 +9,7 @@ import { cohortName, line, shortCommit } from "@/server/contract/wording";
 import { loadEntries, selectEntries } from "@/server/ledger/history";
 import { among, textArray } from "@/server/ledger/sql";
 import { rowsAt, stateRows, validAt } from "@/server/ledger/state";
-import { byId, sortBy } from "@/server/lib/collections";
+import { byId, groupBy, sortBy } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
 import { activityItem } from "@/server/reporting/activity/timeline";
 import { cohortList } from "@/server/reporting/autonomy/list";
@@ -22,7 +22,7 @@ import type { Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { attemptItem, verificationList } from "@/server/reporting/verification/list";
 import type { Entry } from "@/server/rules/entry";
-import { inRepository, parseTerm, type Term } from "./term";
+import { namesPull, parseTerm, type Term } from "./term";
 
 const NAMED_MAX = 10;
 const EXACT_MAX = 50;
@@ -138,9 +138,8 @@ function attemptSummary(item: AttemptItem): Summary {
 /** The attempts that have this commit, pull request or id, newest first. */
 async function findAttempts(snapshot: Snapshot, term: Term): Promise<Attempt[]> {
   const { projects } = snapshot;
-  const linked = (await linkingEntries(snapshot, term)).map(({ subject }) => subject);
   const keyed = projects.map((project) => ids.attempt(project, term.text));
-  const byName = await rowsAt(snapshot, attempts, [term.text, ...keyed, ...linked]);
+  const byName = await rowsAt(snapshot, attempts, [term.text, ...keyed]);
   const byCommit = await stateRows(
     snapshot,
     attempts,
@@ -150,26 +149,25 @@ async function findAttempts(snapshot: Snapshot, term: Term): Promise<Attempt[]> 
   );
   const found = byId([
     ...byName.filter(({ project }) => projects.includes(project)),
+    ...(await findLinked(snapshot, term)),
     ...byCommit.filter(({ commits }) => commits.some((commit) => sameCommit(commit, term.commit))),
   ]);
   return sortBy([...found.values()], ({ occurredAt, id }) => [-occurredAt, id]);
 }
 
-async function linkingEntries({ tx, projects, watermark }: Snapshot, term: Term): Promise<Entry[]> {
+async function findLinked(snapshot: Snapshot, term: Term): Promise<Attempt[]> {
   if (!term.pull) return [];
-  const { number } = term.pull;
-  const wanted = [{ ref: `#${number}` }, { ref: number }, { ref: term.text }, { url: term.text }];
-  const links = wanted.map(
-    (link) => sql`body->'links' @> ${JSON.stringify([{ kind: "pull_request", ...link }])}::jsonb`,
-  );
   const found = await selectEntries(
-    tx,
-    sql`select * from ${entries} where body->'links' is not null and (${sql.join(links, sql` or `)})
-      and ${among(entries.project, projects)} and position <= ${watermark}
+    snapshot.tx,
+    sql`select * from ${entries} where body->'links' is not null and ${PULL_NUMBERS} @> ${textArray([term.pull.number])}
+      and ${among(entries.project, snapshot.projects)} and position <= ${snapshot.watermark}
       order by position desc, seq desc limit ${LINKING_ENTRIES_MAX}`,
   );
-  return found.filter((entry) =>
-    collectLinks([entry]).some(({ kind, url }) => kind === "pull_request" && inRepository(term, url)),
+  const linking = groupBy(found, ({ subject }) => subject);
+  return (await rowsAt(snapshot, attempts, [...linking.keys()])).filter(({ id, report }) =>
+    collectLinks(linking.get(id) ?? []).some((link) =>
+      namesPull(term, link, report?.cohort.resource ?? null),
+    ),
   );
 }
 

@@ -1,3 +1,5 @@
+import type { OutsideLink } from "@/server/contract/replies/common";
+
 /** What a search may mean. A number could be a pull request, a commit or a name, so it is tried as each. */
 export type Term = {
   text: string;
@@ -6,7 +8,7 @@ export type Term = {
 };
 
 const COMMIT_LINK = /^https?:\/\/\S+\/commits?\/([0-9a-f]{7,64})\b/i;
-const PULL_LINK = /^https?:\/\/[^/]+\/(\S+?)(?:\/-)?\/(?:pulls?|merge_requests)\/(\d+)\b/i;
+const PULL_LINK = /^https?:\/\/[^/]+\/(\S+?)(?:\/-)?\/(?:pulls?|merge_requests|pull-?requests?)\/(\d+)\b/i;
 const PULL_NAME = /^(?:(\S+\/\S+)#|(?:pr|pull request)? ?#?)(\d+)$/i;
 
 export function parseTerm(typed: string): Term {
@@ -20,8 +22,15 @@ export function parseTerm(typed: string): Term {
   };
 }
 
-/** Repositories number their pull requests apart. Where either side names none, the number has to do. */
-export function inRepository({ pull }: Term, url: string | null | undefined): boolean {
-  const linked = parseTerm(url ?? "").pull?.repository;
-  return !pull?.repository || !linked || linked === pull.repository;
+/**
+ * Repositories number their pull requests apart. A link that names none is one of its attempt's resource.
+ * Where neither is known, or the search names none, the number has to do.
+ */
+export function namesPull({ pull }: Term, { kind, ref, url }: OutsideLink, resource: string | null): boolean {
+  const named = [url, ref].flatMap((text) => parseTerm(text ?? "").pull ?? []);
+  if (kind !== "pull_request" || !named.some(({ number }) => number === pull?.number)) return false;
+  const repository = named.find((each) => each.repository)?.repository ?? resource?.toLowerCase();
+  if (!pull?.repository || !repository) return true;
+  // A resource may have a host in front, or no owner.
+  return `/${repository}`.endsWith(`/${pull.repository}`) || pull.repository.endsWith(`/${repository}`);
 }

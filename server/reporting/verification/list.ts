@@ -16,7 +16,7 @@ import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { annotated, annotatedOne } from "@/server/reporting/annotations";
 import { countedAttempts } from "@/server/reporting/autonomy/outcomes";
 import { collectLinks, instant } from "@/server/reporting/item";
-import { FILTERED_DIMENSIONS, knownCohorts, loadChoices } from "@/server/reporting/paging/choices";
+import { cohortsFitting, FILTERED_DIMENSIONS, loadChoices, ranOn } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
 import { between, equals, type Keyset, keysetState, type Partition } from "@/server/reporting/paging/keyset";
 import type { List, Page } from "@/server/reporting/paging/list";
@@ -202,14 +202,7 @@ async function loadTries(snapshot: Snapshot, { outcomeId }: Attempt): Promise<At
 async function choosePartition(snapshot: Snapshot, filters: Filters): Promise<Partition> {
   const names = FILTERED_DIMENSIONS.filter((name) => filters[name] !== undefined);
   if (names.length === 0 && !filters.cohort) return { column: attempts.project, values: snapshot.projects };
-  const fitting = (await knownCohorts(snapshot)).filter(
-    ({ id, dimensions, models }) =>
-      id === (filters.cohort ?? id) &&
-      names.every(
-        (name) =>
-          dimensions[name] === filters[name] || (name === "model" && models.includes(filters.model ?? "")),
-      ),
-  );
+  const fitting = (await cohortsFitting(snapshot, filters)).filter(({ id }) => id === (filters.cohort ?? id));
   return { column: attempts.cohortId, values: fitting.map(({ id }) => id) };
 }
 
@@ -221,7 +214,7 @@ function toConditions(filters: Filters): (SQL | undefined)[] {
     severity && (severity === "critical" ? RARE_ATTEMPTS.critical : sql`false`),
     equals(attempts.mission, mission),
 
-    model ? sql`${model} in (report->>'model', report->'cohort'->>'model')` : undefined,
+    ranOn(model),
     between(attempts.occurredAt, filters),
   ];
 }

@@ -2,12 +2,15 @@ import type { Cap, Earned, Level, ProjectPolicy } from "@/db/schema/autonomy";
 import type { Spending } from "@/db/schema/reliability";
 import type { Finding } from "@/db/schema/sentinel";
 import type { ReasonCode } from "@/server/contract/reasons";
+import { reasonsWhere } from "@/server/contract/reasons";
+import type { Dimension } from "@/server/contract/records/attempt";
 import { DIMENSIONS, type Dimensions } from "@/server/contract/records/attempt";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
 import type { Micros } from "@/server/lib/time";
 import { spentAgainst } from "@/server/rules/reliability/spending";
 import { cohortState, isStale } from "@/server/rules/reliability/window";
 import { covers } from "@/server/rules/sentinel/finding";
+import type { Rules } from "@/server/rules/versions";
 import { rulesAt } from "@/server/rules/versions";
 import { type Results, selectOutcomes } from "./bars";
 import { PROBATION_LEVEL } from "./decide";
@@ -37,12 +40,15 @@ export type Authority = {
 export type CohortResults = Results & { id: string; dimensions: Dimensions };
 export type Admission = { decision: AdmissionDecision; ceiling: number; reasons: ReasonCode[] };
 
+/** While evidence is refused, a critical failure would bring no revoke. */
+export const UNRECORDED: Restriction = { level: 0, code: "cannot_record", subject: null };
+
 export function computeAuthority(
   cohort: CohortResults,
   earned: Earned,
   projectState: ProjectState,
 ): Authority {
-  const caps = projectState.caps.filter((cap) => matches(cap.match, cohort.dimensions));
+  const caps = capsCovering(cohort.dimensions, projectState);
   const maximum = Math.min(projectState.policy.maximum, ...caps.map(({ level }) => level));
   const restrictions = listRestrictions(cohort, earned, projectState);
   const ceiling = Math.min(maximum, earned.level, ...restrictions.map(({ level }) => level));
@@ -76,8 +82,22 @@ export function admit(
   return { decision: "allow", ceiling, reasons: ["within_ceiling"] };
 }
 
-export function matches(match: Partial<Dimensions>, dimensions: Dimensions): boolean {
-  return DIMENSIONS.every((name) => match[name] === undefined || match[name] === dimensions[name]);
+export function capsCovering(dimensions: Dimensions, { caps, rules }: ProjectPolicy): Cap[] {
+  return caps.filter(({ match }) => matches(match, dimensions, rulesAt(rules)));
+}
+
+export function matches(match: Partial<Dimensions>, dimensions: Dimensions, rules: Rules): boolean {
+  const spell = (name: Dimension, value: string | null): string | null | undefined =>
+    name === "agent" && rules.joinsSpellings ? value?.toLowerCase() : value;
+  return DIMENSIONS.every(
+    (name) => match[name] === undefined || spell(name, match[name]) === spell(name, dimensions[name]),
+  );
+}
+
+/** Why a cap holds a cohort below a level, if one does. */
+export function explainCaps(caps: Cap[], level: number): ReasonCode[] {
+  const lowest = Math.min(...caps.map((cap) => cap.level));
+  return lowest === 0 ? ["paused"] : reasonsWhere({ capped: lowest < level });
 }
 
 export function findingsCovering(

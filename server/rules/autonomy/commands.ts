@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ProjectPolicy } from "@/db/schema/autonomy";
+import type { Cap, ProjectPolicy } from "@/db/schema/autonomy";
 import type { Policy } from "@/server/contract/policy";
 import { DIMENSIONS, type Dimension, type Dimensions } from "@/server/contract/records/attempt";
 import type { ActionRequest, RequestOf } from "@/server/contract/requests/action";
 import { type Effect, refuse } from "@/server/rules/effect";
 import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
-import { findingsCovering } from "./authority";
-import { decide, requalify, revoke } from "./decide";
+import { capsCovering, findingsCovering } from "./authority";
+import { decide, decline, requalify, revoke } from "./decide";
 import { decisionDraft, type FullCase } from "./decision";
 
 type AutonomyRequest = Extract<ActionRequest, { action: `autonomy.${string}` }>;
@@ -17,21 +17,26 @@ export function actOnCohort(given: FullCase, request: AutonomyRequest): Effect {
   const reason = request.reason ?? null;
   switch (request.action) {
     case "autonomy.cap": {
-      const match = pickDimensions(cohort.dimensions, request.across);
-      const same = projectState.caps.some(
-        (cap) => cap.level === request.level && isDeepStrictEqual(cap.match, match),
-      );
-      return same
-        ? refuse("no_change")
-        : [{ type: "autonomy.capped", subject, body: { match, level: request.level, reason } }];
+      const { level } = request;
+      const present = findCaps(given, request.across);
+      if (present.length > 0 && present.every((cap) => cap.level === level)) return refuse("no_change");
+      const reaches =
+        present.length > 0 ? present : [{ match: pickDimensions(cohort.dimensions, request.across) }];
+      return reaches.map(({ match }) => ({
+        type: "autonomy.capped",
+        subject,
+        body: { match, level, reason },
+      }));
     }
     case "autonomy.uncap": {
-      const match = pickDimensions(cohort.dimensions, request.across);
-      const exists = projectState.caps.some((cap) => isDeepStrictEqual(cap.match, match));
-      return exists
-        ? [{ type: "autonomy.uncapped", subject, body: { match, reason } }]
-        : refuse("no_such_cap");
+      const present = findCaps(given, request.across);
+      if (present.length === 0) return refuse("no_such_cap");
+      return present.map(({ match }) => ({ type: "autonomy.uncapped", subject, body: { match, reason } }));
     }
+    case "autonomy.decline":
+      return earned.proposed === request.level
+        ? [decisionDraft(given, decline(given), reason)]
+        : refuse("not_proposed");
     case "autonomy.revoke": {
       if (earned.revoked) return refuse("no_change");
       const next = revoke(given, {
@@ -62,8 +67,21 @@ export function updatePolicy(current: ProjectPolicy, request: RequestOf<"policy.
   const names = Object.keys(request.policy) as (keyof Policy)[];
   const changed = names.filter((name) => !isDeepStrictEqual(request.policy[name], current.policy[name]));
   if (changed.length === 0) return refuse("no_change");
-  const body = { policy: { ...current.policy, ...request.policy }, changed, reason: request.reason ?? null };
+  const before = Object.fromEntries(changed.map((name) => [name, current.policy[name]]));
+  const body = {
+    policy: { ...current.policy, ...request.policy },
+    changed,
+    before,
+    reason: request.reason ?? null,
+  };
   return [{ type: "policy.updated", subject: current.id, body }];
+}
+
+/** The caps of this reach that cover the cohort. Their agent's name may be spelled otherwise than its own. */
+function findCaps({ cohort, projectState }: FullCase, across: Dimension[] | null | undefined): Cap[] {
+  return capsCovering(cohort.dimensions, projectState).filter(({ match }) =>
+    DIMENSIONS.every((name) => name in match !== Boolean(across?.includes(name))),
+  );
 }
 
 function pickDimensions(dimensions: Dimensions, across: Dimension[] | null | undefined): Partial<Dimensions> {

@@ -64,6 +64,13 @@ export function revoke(given: Case, cause: Cause): Earned {
   return { ...moveTo(given, 0, "revoke", [cause.code, "revoked"]), revoked: cause };
 }
 
+/** The level is proposed again only after as many further outcomes as lie between two promotions. */
+export function decline(given: Case): Earned {
+  const next = noteEvents(given);
+  const seen = { ...next.seen, decided: decidedCount(given.cohort) };
+  return { ...next, kind: "maintain", reasons: ["declined"], seen };
+}
+
 export function requalify(given: Case): Earned {
   const next = moveTo(given, given.policy.startLevel, "requalification", ["requalified"]);
   const seen = { ...next.seen, decided: decidedCount(given.cohort) };

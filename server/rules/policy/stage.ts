@@ -13,7 +13,7 @@ export async function policy(step: Step): Promise<void> {
   // A cap moves the revision of each cohort that it covers, so that an action from an older screen conflicts.
   for (const { body } of ofType(entries, "autonomy.capped", "autonomy.uncapped")) {
     const covered = (await store.find("levels", { project })).filter(({ decision }) =>
-      matches(body.match, decision.cohort),
+      matches(body.match, decision.cohort, step.rules),
     );
     await step.save(
       "levels",

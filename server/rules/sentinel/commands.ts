@@ -1,7 +1,7 @@
 import type { Finding } from "@/db/schema/sentinel";
 import { SUPPRESSION_DAYS_MAX } from "@/server/contract/finding";
 import type { ActionRequest } from "@/server/contract/requests/action";
-import { DAY, type Micros, micros } from "@/server/lib/time";
+import { DAY, type Micros, micros, parseDuration } from "@/server/lib/time";
 import { type Effect, refuse } from "@/server/rules/effect";
 import { findDetector } from "./detectors";
 import { stateAt } from "./finding";
@@ -20,7 +20,7 @@ export function actOnFinding(finding: Finding, request: FindingRequest, now: Mic
         ? refuse("no_change")
         : [{ type: "finding.acknowledged", subject, body }];
     case "finding.suppress": {
-      const until = micros(request.until);
+      const until = request.until ? micros(request.until) : now + (parseDuration(request.for ?? "") ?? 0);
       if (until <= now || until > now + SUPPRESSION_DAYS_MAX * DAY) return refuse("suppression_out_of_range");
       return [{ type: "finding.suppressed", subject, body: { ...body, until } }];
     }

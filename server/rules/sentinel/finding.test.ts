@@ -28,7 +28,7 @@ const sees =
       subjectKind: "attempt",
       subjectId: "a",
       observation,
-      retired,
+      setAside: retired ? "cohort_retired" : null,
     });
     return draft ? evolve(finding, entryOf(draft)) : finding;
   };

@@ -17,8 +17,8 @@ export type Sighting = {
   subjectKind: string;
   subjectId: string;
   observation: Observation | null;
-  /** The subject's cohort is retired. */
-  retired: boolean;
+  /** Why the subject is no longer watched, if so. */
+  setAside: "cohort_retired" | "goal_archived" | "goal_disabled" | null;
 };
 
 export function findingId(detector: string, subjectId: string): string {
@@ -28,13 +28,14 @@ export function findingId(detector: string, subjectId: string): string {
 /** The entry, if any, that brings a finding in line with what its detector sees. */
 export function reconcile(
   finding: Finding | undefined,
-  { retired, observation, ...subject }: Sighting,
+  { setAside, observation, ...subject }: Sighting,
 ): Draft | null {
   const id = findingId(subject.detector, subject.subjectId);
   const open = finding?.state === "resolved" ? undefined : finding;
   const holds = observation?.causes.some((cause) => !finding?.remediated.includes(cause));
-  if (!observation || !holds || (retired && observation.severity !== "critical")) {
-    const resolution = holds ? "cohort_retired" : "condition_cleared";
+  const isRetired = setAside === "cohort_retired";
+  if (!observation || !holds || (isRetired && observation.severity !== "critical")) {
+    const resolution = (holds || !isRetired ? setAside : null) ?? "condition_cleared";
     return open
       ? { type: "finding.resolved", subject: id, body: { title: open.observation.title, resolution } }
       : null;
@@ -49,7 +50,14 @@ export function reconcile(
 /** An acknowledgement answers what the operator saw, and not a cause that comes later. */
 function hasWorsened({ state, severity, observation: seen }: Finding, now: Observation): boolean {
   if (severityRank(now.severity) < severityRank(severity)) return true;
-  return state === "acknowledged" && now.causes.some((cause) => !seen.causes.includes(cause));
+  return (
+    state === "acknowledged" &&
+    (hasGrown(seen, now) || now.causes.some((cause) => !seen.causes.includes(cause)))
+  );
+}
+
+function hasGrown(seen: Observation, now: Observation): boolean {
+  return seen.extent !== undefined && (now.extent ?? 0) > seen.extent;
 }
 
 /** The revision moves with what an operator decides on, not with each observation, or a busy agent could never be stopped. */
@@ -81,6 +89,7 @@ export function evolve(finding: Finding | undefined, entry: Entry): Finding {
       const { observation } = entry.body;
       const same =
         observation.severity === finding.severity &&
+        !hasGrown(finding.observation, observation) &&
         isDeepStrictEqual(observation.causes, finding.observation.causes);
       return {
         ...finding,

@@ -4,11 +4,12 @@ import type { Micros } from "@/server/lib/time";
 import { aboutKind, type Draft } from "@/server/rules/entry";
 import { isTry } from "@/server/rules/reliability/outcome";
 import { isRetired } from "@/server/rules/reliability/window";
+import { proofRegression } from "@/server/rules/sentinel/detectors/proof-regression";
 import type { Step, Sweep } from "@/server/rules/step";
 import { DETECTORS } from "./detectors";
 import { providerUnready } from "./detectors/provider-unready";
 import { rollback } from "./detectors/rollback";
-import { evolve, findingId, isEscalated, reconcile, type Sighting } from "./finding";
+import { evolve, findingId, isEscalated, reconcile, type Sighting, stateAt } from "./finding";
 import {
   findWaitingMissions,
   LOADERS,
@@ -80,14 +81,16 @@ async function reviewTime(step: Step, { cohortIds, allElse }: Sweep): Promise<Dr
   const settled = new Set(
     drafts.filter(({ type }) => type !== "finding.observed").map(({ subject }) => subject),
   );
-  const overdue = open.filter(
-    (finding) => !settled.has(finding.id) && !finding.escalatedAt && isEscalated(finding, now),
-  );
-  return [...drafts, ...overdue.map(escalation)];
+  return [...drafts, ...open.filter(({ id }) => !settled.has(id)).flatMap((finding) => age(finding, now))];
 }
 
-function escalation({ id, observation }: Finding): Draft {
-  return { type: "finding.escalated", subject: id, body: { title: observation.title, reason: null } };
+/** Both hold when read. They are recorded so that open pages and webhooks hear of them. */
+function age(finding: Finding, now: Micros): Draft[] {
+  const about = { subject: finding.id, body: { title: finding.observation.title, reason: null } };
+  const drafts: Draft[] = [];
+  if (finding.state !== stateAt(finding, now)) drafts.push({ type: "finding.unsuppressed", ...about });
+  if (!finding.escalatedAt && isEscalated(finding, now)) drafts.push({ type: "finding.escalated", ...about });
+  return drafts;
 }
 
 async function review(step: Step, watched: Watched): Promise<Draft[]> {
@@ -112,12 +115,21 @@ function look<Kind extends SubjectKind>(
       const finding = findingOf(name, subject.id);
       const open = finding?.state === "resolved" ? undefined : finding;
       const observation = detect(subject, now, open);
-      const retired = "cohort" in subject && isRetired(subject.cohort, now);
+      const setAside = whySetAside(subject, name, now);
       return observation || open
-        ? [{ detector: name, subjectKind: kind, subjectId: subject.id, observation, retired }]
+        ? [{ detector: name, subjectKind: kind, subjectId: subject.id, observation, setAside }]
         : [];
     }),
   );
+}
+
+/** A finding that ends because nobody looks any more must not read as a recovery. */
+function whySetAside(subject: Subjects[SubjectKind], detector: string, now: Micros): Sighting["setAside"] {
+  if ("cohort" in subject) return isRetired(subject.cohort, now) ? "cohort_retired" : null;
+  if (!("standing" in subject)) return null;
+  if (subject.status === "archived") return "goal_archived";
+  // A disabled goal's regression stays open until a proof passes.
+  return subject.status === "disabled" && detector !== proofRegression.name ? "goal_disabled" : null;
 }
 
 function load<Kind extends SubjectKind>(step: Step, kind: Kind, ids: string[]): Promise<Subjects[Kind][]> {

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
 import { ActionReply, AdmissionReply } from "@/server/contract/replies/answers";
+import { toRef } from "@/server/contract/replies/common";
 import { ActionRequest, AdmissionRequest } from "@/server/contract/requests/action";
 import { act, lookUpAction } from "@/server/intake/actions/act";
 import { askAdmission } from "@/server/intake/admission/admit";
 import { policyList } from "@/server/reporting/autonomy/policies";
-import { toRef } from "@/server/reporting/item";
 import { LIST_OF_KIND } from "@/server/reporting/lists";
 import { read } from "@/server/reporting/snapshot";
 

@@ -26,6 +26,7 @@ export const proofRegression: Detector<Subjects["goal"]> = {
       detail: describe(firstFailing, lastFailing),
       evidence: distinct([...firstFailing.evidence, ...lastFailing.evidence]),
       covers: { resource: definition.resource },
+      ...(lastFailing.counts && { extent: lastFailing.counts.failed + lastFailing.counts.errors }),
     };
   },
 };

@@ -10,13 +10,21 @@ export const rollback: Detector<Subjects["attempt"]> = {
   name: "rollback",
   section: "decision",
   remediable: true,
-  detect({ id, key, mission, cohort, retracted, judgements: { latest, rollbacks } }): Observation | null {
+  detect({
+    id,
+    key,
+    report,
+    mission,
+    cohort,
+    retracted,
+    judgements: { latest, rollbacks },
+  }): Observation | null {
     if (retracted || latest?.verdict !== "rolled_back" || rollbacks.length === 0) return null;
     const passesSince = cohort.decided.filter(([at, outcome]) => outcome === "passed" && at > latest.at);
     if (passesSince.length >= PASSES_TO_RECOVER) return null;
     return {
       severity: "high",
-      title: `Work by ${cohortName(cohort.dimensions)} was rolled back`,
+      title: `Work by ${cohortName(cohort.dimensions)} was rolled back: ${report.title ?? key}`,
       reason: "rolled_back",
       detail: `Attempt ${key}${latest.by ? `, by ${latest.by}` : ""}`,
       causes: rollbacks,
