@@ -98,7 +98,7 @@ function withSign(sign: string, hunk: Line[]): string[] {
 }
 
 function wordsIn(texts: string[]): Set<string> {
-  return new Set(texts.join(" ").match(/[\p{L}\p{N}]+/gu));
+  return new Set(texts.join(" ").match(/[\p{L}\p{N}]{1,256}/gu));
 }
 
 function isChanged({ text }: Line): boolean {

@@ -66,6 +66,18 @@ test.each([
   expect(masked.slice(0, 9)).toBe("[masked] ");
 });
 
+test.each([
+  ["password=", "", "password=[masked]"],
+  ["ghp_", "", "[masked]"],
+  ["sk-", "", "[masked]"],
+  ["eyJ", `.${RANDOM}.${RANDOM}`, "[masked]"],
+  [`eyJ${RANDOM}.`, `.${RANDOM}`, "[masked]"],
+  ["Authorization: Basic ", "", "Authorization: Basic [masked]"],
+  ["Bearer ", "", "Bearer [masked]"],
+])("one token of 8 MiB after %j is masked", (before, after, masked) => {
+  expect(mask(`語 ${before}${"aB3d".repeat(2 ** 21)}${after} end`).slice(0, 99)).toBe(`語 ${masked} end`);
+});
+
 test("every string in a value is masked, and nothing else changes", () => {
   const value = { links: [{ url: "/home/dev/a" }], count: 3, none: null };
   expect(maskAll(value)).toEqual({ ...value, links: [{ url: "~/a" }] });

@@ -1,18 +1,19 @@
 const MASK = "[masked]";
 
 // Every repeat is bounded or starts at a fixed prefix, so hostile text costs linear time.
+// V8 takes stack for each character that `x{8,}` matches, and none for `x{8}x*`.
 const PATTERNS: readonly [RegExp, string][] = [
   [/-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)/g, MASK],
-  [/\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|ewb_|whsec_)[\w+/=-]{20,}/g, MASK],
-  [/(?<![\w-])(?:sk-(?=[\w-]{0,80}\w{16})|[rs]k_(?:live|test)_|AIza)[\w-]{20,}/g, MASK],
+  [/\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|ewb_|whsec_)[\w+/=-]{20}[\w+/=-]*/g, MASK],
+  [/(?<![\w-])(?:sk-(?=[\w-]{0,80}\w{16})|[rs]k_(?:live|test)_|AIza)[\w-]{20}[\w-]*/g, MASK],
   [/\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g, MASK],
-  [/(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g, MASK],
-  [/\b(Authorization["']?: ?["']?(?:Bearer|Basic|token)) [\w.~+/=-]{8,}/gi, `$1 ${MASK}`],
+  [/(?<![\w-])eyJ[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*\.[\w-]*/g, MASK],
+  [/\b(Authorization["']?: ?["']?(?:Bearer|Basic|token)) [\w.~+/=-]{8}[\w.~+/=-]*/gi, `$1 ${MASK}`],
   // Outside a header, a plain word after it is prose.
-  [/\b([Bb]earer|BEARER) (?![A-Z]?[a-z-]{1,24}\.?(?![\w.~+/=-]))[\w.~+/=-]{12,}/g, `$1 ${MASK}`],
+  [/\b([Bb]earer|BEARER) (?![A-Z]?[a-z-]{1,24}\.?(?![\w.~+/=-]))[\w.~+/=-]{12}[\w.~+/=-]*/g, `$1 ${MASK}`],
   [/:\/\/[^\s/@:]{0,256}(?::[^\s/]{1,256})?@/g, `://${MASK}@`],
   [
-    /((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key|[?&]sig(?:nature)?)(?:["']? ?= ?|["']: ?|: ?(?=["']|[^\s]{0,40}\d)))(?:"[^"\n]{4,512}"|'[^'\n]{4,512}'|[^\s"'&,;]{4,})/gi,
+    /((?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key|[?&]sig(?:nature)?)(?:["']? ?= ?|["']: ?|: ?(?=["']|[^\s]{0,40}\d)))(?:"[^"\n]{4,512}"|'[^'\n]{4,512}'|[^\s"'&,;]{4}[^\s"'&,;]*)/gi,
     `$1${MASK}`,
   ],
   [/(?<![\w.~-])\/(?:home|Users)\/[^\s/"':]+|(?<![\w.~-])\/root(?![\w.-])/g, "~"],

@@ -10,7 +10,7 @@ type Completion = {
   unlisted: Case[];
 };
 
-const BUN_UNLOADED = /^(?:::group::)?(\S.*):\n\n# Unhandled error between tests\n-+\n([\s\S]*?)\n-{9,}$/gm;
+const BUN_UNLOADED = /^(?:::group::)?(\S.*):\n\n# Unhandled error between tests\n-+\n([\s\S]*?)\n-{9}-*$/gm;
 const BUN_RESULT = /^\((?:pass|fail|skip|todo)\) (.*?)(?: \[[\d.]+m?s\])?$/m;
 const BUN_END_OF_EXCERPT = /^ *\^$/m;
 const NODE_RESULT = /^[✖✔] (.*) \([\d.]+ms\)$/m;
