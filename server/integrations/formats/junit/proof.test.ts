@@ -64,6 +64,40 @@ test.each([
   expect(read(xml).proof.result).toBe(result);
 });
 
+test.each([
+  ['status="untested"', "skipped"],
+  ['status="pending"', "skipped"],
+  ['status="run" result="suppressed"', "skipped"],
+  ['status="FAILED"', "failed"],
+  ['status="error"', "errors"],
+  ['status="run" result="completed"', "passed"],
+  ['status="Passed"', "passed"],
+])("a case that says only %s counts under %s", (attributes, count) => {
+  expect(read(suite(`<testcase name="b" ${attributes}/>`)).proof.counts).toMatchObject({
+    tests: 1,
+    [count]: 1,
+  });
+});
+
+test.each(["\0", "&#0;", "&#x00;", "&#55357;", "&#xFFFF;"])("%j in a test's output is replaced", (odd) => {
+  const printing = `<testcase name="a"><system-out>${odd}</system-out></testcase>`;
+  const failing = `<testcase name="b"><failure message="got ${odd}!">${odd.repeat(600)}</failure></testcase>`;
+  expect(read(suite(printing)).proof.result).toBe("passed");
+  expect(read(suite(printing + failing)).proof).toMatchObject({
+    counts: { tests: 2, failed: 1 },
+    cases: [{ name: "b", message: "got \uFFFD!" }],
+  });
+});
+
+test("a failure that prints a source map of 8 MiB is recorded, and masked", () => {
+  const output = `password=hunter2 base64,eyJ${"aB3d".repeat(2 ** 21)}`;
+  const { proof } = read(suite(`<testcase name="b"><failure>${output}</failure></testcase>`));
+  expect([proof.result, proof.payload.slice(0, 44)]).toEqual([
+    "failed",
+    "FAILED cart › b\npassword=[masked] base64,eyJ",
+  ]);
+});
+
 test("the id follows from the content, the commit and the branch, and not from order or file time", () => {
   const [a, b] = [suite(PASS), suite(FAIL)];
   const id = (...args) => read(...args).proof.id;
@@ -107,6 +141,11 @@ test.each([
   ["empty", "", "malformed or cut off"],
   ["of another kind", "<coverage/>", "its root is <coverage>"],
   ["damaged by NULs", suite(`${PASS}\0\0\0`), "NUL character"],
+  [
+    "missing a block, between two outputs",
+    suite(`<testcase name="a"><system-out>${"\0".repeat(4096)}</system-out></testcase>`),
+    "NUL character",
+  ],
   ["declaring entities", `<!DOCTYPE t [<!ENTITY a "b">]>${suite("&a;")}`, "entities from a DTD are refused"],
   ["nested without end", "<testsuite>".repeat(1000), "deeper than the limit"],
 ])("a report that is %s is refused", (_, xml, message) => {

@@ -16,7 +16,16 @@ type OpenCase = { tag: SaxesTagPlain; depth: number; results: Result[] };
 
 const SUITES = new Set(["testsuites", "testsuite"]);
 const RESULTS = new Set(["error", "failure", "skipped", "flakyFailure", "flakyError"]);
-const NOT_RUN = new Set(["disabled", "notrun", "skipped"]);
+// What the attributes `status` and `result` say of a case that has no result inside it. Any other word is a skip.
+const STATED = new Map<string, Case["status"]>([
+  ...["", "run", "completed", "passed", "pass", "success", "ok"].map((word) => [word, "passed"] as const),
+  ...["failed", "fail", "failure"].map((word) => [word, "failed"] as const),
+  ...["error", "errored"].map((word) => [word, "error"] as const),
+]);
+const CHARACTER_REFERENCE = /&#(x[\da-f]+|\d+);/gi;
+// What a crash leaves of a disk's block, where any number of cases may have stood.
+const LOST_BLOCK = "\0".repeat(512);
+const DAMAGED = "the file has NUL characters in place of its XML, so it is damaged. Write the report again.";
 const RUNNER_TITLE = /^(?:pytest|Mocha Tests)$/;
 // How pytest writes a colour code.
 const SPELLED_COLOUR = /#x1B\[[\d;]*m/g;
@@ -40,8 +49,7 @@ export function xmlText(bytes: Uint8Array): string {
  * the troubled cases. A run keeps them all, and lets a `todo` fail, as its runner does.
  */
 export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" = "import"): Report {
-  // Nothing may come before the declaration, but a script's empty line often does.
-  const text = xmlText(bytes).replace(/^(\s+)(<\?xml[^>]*>)/, "$2$1");
+  const text = mendXml(xmlText(bytes));
   const report = toReport([]);
   const { counts } = report;
   // Test output often holds colour codes, which XML 1.0 forbids even as references.
@@ -57,15 +65,13 @@ export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" =
   };
   const onText = (part: string): void => {
     if (result) result.body += part;
+    else if (part.includes("\0") && SUITES.has(open.at(-1)?.name ?? "")) refuse(DAMAGED);
   };
 
   parser.on("error", ({ message }) => {
     const cause = message.replace(/^\d+:\d+: |\.$/g, "");
-    if (cause === "disallowed character") {
-      // A raw colour code changes no result, but NULs are what a crash leaves of a block.
-      if (text[parser.position - 1] !== "\0") return;
-      refuse("the file has a NUL character, so it is damaged. Write the report again.");
-    }
+    // A raw colour code or a NUL in a test's output changes no result.
+    if (cause === "disallowed character") return;
     refuse(`the XML is malformed or cut off (${cause}). Let the tests finish, and write the report again.`);
   });
   parser.on("doctype", (doctype) => {
@@ -116,6 +122,8 @@ export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" =
   });
 
   parser.write(text).close();
+  // A failure may print as many NULs as it likes, since what they could hide would leave the report a failure.
+  if (counts.failed + counts.errors === 0 && text.includes(LOST_BLOCK)) throw unreadable(path, DAMAGED);
 
   const total = Number.isNaN(claimed.byRoot) ? claimed.bySuites : claimed.byRoot;
   // One suite without a count leaves no total, and the others then speak for themselves.
@@ -127,6 +135,16 @@ export function parseReport({ path, bytes }: SourceFile, use: "import" | "run" =
     );
   }
   return report;
+}
+
+/** Puts right what runners write and XML forbids: an empty line before the declaration, and `&#0;` and its like. */
+function mendXml(text: string): string {
+  return text.replace(/^(\s+)(<\?xml[^>]*>)/, "$2$1").replace(CHARACTER_REFERENCE, (reference, digits) => {
+    const code = Number(`0${digits}`);
+    const isForbidden =
+      code === 0 || (code >= 0xd800 && code <= 0xdfff) || code === 0xfffe || code === 0xffff;
+    return isForbidden ? "\uFFFD" : reference;
+  });
 }
 
 function toCase({ tag, results }: OpenCase, status: Case["status"], open: SaxesTagPlain[]): Case {
@@ -170,7 +188,11 @@ function readStatus({ tag, results }: OpenCase): Case["status"] {
   const has = (name: string): boolean => results.some((result) => result.tag === name);
   if (has("error")) return "error";
   if (has("failure")) return "failed";
-  if (has("skipped") || NOT_RUN.has(tag.attributes.status?.trim().toLowerCase() ?? "")) return "skipped";
+  if (has("skipped")) return "skipped";
+  const stated = [tag.attributes.status, tag.attributes.result]
+    .map((word = "") => STATED.get(word.trim().toLowerCase()) ?? "skipped")
+    .find((status) => status !== "passed");
+  if (stated) return stated;
   return has("flakyFailure") || has("flakyError") ? "flaky" : "passed";
 }
 
