@@ -6,6 +6,7 @@ export const SCAN_RESULTS_MAX = 5_000;
 
 export const ScanResult = z.strictObject({
   key: Name.describe("The same in every scan that has this result, wherever its line moves"),
+  formerKey: Name.nullish().describe("If its key has changed: the one that earlier scans gave it"),
   rule: Name.nullish(),
   severity: Severity,
   message: Text.nullish(),

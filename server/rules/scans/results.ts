@@ -13,8 +13,13 @@ export function advance(line: Line, scan: Entry<"scan">): Line {
   const { subject: lineId, project, body } = scan;
   if (effectiveTime(scan) < (line.scannedAt ?? 0)) return line;
   const open = new Map(body.complete ? [] : line.open);
+  // A result whose key has changed keeps its id, and so its finding.
+  const known = new Map([...line.open.values()].map(({ id, result }) => [result.key, id]));
   for (const result of body.results) {
-    const id = deriveId("res", lineId, result.key);
+    const id =
+      known.get(result.key) ??
+      known.get(result.formerKey ?? result.key) ??
+      deriveId("res", lineId, result.key);
     const { baseline = line.scannedAt === null, entry = scan.id } = line.open.get(id) ?? {};
     const resource = body.resource ?? null;
     open.set(id, { id, project, lineId, tool: body.tool, resource, result, open: true, baseline, entry });

@@ -57,6 +57,16 @@ test("a baseline result that was fixed is news when it comes back", async () => 
   expect(await open(shop)).toEqual(["old"]);
 });
 
+test("a result whose key changes keeps its finding, and its place in the baseline", async () => {
+  const shop = await newProject();
+  const keyed = (keys) => scan({}, { results: [{ ...keys, rule: "old", severity: "high" }] });
+  await shop.send(keyed({ key: "before" }));
+  await shop.send(keyed({ key: "after", formerKey: "before" }));
+  await shop.send(keyed({ key: "after" }));
+  expect(await open(shop)).toEqual(["old (baseline)"]);
+  expect(await shop.rows(findings)).toHaveLength(1);
+});
+
 test("retracting a scan restores what the earlier ones said", async () => {
   const shop = await newProject();
   await shop.send(scan({ old: "high" }));

@@ -10,6 +10,7 @@ const Strings = z.record(z.string(), z.object({ text: Words })).nullish();
 const Prints = z.record(z.string(), z.string()).nullish();
 const Properties = z.object({ "security-severity": z.union([z.string(), z.number()]).nullish() }).nullish();
 const Configuration = z.object({ level: Level.nullish() }).nullish();
+const Notifications = z.array(z.object({ level: Words })).nullish();
 
 const Reference = z.object({
   id: Words,
@@ -79,6 +80,8 @@ const Run = z.object({
       z.object({
         executionSuccessful: z.boolean().nullish(),
         endTimeUtc: Words,
+        toolExecutionNotifications: Notifications,
+        toolConfigurationNotifications: Notifications,
         ruleConfigurationOverrides: z
           .array(z.object({ descriptor: Reference, configuration: Configuration }))
           .nullish(),
@@ -89,6 +92,7 @@ const Run = z.object({
   results: z.array(Result).nullish(),
 });
 export type Run = z.output<typeof Run>;
+export type Invocation = NonNullable<Run["invocations"]>[number];
 
 /** The parts of SARIF 2.1.0 that a scan needs. */
 export const Log = z.object({ version: z.literal("2.1.0"), runs: z.array(Run) });

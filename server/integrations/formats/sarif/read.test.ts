@@ -43,6 +43,9 @@ test.each([
   [{ level: "error" }, { properties: { "security-severity": "6.9" } }, "medium"],
   [{ level: "error" }, { properties: { "security-severity": "3.9" } }, "low"],
   [{ level: "error" }, { properties: { "security-severity": "" } }, "high"],
+  [{ properties: { "security-severity": "9.8" } }, {}, "critical"],
+  [{ properties: { "security-severity": 2 } }, { properties: { "security-severity": 7 } }, "low"],
+  [{ ruleId: "r/sub" }, { properties: { "security-severity": 9 } }, "critical"],
   [{ kind: "review", level: "error" }, {}, "low"],
 ])("a result %j of a rule %j is %s", (fields, rule, severity) => {
   expect(resultsOf([found(fields)], [{ id: "r", ...rule }])).toMatchObject([{ severity }]);
@@ -78,13 +81,51 @@ test("suppressed results and passes are counted, and are not open", () => {
 });
 
 test("a result is the same by its fingerprints, else by rule, file and message, and never by its line", () => {
-  const printed = { partialFingerprints: { hash: "1" } };
+  const printed = { fingerprints: { hash: "1" } };
   const placeholder = { fingerprints: { "matchBasedId/v1": "requires login" } };
   expect(keysOf(found({}, "file:///ci/a.js", 9))).toEqual(keysOf(found()));
   expect(keysOf(found({}, "b.js"))).not.toEqual(keysOf(found()));
   expect(keysOf(found(printed, "b.js"))).toEqual(keysOf(found(printed)));
   expect(keysOf(found(placeholder, "b.js"))).not.toEqual(keysOf(found(placeholder)));
   expect(new Set(keysOf(found(), found({}, "a.js", 2))).size).toBe(2);
+});
+
+test("a partial fingerprint holds within its file alone", () => {
+  const partial = { partialFingerprints: { hash: "1" } };
+  const [inA, inB] = [found(partial), found(partial, "b.js")];
+  expect(keysOf(found({ ...partial, message: { text: "Worse" } }, "a.js", 9))).toEqual(keysOf(inA));
+  expect(keysOf(inB)).not.toEqual(keysOf(inA));
+  expect(keysOf(inA, inB)).toEqual([...keysOf(inA), ...keysOf(inB)].sort());
+});
+
+test("a result names the key that release 0.1.0 gave it, where that differs", () => {
+  const results = [found(), found({}, "a%20b.js"), found({ partialFingerprints: { hash: "1" } }, "b.js")];
+  expect(
+    results
+      .map((each) => resultsOf([each])[0])
+      .map(({ key, formerKey }) => [formerKey ?? key, Boolean(formerKey)]),
+  ).toEqual([
+    ["result_049241fd874e484546c73618", false],
+    ["result_9cf7b8ad14ffc6d1bb425818", true],
+    ["result_c4598ef2415da323413bbaaa", true],
+  ]);
+});
+
+test.each([
+  ["my%20docs/gr%C3%B6%C3%9Fe.js", "my docs/größe.js"],
+  ["file:///ci/a%20b.js", "a b.js"],
+  ["100%.js", "100%.js"],
+])("the address %s is the file %s", (uri, file) => {
+  expect(resultsOf([found({}, uri)])).toMatchObject([{ file }]);
+});
+
+test.each([
+  ["toolExecutionNotifications", "error", false],
+  ["toolConfigurationNotifications", "error", false],
+  ["toolExecutionNotifications", "warning", true],
+])("with %s at level %s, complete is %s", (list, level, complete) => {
+  const invocations = [{ executionSuccessful: true, [list]: [{ level }] }];
+  expect(read(run([], [], { invocations })).scans).toMatchObject([{ complete }]);
 });
 
 test("runs of one tool are one scan, unless their categories differ", () => {

@@ -7,7 +7,7 @@ import { Notes, type Reading, type SourceFile } from "@/server/integrations/form
 import { groupBy, sortBy } from "@/server/lib/collections";
 import { mask } from "@/server/lib/mask";
 import { formatTime, parseTime } from "@/server/lib/time";
-import { Log, type Run } from "./log";
+import { type Invocation, Log, type Run } from "./log";
 import { type Resolved, resolveResults } from "./results";
 
 export type ScanContext = {
@@ -46,8 +46,7 @@ function toScanRecord(runs: [Run, ...Run[]], context: ScanContext, notes: Notes)
   const invocations = runs.flatMap((run) => run.invocations ?? []);
   const ended = invocations.reduce((last, each) => Math.max(last, parseTime(each.endTimeUtc ?? "") ?? 0), 0);
 
-  const finished =
-    runs.every((run) => run.results) && invocations.every((each) => each.executionSuccessful !== false);
+  const finished = runs.every((run) => run.results) && invocations.every(succeeded);
   if (!finished) notes.add(`${driver.name} did not finish its scan, so the scan resolves nothing.`);
   if (open.length > SCAN_RESULTS_MAX) {
     notes.add(
@@ -71,6 +70,15 @@ function toScanRecord(runs: [Run, ...Run[]], context: ScanContext, notes: Notes)
   return { ...scan, id: deriveId("sarif", digest(scan)) };
 }
 
+/** A tool that could not read a file, or load a rule, may say so in a notification alone. */
+function succeeded(invocation: Invocation): boolean {
+  const notifications = [invocation.toolExecutionNotifications, invocation.toolConfigurationNotifications];
+  return (
+    invocation.executionSuccessful !== false &&
+    !notifications.flat().some((each) => each?.level?.toLowerCase() === "error")
+  );
+}
+
 /** An automation id is a category, a slash, and the name of this one run. */
 function readCategory(run: Run): string {
   return (run.automationDetails?.id ?? "").split("/").slice(0, -1).join("/");
@@ -82,21 +90,28 @@ function openResults(resolved: Resolved[], notes: Notes): ScanResult[] {
     notes.add(`Shortened ${what} to ${EXCERPT_LENGTH} characters.`);
     return `${notes.storable([...mask(text)].slice(0, EXCERPT_LENGTH - 1).join(""), what)}…`;
   };
-  const alike = groupBy(
-    resolved.filter(({ open }) => open),
-    ({ identity }) => identity,
-  );
-  const results = [...alike.values()].flatMap((group) =>
-    sortBy(group, ({ file, line }) => [file ?? "", line ?? 0]).map((result, order) => ({
-      key: deriveId("result", result.identity, order),
-      rule: result.rule && notes.name(result.rule, "a rule's id"),
-      severity: result.severity,
-      message: excerpt(result.message, "a message"),
-      file: excerpt(result.file, "a path"),
-      line: result.line,
-    })),
-  );
+  const open = resolved.filter((result) => result.open);
+  const formerKeys = assignKeys(open, "formerIdentity");
+  const results = [...assignKeys(open, "identity")].map(([result, key]) => ({
+    key,
+    ...(formerKeys.get(result) !== key && { formerKey: formerKeys.get(result) }),
+    rule: result.rule && notes.name(result.rule, "a rule's id"),
+    severity: result.severity,
+    message: excerpt(result.message, "a message"),
+    file: excerpt(result.file, "a path"),
+    line: result.line,
+  }));
   return sortBy(results, ({ severity, key }) => [severityRank(severity), key]);
+}
+
+function assignKeys(results: Resolved[], by: "identity" | "formerIdentity"): Map<Resolved, string> {
+  return new Map(
+    [...groupBy(results, (result) => result[by])].flatMap(([identity, alike]) =>
+      sortBy(alike, ({ file, line }) => [file ?? "", line ?? 0]).map(
+        (result, order) => [result, deriveId("result", identity, order)] as const,
+      ),
+    ),
+  );
 }
 
 function countResults(resolved: Resolved[]): ScanCounts {

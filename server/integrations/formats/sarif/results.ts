@@ -1,3 +1,4 @@
+import { unescape as decodePercents } from "node:querystring";
 import type { Severity } from "@/server/contract/fields";
 import type { Component, Level, Reference, Result, Rule, Run } from "./log";
 
@@ -5,6 +6,8 @@ import type { Component, Level, Reference, Result, Rule, Run } from "./log";
 export type Resolved = {
   /** Results that share this are told apart by their order. */
   identity: string;
+  /** What release 0.1.0 knew it by: a partial fingerprint without its file, or a path with its escapes. */
+  formerIdentity: string;
   level: Level;
   suppressed: boolean;
   open: boolean;
@@ -36,31 +39,36 @@ export function resolveResults(run: Run, root: string | null): Resolved[] {
 
   return (run.results ?? []).map((result) => {
     const id = result.rule?.id ?? result.ruleId;
-    const rule = find({ ...result.rule, id, index: result.rule?.index ?? result.ruleIndex });
+    const reference = { ...result.rule, id, index: result.rule?.index ?? result.ruleIndex };
+    // An id may add one part to its rule's, as `r/sub` does.
+    const rule = find(reference) ?? find({ ...reference, id: id?.split("/").slice(0, -1).join("/") });
     const kind = result.kind ?? "fail";
     const configured = (rule && overrides.get(rule)) ?? rule?.defaultConfiguration?.level;
     const level = kind === "fail" ? (result.level ?? configured ?? "warning") : "none";
     const suppressed = (result.suppressions ?? []).some(
       ({ status }) => (status ?? "accepted") === "accepted",
     );
+    const { uri, line } = readLocation(result, run);
     const found = {
       rule: id || rule?.id || null,
       message: readMessage(result, rule, run.tool.driver),
-      ...readLocation(result, run, root),
+      file: uri && pathFrom(root && decodePercents(root), decodePercents(uri)),
+      line,
     };
-    const prints = [result.fingerprints, result.partialFingerprints].find((each) =>
-      Object.values(each ?? {}).some((print) => print && print !== NO_FINGERPRINT),
-    );
+    const whole = listPrints(result.fingerprints);
+    const partial = listPrints(result.partialFingerprints);
     return {
       ...found,
-      identity: JSON.stringify([
+      identity: JSON.stringify([found.rule, whole ?? [found.file, partial ?? found.message]]),
+      formerIdentity: JSON.stringify([
         found.rule,
-        prints ? Object.entries(prints).sort() : [found.file, found.message],
+        whole ?? partial ?? [uri && pathFrom(root, uri), found.message],
       ]),
       level,
       suppressed,
       open: !suppressed && kind !== "pass" && kind !== "notapplicable" && result.baselineState !== "absent",
-      severity: (kind === "fail" ? scored(rule ?? result) : null) ?? SEVERITY_OF_LEVEL[level],
+      severity:
+        (kind === "fail" ? (scored(result) ?? (rule && scored(rule))) : null) ?? SEVERITY_OF_LEVEL[level],
     };
   });
 }
@@ -84,6 +92,11 @@ function ruleFinder({ tool }: Run): (reference: Reference) => Rule | undefined {
   };
 }
 
+function listPrints(prints: Result["fingerprints"]): [string, string][] | null {
+  const entries = Object.entries(prints ?? {});
+  return entries.some(([, print]) => print && print !== NO_FINGERPRINT) ? entries.sort() : null;
+}
+
 function scored({ properties }: Rule | Result): Severity | null {
   const score = Number.parseFloat(String(properties?.["security-severity"]));
   if (Number.isNaN(score)) return null;
@@ -102,12 +115,13 @@ function readMessage({ message }: Result, rule: Rule | undefined, driver: Compon
   return template?.replace(/\{(\d+)\}/g, (whole, index) => message?.arguments?.[index] ?? whole) ?? null;
 }
 
-function readLocation(result: Result, run: Run, root: string | null): Pick<Resolved, "file" | "line"> {
+function readLocation(result: Result, run: Run): { uri: string | null; line: number | null } {
   const { artifactLocation: artifact, region } = result.locations?.[0]?.physicalLocation ?? {};
   const uri = artifact?.uri ?? run.artifacts?.[artifact?.index ?? -1]?.location?.uri ?? null;
   const line = region?.startLine ?? 0;
-  return {
-    file: root && uri?.startsWith(`${root}/`) ? uri.slice(root.length + 1) : uri,
-    line: line > 0 ? line : null,
-  };
+  return { uri, line: line > 0 ? line : null };
+}
+
+function pathFrom(root: string | null, path: string): string {
+  return root && path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
 }
