@@ -29,6 +29,18 @@ async function imported(args, options?) {
 const goals = async (project) => (await workbench().client.list("proofs", { project, limit: 200 })).items;
 const projects = async () => (await workbench().client.listProjects()).map(({ key }) => key);
 
+test.each([
+  ["an array", "[", "{},", "{}]"],
+  ["NDJSON", "", "{}\n", ""],
+])("%s of 20 million empty objects is refused at the first, in a small heap", async (_, start, item, end) => {
+  const cwd = folderWith({ "big.json": start + item.repeat(20_000_000) + end });
+  const env = { NODE_OPTIONS: "--max-old-space-size=192" };
+  expect(await ewb(["import", "big.json", "--project", "shop", "--dry-run"], { cwd, env })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("big.json:1: type must be one of"),
+  });
+});
+
 test("a dry run needs no server, and what it prints can be imported", async () => {
   const cwd = folderWith({ "report.xml": PASSING });
   const dry = await ewb(["import", "report.xml", "--project", "dry", "--goal", "unit", "--dry-run"], { cwd });

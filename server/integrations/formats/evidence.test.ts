@@ -24,8 +24,18 @@ test.each([
   expect(read(text).records).toEqual([{ ...A, project: "shop" }, B]);
 });
 
-test("one indented object is one record", () => {
-  expect(read(JSON.stringify(B, null, 2)).records).toEqual([B]);
+test.each([lines(B), JSON.stringify(B, null, 2), lines(B).replaceAll(",", ",\n")])(
+  "one object is one record, however its lines break",
+  (text) => {
+    expect(read(text).records).toEqual([B]);
+  },
+);
+
+test.each([
+  ["an array", "[{},{},{"],
+  ["NDJSON", "{}\n{}\n{"],
+])("%s is refused at its first bad record, before the rest is parsed", (_, cutOff) => {
+  expect(() => read(cutOff)).toThrow("runs.json:1: type must be one of");
 });
 
 test.each([
