@@ -34,8 +34,22 @@ test.each([
   ["Cursor Agent <cursoragent@cursor.com>", "Fix", "cursor", null],
   [PERSON, trailer("opencode <noreply@opencode.ai>"), "opencode", null],
   ["Sample (aider) <sample@example.com>", "Fix", "aider", null],
+  [PERSON, trailer("Codex <noreply@openai.com>"), "codex", null],
+  [PERSON, trailer("aider (gpt-5) <noreply@aider.dev>"), "aider", "gpt-5"],
+  [PERSON, "Fix\n\nAssisted-by: Claude Code", "claude-code", null],
+  [PERSON, "Fix\n\nAssisted-by: Claude:claude-opus-4.6 sparse", "claude-code", "claude-opus-4.6"],
+  [PERSON, "Fix\n\nAssisted-by: Sample Model via Crush <crush@charm.land>", "crush", null],
+  [PERSON, "Fix\n\nMade-with: Cursor", "cursor", null],
+  [PERSON, trailer("GitHub Copilot <copilot@github.com>"), "copilot", null],
+  [PERSON, trailer("Gemini 2.5 Pro <noreply@google.com>"), "gemini", null],
+  [PERSON, trailer("Amp <amp@ampcode.com>"), "amp", null],
+  [PERSON, trailer("openhands <openhands@all-hands.dev>"), "openhands", null],
+  [PERSON, trailer("Devin AI <1+devin-ai-integration[bot]@users.noreply.github.com>"), "devin", null],
+  ["google-labs-jules[bot]", "Fix", "jules", null],
+  [PERSON, trailer("Codex <noreply@openai.com>", "Claude <noreply@anthropic.com>"), "claude-code", null],
+  [PERSON, trailer("Warp <agent@warp.dev>"), "terminal", null],
 ])("%s with %j is %s", (author, message, agent, model) => {
-  expect(markedAgent({ author, message }, OwnAgents.parse({ aider: ["\\(aider\\)"] }))).toEqual({
+  expect(markedAgent({ author, message }, OwnAgents.parse({ terminal: ["@warp\\.dev"] }))).toEqual({
     agent,
     model,
   });
@@ -46,6 +60,13 @@ test.each([
   [PERSON, 'Drop the "Generated with Claude Code" footer'],
   [PERSON, "Fix\n\n[codex] is a prefix that we read"],
   ["Claude Sample <claude@example.com>", "Fix"],
+  [PERSON, trailer("Claude <claude@example.com>", "Claude Sample <1+claude@users.noreply.github.com>")],
+  [PERSON, trailer("Devin <devin@example.com>", "Kiro <kiro@example.com>", "Sample <sample@openai.com>")],
+  [
+    PERSON,
+    "Fix\n\nAssisted-by: Claude\nAssisted-by: Claude Sample\nAssisted-by: Amparo\nAssisted-by: Cline Sample",
+  ],
+  ["goose", "Fix"],
   ["dependabot[bot] <1@users.noreply.github.com>", `Bump${CLAUDE}`],
 ])("%s with %j is no agent", (author, message) => {
   expect(markedAgent({ author, message })).toBeNull();
