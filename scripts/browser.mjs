@@ -23,10 +23,10 @@ export async function installBrowser() {
   // Ubuntu's package of this name only points to a snap.
   const debian = existsSync("/etc/debian_version") && !existsSync("/etc/lsb-release");
   if (debian && process.getuid() === 0) {
-    run("apt-get", ["update", "-qq"]);
-    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", NAMES[0], "fonts-liberation"]);
+    await run("apt-get", ["update", "-qq"]);
+    await run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", NAMES[0], "fonts-liberation"]);
   } else {
-    run(tool("playwright"), ["install", "chromium", ...(process.env.CI ? ["--with-deps"] : [])]);
+    await run(tool("playwright"), ["install", "chromium", ...(process.env.CI ? ["--with-deps"] : [])]);
   }
 }
 

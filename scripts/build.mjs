@@ -1,6 +1,6 @@
 import { buildCommand, buildTypes, buildWeb, installDependencies } from "./tasks.mjs";
 
-installDependencies();
+await installDependencies();
 await buildCommand();
 await buildTypes();
 await buildWeb();

@@ -3,7 +3,7 @@ import { buildCommand, buildWeb, installDependencies } from "./tasks.mjs";
 
 const [command, ...args] = process.argv.slice(2);
 
-installDependencies();
+await installDependencies();
 await buildCommand();
 if (command === "serve" && !args.some((arg) => ["--dev", "--help", "-h"].includes(arg))) await buildWeb();
 

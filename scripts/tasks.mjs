@@ -1,7 +1,8 @@
 // Each task does nothing when its result is up to date. Only Node's own modules may be imported at the top,
 // since this runs before the first install. Everything is printed to stderr: stdout belongs to the command.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 
@@ -25,13 +26,30 @@ const INLINED = [
   ...["tinyglobby", "picomatch", "unbash", "smol-toml", "saxes", "encoding-sniffer", "jsonc-parser"],
 ];
 const BUNDLE = { absWorkingDir: ROOT, bundle: true, platform: "node", target: "node20" };
+// npm and Next print nothing for most of their work, which looks like a hang.
+const REMINDER_SECONDS = 5;
 
-export function run(program, args, options = {}) {
+export async function run(program, args, options = {}) {
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
-  const { status, error } = spawnSync(program, args, { cwd: ROOT, env, stdio: ["ignore", 2, 2], ...options });
+  const child = spawn(program, args, { cwd: ROOT, env, stdio: ["ignore", 2, 2], ...options });
+  const [status, error] = await once(child, "close").then(
+    ([code]) => [code],
+    (cause) => [null, cause],
+  );
   if (status === 0) return;
   console.error(`Failed: ${[program, ...args].join(" ")}${error ? ` (${error.message})` : ""}`);
   process.exit(1);
+}
+
+async function runSlow(doing, program, args, options) {
+  console.error(`${doing}, which may take a minute or two…`);
+  let seconds = 0;
+  const reminder = setInterval(() => {
+    seconds += REMINDER_SECONDS;
+    console.error(`${doing}: still at it, after ${seconds} s.`);
+  }, REMINDER_SECONDS * 1000);
+  await run(program, args, options);
+  clearInterval(reminder);
 }
 
 export function tool(name) {
@@ -39,25 +57,29 @@ export function tool(name) {
 }
 
 /** Says whether it had to. */
-export function installDependencies(folder = ".") {
+export async function installDependencies(folder = ".") {
   const { packages } = readJson(`${folder}/package-lock.json`);
   const present = Object.entries(packages).every(
     ([path, { version, optional }]) =>
       optional || !path || readJson(`${folder}/${path}/package.json`)?.version === version,
   );
   if (present) return false;
-  console.error("Installing the dependencies…");
-  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
-    cwd: join(ROOT, folder),
-  });
+  await runSlow(
+    "Installing the dependencies",
+    "npm",
+    ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
+    {
+      cwd: join(ROOT, folder),
+    },
+  );
   return true;
 }
 
 /** They are a package of their own, so that nobody waits for them who does not run the tests. */
-export function installTestRunners() {
+export async function installTestRunners() {
   // Bun's script moves its program, which came as a package, into place.
-  if (installDependencies("test/runners"))
-    run(process.execPath, ["install.js"], { cwd: join(ROOT, "test/runners/node_modules/bun") });
+  if (await installDependencies("test/runners"))
+    await run(process.execPath, ["install.js"], { cwd: join(ROOT, "test/runners/node_modules/bun") });
 }
 
 export function buildCommand() {
@@ -110,9 +132,8 @@ function listLicences(bundles) {
 }
 
 export function buildWeb() {
-  return whenChanged(".next/.sources", WEB_SOURCES, () => {
-    console.error("Building the workbench…");
-    run(tool("next"), ["build"]);
+  return whenChanged(".next/.sources", WEB_SOURCES, async () => {
+    await runSlow("Building the workbench", tool("next"), ["build"]);
     // These are links, which npm leaves out of a package: the route would fail only once installed.
     if (existsSync(join(ROOT, ".next/node_modules"))) {
       throw new Error("The web app imports a package that Next cannot bundle. See .next/node_modules.");
@@ -122,9 +143,9 @@ export function buildWeb() {
 
 /** The client's declarations, with `@/…` and bare relative imports turned into paths that resolve anywhere. */
 export function buildTypes() {
-  return whenChanged("dist/types/.sources", COMMAND_SOURCES, () => {
+  return whenChanged("dist/types/.sources", COMMAND_SOURCES, async () => {
     rmSync(join(ROOT, "dist/types"), { recursive: true, force: true });
-    run(tool("tsc"), ["--project", "client"]);
+    await run(tool("tsc"), ["--project", "client"]);
     for (const file of filesIn("dist/types")) {
       const resolve = (path) => {
         const target = path.startsWith("@/") ? join("dist/types", path.slice(2)) : join(dirname(file), path);

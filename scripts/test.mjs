@@ -1,9 +1,9 @@
 import { installBrowser } from "./browser.mjs";
 import { installDependencies, installTestRunners, run, tool } from "./tasks.mjs";
 
-installDependencies();
-installTestRunners();
+await installDependencies();
+await installTestRunners();
 await installBrowser();
-run(process.execPath, ["scripts/build.mjs"]);
-run(tool("vitest"), ["run"], { stdio: "inherit" });
-run(tool("playwright"), ["test"], { stdio: "inherit" });
+await run(process.execPath, ["scripts/build.mjs"]);
+await run(tool("vitest"), ["run"], { stdio: "inherit" });
+await run(tool("playwright"), ["test"], { stdio: "inherit" });

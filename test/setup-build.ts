@@ -1,7 +1,7 @@
 import { buildCommand, buildWeb, installTestRunners } from "@/scripts/tasks.mjs";
 
 export default async function setup() {
-  installTestRunners();
+  await installTestRunners();
   await buildCommand();
   await buildWeb();
 }
