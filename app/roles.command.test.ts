@@ -199,7 +199,7 @@ const ACTIONS: Record<string, [allowed: string[], form: () => object]> = {
   // The last, since it ends the sessions.
   "account.tsx changePassword": [PEOPLE, () => ({ password: PASSWORD })],
 };
-const FOR_ANYONE = ["actions.ts signInAction", "actions.ts signOutAction"];
+const FOR_ANYONE = ["actions.ts signInAction", "actions.ts signOutAction", "actions.ts spendLinkAction"];
 
 test("the table has every server action", () => {
   expect([...Object.keys(ACTIONS), ...FOR_ANYONE].sort()).toEqual([...serverActions().keys()].sort());

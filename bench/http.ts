@@ -1,4 +1,5 @@
 import { Agent, request } from "node:http";
+import { cookieOf } from "@/test/session";
 import type { Workbench } from "@/test/workbench";
 
 // Node's own client, which adds less to both sides of a ratio than fetch does.
@@ -33,11 +34,7 @@ export async function postAs(
 
 /** Signs the owner in, and gives a way to load a page's HTML. */
 export async function signIn({ url, signInLink }: Workbench): Promise<(path: string) => Promise<string>> {
-  const { headers } = await fetch(signInLink, { redirect: "manual" });
-  const cookie = headers
-    .getSetCookie()
-    .map((each) => each.split(";")[0])
-    .join("; ");
+  const cookie = await cookieOf(signInLink);
   return async (path) => {
     const html = await call(url + path, { cookie });
     if (!html.includes("Sign out")) throw new Error(`${path} did not give a page of the workbench.`);

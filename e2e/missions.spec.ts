@@ -1,5 +1,6 @@
 import { folderWith } from "@/test/command";
 import { expect, test } from "./fixtures";
+import { followLink } from "./people";
 import { download } from "./reading";
 
 const RUN = ".guild/runs/run-20260101-090000";
@@ -22,7 +23,7 @@ test("an imported run shows its blocker and reports, and its feedback is release
   const printed = await workbench.ewb(["report", "run-20260101-090000", "--kind", "briefing"]);
   expect(printed.stdout).toContain("- T1 has stopped and needs a person.");
 
-  await page.goto(workbench.signInLink);
+  await followLink(page, workbench.signInLink);
   await page.getByRole("link", { name: TITLE }).click();
   await expect(page.getByRole("link", { name: "Download the draft" })).toHaveCount(0);
   await page.getByText("Accept…").click();

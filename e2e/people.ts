@@ -3,6 +3,7 @@ import type { Database } from "@/db/database";
 import { systemCaller } from "@/server/access/caller";
 import { createUser } from "@/server/access/users";
 import { NewUser } from "@/server/contract/access";
+import { cookieOf } from "@/test/session";
 import type { Workbench } from "@/test/workbench";
 
 export const PASSWORD = "a password for tests";
@@ -22,7 +23,19 @@ export async function enterPassword(page: Page, login: string, password = PASSWO
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
+export async function followLink(page: Page, signInLink: string) {
+  await page.goto(signInLink);
+  await page.getByRole("button", { name: "Sign in as" }).click();
+  await page.waitForURL((url) => !url.pathname.startsWith("/signin"));
+}
+
 /** With a new link, since the printed one works once and tests share a workbench. */
 export async function signInByLink(page: Page, workbench: Workbench, login = "admin") {
-  await page.context().request.get(await workbench.client.createSignInLink(login), { maxRedirects: 0 });
+  const cookies = (await cookieOf(await workbench.client.createSignInLink(login))).split("; ");
+  await page.context().addCookies(
+    cookies.map((cookie) => {
+      const [name = "", value = ""] = cookie.split("=");
+      return { name, value, url: workbench.url };
+    }),
+  );
 }

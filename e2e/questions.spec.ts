@@ -1,6 +1,6 @@
 import { attempt, goal, judgement, proof, verification, verified } from "@/test/records";
 import { expect, test } from "./fixtures";
-import { enterPassword, signInByLink } from "./people";
+import { enterPassword, followLink, signInByLink } from "./people";
 import { send } from "./project";
 import { expectAccessible } from "./reading";
 
@@ -91,7 +91,7 @@ test("what changed starts from the end of the last visit", async ({ page, start 
   const before = `insert into users (id, login, admin, roles, created_at, seen_at)
     values ('usr_1', 'admin', true, '{}', 1, extract(epoch from timestamptz '2020-03-04 14:02:11Z') * 1e6)`;
   const { url, signInLink } = await start({ before });
-  await page.goto(signInLink);
+  await followLink(page, signInLink);
   await page.goto(`${url}/changes`);
   await expect(page.getByRole("link", { name: "Since your last visit" })).toHaveAttribute(
     "aria-current",

@@ -34,7 +34,7 @@ export async function startTlsProxy(target: string) {
   return { ...listening, url: `https://localhost:${listening.port}` };
 }
 
-/** A real OpenID provider. Its account is whichever address is typed, verified unless it says otherwise. */
+/** A real OpenID provider. Its account is whichever address is typed, verified unless it starts with "unverified" or "silent". */
 export async function startProvider() {
   const server = createServer();
   const listening = await listen(server);
@@ -52,7 +52,11 @@ export async function startProvider() {
       },
       findAccount: (_, email) => ({
         accountId: email,
-        claims: () => ({ sub: email, email, email_verified: !email.startsWith("unverified") }),
+        claims: () => ({
+          sub: email,
+          email,
+          ...(!email.startsWith("silent") && { email_verified: !email.startsWith("unverified") }),
+        }),
       }),
     });
     server.on("request", async (incoming, outgoing) => {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./fixtures";
-import { enterPassword, withAdmins } from "./people";
+import { enterPassword, followLink, withAdmins } from "./people";
 import { startProvider, startTlsProxy } from "./servers";
 
 const LINK = "/settings/account?from=a+link";
@@ -42,6 +42,35 @@ for (const javaScriptEnabled of [true, false]) {
     expect(workbench.output.stderr).toBe("");
     await page.close();
   });
+
+  test(`only a click spends a link, and its page says who is signed in, JavaScript ${javaScriptEnabled ? "on" : "off"}`, async ({
+    browser,
+    start,
+  }) => {
+    const { url, client } = await start({ before: withAdmins("lead", "deputy") });
+    const [lead, deputy] = [await client.createSignInLink("lead"), await client.createSignInLink("deputy")];
+    const scanner = await browser.newPage();
+    await scanner.goto(lead, { waitUntil: "networkidle" });
+    expect(await scanner.context().cookies()).toEqual([]);
+
+    const page = await browser.newPage({ javaScriptEnabled });
+    await followLink(page, lead);
+    await page.goto(`${deputy}&next=${encodeURIComponent(LINK)}`);
+    await expect(page.getByRole("main")).toContainText("You are signed in as lead now");
+    await page.getByRole("button", { name: "Sign in as deputy" }).click();
+    await expectSignedIn(page, url, "deputy");
+
+    await page.goto(lead);
+    await expect(page.getByRole("main")).toContainText(
+      "used, or has expired. You are still signed in as deputy",
+    );
+    await page.getByRole("link", { name: "Continue as deputy" }).click();
+    await expect(page).toHaveURL(/\/attention/);
+
+    await scanner.getByRole("button", { name: "Sign in as lead" }).click();
+    await expect(problem(scanner)).toContainText("has been used, or has expired");
+    await Promise.all([page.close(), scanner.close()]);
+  });
 }
 
 test("a link signs in once, and two workbenches on one host keep their own sessions", async ({
@@ -49,9 +78,7 @@ test("a link signs in once, and two workbenches on one host keep their own sessi
   start,
 }) => {
   const [first, second] = await Promise.all([start(), start()]);
-  await page.request.head(first.signInLink);
-  for (const { signInLink } of [first, second, first]) await page.goto(signInLink);
-  await expect(page).not.toHaveURL(/signin/);
+  for (const { signInLink } of [first, second]) await followLink(page, signInLink);
   for (const { url } of [first, second]) {
     await page.goto(url + LINK);
     await expectSignedIn(page, url, "admin");
@@ -109,6 +136,7 @@ test("a provider signs in only the verified address of a person whom an admin ad
 
   for (const [email, refusal] of [
     ["unverified@team.test", "has not verified your e-mail address"],
+    ["silent@team.test", "EWB_OIDC_TRUST_EMAIL"],
     ["stranger@team.test", "has no access here"],
     ["", "did not finish"],
   ] as const) {
@@ -121,6 +149,24 @@ test("a provider signs in only the verified address of a person whom an admin ad
   provider.stop();
   await page.getByRole("link", { name: "Continue with Test provider" }).click();
   await expect(problem(page)).toContainText("did not finish");
+});
+
+test("a trusted provider need not say that an address is verified, and its no still counts", async ({
+  page,
+  start,
+}) => {
+  const provider = await startProvider();
+  const { url } = await start({
+    env: { ...provider.env, EWB_OIDC_TRUST_EMAIL: "true" },
+    before: withAdmins("silent@team.test", "unverified@team.test"),
+  });
+  provider.register(url);
+
+  await throughProvider(page, url, "silent@team.test");
+  await expectSignedIn(page, url, "silent@team.test");
+  await throughProvider(page, url, "unverified@team.test");
+  await expect(problem(page)).toContainText("has not verified your e-mail address");
+  provider.stop();
 });
 
 test("behind a TLS proxy, sign-in stays on the public address with a secure cookie", async ({
@@ -145,6 +191,11 @@ test("behind a TLS proxy, sign-in stays on the public address with a secure cook
     }),
   );
   await signOut(page);
+  await followLink(
+    page,
+    (await workbench.client.createSignInLink("lead@team.test")).replace(workbench.url, url),
+  );
+  expect(new URL(page.url()).origin).toBe(url);
   await throughProvider(page, url, "lead@team.test");
   await expectSignedIn(page, url, "lead@team.test");
   expect(workbench.output.stderr).toBe("");

@@ -1,4 +1,5 @@
 import { expect, test } from "./fixtures";
+import { followLink } from "./people";
 
 test("the printed link opens a workbench that loads nothing from elsewhere", async ({ page, start }) => {
   const workbench = await start({
@@ -8,7 +9,7 @@ test("the printed link opens a workbench that loads nothing from elsewhere", asy
   const origins = new Set<string>();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));
 
-  await page.goto(workbench.signInLink);
+  await followLink(page, workbench.signInLink);
 
   await expect(page).toHaveURL((url) => url.origin === workbench.url && !url.pathname.startsWith("/signin"));
   expect([...origins]).toEqual([workbench.url]);

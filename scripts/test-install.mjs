@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
+import { cookieOf } from "./session.mjs";
 import { ROOT, tool } from "./tasks.mjs";
 
 const REPORT = `<testsuite name="sample">
@@ -92,11 +93,7 @@ async function doTheMainJob(context, ewb, cwd) {
     [["unit-tests", "failed"]],
   );
 
-  const { headers } = await fetch(signInLink, { redirect: "manual" });
-  const cookie = headers
-    .getSetCookie()
-    .map((each) => each.split(";")[0])
-    .join("; ");
+  const cookie = await cookieOf(signInLink);
   const page = await (await get(`${url}/proofs/${items[0].id}`, { cookie })).text();
   assert.match(page, /adds up a sample cart/);
   for (const kind of ["css", "js"]) await get(url + page.match(`/_next/static/[^"]+\\.${kind}`)[0]);

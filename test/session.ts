@@ -3,19 +3,12 @@ import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { packagePath } from "@/db/package";
 
+export { cookieOf } from "@/scripts/session.mjs";
+
 type Built = { filename: string; exportedName: string; workers: object };
 type ServerAction = { id: string; path: string };
 
 const INLINE_ACTION = /function (\w+)\([^{]*\{\s*"use server"/g;
-
-/** Uses up a sign-in link, and gives the `cookie` header of its session. */
-export async function cookieOf(signInLink: string) {
-  const { headers } = await fetch(signInLink, { redirect: "manual" });
-  return headers
-    .getSetCookie()
-    .map((cookie) => cookie.split(";")[0])
-    .join("; ");
-}
 
 /** A file that the build of the web app has left in `.next`. */
 export function manifest(path: string) {

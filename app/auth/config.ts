@@ -3,7 +3,7 @@ import NextAuth, { CredentialsSignin, type NextAuthConfig } from "next-auth";
 import type { Provider } from "next-auth/providers";
 import Credentials from "next-auth/providers/credentials";
 import { sharedDatabase } from "@/db/database";
-import { type OidcSettings, oidcSettings } from "@/server/access/oidc";
+import { doubtAboutEmail, type OidcSettings, oidcSettings } from "@/server/access/oidc";
 import {
   type Session,
   sessionSecret,
@@ -32,7 +32,7 @@ const link = Credentials({
   authorize: ({ token }) => signInWithLink(sharedDatabase(), String(token)),
 });
 
-function oidc(settings: OidcSettings): Provider {
+function oidc({ trustsEmail: _, ...settings }: OidcSettings): Provider {
   // A provider need not put the address in its ID token, but must give it at its user-info endpoint.
   return { ...settings, id: "oidc", type: "oidc", idToken: false, checks: ["pkce", "state", "nonce"] };
 }
@@ -64,9 +64,10 @@ async function configure(): Promise<NextAuthConfig> {
     providers: provider ? [password, link, oidc(provider)] : [password, link],
     logger: { error: logFault },
     callbacks: {
-      signIn: async ({ profile }) => {
+      signIn: async ({ profile, account }) => {
         if (!profile) return true;
-        if (profile.email_verified !== true) return signInPath("/", "unverified");
+        const doubt = doubtAboutEmail(provider?.trustsEmail ?? false, profile, readClaims(account?.id_token));
+        if (doubt) return signInPath("/", doubt);
         return (await signInWithEmail(sharedDatabase(), String(profile.email)))
           ? true
           : signInPath("/", "stranger");
@@ -79,6 +80,12 @@ async function configure(): Promise<NextAuthConfig> {
       },
     },
   };
+}
+
+/** Of an ID token that next-auth has already checked. */
+function readClaims(idToken = ""): Record<string, unknown> {
+  const [, claims] = idToken.split(".");
+  return claims ? JSON.parse(Buffer.from(claims, "base64url").toString()) : {};
 }
 
 function logFault(error: Error): void {

@@ -24,3 +24,11 @@ export async function signInAction(_: FormResult, form: FormData): Promise<FormR
   if (outcome === "signed_in") redirect(returnPath(form.get("next")));
   return refusal(form, [{ field: "password", text: REFUSALS[outcome] }]);
 }
+
+export async function spendLinkAction(form: FormData): Promise<never> {
+  const token = String(form.get("token") ?? "");
+  const next = returnPath(form.get("next"));
+  const outcome = await signInWith({ token });
+  // The link's own page says that it no longer works.
+  redirect(outcome === "signed_in" ? next : `/signin/link?${new URLSearchParams({ token, next })}`);
+}

@@ -9,6 +9,11 @@ import { SignIn } from "./form";
 const FAILURES = new Map([
   ["link", "That sign-in link has been used, or has expired. Sign in with a password, or get a new link."],
   ["unverified", "Your provider has not verified your e-mail address. Verify it there, then try again."],
+  [
+    "unvouched",
+    "Your provider does not say whether your e-mail address is verified. An admin can trust its addresses with EWB_OIDC_TRUST_EMAIL.",
+  ],
+  ["nameless", "Your provider sent no e-mail address. Have one added to your account there, then try again."],
   ["stranger", "Your e-mail address has no access here. Ask an admin to add it under Settings, People."],
 ]);
 const PROVIDER_FAILED =

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { ewb } from "@/test/command";
 import { useWorkbench } from "@/test/database";
+import { cookieOf } from "@/test/session";
 
 const workbench = useWorkbench();
 const run = (line, options?) => workbench().ewb(line.split(" "), options);
@@ -46,8 +47,7 @@ test("a person gets a role, a password and links that sign them in", async () =>
   expect(await json("user disable reviewer")).toMatchObject({ disabled: true });
 
   const { login, signInLink } = await json("user link");
-  const response = await fetch(signInLink, { redirect: "manual" });
-  expect([login, response.headers.get("set-cookie")]).toEqual(["admin", expect.stringContaining("session")]);
+  expect([login, await cookieOf(signInLink)]).toEqual(["admin", expect.stringContaining("session")]);
 });
 
 test("a policy changes only where it is told to, and setting it again is no failure", async () => {

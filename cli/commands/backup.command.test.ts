@@ -10,6 +10,7 @@ import { ewb, folderWith } from "@/test/command";
 import { useWorkbench } from "@/test/database";
 import { behindTrigger } from "@/test/ledger";
 import { findPostgres, startCluster } from "@/test/postgres";
+import { cookieOf } from "@/test/session";
 import { copyTemplate } from "@/test/templates";
 import { startWorkbench } from "@/test/workbench";
 
@@ -145,11 +146,7 @@ test.skipIf(!process.env.TEST_DATABASE_URL && !findPostgres())(
     cleanUps.push(restored.stop);
     expect(await replies(restored.url)).toEqual(original);
 
-    const signedIn = await fetch(restored.url + link.pathname + link.search, { redirect: "manual" });
-    const cookie = signedIn.headers
-      .getSetCookie()
-      .map((each) => each.split(";")[0])
-      .join("; ");
+    const cookie = await cookieOf(restored.url + link.pathname + link.search);
     const [cohort] = original[`/cohorts?${past[1]}&limit=200`].items;
     const page = await fetch(`${restored.url}/autonomy/${cohort.id}?${past[1]}`, {
       headers: { cookie },

@@ -11,6 +11,7 @@ import { findPostgres, startCluster } from "@/test/postgres";
 import { COHORT, goal, proof, verified } from "@/test/records";
 import { createRepository } from "@/test/repository";
 import { goalFile } from "@/test/runner";
+import { cookieOf } from "@/test/session";
 import { startWorkbench, type Workbench } from "@/test/workbench";
 import { startWorker, type Worker } from "@/test/worker";
 
@@ -63,13 +64,7 @@ describe.skipIf(!programs)("two web processes and two workers on one database", 
   });
 
   test("a link from one signs in on the other, once, and the session holds on both", async () => {
-    const signIn = async ({ url }) => {
-      const reply = await fetch(a.signInLink.replace(a.url, url), { redirect: "manual" });
-      return reply.headers
-        .getSetCookie()
-        .map((cookie) => cookie.split(";")[0])
-        .join("; ");
-    };
+    const signIn = ({ url }) => cookieOf(a.signInLink.replace(a.url, url));
     const open = async ({ url }, cookie) =>
       (await fetch(`${url}/attention`, { headers: { cookie }, redirect: "manual" })).status;
     const cookie = await signIn(b);

@@ -8,7 +8,7 @@ type Variables = Record<string, [meaning: string, fallback: string]>;
 // A test holds these two tables to the variables that the source reads.
 const OF_SERVER: Variables = {
   PORT: [
-    "The port, as `--port`. If it is in use, the start fails. 0 takes any free one",
+    "The port, as `--port`. If it is in use, or browsers refuse it, the start fails. 0 takes any free one",
     `The first free port from ${DEFAULT_PORT}`,
   ],
   EWB_DATA_DIR: [
@@ -32,6 +32,10 @@ const OF_SERVER: Variables = {
   EWB_OIDC_CLIENT_ID: ["The OIDC client", ""],
   EWB_OIDC_CLIENT_SECRET: ["Its secret, sent as `client_secret_basic`", ""],
   EWB_OIDC_NAME: ["The name on the sign-in button", "The issuer's host"],
+  EWB_OIDC_TRUST_EMAIL: [
+    "`true` takes an address from a provider that sends no `email_verified`, such as [Entra ID](../team.md#entra-id)",
+    "`false`",
+  ],
 };
 
 const OF_COMMANDS: Variables = {

@@ -86,13 +86,27 @@ export async function issueSignInLink(db: Database, caller: Caller, login: strin
   return path;
 }
 
+/** Whom the link would sign in. Asking does not spend it. */
+export async function loginOfLink(db: Database, token: string): Promise<string | null> {
+  const [link] = await db.queries
+    .select()
+    .from(signInLinks)
+    .where(await isLiveLink(db, token));
+  const user = link && (await activeUser(db, eq(users.id, link.userId)));
+  return user?.login ?? null;
+}
+
 export async function signInWithLink(db: Database, token: string): Promise<Session | null> {
   const [link] = await db.queries
     .delete(signInLinks)
-    .where(and(eq(signInLinks.hash, sha256(token)), gt(signInLinks.expiresAt, await presentTime(db))))
+    .where(await isLiveLink(db, token))
     .returning();
   const user = link && (await activeUser(db, eq(users.id, link.userId)));
   return user ? toSession(user) : null;
+}
+
+async function isLiveLink(db: Database, token: string): Promise<SQL | undefined> {
+  return and(eq(signInLinks.hash, sha256(token)), gt(signInLinks.expiresAt, await presentTime(db)));
 }
 
 /** A try counts as failed from the start, so that guesses sent side by side are limited too. */

@@ -1,0 +1,1 @@
+export function cookieOf(signInLink: string): Promise<string>;
