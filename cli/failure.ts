@@ -1,6 +1,7 @@
 import { ApiError, ConnectionError } from "@/client/errors";
 import { Problem } from "@/server/contract/problem";
 import { GitError } from "@/server/integrations/git/git";
+import { isPortRefusal, PORT_REFUSAL } from "@/server/lib/ports";
 import { plainLines, warn } from "./output";
 
 const FAILED = 1;
@@ -22,10 +23,7 @@ export function reportFailure(error: unknown): number {
     return BAD_INPUT_STATUSES.includes(error.status) ? BAD_INPUT : FAILED;
   }
   if (error instanceof ConnectionError) {
-    const advice = /\(\w*(CERT|LEAF_SIGNATURE)\w*\)/.test(error.message)
-      ? "Check its certificate. To trust an issuer of your own, name its file in NODE_EXTRA_CA_CERTS."
-      : "Start the workbench with `ewb serve`, or set EWB_URL to where it runs.";
-    warn(`error: ${error.message} ${advice}`);
+    warn(`error: ${error.message} ${adviseOn(error)}`);
   } else if (
     error instanceof Failure ||
     error instanceof GitError ||
@@ -36,4 +34,11 @@ export function reportFailure(error: unknown): number {
     process.stderr.write(`${plainLines(String((error as Error)?.stack ?? error))}\n`);
   }
   return FAILED;
+}
+
+function adviseOn({ message, cause }: ConnectionError): string {
+  if (isPortRefusal(cause)) return `${PORT_REFUSAL} Serve the workbench on another, and set EWB_URL to it.`;
+  return /\(\w*(CERT|LEAF_SIGNATURE)\w*\)/.test(message)
+    ? "Check its certificate. To trust an issuer of your own, name its file in NODE_EXTRA_CA_CERTS."
+    : "Start the workbench with `ewb serve`, or set EWB_URL to where it runs.";
 }

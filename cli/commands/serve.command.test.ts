@@ -12,6 +12,7 @@ import { packagePath } from "@/db/package";
 import { ewb, folderWith } from "@/test/command";
 import { createStore, isEmbedded } from "@/test/database";
 import { COHORT } from "@/test/records";
+import { cookieOf } from "@/test/session";
 import { startWorkbench } from "@/test/workbench";
 
 const proof = (id) => ({
@@ -49,11 +50,7 @@ test("a refreshing, then idle workbench connects to nothing but its database", a
   for (const path of ["/", "/signin", "/api/health", "/api/v1/openapi.json", "/api/v1/attention"]) {
     await fetch(workbench.url + path, { headers: { authorization: `Bearer ${workbench.token}` } });
   }
-  const signedIn = await fetch(workbench.signInLink, { redirect: "manual" });
-  const cookie = signedIn.headers
-    .getSetCookie()
-    .map((each) => each.split(";")[0])
-    .join("; ");
+  const cookie = await cookieOf(workbench.signInLink);
   for (const path of [...VIEWS.map(({ view }) => view), "updates?since=2026-01-01T00:00:00Z"]) {
     const page = await fetch(`${workbench.url}/${path}`, { headers: { cookie }, redirect: "manual" });
     expect([page.status, await page.text()], path).toEqual([200, expect.stringMatching(/./)]);
@@ -89,6 +86,15 @@ if (isEmbedded) {
 
     expect(await serve({})).toEqual(ending(1, `Port ${port} is in use`));
     expect(await serve({ PORT: "http" })).toEqual(ending(2, "must be a number from 0 to 65535"));
+    expect(await serve({ PORT: "4190" })).toEqual(
+      ending(2, "Port 4190 cannot be used. Browsers and fetch refuse"),
+    );
+    expect(await serve({ AUTH_URL: "https://workbench.test:6000" })).toEqual(
+      ending(2, "another with AUTH_URL"),
+    );
+    expect(await ewb(["status"], { env: { EWB_URL: "http://127.0.0.1:4190", EWB_TOKEN: "ewb_1" } })).toEqual(
+      ending(1, "Browsers and fetch refuse that port"),
+    );
     expect(await serve({ EWB_ADMIN_TOKEN: "short" })).toEqual(ending(2, "32 characters or more"));
     expect(await serve({ DATABASE_URL: "db:5432" })).toEqual(ending(2, "DATABASE_URL must look like"));
   });

@@ -19,6 +19,7 @@ import { oidcSettings } from "@/server/access/oidc";
 import { ADMIN_TOKEN_LENGTH_MIN } from "@/server/access/tokens";
 import { Name } from "@/server/contract/fields";
 import { startWorker } from "@/server/jobs/worker";
+import { isRefusedPort, PORT_REFUSAL } from "@/server/lib/ports";
 import { seedSample } from "@/server/sample";
 
 type Options = WebOptions & JsonOption & { demo?: boolean; worker: boolean };
@@ -53,6 +54,7 @@ async function serve(options: Options): Promise<void> {
       `EWB_ADMIN_TOKEN must be ${ADMIN_TOKEN_LENGTH_MIN} characters or more. \`openssl rand -hex 32\` makes one.`,
     );
   }
+  await refuseUnreachablePorts(options.port);
   // Refuses half a set-up now, and not at the first sign-in.
   oidcSettings();
   // Where memory is plenty, V8 lets the heap grow fourfold between collections, and a long export fills it with garbage.
@@ -72,7 +74,10 @@ async function serve(options: Options): Promise<void> {
 
     await upgradeWithProgress(database);
     // First, while the ledger is empty and the sample can have a past.
-    if (options.demo) await seedSample(database);
+    if (options.demo) {
+      warn("Preparing the sample project…");
+      await seedSample(database);
+    }
     const owner = await ensureOwner(database);
     writeCredential({ url: web.url, token: await localToken(database, readCredential()?.token) });
     await web.open();
@@ -105,4 +110,17 @@ async function serve(options: Options): Promise<void> {
   if (!options.json) print("Stopped. The data is kept, and the next start goes on with it.");
   // Next keeps timers of its own.
   process.exit(0);
+}
+
+async function refuseUnreachablePorts(port: number | undefined): Promise<void> {
+  const publicPort = Number(new URL(forBrowser("http://localhost")).port);
+  for (const [setting, each] of [
+    ["--port", port],
+    ["AUTH_URL", publicPort],
+  ] as const) {
+    if (each && (await isRefusedPort(each)))
+      throw badUsage(
+        `Port ${each} cannot be used. ${PORT_REFUSAL} Choose another with ${setting}, such as 8080.`,
+      );
+  }
 }

@@ -4,6 +4,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { Failure } from "@/cli/failure";
 import { warn } from "@/cli/output";
 import { DEFAULT_PORT } from "@/cli/settings";
+import { isRefusedPort } from "@/server/lib/ports";
 
 const SPARE_PORTS = 20;
 const GRACE_MS = 5_000;
@@ -14,12 +15,16 @@ export type Listening = { port: number; url: string; isLoopback: boolean };
 
 /** A port that was asked for must be free. Without one, the first free port from the default up is taken. */
 export async function listen(server: Server, host: string, wanted: number | undefined): Promise<Listening> {
-  const ports =
-    wanted === undefined ? Array.from({ length: SPARE_PORTS }, (_, n) => DEFAULT_PORT + n) : [wanted];
+  const ports = wanted ? [wanted] : Array.from({ length: SPARE_PORTS }, (_, n) => wanted ?? DEFAULT_PORT + n);
   for (const candidate of ports) {
     if (!(await tryListen(server, host, candidate))) continue;
-    if (candidate !== ports[0]) warn(`Port ${ports[0]} is in use, so the workbench takes ${candidate}.`);
     const { address, port } = server.address() as AddressInfo;
+    // The system's choice for port 0 may be any.
+    if (await isRefusedPort(port)) {
+      await stopListening(server);
+      continue;
+    }
+    if (candidate !== ports[0]) warn(`Port ${ports[0]} is in use, so the workbench takes ${candidate}.`);
     const reachable = LOOPBACK_OF[address] ?? address;
     const url = `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
     return { port, url, isLoopback: address === "::1" || address.startsWith("127.") };
