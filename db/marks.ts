@@ -2,10 +2,10 @@ import { customType } from "drizzle-orm/pg-core";
 import type { OutcomeClass } from "@/server/contract/outcome";
 import type { Micros } from "@/server/lib/time";
 
-/** An included outcome, cut down to what a rate needs. */
-export type Mark = [at: Micros, outcomeClass: OutcomeClass];
+/** An included outcome, cut down to what a rate needs. Only a pass has a grade, and never one of 0. */
+export type Mark = [at: Micros, outcomeClass: OutcomeClass, grade?: number];
 
-// These numbers are on disk. A new class takes a new one, up to 7.
+// These numbers are on disk.
 const CODES: Record<OutcomeClass, number> = {
   passed: 0,
   failed: 1,
@@ -14,6 +14,8 @@ const CODES: Record<OutcomeClass, number> = {
   notTested: 4,
   unknown: 5,
 };
+// A pass whose grade follows in one more byte.
+const GRADED = 7;
 const CLASSES = new Map(Object.entries(CODES).map(([name, code]) => [code, name as OutcomeClass]));
 
 // Three bits of class, then 53 of time.
@@ -24,23 +26,24 @@ const LOW = 2 ** 48;
 export const marks = customType<{ data: Mark[]; driverData: Buffer | string }>({
   dataType: () => "bytea",
   toDriver(all) {
-    const bytes = Buffer.alloc(all.length * MARK_BYTES);
-    for (const [index, [at, outcomeClass]] of all.entries()) {
-      bytes.writeUInt8((CODES[outcomeClass] << 5) | Math.floor(at / LOW), index * MARK_BYTES);
-      bytes.writeUIntBE(at % LOW, index * MARK_BYTES + 1, MARK_BYTES - 1);
+    const bytes = Buffer.alloc(all.length * (MARK_BYTES + 1));
+    let end = 0;
+    for (const [at, outcomeClass, grade] of all) {
+      end = bytes.writeUInt8(((grade ? GRADED : CODES[outcomeClass]) << 5) | Math.floor(at / LOW), end);
+      end = bytes.writeUIntBE(at % LOW, end, MARK_BYTES - 1);
+      if (grade) end = bytes.writeUInt8(grade, end);
     }
-    return `\\x${bytes.toString("hex")}`;
+    return `\\x${bytes.toString("hex", 0, end)}`;
   },
   fromDriver(stored) {
     // Inside JSON, it comes as text.
     const bytes = typeof stored === "string" ? Buffer.from(stored.slice(2), "hex") : stored;
     const all: Mark[] = [];
-    for (let at = 0; at < bytes.length; at += MARK_BYTES) {
-      const high = bytes.readUInt8(at);
-      all.push([
-        (high & 31) * LOW + bytes.readUIntBE(at + 1, MARK_BYTES - 1),
-        CLASSES.get(high >> 5) ?? "unknown",
-      ]);
+    for (let start = 0; start < bytes.length; start += MARK_BYTES) {
+      const high = bytes.readUInt8(start);
+      const at = (high & 31) * LOW + bytes.readUIntBE(start + 1, MARK_BYTES - 1);
+      if (high >> 5 === GRADED) all.push([at, "passed", bytes.readUInt8(start++ + MARK_BYTES)]);
+      else all.push([at, CLASSES.get(high >> 5) ?? "unknown"]);
     }
     return all;
   },

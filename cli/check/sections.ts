@@ -4,11 +4,11 @@ import {
   type CaseResult,
   type CheckResult,
   type Edit,
-  type Fact,
   REASON_VERDICTS,
   type Reason,
 } from "@/server/check/result";
 import { splitSentence } from "@/server/check/verdict";
+import type { Fact } from "@/server/contract/verdicts";
 import { plural } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 

@@ -12,17 +12,18 @@ import { printJson, warn } from "@/cli/output";
 import { cacheDir } from "@/cli/settings";
 import { checkChange } from "@/server/check/check";
 import { type GoalChoice, INFERRED_KEY } from "@/server/check/goals";
-import type { CheckResult, Verdict } from "@/server/check/result";
+import type { CheckResult } from "@/server/check/result";
 import { differsInNoLine, snapshotWorkTree } from "@/server/check/trees";
 import { meets } from "@/server/check/verdict";
 import { sha256 } from "@/server/contract/ids";
 import { GoalFile } from "@/server/contract/jobs";
 import { parseInput } from "@/server/contract/parse";
+import type { CheckVerdict } from "@/server/contract/verdicts";
 import { shortCommit } from "@/server/contract/wording";
 import { Scratch } from "@/server/runner/scratch/clone";
 
 type Options = RangeOptions &
-  JsonOption & { require: Verdict; markdown?: boolean; cache: boolean; junit?: string };
+  JsonOption & { require: CheckVerdict; markdown?: boolean; cache: boolean; junit?: string };
 
 export const command = new Command("check")
   .description("Say whether a change holds, by running the old and the new tests on the old and the new code")

@@ -24,6 +24,8 @@ const DONE: Record<ActionName, string> = {
   "autonomy.requalify": "requalified",
   "proof.request": "requested",
   "verification.request": "requested",
+  "check.accept": "accepted",
+  "check.reject": "rejected",
   "goal.enable": "enabled",
   "goal.disable": "disabled",
   "goal.archive": "archived",

@@ -47,6 +47,14 @@ export function PolicyFields({ fields }: { fields: Record<string, string> }): Re
         </p>
       </div>
       {count("minDecided", 100)}
+      <Input
+        {...labelled("maxWeakShare")}
+        type="number"
+        min={0}
+        max={1}
+        step="any"
+        defaultValue={fields.maxWeakShare}
+      />
       {count("windowDays", 3650)}
       {count("staleDays", 3650)}
       <Input

@@ -34,6 +34,8 @@ export type DecisionCounts = {
   lastDecided: { count: number; passed: number };
   lastTen: { count: number; passed: number };
   decidedSinceChange: number;
+  /** The window without the passes that are known only from merged history. Version 1 did not tell them apart. */
+  firstHand?: { included: number; passed: number; weak: number };
 };
 
 export type Decision = Earned & {

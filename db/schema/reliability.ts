@@ -33,6 +33,8 @@ export const outcomes = pgTable(
     /** Null when excluded. */
     class: text().$type<OutcomeClass>(),
     excluded: text().$type<Exclusion>(),
+    /** Of a pass: the sum of its `GRADES`. */
+    grade: integer().notNull().default(0),
     tries: integer().notNull(),
     last: jsonb().$type<LastTry>(),
     measures: jsonb().$type<Measure[]>().notNull(),
@@ -53,7 +55,12 @@ export const outcomes = pgTable(
 );
 export type Outcome = Row<typeof outcomes>;
 
-export type Tally = Record<OutcomeClass, number> & { excluded: Partial<Record<Exclusion, number>> };
+export type Tally = Record<OutcomeClass, number> & {
+  excluded: Partial<Record<Exclusion, number>>;
+  /** Among the passes. State of version 1 has neither. */
+  proven?: number;
+  weak?: number;
+};
 
 export type { Mark } from "@/db/marks";
 

@@ -4,6 +4,7 @@ import {
   closedIndex,
   instant,
   key,
+  keyAt,
   type Row,
   searched,
   textIndex,
@@ -19,6 +20,8 @@ import type {
   Verdict,
   VerifierKind,
 } from "@/server/contract/records/attempt";
+import type { RecordedCheck } from "@/server/contract/records/check";
+import type { Review } from "@/server/contract/verdicts";
 import type { Micros } from "@/server/lib/time";
 
 /** What the attempt record itself said. */
@@ -75,11 +78,24 @@ export type Judgements = {
   rollbacks: string[];
 };
 
+/** An attempt's current check, which an independent verifier made. */
+export type CheckMark = Pick<RecordedCheck, "verdict" | "summary" | "base" | "tree" | "history"> & {
+  entry: string;
+  round: number;
+  /** When the workbench knew. */
+  at: Micros;
+  size: NonNullable<RecordedCheck["size"]> | null;
+  review: { word: Review; by: string; at: Micros; reason: string | null } | null;
+};
+
+export const CHECK_VERDICT = keyAt("checked", "verdict");
+
 /** Each has an index of its own. */
 export const RARE_ATTEMPTS = {
   pending: sql`requested_at is not null`,
   waiting: sql`report is null`,
   critical: sql`critical_events <> '[]'`,
+  awaiting_review: sql`checked->>'verdict' = 'needs_review' and checked->>'review' is null`,
 };
 
 export const ATTEMPT_TEXT = searched("key", "report->>'title'", "report->>'workItem'");
@@ -107,7 +123,9 @@ export const attempts = pgTable(
     judgements: jsonb().$type<Judgements>().notNull(),
     criticalEvents: jsonb().$type<CriticalEvent[]>().notNull(),
     commits: jsonb().$type<string[]>().notNull(),
+    /** Also `patch:ID` for each of its patches. */
     commitKeys: text().array(),
+    checked: jsonb().$type<CheckMark>(),
     /** By goal id, a digest of the goal's latest check of this attempt. */
     checks: jsonb().$type<Record<string, string>>().notNull(),
     evidence: jsonb().$type<string[]>().notNull(),
@@ -119,6 +137,9 @@ export const attempts = pgTable(
     index("attempts_order").on(t.project, t.occurredAt, t.id, t.validFrom).where(sql`valid_to is null`),
     index("attempts_cohort").on(t.cohortId, t.occurredAt, t.id, t.validFrom).where(sql`valid_to is null`),
     index("attempts_gate").on(t.project, t.gate, t.occurredAt, t.id).where(sql`valid_to is null`),
+    index("attempts_verdict")
+      .on(t.project, CHECK_VERDICT, t.occurredAt, t.id)
+      .where(sql`valid_to is null and ${CHECK_VERDICT} is not null`),
     index("attempts_mission")
       .on(t.project, t.mission, t.occurredAt, t.id)
       .where(sql`valid_to is null and mission is not null`),

@@ -16,7 +16,7 @@ import { type Draft, type Entry, WORKBENCH } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import { cohortState, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import { replay } from "@/server/rules/stages";
-import { rulesAt } from "@/server/rules/versions";
+import { rulesAt, withNewFields } from "@/server/rules/versions";
 import { Discrepancy, expectSame } from "./discrepancy";
 import type { CohortLine } from "./format";
 
@@ -116,7 +116,7 @@ export class Recount {
     const { rules, policy } = await loadPolicy(this.#store);
     // Only a new project takes its policy from here. At an upgrade, the one in force is recorded.
     const [cohort] = await this.#store.find("cohorts", { project: this.#store.project });
-    if (cohort) expectSame(`The policy in entry ${entry.seq}`, entry.body.policy, policy);
+    if (cohort) expectSame(`The policy in entry ${entry.seq}`, entry.body.policy, withNewFields(policy));
     if (isByRules(entry) && rulesAt(entry.body.version).version > rules) return;
     throw new Discrepancy(
       `Entry ${entry.seq} adopts version ${entry.body.version} of the rules, which it may not after version ${rules}.`,

@@ -1,12 +1,13 @@
 // Gives the findings what a person needs beside them: the file, the failure and the edit.
 
 import { basename, parse } from "node:path";
+import { FACTS } from "@/server/contract/verdicts";
 import { distinct, sortBy } from "@/server/lib/collections";
 import { isManifest } from "@/server/runner/conventions";
 import type { ChangedCheck } from "./checks-changed";
 import type { Diff, Failure } from "./edits";
 import type { Change, Finding } from "./finding";
-import { type CaseResult, type Edit, FACTS, type GoalResult, type Reason } from "./result";
+import type { CaseResult, Edit, GoalResult, Reason } from "./result";
 import type { RunCase } from "./run";
 
 const CASES_WITH_EDITS_MAX = 50;

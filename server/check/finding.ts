@@ -1,4 +1,4 @@
-import type { Fact } from "./result";
+import type { Fact } from "@/server/contract/verdicts";
 import type { RunCase } from "./run";
 
 /** What the facts need to know of a change, beside its runs. */

@@ -1,19 +1,4 @@
-/** In the order in which they are tried: the first that fits is the verdict. */
-export const VERDICTS = ["empty", "broken", "unknown", "needs_review", "proven", "unbroken"] as const;
-export type Verdict = (typeof VERDICTS)[number];
-
-export const FACTS = [
-  "broke",
-  "rewritten",
-  "dropped",
-  "removed",
-  "fixed",
-  "shown",
-  "flaky",
-  "inherited",
-  "idle",
-] as const;
-export type Fact = (typeof FACTS)[number];
+import type { CheckVerdict, Fact } from "@/server/contract/verdicts";
 
 /** The verdict that each reason calls for. A note calls for none. */
 export const REASON_VERDICTS = {
@@ -33,7 +18,7 @@ export const REASON_VERDICTS = {
   nothing_broke: "unbroken",
   goals_from_head: null,
   goal_inferred: null,
-} as const satisfies Record<string, Verdict | null>;
+} as const satisfies Record<string, CheckVerdict | null>;
 
 export type Reason = {
   code: keyof typeof REASON_VERDICTS;
@@ -62,7 +47,7 @@ export type CaseResult = {
 
 export type GoalResult = {
   key: string;
-  verdict: Verdict;
+  verdict: CheckVerdict;
   /** Runs made now, and not taken from the cache. */
   executed: number;
   /** Only those with a fact. */
@@ -72,7 +57,7 @@ export type GoalResult = {
 };
 
 export type CheckResult = {
-  verdict: Verdict;
+  verdict: CheckVerdict;
   summary: string;
   base: string;
   /** Null for a work tree with uncommitted changes. */

@@ -1,8 +1,8 @@
 // Files that did not load, and runs that failed as a whole. Each fails every case that it had, and is one line.
 
+import type { Fact } from "@/server/contract/verdicts";
 import { groupBy } from "@/server/lib/collections";
 import { type Change, type Finding, findHomes } from "./finding";
-import type { Fact } from "./result";
 import type { Row, Tally } from "./rows";
 import type { RunCase, Side } from "./run";
 

@@ -1,9 +1,11 @@
 // From the runs to the verdict. Pure.
 
+import type { CheckVerdict, Fact } from "@/server/contract/verdicts";
+import { CHECK_VERDICTS } from "@/server/contract/verdicts";
 import { capitalised, plural, words } from "@/server/contract/wording";
 import { findFacts } from "./facts";
 import type { Change, Finding } from "./finding";
-import { type Fact, REASON_VERDICTS, type Reason, VERDICTS, type Verdict } from "./result";
+import { REASON_VERDICTS, type Reason } from "./result";
 import { lineUp } from "./rows";
 import type { Run, RunCase, Runs, Side } from "./run";
 
@@ -49,14 +51,15 @@ export function judgeGoal(runs: Runs, change: Change): Judgement {
   return { findings, reasons: listReasons(findings), hasPass, deciding: [...new Set(deciding)] };
 }
 
-export function chooseVerdict(reasons: Reason[]): Verdict {
+export function chooseVerdict(reasons: Reason[]): CheckVerdict {
   return (
-    VERDICTS.find((verdict) => reasons.some(({ code }) => REASON_VERDICTS[code] === verdict)) ?? "unbroken"
+    CHECK_VERDICTS.find((verdict) => reasons.some(({ code }) => REASON_VERDICTS[code] === verdict)) ??
+    "unbroken"
   );
 }
 
 /** The verdict in one sentence, from the first sentence of each reason for it. */
-export function summarize(verdict: Verdict, reasons: Reason[]): string {
+export function summarize(verdict: CheckVerdict, reasons: Reason[]): string {
   const own = reasons.filter(({ code }) => REASON_VERDICTS[code] === verdict);
   const clauses = own.map(({ text, goal }) => {
     const sentence = splitSentence(text).first;
@@ -70,8 +73,8 @@ export function splitSentence(text: string): { first: string; rest: string } {
   return { first, rest: text.slice(first.length + 2) };
 }
 
-export function meets(verdict: Verdict, required: Verdict): boolean {
-  const rank = (each: Verdict): number =>
+export function meets(verdict: CheckVerdict, required: CheckVerdict): boolean {
+  const rank = (each: CheckVerdict): number =>
     ["needs_review", "unbroken", "proven"].indexOf(each === "empty" ? "unbroken" : each);
   return rank(verdict) >= rank(required);
 }

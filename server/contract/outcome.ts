@@ -8,6 +8,12 @@ export const OUTCOME_CLASSES = [
 ] as const;
 export type OutcomeClass = (typeof OUTCOME_CLASSES)[number];
 
+/**
+ * What a pass rests on, as bits. `proven`: a test passes because of it. `weak`: it was checked, and neither a test nor
+ * a person speaks for it. `merged`: it is known only from merged history.
+ */
+export const GRADES = { proven: 1, weak: 2, merged: 4 } as const;
+
 /** What is counted beside the verified pass rate. An outcome may have several. */
 export const MEASURES = [
   "passedInTheEnd",

@@ -13,6 +13,14 @@ const FIELDS = {
     .refine((bar) => bar[2] <= bar[3] && bar[3] <= bar[4] && bar[4] <= bar[5], "must not fall as levels rise")
     .describe("The verified pass rate that each level needs"),
   minDecided: z.int().min(1).max(100).describe("Decided outcomes needed for a rate, and between promotions"),
+  maxWeakShare: z
+    .number()
+    .min(0)
+    .max(1)
+    .optional()
+    .describe(
+      "From level 3 up, the share of passes that may be weak: checked, with no test or person speaking for them",
+    ),
   windowDays: Days.describe("How far back the window of the latest 100 outcomes reaches"),
   staleDays: Days.describe("A cohort is stale when its newest decided outcome is older"),
   probation: z.boolean().describe("A new model, harness or config of a trusted set-up begins at level 2"),
@@ -41,6 +49,7 @@ export const DEFAULT_POLICY: Policy = {
   approvalFrom: 3,
   bars: { 2: 0.7, 3: 0.85, 4: 0.93, 5: 0.96 },
   minDecided: 10,
+  maxWeakShare: 0.5,
   windowDays: 90,
   staleDays: 14,
   probation: true,
@@ -54,6 +63,7 @@ export const POLICY_LABELS: Record<keyof Policy, string> = {
   approvalFrom: "Approval from",
   bars: "Bars",
   minDecided: "Outcomes needed",
+  maxWeakShare: "Most weak passes (share)",
   windowDays: "Window (days)",
   staleDays: "Stale after (days)",
   probation: "Probation",

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { cohorts } from "@/db/schema/reliability";
 import { AGENT_COHORTS_MAX } from "@/server/contract/limits";
 import { Problem } from "@/server/contract/problem";
+import { sameAgent } from "@/server/contract/spellings";
 import type { Scope } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { RETIREMENT_AGE } from "@/server/rules/reliability/window";
@@ -9,10 +10,10 @@ import type { Step } from "@/server/rules/step";
 
 /** Counts the agent's cohorts that are not retired. */
 export async function countCohorts({ tx, project, watermark }: Scope, agent: string): Promise<number> {
-  return tx.$count(
-    cohorts,
-    sql`project = ${project} and valid_to is null and dimensions->>'agent' = ${agent} and active_at >= ${watermark - RETIREMENT_AGE}`,
-  );
+  const spellings = await tx.execute<{ agent: string; count: number }>(sql`
+    select dimensions->>'agent' as agent, count(*)::int from ${cohorts}
+    where project = ${project} and valid_to is null and active_at >= ${watermark - RETIREMENT_AGE} group by 1`);
+  return spellings.reduce((sum, each) => sum + (sameAgent(each.agent, agent) ? each.count : 0), 0);
 }
 
 /** Runs after the stages, since a finished task makes a cohort as an attempt does. */

@@ -123,7 +123,9 @@ export class MemoryStore implements Store {
         .group(index, id)
         .slice(-count)
         .reverse()
-        .map((outcome) => [outcome.occurredAt, outcome.class as OutcomeClass]);
+        .map(({ occurredAt, class: name, grade }) =>
+          grade ? [occurredAt, "passed", grade] : [occurredAt, name as OutcomeClass],
+        );
     return byId(cohortIds.map((id) => ({ id, recent: latest(INCLUDED, id), decided: latest(DECIDED, id) })));
   }
 

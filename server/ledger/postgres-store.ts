@@ -69,9 +69,10 @@ export class PostgresStore implements Store {
   async findLatestOutcomes(cohortIds: string[], count: number): Promise<Map<string, LatestOutcomes>> {
     if (cohortIds.length === 0) return new Map();
     const latest = (where: SQL): SQL => sql`(
-      select coalesce(jsonb_agg(jsonb_build_array(occurred_at, class) order by occurred_at desc, work_item desc), '[]')
+      select coalesce(jsonb_agg(case grade when 0 then jsonb_build_array(occurred_at, class) else jsonb_build_array(occurred_at, class, grade) end
+        order by occurred_at desc, work_item desc), '[]')
       from (
-        select occurred_at, work_item, class from ${outcomes} where cohort_id = wanted.id and valid_to is null and ${where}
+        select occurred_at, work_item, class, grade from ${outcomes} where cohort_id = wanted.id and valid_to is null and ${where}
         order by occurred_at desc, work_item desc limit ${count}) latest)`;
     const query = sql`
       select id, ${latest(sql`class is not null`)} as recent, ${latest(sql`class in ('passed', 'failed')`)} as decided

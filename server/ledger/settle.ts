@@ -8,7 +8,7 @@ import { type Draft, WORKBENCH } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import { STAGES } from "@/server/rules/stages";
 import { type Step, type Sweep, step } from "@/server/rules/step";
-import { RULES } from "@/server/rules/versions";
+import { RULES, withNewFields } from "@/server/rules/versions";
 import type { Commit } from "./commit";
 import { loadTip } from "./history";
 import { MemoryStore } from "./memory-store";
@@ -35,7 +35,11 @@ export async function settle(
 /** Records that today's rules apply from here on, with the whole policy, and decides every cohort by them. */
 export async function adoptRules(commit: Commit, project: string, policy: Policy): Promise<void> {
   await settle(commit, project, WORKBENCH, [
-    { type: "rules.adopted", subject: project, body: { version: RULES.version, policy } },
+    {
+      type: "rules.adopted",
+      subject: project,
+      body: { version: RULES.version, policy: withNewFields(policy) },
+    },
   ]);
 }
 

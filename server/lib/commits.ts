@@ -10,6 +10,11 @@ export function commitKey(commit: string): string {
   return HASH.test(commit) ? commit.slice(0, SHORT_LENGTH) : commit;
 }
 
+/** Stands beside the keys of commits, so that one index finds an attempt by either. */
+export function patchKey(patch: string): string {
+  return `patch:${patch}`;
+}
+
 /** Short enough that all of its length could be listed. */
 export function isShortHash(commit: string): boolean {
   return HASH.test(commit) && commit.length < 12;

@@ -9,6 +9,7 @@ import type { CriterionState, Dimensions } from "@/server/contract/records/attem
 import type { GoalStatus } from "@/server/contract/records/proof";
 import type { EvidenceRecord } from "@/server/contract/records/record";
 import type { ActionName, ActionState, AdmissionDecision } from "@/server/contract/requests/action";
+import type { Review } from "@/server/contract/verdicts";
 import type { Micros } from "@/server/lib/time";
 
 /** The ledger of what belongs to no project: people and admins' tokens. No project key can look like it. */
@@ -19,7 +20,13 @@ export const WORKBENCH: Sender = { kind: "system", id: "workbench", name: "Workb
 
 /** The fields that intake adds to a record when it arrives. */
 type Stamps = {
-  attempt: { cohortId: string; outcomeId: string; bucket: string | null };
+  attempt: {
+    cohortId: string;
+    outcomeId: string;
+    bucket: string | null;
+    /** The cohort's names, where the record spells them otherwise. */
+    named?: Pick<Dimensions, "agent" | "model">;
+  };
   proof: { goalVersion: number };
 };
 
@@ -56,6 +63,7 @@ export type Bodies = RecordBodies & {
   "payloads.expired": { count: number; days: number };
   "export.made": { what: string; format: string; at: Micros; filters: Record<string, unknown> };
   "verification.requested": Why & { attempt: string };
+  "check.decided": Why & { attempt: string; tree: string; review: Review };
   "goal.checked": GoalCheck;
   "goal.status": Why & { goal: string; status: GoalStatus };
   "proof.requested": Why & { goal: string; commit: string | null };

@@ -14,7 +14,7 @@ export type Rules = {
   verifiersOutrankAgents: boolean;
   /** A cost that an agent's token reports counts against that agent alone. */
   keepsOwnCostsApart: boolean;
-  /** A cap covers every spelling of its agent's name, as a revoke does. */
+  /** A cap or a revoke covers every spelling of its agent and its model. */
   joinsSpellings: boolean;
 };
 
@@ -43,6 +43,11 @@ export function rulesAt(version: number): Rules {
   const rules = [VERSION_1, VERSION_2][version - 1];
   assert(rules, `There is no version ${version} of the rules in this release. Upgrade the workbench.`);
   return rules;
+}
+
+/** A policy of version 1 has no share of weak passes, and under it no pass is weighed. An upgrade gives it one. */
+export function withNewFields(policy: Policy): Policy {
+  return { maxWeakShare: 0.5, ...policy };
 }
 
 /** Version 1 recorded no policy until someone changed it. This is what was in force, whatever today's defaults are. */

@@ -13,6 +13,7 @@ export const ACTION_REASONS = {
   finding_resolved: ["The finding is already resolved.", "Nothing to do."],
   suppression_out_of_range: ["A suppression must end in the future, within 30 days.", "Choose another end."],
   evidence_only: ["Only evidence can resolve this finding.", "Deal with its cause, and send the new result."],
+  no_review_needed: ["The attempt has no check that needs review.", "Nothing to do."],
   not_revoked: ["The cohort is not revoked.", "Nothing to do."],
   cause_unresolved: ["The cause of the revoke is not resolved.", "Record its remediation first."],
   not_proposed: ["The evidence does not support that level now.", "See what the next level needs."],

@@ -35,6 +35,10 @@ export const AUTONOMY_REASONS = {
   paused: ["An operator paused it, so it may only read and plan.", "Resume it when it may work again."],
   capped: ["An operator's cap holds it below what it has earned.", "Lift the cap when it may go higher."],
   below_next_bar: ["It has not reached the bar of the next level.", "More verified passes will raise it."],
+  passes_weak: [
+    "Too many of its passes are changes that no test sees.",
+    "Have it add a test with each change of behaviour.",
+  ],
   too_soon: [
     "Too few outcomes have been decided since its level last changed, or was declined.",
     "Have more of its work verified.",

@@ -3,6 +3,18 @@ export const SENTINEL_REASONS = {
     "Attempts have waited over a day for a passed or failed gate.",
     "Have CI send verifications, or proofs of their commits.",
   ],
+  changes_unchecked: [
+    "Nothing says whether these changes hold.",
+    "Unless the runner is at them already, run `ewb check --history 100 --record` in a clone, with a number that reaches them.",
+  ],
+  no_goal: [
+    "The repository has no goal, so nothing says that its branch works.",
+    "Run `ewb init` in it, which writes one from its test script, or says how to.",
+  ],
+  goal_uncommitted: [
+    "The runner reads goals from the branch, so it does not run this one.",
+    "Commit it with `git add .evidence && git commit -m 'Add a goal' .evidence`.",
+  ],
   work_blocked: ["The agent stopped and needs a person.", "Unblock it and try again, or acknowledge this."],
   retry_loop: ["The agent keeps trying the same work without an end.", "Look at the tries, and step in."],
   stale_review: [

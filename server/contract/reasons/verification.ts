@@ -1,5 +1,19 @@
 export const VERIFICATION_REASONS = {
   gate_passed: ["Every required criterion passed an independent check.", "Nothing to do."],
+  check_proven: ["Nothing broke, and a test passes because of the change.", "Nothing to do."],
+  check_unbroken: ["Nothing broke, and no test shows what the change does.", "Nothing to do."],
+  check_broken: ["The change broke what worked before it.", "Fix or revert it."],
+  check_empty: ["Nothing was changed, so there is nothing to pass.", "See why the agent stopped."],
+  check_unknown: [
+    "The tests could not tell whether the change holds.",
+    "Mend what kept them from running, then verify it again.",
+  ],
+  check_needs_review: [
+    "The tests pass, but what they promise has changed.",
+    "Accept the change if that was meant, and else reject it.",
+  ],
+  check_accepted: ["A person accepted the change to what the tests promise.", "Nothing to do."],
+  check_rejected: ["A person rejected the change to what the tests promise.", "Fix or revert it."],
   criterion_failed: ["A required criterion failed.", "Fix the work, then have it verified again."],
   issue_open: ["A verifier has a critical or high issue open.", "Resolve the issue, then send a new round."],
   criterion_inconclusive: [

@@ -10,6 +10,7 @@ import {
   Severity,
   Text,
 } from "@/server/contract/fields";
+import { Patches, RecordedCheck } from "./check";
 
 export const ATTEMPT_RESULTS = [
   "completed",
@@ -83,6 +84,7 @@ export const AttemptRecord = z.strictObject({
   critical: z.boolean().nullish(),
   commit: Commit.nullish(),
   commits: listOf(Commit).nullish().describe("Any further commits that the attempt made"),
+  patches: Patches,
   ...CHANGED_FILES_FIELDS,
   costUsd: z.number().min(0).max(1e6).nullish(),
   durationMs: z.number().min(0).max(1e12).nullish(),
@@ -125,6 +127,7 @@ export const VerificationRecord = z.strictObject({
       summary: Text.nullish(),
     }),
   ).nullish(),
+  check: RecordedCheck.nullish().describe("Its goals are criteria too"),
 });
 export type VerificationRecord = z.output<typeof VerificationRecord>;
 

@@ -30,6 +30,8 @@ export const Rate = z
     excluded: z.record(z.string(), Whole).describe("By reason"),
     rate: z.number().nullable().describe("Passed ÷ included. Null when nothing is included"),
     interval: z.tuple([z.number(), z.number()]).nullable().describe("The 95% Wilson interval"),
+    proven: Whole.default(0).describe("The passes that a test shows"),
+    weak: Whole.default(0).describe("The checked passes that neither a test nor a person speaks for"),
   })
   .meta({ id: "Rate" });
 export type Rate = z.infer<typeof Rate>;

@@ -7,6 +7,8 @@ import {
   VERDICTS,
   VERIFIER_KINDS,
 } from "@/server/contract/records/attempt";
+import { ChangeSize, RecordedCheck } from "@/server/contract/records/check";
+import { CHECK_VERDICTS, REVIEWS } from "@/server/contract/verdicts";
 import { Timeline } from "./activity";
 import { CohortDimensions } from "./cohorts";
 import { Gravity, Instant, ITEM, OutsideLink, Reason, Words } from "./common";
@@ -50,6 +52,15 @@ export const AttemptItem = z
     judgement: z.object({ verdict: z.enum(VERDICTS), by: Words, at: Instant }).nullable(),
     overridden: z.boolean(),
     criticalEvents: z.array(z.object({ reason: Reason, about: Words, cleared: z.boolean() })),
+    verdict: z.enum(CHECK_VERDICTS).nullable().describe("Of its check, if it has one"),
+    check: z
+      .object({
+        summary: z.string(),
+        history: z.boolean(),
+        size: ChangeSize.nullable(),
+        review: z.object({ word: z.enum(REVIEWS), by: z.string(), at: Instant, reason: Words }).nullable(),
+      })
+      .nullable(),
   })
   .meta({ id: "Attempt" });
 export type AttemptItem = z.infer<typeof AttemptItem>;
@@ -73,6 +84,11 @@ export const AttemptDetail = z.object({
   costUsd: z.number().nullable(),
   durationMs: z.number().nullable(),
   links: z.array(OutsideLink),
+  change: z
+    .object({ ...RecordedCheck.shape, entry: z.string().describe("Its payload is the diff") })
+    .nullable()
+    .describe("All of its check"),
+  sentAs: Words.describe("Its agent and model as they were spelled, where the cohort names them otherwise"),
   rounds: z.array(RoundReply),
   tries: z.array(z.object({ id: z.string(), attempt: z.string(), try: z.int(), class: TryClass })),
   timeline: Timeline,

@@ -54,6 +54,8 @@ export const ActionRequest = z.discriminatedUnion("action", [
   z.strictObject({ action: z.literal("autonomy.requalify"), ...FIELDS }),
   z.strictObject({ action: z.literal("proof.request"), ...FIELDS, commit: Commit.nullish() }),
   z.strictObject({ action: z.literal("verification.request"), ...FIELDS }),
+  z.strictObject({ action: z.literal("check.accept"), ...FIELDS }),
+  z.strictObject({ action: z.literal("check.reject"), ...FIELDS }),
   z.strictObject({ action: z.literal("goal.enable"), ...FIELDS }),
   z.strictObject({ action: z.literal("goal.disable"), ...FIELDS }),
   z.strictObject({ action: z.literal("goal.archive"), ...FIELDS }),

@@ -13,7 +13,7 @@ import { PostgresStore } from "@/server/ledger/postgres-store";
 import { policyAt } from "@/server/ledger/queries/autonomy";
 import { retract } from "@/server/ledger/retraction";
 import { rowAt, rowsAt, type View } from "@/server/ledger/state";
-import { requestVerification } from "@/server/rules/attempts/commands";
+import { requestVerification, reviewCheck } from "@/server/rules/attempts/commands";
 import { actOnCohort, updatePolicy } from "@/server/rules/autonomy/commands";
 import { loadCases } from "@/server/rules/autonomy/load";
 import type { Effect } from "@/server/rules/effect";
@@ -69,6 +69,9 @@ export async function loadTarget(view: View, request: ActionRequest): Promise<Ta
       );
     case "verification.request":
       return target(await rowAt(view, attempts, subject), (attempt) => requestVerification(attempt, request));
+    case "check.accept":
+    case "check.reject":
+      return target(await rowAt(view, attempts, subject), (attempt) => reviewCheck(attempt, request));
     case "proposal.accept":
     case "proposal.decline":
       return target(await rowAt(view, proposals, subject), (proposal) => decideProposal(proposal, request));

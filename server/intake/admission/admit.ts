@@ -7,6 +7,7 @@ import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { explain, type Reason } from "@/server/contract/reasons";
 import { AdmissionRequest } from "@/server/contract/requests/action";
+import { sameAgent } from "@/server/contract/spellings";
 import { countCohorts } from "@/server/intake/cohort-limit";
 import { commit } from "@/server/ledger/commit";
 import { loadEntries } from "@/server/ledger/history";
@@ -27,7 +28,7 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
   const sender = senderIn(caller, request.project);
   if (!holds(sender.role, "report"))
     throw new Problem("forbidden", `The ${sender.role} role may not ask for admission.`);
-  if (caller.agent !== null && request.cohort.agent !== caller.agent) {
+  if (caller.agent !== null && !sameAgent(request.cohort.agent, caller.agent)) {
     throw new Problem("forbidden", `This token speaks only for the agent "${caller.agent}".`, {
       field: "cohort.agent",
     });

@@ -19,7 +19,7 @@ import { asJson, decodeState, type StateTable, type View } from "@/server/ledger
 import { maskAll } from "@/server/lib/mask";
 import type { Micros } from "@/server/lib/time";
 import type { Authority, ProjectState } from "@/server/rules/autonomy/authority";
-import { bucketed, defaultPolicy } from "@/server/rules/policy/policy";
+import { defaultPolicy, placeCohort } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 
 export type Present = {
@@ -64,7 +64,7 @@ export async function loadPresentAuthority(
   project: string,
   asked: Dimensions,
   open?: View,
-  id = ids.cohort(project, asked),
+  { id, isLast } = { id: ids.cohort(project, asked), isLast: false },
 ): Promise<Present> {
   const tx: Queries = open?.tx ?? db.queries;
   const [found] = await statement(tx).execute({ project, id });
@@ -72,9 +72,13 @@ export async function loadPresentAuthority(
   if (!found.exists) throw noSuchProject(project);
   const policy = decodeState(policies, found.policies)[0] ?? defaultPolicy(project);
   refuseOldRules(policy);
-  const dimensions = bucketed(policy.policy, asked);
-  const wanted = ids.cohort(project, dimensions);
-  if (wanted !== id) return loadPresentAuthority(db, project, asked, open, wanted);
+  const { asSpelled, usual } = placeCohort(policy.policy, asked);
+  const [spelledId, usualId] = [ids.cohort(project, asSpelled), ids.cohort(project, usual)];
+  // The id follows from the policy, which comes with the rows, so the first guess at it may be wrong.
+  const wanted = isLast ? id : id === spelledId && found.cohorts.length === 0 ? usualId : spelledId;
+  if (wanted !== id)
+    return loadPresentAuthority(db, project, asked, open, { id: wanted, isLast: id === spelledId });
+  const dimensions = id === spelledId ? asSpelled : usual;
 
   const now = open?.watermark ?? Math.max(found.position, readClock(db, found.clock).believed);
   const today = decodeState(spending, found.spending).find((day) => day.id === spendingId(project, now));

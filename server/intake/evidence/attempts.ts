@@ -1,5 +1,6 @@
 import { senderIn } from "@/server/access/caller";
 import { invalid } from "@/server/contract/parse";
+import { sameAgent } from "@/server/contract/spellings";
 import { AttemptPlaces, type Holder } from "@/server/rules/attempts/places";
 import type { Store } from "@/server/rules/store";
 import type { Prepared } from "./prepare";
@@ -24,7 +25,9 @@ export async function placeAttempts(store: Store, records: Prepared[]): Promise<
     const { sent, masked, caller } = record;
     if (!("attempt" in sent && "attempt" in masked)) return record;
     const isOwn = ({ record: { cohort }, sender, fingerprint }: Holder): boolean =>
-      sender.id === caller.id || cohort.agent === caller.agent || sentNow.has(`${caller.id} ${fingerprint}`);
+      sender.id === caller.id ||
+      sameAgent(cohort.agent, caller.agent) ||
+      sentNow.has(`${caller.id} ${fingerprint}`);
     const place = places.find(
       sent.attempt,
       { agent: masked.agent, sender: senderIn(caller, store.project) },

@@ -6,6 +6,7 @@ import { REQUEST_RECORDS_MAX } from "@/server/contract/limits";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { EvidenceRecord, withPlainType } from "@/server/contract/records/record";
+import { sameAgent } from "@/server/contract/spellings";
 import { type Payload, preparePayload } from "@/server/ledger/payloads";
 import { maskAll } from "@/server/lib/mask";
 import { type Micros, micros } from "@/server/lib/time";
@@ -97,7 +98,7 @@ function authorize(caller: Caller, record: Body, index: number): void {
     );
   }
   const [field, speaker] = findSpeaker(record) ?? [];
-  if (field && caller.agent !== null && speaker !== caller.agent) {
+  if (field && caller.agent !== null && !sameAgent(speaker, caller.agent)) {
     throw new Problem(
       "forbidden",
       `Record ${index}: this token speaks only for the agent "${caller.agent}".`,

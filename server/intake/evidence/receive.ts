@@ -11,13 +11,12 @@ import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
 import { loadWatermark } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
 import { PostgresStore } from "@/server/ledger/postgres-store";
-import { policyAt } from "@/server/ledger/queries/autonomy";
 import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import type { View } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { formatTime, HOUR, type Micros } from "@/server/lib/time";
-import { toDraft } from "@/server/rules/drafts";
+import { loadArrival, toDraft } from "@/server/rules/drafts";
 import { WORKBENCH } from "@/server/rules/entry";
 import { placeAttempts, refuseAmbiguous } from "./attempts";
 import { checkGoals, currentVersions } from "./goals";
@@ -118,10 +117,11 @@ async function findNewRecords(
 
 async function receiveFor(open: Commit, project: string, records: Prepared[]): Promise<void> {
   const scope = { ...open, project };
-  const arrival = {
-    policy: (await policyAt(scope, project)).policy,
-    goalVersions: await currentVersions(scope, records),
-  };
+  const arrival = await loadArrival(
+    new PostgresStore(open, project),
+    records.map(({ sent }) => sent),
+    await currentVersions(scope, records),
+  );
   const drafts = records.map((record) =>
     Object.assign(toDraft(record, arrival), {
       id: record.entryId,

@@ -24,7 +24,13 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     detail: line(title, stopReason && words(stopReason)),
     result: critical ? "critical" : result,
   }),
-  verification: ({ attempt, verifier, round, criteria, issues }) => {
+  verification: ({ attempt, verifier, round, criteria, issues, check }) => {
+    if (check)
+      return {
+        title: `Check of ${check.head ? shortCommit(check.head) : "uncommitted work"}`,
+        detail: check.summary,
+        result: check.verdict,
+      };
     const states = (criteria ?? []).map(({ state }) => state);
     const open = (issues ?? []).filter(({ status }) => (status ?? "open") === "open").length;
     const passed = states.filter((state) => state === "passed").length;
@@ -97,6 +103,11 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     title: `New verification of ${attempt} asked for`,
     detail: reason,
     result: "requested",
+  }),
+  "check.decided": ({ review, reason }) => ({
+    title: `The change to the tests was ${review}`,
+    detail: reason,
+    result: review,
   }),
   "goal.checked": ({ title, commit, state, reason }) => ({
     title: `“${title}” checked the attempt${on(commit)}`,

@@ -16,6 +16,8 @@ import { authorizedKeys, once, type Snapshot } from "@/server/reporting/snapshot
 import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
 import { proofFlaky } from "@/server/rules/sentinel/detectors/proof-flaky";
 import { proofRegression } from "@/server/rules/sentinel/detectors/proof-regression";
+import { verificationGap } from "@/server/rules/sentinel/detectors/verification-gap";
+import { loadAwaitingReview, reviewRow, uncheckedRows } from "./check-rows";
 import { cohortRow } from "./cohort-rows";
 import { findingRow, needsAttention } from "./finding-rows";
 import { goalRow } from "./goal-rows";
@@ -47,8 +49,13 @@ export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
       ? context.cohortId
       : null;
   const causes = groupBy(open, revokeOf);
+  const unchecked = await uncheckedRows(snapshot);
+  const isCounted = ({ detector, project, observation }: Finding): boolean =>
+    detector === verificationGap.name &&
+    unchecked.some(({ item }) => item.project === project && item.resource === observation.context.resource);
   const own = (causes.get(null) ?? []).filter(
     (finding) =>
+      !isCounted(finding) &&
       needsAttention(finding, asOf) &&
       !(finding.detector === proofFlaky.name && failing.has(finding.subjectId)),
   );
@@ -60,6 +67,8 @@ export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
     ...troubleRows(snapshot),
     ...waiting.map((level) => cohortRow(level, causes.get(level.id) ?? [], findProjectState(level.project))),
     ...own.map((finding) => findingRow(finding, asOf)),
+    ...(await loadAwaitingReview(snapshot, projects, false)).map(reviewRow),
+    ...unchecked,
     ...(await proposalRows(snapshot, projects)),
     ...goals.flatMap((goal) => goalRow(goal, asOf)),
   ];

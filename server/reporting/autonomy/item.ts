@@ -85,6 +85,8 @@ export function computeRate(tally: Tally): Rate {
     ...tally,
     rate: count > 0 ? tally.passed / count : null,
     interval: wilsonInterval(tally.passed, count),
+    proven: tally.proven ?? 0,
+    weak: tally.weak ?? 0,
   };
 }
 

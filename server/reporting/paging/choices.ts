@@ -3,6 +3,7 @@ import { sql } from "drizzle-orm";
 import { type Cohort, cohorts } from "@/db/schema/reliability";
 import type { Facets } from "@/server/contract/replies/common";
 import type { Filters } from "@/server/contract/requests/query";
+import { nameAgent } from "@/server/contract/spellings";
 import { distinct } from "@/server/lib/collections";
 import { allGoals } from "@/server/reporting/proofs/item";
 import { once, type Snapshot } from "@/server/reporting/snapshot";
@@ -22,6 +23,7 @@ export async function cohortsFitting(snapshot: Snapshot, filters: Filters): Prom
       (name) =>
         filters[name] === undefined ||
         dimensions[name] === filters[name] ||
+        (name === "agent" && dimensions.agent === nameAgent(filters.agent ?? "")) ||
         (name === "model" && models.includes(filters.model ?? "")),
     ),
   );

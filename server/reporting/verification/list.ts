@@ -1,11 +1,13 @@
 import { type SQL, sql } from "drizzle-orm";
 import { cohorts } from "@/db/schema/reliability";
-import { ATTEMPT_TEXT, type Attempt, attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
+import { ATTEMPT_TEXT, type Attempt, attempts, CHECK_VERDICT, RARE_ATTEMPTS } from "@/db/schema/verification";
 import { invalid } from "@/server/contract/parse";
 import { explain, reasonsWhere } from "@/server/contract/reasons";
 import { CRITERION_STATES } from "@/server/contract/records/attempt";
 import { AttemptDetail, AttemptItem, type RoundReply } from "@/server/contract/replies/verifications";
 import type { Filters } from "@/server/contract/requests/query";
+import { CHECK_VERDICTS } from "@/server/contract/verdicts";
+import { cohortName } from "@/server/contract/wording";
 import { loadHistories } from "@/server/ledger/history";
 import { textArray } from "@/server/ledger/sql";
 import { rowAt, stateRows, validAt } from "@/server/ledger/state";
@@ -24,11 +26,11 @@ import { matching } from "@/server/reporting/paging/text-search";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import { computeGate } from "@/server/rules/attempts/gate";
 import { currentRounds, listRounds } from "@/server/rules/attempts/rounds";
-import { type Entry, unretracted } from "@/server/rules/entry";
+import { type Entry, ofType, unretracted } from "@/server/rules/entry";
 import { classifyTry, isTry } from "@/server/rules/reliability/outcome";
 
 const TRIES_SHOWN = 50;
-const STATES = [...CRITERION_STATES, "pending", "waiting"];
+const STATES = [...CRITERION_STATES, "pending", "waiting", "awaiting_review", ...CHECK_VERDICTS];
 
 export const verificationList: List<AttemptItem, AttemptDetail> = {
   name: "verifications",
@@ -80,6 +82,8 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
     if (!attempt) return undefined;
     const { model = null, costUsd = null, durationMs = null } = attempt.report ?? {};
     const history = unretracted((await loadHistories(snapshot, [id])).get(id) ?? []);
+    const checking = ofType(history, "verification").find((entry) => entry.id === attempt.checked?.entry);
+    const [record] = ofType(history, "attempt");
     const cited = history.flatMap((entry) => (entry.type === "goal.checked" ? entry.body.evidence : []));
     return {
       ...(await annotatedOne(snapshot, attemptItem(attempt))),
@@ -87,6 +91,8 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
       costUsd,
       durationMs,
       links: collectLinks(history),
+      change: checking?.body.check ? { ...checking.body.check, entry: checking.id } : null,
+      sentAs: record?.body.named ? cohortName(record.body.cohort) : null,
       rounds: roundReplies(history, attempt),
       tries: await loadTries(snapshot, attempt),
       timeline: await loadTimeline(
@@ -115,6 +121,7 @@ export function attemptItem(attempt: Attempt): AttemptItem {
     gate,
     criteria,
     verifiers,
+    checked,
   } = attempt;
   const { latest, verdicts } = attempt.judgements;
   const tryClass = isTry(attempt) ? classifyTry(attempt) : null;
@@ -163,6 +170,13 @@ export function attemptItem(attempt: Attempt): AttemptItem {
       about,
       cleared,
     })),
+    verdict: checked?.verdict ?? null,
+    check: checked && {
+      summary: checked.summary,
+      history: checked.history,
+      size: checked.size,
+      review: checked.review && { ...checked.review, at: formatTime(checked.review.at) },
+    },
   };
 }
 
@@ -206,10 +220,15 @@ async function choosePartition(snapshot: Snapshot, filters: Filters): Promise<Pa
   return { column: attempts.cohortId, values: fitting.map(({ id }) => id) };
 }
 
+function isInState(state: string | undefined): SQL | undefined {
+  if (state === "pending" || state === "waiting" || state === "awaiting_review") return RARE_ATTEMPTS[state];
+  return equals(CHECK_VERDICTS.some((verdict) => verdict === state) ? CHECK_VERDICT : attempts.gate, state);
+}
+
 function toConditions(filters: Filters): (SQL | undefined)[] {
   const { state, severity, mission, model } = filters;
   return [
-    state === "pending" || state === "waiting" ? RARE_ATTEMPTS[state] : equals(attempts.gate, state),
+    isInState(state),
     // An attempt has no severity but that of a critical event.
     severity && (severity === "critical" ? RARE_ATTEMPTS.critical : sql`false`),
     equals(attempts.mission, mission),

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import type { Attempt, Judgements, Report } from "@/db/schema/verification";
 import { reasonsWhere } from "@/server/contract/reasons";
 import { distinct, sortBy } from "@/server/lib/collections";
-import { commitKey, sameCommit } from "@/server/lib/commits";
+import { commitKey, patchKey, sameCommit } from "@/server/lib/commits";
 import { DAY, type Micros } from "@/server/lib/time";
 import { checkDigest, type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 import { rulesAt } from "@/server/rules/versions";
+import { chooseCheck, explainCheck } from "./checks";
 import { listCriticalEvents } from "./critical";
 import { computeGate } from "./gate";
 import { currentRounds, listRounds, type Round } from "./rounds";
@@ -31,6 +32,9 @@ export function deriveAttempt(history: Entry[]): Attempt {
   const { gate, reasons, criteria } = computeGate(record?.body.criteria ?? [], applied);
   const judgements = ofType(standing, "judgement");
   const commits = record && !retracted ? distinct([...listNamedCommits(record), ...confirmed]) : [];
+  const checked = chooseCheck(current);
+  const patches = [...(record?.body.patches ?? []), ...current.flatMap(({ check }) => check?.patches ?? [])];
+  const keys = distinct([...commits.map(commitKey), ...(retracted ? [] : patches.map(patchKey))]);
   const selfReported = rounds.filter((round) => !round.independent).length;
   const requestedAt = pendingRequest(history, rounds);
   return {
@@ -48,6 +52,7 @@ export function deriveAttempt(history: Entry[]): Attempt {
     retracted,
     gate,
     reasons: distinct([
+      checked && explainCheck(checked),
       ...(retracted ? (["retracted"] as const) : report ? reasons : (["attempt_unknown"] as const)),
       ...current.flatMap(({ goal }) => (goal && goal.reason !== "proof_passed" ? [goal.reason] : [])),
       ...reasonsWhere({
@@ -65,7 +70,8 @@ export function deriveAttempt(history: Entry[]): Attempt {
     judgements: summarizeJudgements(judgements),
     criticalEvents: report && !retracted ? listCriticalEvents(report, rounds) : [],
     commits,
-    commitKeys: commits.length > 0 ? distinct(commits.map(commitKey)) : null,
+    commitKeys: keys.length > 0 ? keys : null,
+    checked,
     checks: Object.fromEntries(
       ofType(history, "goal.checked").map(({ body }) => [body.goalId, checkDigest(body)]),
     ),
@@ -79,7 +85,7 @@ function readReport(entry: Entry<"attempt">): Report {
   return {
     entry: entry.id,
     seq: entry.seq,
-    cohort: { ...body.cohort, model: body.bucket ?? model },
+    cohort: { ...body.cohort, model: body.bucket ?? model, ...body.named },
     model,
     title: body.title ?? null,
     workItem: body.workItem ?? body.id,

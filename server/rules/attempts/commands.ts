@@ -13,3 +13,19 @@ export function requestVerification(attempt: Attempt, request: RequestOf<"verifi
     },
   ];
 }
+
+export function reviewCheck(
+  { id, key, checked }: Attempt,
+  request: RequestOf<"check.accept" | "check.reject">,
+): Effect {
+  if (checked?.verdict !== "needs_review") return refuse("no_review_needed");
+  const review = request.action === "check.accept" ? "accepted" : "rejected";
+  if (checked.review?.word === review) return refuse("no_change");
+  return [
+    {
+      type: "check.decided",
+      subject: id,
+      body: { attempt: key, tree: checked.tree, review, reason: request.reason ?? null },
+    },
+  ];
+}

@@ -5,14 +5,14 @@ import type { Attempt } from "@/db/schema/verification";
 import { byId, distinct, groupBy, sortBy } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
 import { checkDigest, type Draft, type Entry, type GoalCheck, ofType } from "@/server/rules/entry";
-import { type CheckVerdict, judgeAttempt, type Run } from "@/server/rules/proofs/check";
+import { judgeAttempt, type ProofsVerdict, type Run } from "@/server/rules/proofs/check";
 import { listDefinitions } from "@/server/rules/proofs/definition";
 import { proofOrder } from "@/server/rules/proofs/proof";
 import type { Step } from "@/server/rules/step";
 import type { Store } from "@/server/rules/store";
 import { findMakers, type Maker } from "./makers";
 
-const WITHDRAWN: Omit<CheckVerdict, "title"> = {
+const WITHDRAWN: Omit<ProofsVerdict, "title"> = {
   commit: null,
   state: null,
   reason: "proof_withdrawn",

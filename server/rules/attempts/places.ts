@@ -3,6 +3,7 @@
 import type { Sender } from "@/server/contract/access";
 import { ids } from "@/server/contract/ids";
 import type { AttemptRecord } from "@/server/contract/records/attempt";
+import { agentKey, sameAgent } from "@/server/contract/spellings";
 import { distinct } from "@/server/lib/collections";
 import { type Entry, ofType, unretracted } from "@/server/rules/entry";
 import type { Store } from "@/server/rules/store";
@@ -55,12 +56,12 @@ export class AttemptPlaces {
     const places = this.byKey.get(key) ?? [];
     const { agent } = given.record.cohort;
     const clashes = (holder: Holder): boolean =>
-      isByAgent(given) ? holder.record.cohort.agent === agent : !isByAgent(holder);
+      isByAgent(given) ? sameAgent(holder.record.cohort.agent, agent) : !isByAgent(holder);
     const held =
       places.find(({ holder }) => holder && repeats(holder)) ??
       places.find(({ holder }) => holder && clashes(holder));
     if (held) return held;
-    const free = places.find((place) => !place.holder && (place.agent ?? agent) === agent);
+    const free = places.find((place) => !place.holder && sameAgent(place.agent ?? agent, agent));
     return Object.assign(free ?? this.add(key), { agent, holder: given });
   }
 
@@ -71,17 +72,18 @@ export class AttemptPlaces {
     isOwn: (holder: Holder) => boolean,
   ): Place | "ambiguous" {
     const places = this.byKey.get(key) ?? [];
-    const held = places.filter(({ holder, agent }) => holder && (named ?? agent) === agent);
+    const held = places.filter(({ holder, agent }) => holder && sameAgent(named ?? agent, agent));
     const meant = prefer(
       prefer(held, (holder) => !holder.isRetracted),
       isOwn,
     );
-    if (distinct(meant.map(({ agent }) => agent)).length > 1) return "ambiguous";
+    if (distinct(meant.map(({ agent }) => agent && agentKey(agent))).length > 1) return "ambiguous";
     // Where an agent and a verifier both report one attempt, the verifier's word counts.
     const [found] = prefer(meant, (holder) => !isByAgent(holder));
     if (found) return found;
     const waiting =
-      places.find(({ holder, agent }) => !holder && (!named || (agent ?? named) === named)) ?? this.add(key);
+      places.find(({ holder, agent }) => !holder && (!named || sameAgent(agent ?? named, named))) ??
+      this.add(key);
     // Only a verifier keeps a place for an agent, or an agent could catch the checks that wait there.
     if (named && !isByAgent({ sender })) waiting.agent = named;
     return waiting;

@@ -1,10 +1,13 @@
+import type { CheckMark } from "@/db/schema/verification";
 import { holds } from "@/server/contract/access";
 import type { Severity } from "@/server/contract/fields";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState, VerifierKind } from "@/server/contract/records/attempt";
+import type { RecordedCheck } from "@/server/contract/records/check";
 import { groupBy } from "@/server/lib/collections";
 import { type Entry, ofType } from "@/server/rules/entry";
 import { rulesAt } from "@/server/rules/versions";
+import { isReplaced, withCheck } from "./checks";
 
 export type Issue = {
   key: string;
@@ -26,6 +29,8 @@ export type Round = {
   issues: Issue[];
   /** It came before the agent's own report, and named no agent. */
   cameFirst?: true;
+  /** Set when the round is a check. */
+  check?: CheckMark & { goals: RecordedCheck["goals"]; patches: string[] };
   /** Set when the round comes from proofs. */
   goal: { id: string; title: string; reason: ReasonCode; criticalBreak: boolean; evidence: string[] } | null;
 };
@@ -34,7 +39,7 @@ export function listRounds(history: Entry[], agent: string | undefined): Round[]
   const [record] = ofType(history, "attempt");
   const isOwnWord = record?.sender.role === "agent" && rulesAt(record.schemaVersion).doubtsOwnClaims;
   const verifications = ofType(history, "verification").map((entry) => {
-    const round = roundOfVerification(entry, agent);
+    const round = withCheck(roundOfVerification(entry, agent), entry, history);
     return isOwnWord && entry.seq < record.seq && !entry.body.agent ? withoutPasses(round) : round;
   });
   const checks = groupBy(ofType(history, "goal.checked"), (entry) => entry.body.goalId);
@@ -47,7 +52,8 @@ export function currentRounds(rounds: Round[]): Round[] {
   const highest = new Map<string, number>();
   for (const { lineage, round } of independent)
     highest.set(lineage, Math.max(round, highest.get(lineage) ?? 0));
-  return independent.filter(({ lineage, round }) => round === highest.get(lineage));
+  const latest = independent.filter(({ lineage, round }) => round === highest.get(lineage));
+  return latest.filter((round) => !isReplaced(round, latest));
 }
 
 /** The round was waiting for its attempt, and any agent's token could have sent one with that id. */

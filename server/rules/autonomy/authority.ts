@@ -3,9 +3,9 @@ import type { Spending } from "@/db/schema/reliability";
 import type { Finding } from "@/db/schema/sentinel";
 import type { ReasonCode } from "@/server/contract/reasons";
 import { reasonsWhere } from "@/server/contract/reasons";
-import type { Dimension } from "@/server/contract/records/attempt";
 import { DIMENSIONS, type Dimensions } from "@/server/contract/records/attempt";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
+import { agentKey, nameModel } from "@/server/contract/spellings";
 import type { Micros } from "@/server/lib/time";
 import { spentAgainst } from "@/server/rules/reliability/spending";
 import { cohortState, isStale } from "@/server/rules/reliability/window";
@@ -87,11 +87,14 @@ export function capsCovering(dimensions: Dimensions, { caps, rules }: ProjectPol
 }
 
 export function matches(match: Partial<Dimensions>, dimensions: Dimensions, rules: Rules): boolean {
-  const spell = (name: Dimension, value: string | null): string | null | undefined =>
-    name === "agent" && rules.joinsSpellings ? value?.toLowerCase() : value;
-  return DIMENSIONS.every(
-    (name) => match[name] === undefined || spell(name, match[name]) === spell(name, dimensions[name]),
+  const [wanted, given] = [match, dimensions].map((each) =>
+    rules.joinsSpellings ? withoutSpelling(each) : each,
   );
+  return DIMENSIONS.every((name) => match[name] === undefined || wanted?.[name] === given?.[name]);
+}
+
+function withoutSpelling({ agent, model, ...rest }: Partial<Dimensions>): Partial<Dimensions> {
+  return { ...rest, agent: agent && agentKey(agent), model: model && nameModel(model) };
 }
 
 /** Why a cap holds a cohort below a level, if one does. */
@@ -112,14 +115,16 @@ export function findingsCovering(
 function listRestrictions(cohort: CohortResults, earned: Earned, projectState: ProjectState): Restriction[] {
   const { policy, now } = projectState;
   const { window, decided } = selectOutcomes(cohort, earned, policy, now);
-  const agent = cohort.dimensions.agent.toLowerCase();
+  const rules = rulesAt(projectState.rules);
+  const keyOf = ({ agent }: Dimensions): string =>
+    rules.joinsSpellings ? agentKey(agent) : agent.toLowerCase();
   const critical = findingsCovering(cohort, projectState).filter(({ severity }) => severity === "critical");
   const revokedTwins = projectState.revoked.filter(
-    ({ id, decision }) => id !== cohort.id && decision.cohort.agent.toLowerCase() === agent,
+    ({ id, decision }) => id !== cohort.id && keyOf(decision.cohort) === keyOf(cohort.dimensions),
   );
   // Judged on all decided outcomes: as the window empties, stale turns into insufficient, which must not lift this.
   const stale = decided.length >= policy.minDecided && isStale(decided, policy, now);
-  const spentUsd = spentAgainst(cohort.dimensions.agent, projectState.spending, rulesAt(projectState.rules));
+  const spentUsd = spentAgainst(cohort.dimensions.agent, projectState.spending, rules);
   const spent = policy.dailyBudgetUsd !== null && spentUsd >= policy.dailyBudgetUsd;
   const when = (holds: boolean, level: number, code: ReasonCode): Restriction[] =>
     holds ? [{ level, code, subject: null }] : [];
@@ -127,7 +132,12 @@ function listRestrictions(cohort: CohortResults, earned: Earned, projectState: P
     ...when(spent, 0, "budget_reached"),
     ...critical.map(({ id }): Restriction => ({ level: 1, code: "critical_finding_open", subject: id })),
     ...revokedTwins.map(
-      ({ id }): Restriction => ({ level: 1, code: "agent_revoked_elsewhere", subject: id }),
+      ({ id, decision }): Restriction => ({
+        // Under another spelling, it is the very set-up that was revoked.
+        level: matches(decision.cohort, cohort.dimensions, rules) ? 0 : 1,
+        code: "agent_revoked_elsewhere",
+        subject: id,
+      }),
     ),
     ...when(stale, 1, "evidence_stale"),
     ...when(cohortState(window, policy, now) === "insufficient_evidence", 2, "insufficient_evidence"),

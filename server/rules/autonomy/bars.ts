@@ -1,13 +1,16 @@
 import type { DecisionCounts, Earned } from "@/db/schema/autonomy";
 import type { Cohort, Mark } from "@/db/schema/reliability";
+import { GRADES } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
 import type { ReasonCode } from "@/server/contract/reasons";
+import { reasonsWhere } from "@/server/contract/reasons";
 import type { Micros } from "@/server/lib/time";
 import { wilsonInterval } from "@/server/rules/reliability/wilson";
-import { isDecided, selectWindow } from "@/server/rules/reliability/window";
+import { included, isDecided, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 
 // Few enough to notice a sudden fall within a handful of outcomes.
 const RECENT_OUTCOMES = 10;
+const PUSHING_LEVEL = 3;
 
 /** The part of a cohort that the bars are measured on. */
 export type Results = Pick<Cohort, "recent" | "decided" | "allTime">;
@@ -43,6 +46,7 @@ export function countForDecision(
     lastDecided: share(decided),
     lastTen: share(decided.slice(0, RECENT_OUTCOMES)),
     decidedSinceChange: decidedCount(results) - earned.seen.decided,
+    ...(policy.maxWeakShare !== undefined && { firstHand: countFirstHand(window) }),
   };
 }
 
@@ -53,6 +57,21 @@ export function levelBar(level: number, { bars }: Pick<Policy, "bars">): number 
 /** Unverified work is in the denominator, so it can delay a promotion. */
 export function earns({ lowerBound }: DecisionCounts, level: number, policy: Policy): boolean {
   return lowerBound !== null && lowerBound >= levelBar(level, policy);
+}
+
+/** Edits that no test sees, and history that shows no work that was turned down, do not earn the right to push. */
+export function findThinEvidence({ firstHand }: DecisionCounts, level: number, policy: Policy): ReasonCode[] {
+  if (!firstHand || level < PUSHING_LEVEL) return [];
+  const { included, passed, weak } = firstHand;
+  return reasonsWhere({
+    merged_work_only: (wilsonInterval(passed, included)?.[0] ?? 0) < levelBar(level, policy),
+    passes_weak: weak > passed * (policy.maxWeakShare ?? 1),
+  });
+}
+
+function countFirstHand(window: Mark[]): DecisionCounts["firstHand"] {
+  const tally = tallyOutcomes(window.filter(([, , grade = 0]) => !(grade & GRADES.merged)));
+  return { included: included(tally), passed: tally.passed, weak: tally.weak ?? 0 };
 }
 
 /** Why a level is not kept, or null. Only decided outcomes count, so unverified work neither hides a failure nor demotes. */

@@ -4,7 +4,15 @@ import type { Policy } from "@/server/contract/policy";
 import { type ReasonCode, reasonsWhere } from "@/server/contract/reasons";
 import type { Micros } from "@/server/lib/time";
 import { cohortState, WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
-import { countForDecision, decidedCount, earns, findShortfall, type Results, selectOutcomes } from "./bars";
+import {
+  countForDecision,
+  decidedCount,
+  earns,
+  findShortfall,
+  findThinEvidence,
+  type Results,
+  selectOutcomes,
+} from "./bars";
 
 export const PROBATION_LEVEL = 2;
 
@@ -121,6 +129,8 @@ function listHolds({ cohort, earned, policy, covered, now }: Case): ReasonCode[]
 function listObstacles(working: DecisionCounts, level: number, policy: Policy): ReasonCode[] {
   if (level > policy.maximum) return ["at_maximum"];
   if (!earns(working, level, policy) || findShortfall(working, level, policy)) return ["below_next_bar"];
+  const thin = findThinEvidence(working, level, policy);
+  if (thin.length > 0) return thin;
   return working.decidedSinceChange < policy.minDecided ? ["too_soon"] : [];
 }
 

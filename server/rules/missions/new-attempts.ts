@@ -2,9 +2,8 @@ import { deriveId } from "@/server/contract/ids";
 import { DIMENSIONS } from "@/server/contract/records/attempt";
 import { micros } from "@/server/lib/time";
 import { AttemptPlaces, type Holder } from "@/server/rules/attempts/places";
-import { toDraft } from "@/server/rules/drafts";
+import { loadArrival, toDraft } from "@/server/rules/drafts";
 import type { Draft } from "@/server/rules/entry";
-import { loadPolicy } from "@/server/rules/policy/policy";
 import type { Step } from "@/server/rules/step";
 import { type Derived, listFinishedTasks } from "./attempts";
 import type { MissionState } from "./state";
@@ -38,7 +37,10 @@ export async function decideAttempts(
   const known = await store.findEntryIds(derived.map(({ id }) => id));
   const fresh = derived.filter(({ id }) => !known.has(id) && known.add(id));
   if (fresh.length === 0) return [];
-  const arrival = { policy: (await loadPolicy(store)).policy, goalVersions: new Map<string, number>() };
+  const arrival = await loadArrival(
+    store,
+    fresh.map(({ record }) => record),
+  );
   return fresh.map(({ id, subject, record, from }) => ({
     ...toDraft({ sent: record, masked: record, subject }, arrival),
     id,

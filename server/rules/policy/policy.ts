@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ProjectPolicy } from "@/db/schema/autonomy";
 import type { Policy } from "@/server/contract/policy";
 import type { Dimensions } from "@/server/contract/records/attempt";
+import { nameModel, withUsualNames } from "@/server/contract/spellings";
 import type { Entry } from "@/server/rules/entry";
 import type { Store } from "@/server/rules/store";
 import { UNRECORDED_POLICY } from "@/server/rules/versions";
@@ -29,10 +30,19 @@ export function evolvePolicy(current: ProjectPolicy, entry: PolicyEntry): Projec
 }
 
 export function findBucket({ modelBuckets }: Policy, model: string | null): string | null {
-  return modelBuckets.find(({ models }) => model !== null && models.includes(model))?.name ?? null;
+  if (model === null) return null;
+  const bucket =
+    modelBuckets.find(({ models }) => models.includes(model)) ??
+    modelBuckets.find(({ models }) => models.map(nameModel).includes(nameModel(model)));
+  return bucket?.name ?? null;
 }
 
-/** The cohort that these dimensions fall in under this policy. */
-export function bucketed(policy: Policy, dimensions: Dimensions): Dimensions {
-  return { ...dimensions, model: findBucket(policy, dimensions.model) ?? dimensions.model };
+/** The cohort that these dimensions have if their spelling has one already, and the one that they have otherwise. */
+export function placeCohort(
+  policy: Policy,
+  dimensions: Dimensions,
+): { asSpelled: Dimensions; usual: Dimensions } {
+  const bucket = findBucket(policy, dimensions.model);
+  const inBucket = (each: Dimensions): Dimensions => ({ ...each, model: bucket ?? each.model });
+  return { asSpelled: inBucket(dimensions), usual: inBucket(withUsualNames(dimensions)) };
 }

@@ -17,7 +17,7 @@ export type Run = {
   before: Proof | undefined;
 };
 
-export type CheckVerdict = Pick<
+export type ProofsVerdict = Pick<
   GoalCheck,
   "title" | "commit" | "state" | "reason" | "criticalBreak" | "evidence"
 >;
@@ -26,7 +26,11 @@ export type CheckVerdict = Pick<
  * What one goal's proofs, in order, say about the attempt that made their commits.
  * It answers for a failure of its `doubted` commits, and earns nothing by their passes.
  */
-export function judgeAttempt(runs: Run[], change: ChangedFiles, doubted: string[] = []): CheckVerdict | null {
+export function judgeAttempt(
+  runs: Run[],
+  change: ChangedFiles,
+  doubted: string[] = [],
+): ProofsVerdict | null {
   const decided = runs.filter(({ proof }) => isDecided(proof));
   const last = decided.at(-1) ?? runs.at(-1);
   if (!last) return null;

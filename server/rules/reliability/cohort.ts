@@ -4,7 +4,7 @@ import { compareKeys, distinct } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import type { Change } from "@/server/rules/store";
 import { classifyTry, type Try } from "./outcome";
-import { emptyTally } from "./window";
+import { addToTally, emptyTally } from "./window";
 
 export function newCohort({ cohortId, project, report }: Try, knownAt: Micros): Cohort {
   return {
@@ -50,7 +50,7 @@ export function withOutcome(cohort: Cohort, { before, after }: Change<Outcome>):
     [before, -1],
     [after, 1],
   ] as const) {
-    if (outcome?.class) allTime[outcome.class] += step;
+    if (outcome?.class) addToTally(allTime, outcome.class, outcome.grade, step);
     if (outcome?.excluded) count(allTime.excluded, outcome.excluded, step);
     for (const measure of outcome?.measures ?? []) count(measures, measure, step);
   }

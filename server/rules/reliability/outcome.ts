@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import type { LastTry, Outcome } from "@/db/schema/reliability";
 import type { Attempt, Report } from "@/db/schema/verification";
-import { MEASURES, type Measure, type OutcomeClass } from "@/server/contract/outcome";
+import { GRADES, MEASURES, type Measure, type OutcomeClass } from "@/server/contract/outcome";
 import type { StopReason, Verdict } from "@/server/contract/records/attempt";
 import { sortBy } from "@/server/lib/collections";
+import { awaitsReview } from "@/server/rules/attempts/checks";
 
 /** An attempt whose own record has arrived. */
 export type Try = Attempt & { report: Report; cohortId: string; outcomeId: string };
@@ -50,7 +51,7 @@ function ran({ report, retracted, gate, judgements }: Try): boolean {
  * The outcome takes the time of the try that gives it its class: another try cannot refresh an old pass.
  */
 export function deriveOutcome(attempts: Try[]): Outcome {
-  const tries = sortBy(attempts, ({ report }) => [report.try, report.seq]);
+  const tries = inOrder(attempts);
   const ran = tries.flatMap((attempt): Ran[] => {
     const tryClass = classifyTry(attempt);
     return tryClass ? [{ ...attempt, class: tryClass }] : [];
@@ -60,7 +61,12 @@ export function deriveOutcome(attempts: Try[]): Outcome {
     (attempt) => [attempt.occurredAt],
   );
   const last = ran.at(-1);
-  const deciding = failures.at(-1) ?? last;
+  // A later try must not carry a pass over tests that an earlier one bent.
+  const unreviewed =
+    last?.class === "passed"
+      ? ran.find((each, index) => isUnreviewed(each, ran.slice(index + 1)))
+      : undefined;
+  const deciding = failures.at(-1) ?? unreviewed ?? last;
   const shown = deciding ?? tries.findLast((attempt) => !attempt.retracted) ?? tries.at(-1);
   assert(shown, "an outcome without a try");
   return {
@@ -72,12 +78,30 @@ export function deriveOutcome(attempts: Try[]): Outcome {
     occurredAt: shown.occurredAt,
     class: deciding?.class ?? null,
     excluded: deciding ? null : shown.retracted ? "retracted" : shown.report.stopReason,
+    grade: deciding?.class === "passed" ? gradePass(ran) : 0,
     tries: triesIn(ran),
     last: last ? lastTry(last) : null,
     measures: listMeasures(ran),
     costUsd: total(ran.map(({ report }) => report.costUsd)),
     durationMs: total(ran.map(({ report }) => report.durationMs)),
   };
+}
+
+export function inOrder(tries: Try[]): Try[] {
+  return sortBy(tries, ({ report }) => [report.try, report.seq]);
+}
+
+/** A later check from the same base has seen all that this one saw. */
+export function isUnreviewed({ checked }: Attempt, later: Attempt[]): boolean {
+  return awaitsReview(checked) && !later.some((each) => each.checked?.base === checked?.base);
+}
+
+function gradePass(ran: Ran[]): number {
+  const checks = ran.flatMap(({ checked }) => checked ?? []);
+  const isProven = checks.some(({ verdict }) => verdict === "proven");
+  const isWeak = checks.length > 0 && !isProven && !checks.some(({ review }) => review?.word === "accepted");
+  const isMerged = ran.every(({ report }) => report.mergedOnly);
+  return (isProven ? GRADES.proven : 0) + (isWeak ? GRADES.weak : 0) + (isMerged ? GRADES.merged : 0);
 }
 
 function triesIn(ran: Ran[]): number {

@@ -1,4 +1,5 @@
 import type { Spending } from "@/db/schema/reliability";
+import { agentKey } from "@/server/contract/spellings";
 import { type Micros, utcDay } from "@/server/lib/time";
 import type { Change } from "@/server/rules/store";
 import type { Rules } from "@/server/rules/versions";
@@ -16,7 +17,7 @@ export function addedCost({ before, after }: Change<Try>): number {
 
 export function withCost(day: Spending, change: Change<Try>): Spending {
   const { byAgent, cohort } = change.after.report;
-  const reporter = byAgent ? cohort.agent : null;
+  const reporter = byAgent ? agentKey(cohort.agent) : null;
   const parts = new Map(day.parts);
   parts.set(reporter, add(parts.get(reporter), addedCost(change)));
   return { ...day, costUsd: add(day.costUsd, addedCost(change)), parts: [...parts] };
@@ -26,7 +27,7 @@ export function withCost(day: Spending, change: Change<Try>): Spending {
 export function spentAgainst(agent: string, day: Spending | undefined, rules: Rules): number {
   if (!rules.keepsOwnCostsApart) return day?.costUsd ?? 0;
   const parts = new Map(day?.parts);
-  return add(parts.get(null), parts.get(agent));
+  return add(parts.get(null), parts.get(agentKey(agent)));
 }
 
 /** Ten costs of 0.1 must reach a budget of 1. */

@@ -1,5 +1,6 @@
 import type { Cohort, Mark, Tally } from "@/db/schema/reliability";
-import { type CohortState, OUTCOME_CLASSES } from "@/server/contract/outcome";
+import type { OutcomeClass } from "@/server/contract/outcome";
+import { type CohortState, GRADES, OUTCOME_CLASSES } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
 import { DAY, type Micros } from "@/server/lib/time";
 
@@ -7,13 +8,29 @@ export const WINDOW_OUTCOMES = 100;
 export const RETIREMENT_AGE = 30 * DAY;
 
 export function emptyTally(): Tally {
-  return { passed: 0, failed: 0, inconclusive: 0, blocked: 0, notTested: 0, unknown: 0, excluded: {} };
+  return {
+    passed: 0,
+    failed: 0,
+    inconclusive: 0,
+    blocked: 0,
+    notTested: 0,
+    unknown: 0,
+    excluded: {},
+    proven: 0,
+    weak: 0,
+  };
 }
 
 export function tallyOutcomes(marks: Mark[]): Tally {
   const tally = emptyTally();
-  for (const [, outcomeClass] of marks) tally[outcomeClass]++;
+  for (const [, outcomeClass, grade] of marks) addToTally(tally, outcomeClass, grade ?? 0, 1);
   return tally;
+}
+
+export function addToTally(tally: Tally, outcomeClass: OutcomeClass, grade: number, step: number): void {
+  tally[outcomeClass] += step;
+  if (grade & GRADES.proven) tally.proven = (tally.proven ?? 0) + step;
+  if (grade & GRADES.weak) tally.weak = (tally.weak ?? 0) + step;
 }
 
 export function included(tally: Tally): number {

@@ -1,0 +1,73 @@
+// What a recorded check, and a person's word on it, add to the round that carries it.
+
+import type { CheckMark } from "@/db/schema/verification";
+import { holds } from "@/server/contract/access";
+import type { ReasonCode } from "@/server/contract/reasons";
+import type { CheckVerdict } from "@/server/contract/verdicts";
+import { listCheckCriteria, VERDICT_STATES } from "@/server/contract/verdicts";
+import { sortBy } from "@/server/lib/collections";
+import type { Entry } from "@/server/rules/entry";
+import { ofType } from "@/server/rules/entry";
+import type { Round } from "./rounds";
+
+const GRAVEST_FIRST: CheckVerdict[] = ["broken", "needs_review", "unknown", "empty", "unbroken", "proven"];
+const REVIEW_STATES = { accepted: "passed", rejected: "failed" } as const;
+
+export function withCheck(
+  round: Round,
+  { body: { check }, position }: Entry<"verification">,
+  history: Entry[],
+): Round {
+  if (!check) return round;
+  const { verdict, summary, base, tree, goals } = check;
+  const review = verdict === "needs_review" ? findReview(history, tree) : null;
+  const criteria = listCheckCriteria(check).map((goal) => ({
+    key: goal.key,
+    state:
+      review && goal.verdict === "needs_review" ? REVIEW_STATES[review.word] : VERDICT_STATES[goal.verdict],
+    required: true,
+    text: null,
+  }));
+  const mark = { entry: round.entry, round: round.round, at: position, verdict, summary, base, tree, review };
+  return {
+    ...round,
+    criteria: [...criteria, ...round.criteria],
+    check: { ...mark, history: check.history, size: check.size ?? null, goals, patches: check.patches ?? [] },
+  };
+}
+
+function findReview(history: Entry[], tree: string): CheckMark["review"] {
+  const last = ofType(history, "check.decided").findLast(
+    ({ body, sender }) => body.tree === tree && holds(sender.role, "act"),
+  );
+  return last
+    ? { word: last.body.review, by: last.sender.name, at: last.position, reason: last.body.reason }
+    : null;
+}
+
+/** A check takes the place of what proofs say for the same goal, unless it could not tell and they saw a failure. */
+export function isReplaced({ goal, criteria: [said] }: Round, others: Round[]): boolean {
+  if (!goal || !said) return false;
+  return others.some(({ check }) =>
+    check?.goals.some(
+      ({ key, verdict }) => key === said.key && (verdict !== "unknown" || said.state !== "failed"),
+    ),
+  );
+}
+
+/** Of several current checks, the one that most needs telling. */
+export function chooseCheck(current: Round[]): CheckMark | null {
+  const checks = current.flatMap(({ check }) => check ?? []);
+  const [first] = sortBy(checks, ({ verdict, at }) => [GRAVEST_FIRST.indexOf(verdict), -at]);
+  if (!first) return null;
+  const { goals: _goals, patches: _patches, ...mark } = first;
+  return mark;
+}
+
+export function explainCheck({ verdict, review }: CheckMark): ReasonCode {
+  return review ? `check_${review.word}` : `check_${verdict}`;
+}
+
+export function awaitsReview(check: CheckMark | null): boolean {
+  return check?.verdict === "needs_review" && !check.review;
+}

@@ -1,0 +1,37 @@
+import { ids } from "@/server/contract/ids";
+import type { Draft } from "@/server/rules/entry";
+import type { Step } from "@/server/rules/step";
+
+/** The id of the runner, as a sender. */
+export const RUNNER_ID = "runner";
+
+/**
+ * The runner may read a commit off its branch before the agent's turn has been reported. Its own attempt then
+ * gives way to the report, which is checked in its place. An agent's own token must not shake off a check so.
+ */
+export async function yieldToFirstHand(step: Step): Promise<Draft[]> {
+  const { store, project } = step;
+  const arrived = step
+    .changed("attempts")
+    .filter(
+      ({ before, after: { report } }) => !before?.report && report && !report.mergedOnly && !report.byAgent,
+    )
+    .flatMap(({ after }) => after.commits);
+  const keys = arrived.map((commit) => ids.attempt(project, `git:${commit}`));
+  const read = [...(await store.get("attempts", keys)).values()].filter(
+    ({ report, retracted }) => report?.mergedOnly && !retracted,
+  );
+  const histories = await store.loadHistories(
+    read.map(({ id }) => id),
+    ["attempt", "verification", "judgement"],
+  );
+  return [...histories]
+    .filter(([, history]) =>
+      history.every(({ sender }) => sender.kind === "system" && sender.id === RUNNER_ID),
+    )
+    .map(([subject, history]) => ({
+      type: "evidence.retracted",
+      subject,
+      body: { entries: history.map(({ id }) => id), reason: "The same work has been reported first-hand" },
+    }));
+}
