@@ -14,10 +14,6 @@ export function dataDir(): string {
   return resolve(process.env.EWB_DATA_DIR || envPaths("evidence-workbench", { suffix: "" }).data);
 }
 
-export function cacheDir(): string {
-  return resolve(process.env.EWB_CACHE_DIR || envPaths("evidence-workbench", { suffix: "" }).cache);
-}
-
 export function readCredential(): Credential | undefined {
   if (!existsSync(credentialPath())) return undefined;
   try {

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { NewProject, NewToken, NewUser, ProjectChange, UserChange } from "@/server/contract/access";
 import type {
   CommitLookup,
+  CommitOwner,
   NewWebhook,
   RepositoryInput,
   RepositoryView,
@@ -156,7 +157,7 @@ export class Client extends Transport {
   }
 
   /** The attempts that made these commits, where one is known. */
-  lookUpCommits(body: CommitLookup): Promise<{ items: { commit: string; attempt: string }[] }> {
+  lookUpCommits(body: CommitLookup): Promise<{ items: CommitOwner[] }> {
     return this.request("POST", "/commits/lookup", { body });
   }
 

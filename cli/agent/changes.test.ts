@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { subjectIn } from "@/cli/goals/prove";
+import { parseRemote } from "@/server/integrations/git/origins";
 import { commitFacts } from "@/server/runner/repository";
 import { createRepository } from "@/test/repository";
 import { changeFields, changesSince, takeBaseline } from "./changes";
-import { hostedName } from "./checkout";
 
 test("what was there before is not a change, and an edit to it is", async () => {
   const { path, commit, write } = createRepository();
@@ -48,7 +48,7 @@ test.each([
   ["/srv/shop", undefined],
   ["file:///srv/shop", undefined],
 ])("the remote %s names %s", (remote, name) => {
-  expect(hostedName(remote)).toBe(name);
+  expect(parseRemote(remote).name).toBe(name);
 });
 
 test("a commit of 3,000 files is recorded with them all, by an agent and by a goal's run", async () => {

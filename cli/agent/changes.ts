@@ -4,6 +4,7 @@ import { type ChangedFiles, fitChangedFiles } from "@/server/contract/changed-fi
 import { LIST_LENGTH_MAX, TEXT_BYTES_MAX } from "@/server/contract/limits";
 import { plural } from "@/server/contract/wording";
 import { gitList, gitOrNull, readCommit } from "@/server/integrations/git/git";
+import { listPatchIds } from "@/server/integrations/git/patches";
 import { distinct } from "@/server/lib/collections";
 import { orNull } from "./state";
 
@@ -53,7 +54,7 @@ export async function leftUncommitted(root: string, before: Baseline): Promise<b
 export async function changeFields(
   root: string,
   changes: Changes,
-): Promise<{ title: string; commit?: string; commits: string[] } & ChangedFiles> {
+): Promise<{ title: string; commit?: string; commits: string[]; patches: string[] } & ChangedFiles> {
   const { commits, files } = changes;
   const earlier = commits.slice(0, -1);
   const unlisted = earlier.length - LIST_LENGTH_MAX;
@@ -61,15 +62,16 @@ export async function changeFields(
     title:
       unlisted > 0
         ? `${plural(commits.length, "commit")}, without the first ${unlisted}, which are too many to list`
-        : await chooseTitle(root, changes),
+        : await describeWork(root, changes),
     commit: commits.at(-1),
     commits: earlier.slice(-LIST_LENGTH_MAX),
+    patches: await listPatchIds(root, commits),
     ...fitChangedFiles(files),
   };
 }
 
 /** Never from the agent's command or prompt: a title is exported, and those are not. */
-async function chooseTitle(
+export async function describeWork(
   root: string,
   { commits: [commit], files: [file, ...more] }: Changes,
 ): Promise<string> {

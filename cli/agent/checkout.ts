@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { gitOrNull, resolveCommit } from "@/server/integrations/git/git";
+import { parseRemote } from "@/server/integrations/git/origins";
 
 /** A git work tree, with what `ewb init` noted in its repository's configuration. */
 export type Checkout = {
@@ -27,13 +28,8 @@ export async function findCheckout(folder: string): Promise<Checkout | null> {
     root,
     stateFolder: join(gitFolder, "ewb"),
     project: setting("ewb.project"),
-    resource: setting("ewb.resource") ?? hostedName(setting("remote.origin.url")) ?? name,
+    resource: setting("ewb.resource") ?? parseRemote(setting("remote.origin.url")).name ?? name,
   };
-}
-
-/** `owner/repo`, so that every clone, and GitHub itself, give the same resource. */
-export function hostedName(remote: string | null): string | undefined {
-  return /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/]+:(?!\/\/))\/?(.+?)(?:\.git)?\/?$/.exec(remote ?? "")?.[1];
 }
 
 /** Null on a detached head. */

@@ -7,9 +7,9 @@ import { isOnThisMachine } from "@/cli/settings";
 import type { Client } from "@/client";
 import type { GoalFile } from "@/server/contract/jobs";
 import { resolveCommit } from "@/server/integrations/git/git";
-import type { Checked } from "@/server/runner/verification";
 import { type Baseline, type Changes, leftUncommitted } from "./changes";
 import { defaultBranch } from "./checkout";
+import type { Verified } from "./verify";
 
 /** The agent's last commit. It is `whole` if the work tree is just that, so that a run there proves it. */
 export type Committed = { root: string; subject: Subject; whole: boolean };
@@ -32,29 +32,23 @@ export async function committedWork(
 export async function recordProofs(
   client: Client,
   project: string,
-  checked: Checked[],
+  goals: GoalFile[],
+  { runs, failing }: Pick<Verified, "runs" | "failing">,
   { root, subject, whole }: Committed,
 ): Promise<void> {
   if (!(await speaksForBranch(client.url, root, subject))) return;
   try {
     const own = [];
-    for (const each of checked)
-      if (await isAsRegistered(client, project, each.goal, subject.branch)) own.push(each);
-    const made = new Map(own.map(({ goal, run }) => [goal, run]));
-    if (whole) await proveGoals(client, project, [...made.keys()], subject, inFolder(root), made);
-
-    for (const { goal, run, alreadyFailing } of own) {
-      if (run.result !== "failed" || alreadyFailing) continue;
-      // Only the runner looks for the commit that broke a critical goal, among several.
-      const asked = (!whole || goal.severity === "critical") && (await askRunner(client, project, goal));
-      if (!whole) {
-        const next = asked
-          ? "The runner is asked for one."
-          : "Commit or remove the rest, then run `ewb prove`.";
-        warn(
-          `warning: the work tree is not just the last commit, so this is no proof that ${goal.key} fails on ${subject.branch}. ${next}`,
-        );
-      }
+    for (const goal of goals) if (await isAsRegistered(client, project, goal, subject.branch)) own.push(goal);
+    if (whole) await proveGoals(client, project, own, subject, inFolder(root), runs);
+    for (const goal of own.filter((each) => failing.includes(each))) {
+      if (whole) continue;
+      const next = (await askRunner(client, project, goal))
+        ? "The runner is asked for one."
+        : "Commit or remove the rest, then run `ewb prove`.";
+      warn(
+        `warning: the work tree is not just the last commit, so this is no proof that ${goal.key} fails on ${subject.branch}. ${next}`,
+      );
     }
   } catch (error) {
     warn(`warning: ${(error as Error).message} \`ewb prove\` records what these runs say of the goals.`);

@@ -30,7 +30,8 @@ export function showProgress(): { onProgress: (progress: Progress) => void; stop
     lastGoal = goal.key;
     if (progress.state === "running") clock.start(1, 0, { label });
     else {
-      const took = progress.state === "ran" ? `${(progress.durationMs / 1000).toFixed(1)} s` : "cached";
+      const took =
+        progress.state === "ran" ? `${(progress.execution.durationMs / 1000).toFixed(1)} s` : "cached";
       warn(`${label}${describeRun(progress.run)} (${took})`);
     }
   };

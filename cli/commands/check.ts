@@ -1,29 +1,44 @@
-import { basename, dirname, join } from "node:path";
+import type { Range } from "@/server/check/check";
 import { Command, Option } from "commander";
-import type { Checkout } from "@/cli/agent/checkout";
+import * as z from "zod";
+import { COHORT_OPTIONS } from "@/cli/agent/cohort";
+import { cohortOptions } from "@/cli/agent/options";
 import { toMarkdown } from "@/cli/check/markdown";
-import { showProgress } from "@/cli/check/progress";
 import { findRange, type RangeOptions } from "@/cli/check/range";
+import type { RecordOptions } from "@/cli/check/record";
+import { withScratch } from "@/cli/check/scratch";
 import { toTerminal } from "@/cli/check/terminal";
-import { badUsage, Failure } from "@/cli/failure";
-import { interruptible } from "@/cli/interrupt";
-import { checkedBy, examples, type JsonOption, jsonOption, requireCheckout } from "@/cli/options";
+import { badUsage } from "@/cli/failure";
+import {
+  checkedBy,
+  examples,
+  type JsonOption,
+  jsonOption,
+  projectOption,
+  requireCheckout,
+} from "@/cli/options";
 import { printJson, warn } from "@/cli/output";
-import { cacheDir } from "@/cli/settings";
 import { checkChange } from "@/server/check/check";
 import { type GoalChoice, INFERRED_KEY } from "@/server/check/goals";
-import type { CheckResult } from "@/server/check/result";
 import { differsInNoLine, snapshotWorkTree } from "@/server/check/trees";
 import { meets } from "@/server/check/verdict";
-import { sha256 } from "@/server/contract/ids";
+import { Name, Ordinal } from "@/server/contract/fields";
 import { GoalFile } from "@/server/contract/jobs";
 import { parseInput } from "@/server/contract/parse";
 import type { CheckVerdict } from "@/server/contract/verdicts";
 import { shortCommit } from "@/server/contract/wording";
-import { Scratch } from "@/server/runner/scratch/clone";
+import type { Scratch } from "@/server/runner/scratch/clone";
 
 type Options = RangeOptions &
-  JsonOption & { require: CheckVerdict; markdown?: boolean; cache: boolean; junit?: string };
+  RecordOptions &
+  JsonOption & {
+    require: CheckVerdict;
+    markdown?: boolean;
+    cache: boolean;
+    junit?: string;
+    record?: boolean;
+    history?: number;
+  };
 
 export const command = new Command("check")
   .description("Say whether a change holds, by running the old and the new tests on the old and the new code")
@@ -41,6 +56,23 @@ export const command = new Command("check")
     "the JUnit reports that the command after -- writes",
     checkedBy(GoalFile.shape.junit),
   )
+  .addOption(
+    new Option(
+      "--history <count>",
+      "check each of the branch's latest changes, and count the verdicts by agent",
+    )
+      .argParser(checkedBy(z.string().transform(Number).pipe(Ordinal)))
+      .conflicts([
+        "base",
+        "markdown",
+        "require",
+        "workItem",
+        ...COHORT_OPTIONS.filter((name) => name !== "resource"),
+      ]),
+  )
+  .option("--record", "send the check to the workbench, as the verification of the agent's attempt")
+  .addOption(projectOption("with --record: the project"))
+  .option("--work-item <name>", "with --record: joins several tries into one outcome", checkedBy(Name))
   .option("--no-cache", "make every run again, and install again")
   .addOption(jsonOption().conflicts("markdown"))
   .option("--markdown", "print the result as Markdown")
@@ -50,30 +82,43 @@ export const command = new Command("check")
       "ewb check",
       "ewb check --base v1.2.0 --require proven",
       "ewb check --junit report.xml -- make check",
+      "ewb check --record --agent claude-code",
+      "ewb check --history 50",
     ),
   )
   .action(check);
 
+for (const option of cohortOptions("from the commits' trailers")) command.addOption(option);
+
 async function check(words: string[], options: Options): Promise<void> {
   const choice = chooseGoals(words, options);
+  const idle = !options.record && [...COHORT_OPTIONS, "project", "workItem"].find((name) => name in options);
+  if (idle)
+    throw badUsage(`--${idle.replace("I", "-i")} says how to record the check, so it goes with --record.`);
   const checkout = await requireCheckout(".");
-  const result = await interruptible((signal) =>
-    runCheck(checkout, choice, options, signal).catch((error) => {
-      if (signal.aborted)
-        throw new Failure("Interrupted, so there is no verdict. Your files are as they were.");
-      if (error.code !== "ENOSPC" && !/No space left on device|unable to write/.test(error.message))
-        throw error;
-      throw new Failure(
-        `The disk is full, so there is no verdict. Make room, then check again. ${cacheDir()} can be deleted.`,
-      );
-    }),
-  );
+  // Loaded only when they are asked for, since a plain check should start at once.
+  if (options.history)
+    return (await import("@/cli/check/history")).checkHistory(checkout, choice, {
+      ...options,
+      history: options.history,
+    });
+  const { result, url } = await withScratch(checkout, async (scratch, onProgress) => {
+    const range = await chooseRange(scratch, options);
+    const record =
+      options.record && (await (await import("@/cli/check/record")).prepareRecord(checkout, range, options));
+    warn(
+      `Checking ${range.isDirty ? "the work tree" : shortCommit(range.head)} against ${shortCommit(range.base)}`,
+    );
+    const examined = await checkChange(scratch, range, { ...choice, useCache: options.cache, onProgress });
+    return { result: examined.result, url: record ? await record(examined) : undefined };
+  }).finally(() => warn(""));
   const hasColours = process.stdout.isTTY ? process.stdout.hasColors() : Number(process.env.FORCE_COLOR) > 0;
-  if (options.json) printJson(result);
+  if (options.json) printJson({ ...result, url });
   else
     process.stdout.write(
       options.markdown ? toMarkdown(result) : `${toTerminal(result, hasColours).join("\n")}\n`,
     );
+  if (url) warn(`Recorded: ${url}`);
   if (!meets(result.verdict, options.require)) process.exitCode = 1;
 }
 
@@ -85,47 +130,20 @@ function chooseGoals(words: string[], { junit }: Options): GoalChoice {
     throw badUsage("--junit needs the command that writes the report, after --.");
   if (given.length === 0) return { keys: words };
   if (given.length < words.length) throw badUsage("Name goals, or give a command after --, and not both.");
-  return { keys: [], given: parseInput(GoalFile, { key: INFERRED_KEY, command: given, junit }) };
+  return { keys: [], given: [parseInput(GoalFile, { key: INFERRED_KEY, command: given, junit })] };
 }
 
-async function runCheck(
-  { root, stateFolder }: Checkout,
-  choice: GoalChoice,
-  options: Options,
-  signal: AbortSignal,
-): Promise<CheckResult> {
-  // The work trees of one repository share its git folder, and so its clone.
-  const gitFolder = dirname(stateFolder);
-  const name = basename(basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder);
-  const folder = join(cacheDir(), "checks", sha256(gitFolder).slice(0, 12));
-  const onWait = (): void =>
-    warn("Another check of this repository is running. This one starts when it ends.");
-  const { onProgress, stop } = showProgress();
-  try {
-    return await Scratch.use(
-      { root, name, folder, run: sha256(folder).slice(0, 12), signal, onWait },
-      async (scratch) => {
-        // Both at once, for speed. What is wrong with the range is told first, since it explains the other.
-        const [finding, snapshot] = [
-          findRange(root, options),
-          options.head ? null : snapshotWorkTree(scratch),
-        ];
-        await Promise.allSettled([finding, snapshot]);
-        const { head, headTree, baseFor } = await finding;
-        const tree = (await snapshot) ?? headTree;
-        const isDirty = tree !== headTree;
-        // The shell makes the empty file of `> result.json` before this command starts.
-        const base = await baseFor(async () => !isDirty || differsInNoLine(scratch, headTree, tree));
-        warn(`Checking ${isDirty ? "the work tree" : shortCommit(head)} against ${shortCommit(base)}`);
-        return checkChange(
-          scratch,
-          { base, head, tree, isDirty },
-          { ...choice, useCache: options.cache, onProgress },
-        );
-      },
-    );
-  } finally {
-    stop();
-    warn("");
-  }
+async function chooseRange(scratch: Scratch, options: RangeOptions): Promise<Range> {
+  // Both at once, for speed. What is wrong with the range is told first, since it explains the other.
+  const [finding, snapshot] = [
+    findRange(scratch.options.root, options),
+    options.head ? null : snapshotWorkTree(scratch),
+  ];
+  await Promise.allSettled([finding, snapshot]);
+  const { head, headTree, baseFor } = await finding;
+  const tree = (await snapshot) ?? headTree;
+  const isDirty = tree !== headTree;
+  // The shell makes the empty file of `> result.json` before this command starts.
+  const base = await baseFor(async () => !isDirty || differsInNoLine(scratch, headTree, tree));
+  return { base, head, tree, isDirty };
 }

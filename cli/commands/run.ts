@@ -4,7 +4,7 @@ import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import * as z from "zod";
 import { changeFields, changesSince, takeBaseline } from "@/cli/agent/changes";
-import { type Checkout, findCheckout, hasUncommittedChanges } from "@/cli/agent/checkout";
+import { type Checkout, findCheckout } from "@/cli/agent/checkout";
 import {
   type AttemptInput,
   askAdmission,
@@ -16,13 +16,13 @@ import {
   likelyCohort,
   noteModel,
 } from "@/cli/agent/cohort";
-import { failingAtHead, noteFailures } from "@/cli/agent/failures";
 import { cohortOptions } from "@/cli/agent/options";
 import { committedWork, recordProofs } from "@/cli/agent/proofs";
 import { flushSpool, spool } from "@/cli/agent/spool";
+import { prepareCheck, prepareRuns } from "@/cli/agent/verify";
 import { runAgent } from "@/cli/agent/wrap";
 import { Failure } from "@/cli/failure";
-import { goalsToCheck, runGoals } from "@/cli/goals/check";
+import { goalsToCheck } from "@/cli/goals/check";
 import { interruptible } from "@/cli/interrupt";
 import {
   checkedBy,
@@ -40,8 +40,12 @@ import type { Client } from "@/client";
 import { Level, Name, Ordinal } from "@/server/contract/fields";
 import { ids } from "@/server/contract/ids";
 import type { EvidenceInput } from "@/server/contract/records/record";
+import { words } from "@/server/contract/wording";
 import { Notes } from "@/server/integrations/formats/reading";
-import { goalsVerification, toCriterion } from "@/server/runner/verification";
+import { resolveCommit } from "@/server/integrations/git/git";
+import { noteAtWork } from "@/server/runner/at-work";
+import { goalsOnDisk } from "@/server/runner/repository";
+import { goalsFor } from "@/server/runner/verification";
 
 type Options = ProjectOption &
   JsonOption &
@@ -84,14 +88,15 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
 
   // What waits may be the very evidence that admission turns on.
   if (checkout) await flushSpool(checkout, () => client);
-  const failingHere = checkout ? await failingAtHead(checkout) : [];
-  const goals = await goalsToCheck(client, project, root, asked.capability, failingHere);
-  if (goals.length > 0 && (await hasUncommittedChanges(root)))
-    warn(
-      "warning: there are uncommitted changes already. If they fail a goal, that counts against the agent.",
-    );
+  // Read before the agent starts, so that it cannot rewrite what it is judged by.
+  const files = await goalsOnDisk(root);
+  const goals = await goalsToCheck(client, project, goalsFor(asked.capability, files));
   await requireAdmission(client, project, likelyCohort(asked, checkout), options);
-
+  const base = checkout && (await resolveCommit(root, "HEAD"));
+  const verify = base
+    ? await prepareCheck(checkout, base, goals, files.length > 0)
+    : prepareRuns(root, goals);
+  if (checkout) noteAtWork(checkout.stateFolder);
   const baseline = checkout && (await takeBaseline(root));
   const { model, toolVersion, ...ended } = await interruptible((signal) =>
     runAgent(agentCommand, signal, Boolean(options.json)),
@@ -116,33 +121,27 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
   const ran = ended.stopReason !== "provider_transport_failure" && ended.result !== "cancelled";
   if (ran) noteModel(attempt.cohort, checkout);
   const committed = baseline && (await committedWork(root, baseline, changes));
-  const checked = ran ? await runGoals(goals, root) : [];
-  if (checked.length > 0) {
-    const about = {
-      project,
-      id: attempt.id,
-      attempt: attempt.id,
-      round: 1,
-      occurredAt: new Date().toISOString(),
-    };
-    await record(client, checkout, goalsVerification(about, checked, { changedFiles: changes.files }));
-    if (checkout && committed) {
-      noteFailures(checkout, committed, checked);
-      await recordProofs(client, project, checked, committed);
-    } else if (checkout && changes.files.length === 0)
-      warn(
-        "warning: the agent changed nothing in this work tree, so the goals say nothing of work done elsewhere.",
+  const verified = ran ? await verify({ project, attempt: attempt.id }, changes) : null;
+  if (verified) {
+    await record(client, checkout, verified.record);
+    if (committed)
+      await recordProofs(
+        client,
+        project,
+        goals.map(({ goal }) => goal),
+        verified,
+        committed,
       );
   } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
 
-  const criteria = checked.map((each) => toCriterion(each, { changedFiles: changes.files }));
+  const { criteria = [], verdict = null, lines = [] } = verified ?? {};
   const url = `${client.url}/verification/${ids.attempt(project, attempt.id)}`;
   const { id, result, stopReason = null, cohort } = attempt;
-  if (options.json) printJson({ attempt: id, result, stopReason, cohort, criteria, url });
+  if (options.json) printJson({ attempt: id, result, stopReason, cohort, criteria, verdict, url });
   else
     warn(
-      ...criteria.map(({ state, text }) => `${state}: ${text}`),
-      `Attempt ${result}${stopReason ? ` (${stopReason})` : ""}: ${url}`,
+      ...lines,
+      `Attempt ${result}${stopReason ? ` (${stopReason})` : ""}${verdict ? `, ${words(verdict)}` : ""}: ${url}`,
     );
   if (result === "completed" && criteria.every(({ state }) => state !== "failed")) return;
   process.exitCode = 1;

@@ -6,12 +6,11 @@ import { warn } from "@/cli/output";
 import type { Client } from "@/client";
 import type { GoalFile } from "@/server/contract/jobs";
 import { type GoalRun, runGoal } from "@/server/runner/prove";
-import { goalsOnDisk } from "@/server/runner/repository";
-import { type Checked, goalsFor } from "@/server/runner/verification";
+import type { Checked } from "@/server/runner/verification";
 
 const LINES_SHOWN = 20;
 
-type Unchecked = Omit<Checked, "run"> & { hasRunBefore: boolean };
+export type Unchecked = Omit<Checked, "run"> & { hasRunBefore: boolean };
 
 /** Runs a goal in some place. */
 export type Execute = (goal: GoalFile, signal: AbortSignal, hasRunBefore: boolean) => Promise<GoalRun>;
@@ -20,21 +19,15 @@ export function inFolder(cwd: string): Execute {
   return (goal, signal, hasRunBefore) => runGoal(goal, { cwd, run: randomUUID(), signal }, hasRunBefore);
 }
 
-/** Read before the agent starts, so that it cannot rewrite what it is judged by. */
-export async function goalsToCheck(
-  client: Client,
-  project: string,
-  root: string,
-  capability: string,
-  failingHere: string[],
-): Promise<Unchecked[]> {
+/** Those that are not disabled. */
+export async function goalsToCheck(client: Client, project: string, files: GoalFile[]): Promise<Unchecked[]> {
   const goals = [];
-  for (const goal of goalsFor(capability, await goalsOnDisk(root))) {
+  for (const goal of files) {
     const known = await knownGoal(client, project, goal.key);
     if (known && known.status !== "enabled") continue;
     goals.push({
       goal,
-      alreadyFailing: Boolean(known?.firstFailing) || failingHere.includes(goal.key),
+      alreadyFailing: Boolean(known?.firstFailing),
       // Only an earlier run can show that the tests did not start before the agent came, either.
       hasRunBefore: !known?.current || (await hasEverRun(client, project, goal.key)),
     });

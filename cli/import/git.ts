@@ -5,17 +5,17 @@ import { badUsage } from "@/cli/failure";
 import { requireCheckout, requireProject } from "@/cli/options";
 import type { Client } from "@/client";
 import { REQUEST_RECORDS_MAX } from "@/server/contract/limits";
-import type { AttemptName } from "@/server/contract/records/attempt";
 import { plural } from "@/server/contract/wording";
 import { readJson } from "@/server/integrations/formats/json";
+import type { LookUp } from "@/server/integrations/git/branch";
+import { readBranch } from "@/server/integrations/git/branch";
 import { gitOrNull } from "@/server/integrations/git/git";
-import { readHistory } from "@/server/integrations/git/history";
-import { markedAgent, OwnAgents } from "@/server/integrations/git/markers";
-import { firstParentLine } from "@/server/runner/repository";
+import type { Owner } from "@/server/integrations/git/history";
+import { findAgent } from "@/server/integrations/git/history";
+import { listChanges, listCommits } from "@/server/integrations/git/log";
+import { AGENTS_FILE, markedAgent, OwnAgents } from "@/server/integrations/git/markers";
 import { loadFile } from "./files";
 import type { Imported, ImportFormat } from "./format";
-
-const AGENTS_FILE = ".evidence/agents.json";
 
 /** Only on request: a repository's folder may be named for the reports in it. */
 export const git: ImportFormat = {
@@ -30,28 +30,25 @@ export const git: ImportFormat = {
     const tip = await findBranchTip(root, branch);
     if (!tip && options.branch) throw badUsage(`${root} has no branch ${branch}.`);
 
-    const commits = tip ? await firstParentLine(root, tip) : [];
+    const changes = tip ? await listChanges(root, tip) : [];
     const agents = await ownAgents(root);
-    const owners = await lookUpOwners(
-      client,
-      project,
-      commits.map(({ hash }) => hash),
-    );
-    const { records, notes } = readHistory(commits, {
+    const lookUp: LookUp = (keys) => lookUpOwners(client, project, keys);
+    const { records, notes } = await readBranch(root, changes, lookUp, {
       project,
       resource,
       agents,
-      owners,
       now: Date.now() * 1000,
     });
     if ((await gitOrNull(root, "rev-parse", "--is-shallow-repository")) === "true") {
       notes.push("The clone is shallow, so older commits were not read. `git fetch --unshallow` gets them.");
     }
+    const commits = changes.flatMap(listCommits);
     const marked = commits.filter((commit) => markedAgent(commit, agents)).length;
+    const made = changes.filter((change) => findAgent(change, agents)).length;
     const reverts = records.filter(
       (record) => record.type === "judgement" && record.verdict === "rolled_back",
     ).length;
-    const summary = `Read ${plural(commits.length, "commit")} on ${branch}: ${marked} by agents, with ${plural(reverts, "rollback")}.`;
+    const summary = `Read ${plural(commits.length, "commit")} on ${branch}: ${marked} by agents${made === marked ? "" : `, in ${plural(made, "change")}`}, with ${plural(reverts, "rollback")}.`;
     return { records, notes, source: `git:${resource}`, summary: async () => [summary] };
   },
 };
@@ -66,8 +63,8 @@ export async function lookUpOwners(
   client: Client | undefined,
   project: string,
   all: string[],
-): Promise<Map<string, AttemptName>> {
-  const found = new Map<string, AttemptName>();
+): Promise<Map<string, Owner>> {
+  const found = new Map<string, Owner>();
   for (let start = 0; client && start < all.length; start += REQUEST_RECORDS_MAX) {
     const { items } = await client.lookUpCommits({
       project,

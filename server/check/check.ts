@@ -11,11 +11,14 @@ import { Diff } from "./edits";
 import { chooseGoals, type GoalChoice } from "./goals";
 import type { CheckResult, GoalResult, Reason } from "./result";
 import type { Bench } from "./sides";
+import { findTestSide } from "./test-side";
 import { compareTrees, readBlob } from "./trees";
 import { chooseVerdict, summarize } from "./verdict";
 
-/** `head` is the commit that `tree` is, or that it was made on top of. */
-export type Range = { base: string; head: string; tree: string; isDirty: boolean };
+/** `base` and `head` are the commits that the two trees are, or that they were made on top of. */
+export type Range = { base: string; baseTree?: string; head: string; tree: string; isDirty: boolean };
+
+export type Examined = { result: CheckResult; diff: Diff; isTestSide: (path: string) => boolean };
 
 export type CheckOptions = GoalChoice & Pick<Bench, "useCache" | "onProgress">;
 
@@ -30,30 +33,27 @@ const NOTHING_BROKE: Reason = {
 };
 
 /** Runs the goals on both ends of a change, and on each end's code with the other's tests. */
-export async function checkChange(
-  scratch: Scratch,
-  range: Range,
-  options: CheckOptions,
-): Promise<CheckResult> {
+export async function checkChange(scratch: Scratch, range: Range, options: CheckOptions): Promise<Examined> {
   const ends = await loadEnds(scratch, range);
   const [base, head] = [ends.base, ends.head].map(({ files }) =>
     toProject(scratch.options.root, files.keys(), (path) => readBlob(scratch, files, path)),
   ) as [Project, Project];
   const chosen = await chooseGoals(base, head, options);
+  const diff = new Diff(scratch, [ends.base.id, ends.head.id]);
+  const testSides = (chosen.goals.length > 0 ? chosen.goals.map((goal) => goal.base) : [{}]).map(
+    findTestSide,
+  );
+  const examined = { diff, isTestSide: (path: string) => testSides.some(({ includes }) => includes(path)) };
   if (ends.paths.length === 0) {
     const goals = chosen.goals.map(
       ({ base: { key } }): GoalResult => ({ key, verdict: "empty", executed: 0, cases: [], lostLines: [] }),
     );
-    return conclude(
-      range,
-      [{ code: "no_change", text: `No file differs from ${shortCommit(range.base)}.` }],
-      goals,
-    );
+    const text = range.baseTree ? "No file was changed." : `No file differs from ${shortCommit(range.base)}.`;
+    return { ...examined, result: conclude(range, [{ code: "no_change", text }], goals) };
   }
 
   if (!options.useCache) Object.assign(scratch.state, { setups: {}, copied: {} });
   const bench = { ...options, scratch, cache: new RunCache(join(scratch.options.folder, "runs")) };
-  const diff = new Diff(scratch, [ends.base.id, ends.head.id]);
   const checks: (Checked & { key: string })[] = [];
   for (const goal of chosen.goals) {
     const checked = await checkGoal(bench, goal, ends);
@@ -76,11 +76,11 @@ export async function checkChange(
     ];
     goals.push({ key, verdict: chooseVerdict(own), executed: sides.executed, cases, lostLines });
   }
-  return conclude(range, [...reasons, ...chosen.reasons], goals);
+  return { ...examined, result: conclude(range, [...reasons, ...chosen.reasons], goals) };
 }
 
 async function loadEnds(scratch: Scratch, range: Range): Promise<Ends> {
-  const baseTree = await git(scratch.options.root, "rev-parse", `${range.base}^{tree}`);
+  const baseTree = range.baseTree ?? (await git(scratch.options.root, "rev-parse", `${range.base}^{tree}`));
   const paths = await compareTrees(scratch, baseTree, range.tree);
   return {
     base: { id: baseTree, commit: range.base, files: await scratch.listTree(baseTree) },
@@ -101,4 +101,14 @@ function conclude({ base, head, tree, isDirty }: Range, found: Reason[], goals: 
     reasons,
     goals,
   };
+}
+
+/** The range from one commit to another. */
+export async function rangeBetween(root: string, base: string, head: string): Promise<Range> {
+  return { base, head, tree: await git(root, "rev-parse", `${head}^{tree}`), isDirty: false };
+}
+
+/** For a change that cannot be put to any test. */
+export function withoutRuns(range: Range, text: string): CheckResult {
+  return conclude(range, [{ code: "tests_not_run", text }], []);
 }

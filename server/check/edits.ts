@@ -2,7 +2,8 @@
 
 import { basename } from "node:path";
 import { splitList } from "@/server/integrations/git/git";
-import { groupBy } from "@/server/lib/collections";
+import { identifyPatches, PATCH_DIFF } from "@/server/integrations/git/patches";
+import { distinct, groupBy } from "@/server/lib/collections";
 import { mask } from "@/server/lib/mask";
 import type { Scratch } from "@/server/runner/scratch/clone";
 import type { Edit, GoalResult } from "./result";
@@ -11,7 +12,7 @@ import type { RunCase } from "./run";
 export type Failure = Pick<RunCase, "name" | "message" | "trace">;
 
 type Line = { text: string; old: number; new: number; hunk: number };
-type FileChange = GoalResult["lostLines"][number] & { renamedFrom?: string };
+export type FileChange = GoalResult["lostLines"][number] & { renamedFrom?: string };
 
 const LINES_SHOWN = 16;
 const LINE_LENGTH_MAX = 300;
@@ -30,6 +31,18 @@ export class Diff {
   listChanges(): Promise<FileChange[]> {
     this.changes ??= this.scratch.git([...PLAIN_DIFF, "--numstat", "-z", ...this.trees]).then(parseNumstat);
     return this.changes;
+  }
+
+  /** One file's part of the diff, as git prints it. */
+  async readPatch({ file, renamedFrom }: FileChange): Promise<string> {
+    return (
+      await this.scratch.git([...PLAIN_DIFF, "-p", ...this.trees, "--", ...distinct([file, renamedFrom])])
+    ).toString();
+  }
+
+  async findPatchId(): Promise<string | undefined> {
+    const patch = await this.scratch.git([...PATCH_DIFF, ...this.trees]);
+    return (await identifyPatches(this.scratch.options.root, patch))[0]?.[0];
   }
 
   /** The file may be given by its old name. Null if no line of it changed. */

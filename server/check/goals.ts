@@ -17,16 +17,28 @@ export type CheckedGoal = { base: GoalFile; head: GoalFile; scripts: string[] };
 export type GoalChoice = {
   /** Only the goals with these keys, if any are given. */
   keys: string[];
-  /** Takes the place of the repository's goals. */
-  given?: GoalFile;
+  /** These take the place of the repository's goals. */
+  given?: GoalFile[];
+  /** For a base that has no goals, in place of the change's own. */
+  fallback?: GoalFile[];
+  /** Leaves out the goals that do not judge this work. */
+  applies?: (goal: GoalFile) => boolean;
 };
 
 type Found = { goals: CheckedGoal[]; reasons: Reason[] };
 
 export const INFERRED_KEY = "tests";
 
-export async function chooseGoals(base: Project, head: Project, { keys, given }: GoalChoice): Promise<Found> {
-  const { goals, reasons } = given ? { goals: [written(given)], reasons: [] } : await findGoals(base, head);
+const NONE_APPLIES: Reason = { code: "no_goal", text: "No goal applies to this work." };
+
+export async function chooseGoals(
+  base: Project,
+  head: Project,
+  { keys, given, fallback = [], applies = () => true }: GoalChoice,
+): Promise<Found> {
+  const found = given ? { goals: given.map(written), reasons: [] } : await findGoals(base, head, fallback);
+  const goals = found.goals.filter((goal) => applies(goal.base));
+  const reasons = goals.length === 0 && found.goals.length > 0 ? [NONE_APPLIES] : found.reasons;
   const known = goals.map((goal) => goal.base.key);
   const unknown = keys.find((key) => !known.includes(key));
   if (unknown && goals.length > 0)
@@ -37,9 +49,10 @@ export async function chooseGoals(base: Project, head: Project, { keys, given }:
   return { goals: goals.filter((goal) => keys.length === 0 || keys.includes(goal.base.key)), reasons };
 }
 
-async function findGoals(base: Project, head: Project): Promise<Found> {
+async function findGoals(base: Project, head: Project, fallback: GoalFile[]): Promise<Found> {
   const atBase = await readGoals(base);
   if (atBase.length > 0) return { goals: atBase.map(written), reasons: [] };
+  if (fallback.length > 0) return { goals: fallback.map(written), reasons: [] };
   const atHead = await readGoals(head);
   if (atHead.length > 0) {
     const text = "Base has no goals, so the change is judged by its own.";

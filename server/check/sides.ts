@@ -14,7 +14,7 @@ import { caseSharer, type Run, type Side, toRun } from "./run";
 
 export type Progress = { goal: GoalFile; side: Side; isRepeat: boolean } & (
   | { state: "running" }
-  | { state: "ran"; run: Run; durationMs: number }
+  | { state: "ran"; run: Run; execution: Execution }
   | { state: "cached"; run: Run }
 );
 
@@ -88,7 +88,7 @@ export class Sides {
     this.executed++;
     this.lists.set(key, { runs: [...earlier, run], cachedAt: null });
     await cache.write(key, [...earlier, run]);
-    onProgress({ ...about, state: "ran", run, durationMs: execution.durationMs });
+    onProgress({ ...about, state: "ran", run, execution });
   }
 
   async forget(): Promise<void> {

@@ -42,7 +42,7 @@ export type TestSide = {
   holdsTests: (path: string) => boolean;
 };
 
-export function findTestSide({ tests }: GoalFile): TestSide {
+export function findTestSide({ tests }: Pick<GoalFile, "tests">): TestSide {
   const includes = tests
     ? matchGlobs(tests)
     : (path: string) => isConventional(path) && (!isManifest(path) || isSample(path));

@@ -3,6 +3,7 @@ import { DAY, parseDuration } from "@/server/lib/time";
 import { Commit, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
 import { REQUEST_RECORDS_MAX } from "./limits";
 import { GoalRecord } from "./records/proof";
+import { CHECK_VERDICTS } from "./verdicts";
 
 const Arguments = z
   .array(Text, { error: 'must be a list of arguments, such as ["npm", "test"]; no shell reads it' })
@@ -69,9 +70,22 @@ export type NewWebhook = z.output<typeof NewWebhook>;
 
 export const CommitLookup = z.strictObject({
   project: ProjectKey,
-  commits: z.array(Commit).max(REQUEST_RECORDS_MAX),
+  commits: z
+    .array(Commit)
+    .max(REQUEST_RECORDS_MAX)
+    .describe("Each a hash, or `patch:` and the id of a patch"),
 });
 export type CommitLookup = z.output<typeof CommitLookup>;
+
+export const CommitOwner = z.object({
+  commit: z.string(),
+  attempt: z.string(),
+  agent: z.string().nullable(),
+  ownClaim: z.boolean().describe("Only the agent's own token says so"),
+  round: z.int().describe("Of its last check. 0 if it has had none"),
+  verdict: z.enum(CHECK_VERDICTS).nullable(),
+});
+export type CommitOwner = z.output<typeof CommitOwner>;
 
 export const DELIVERY_STATES = ["delivered", "failed", "uncertain"] as const;
 export type DeliveryState = (typeof DELIVERY_STATES)[number];

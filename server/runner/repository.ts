@@ -5,7 +5,6 @@ import { type ChangedFiles, fitChangedFiles } from "@/server/contract/changed-fi
 import type { GoalFile } from "@/server/contract/jobs";
 import { GOALS_FOLDER, isGoalFile, readGoalFiles } from "@/server/integrations/formats/goal-files";
 import { git, gitList, readCommit, resolveHash, runGit } from "@/server/integrations/git/git";
-import type { LoggedCommit } from "@/server/integrations/git/history";
 import { formatTime, SECOND } from "@/server/lib/time";
 
 export type CommitFacts = {
@@ -24,16 +23,6 @@ export async function commitFacts(folder: string, commit: string): Promise<Commi
     commitTime: formatTime(time),
     ...fitChangedFiles(changedFiles),
   };
-}
-
-/** Oldest first. */
-export async function firstParentLine(folder: string, tip: string): Promise<LoggedCommit[]> {
-  const options = ["--first-parent", "--reverse", "--no-show-signature", "--encoding=UTF-8", "-z"];
-  const entries = await gitList(folder, "log", ...options, "--format=%H%n%ct%n%an <%ae>%n%B", tip, "--");
-  return entries.map((entry) => {
-    const [hash = "", seconds, author = "", ...lines] = entry.split(/\r?\n/);
-    return { hash, time: Number(seconds) * SECOND, author, message: lines.join("\n") };
-  });
 }
 
 export async function goalsAt(folder: string, commit: string): Promise<GoalFile[]> {

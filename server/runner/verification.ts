@@ -4,11 +4,9 @@ import { findProtectedChange } from "@/server/contract/protect";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { CriterionState } from "@/server/contract/records/attempt";
 import type { EvidenceInput } from "@/server/contract/records/record";
+import { CHECK_VERIFIER } from "@/server/contract/verdicts";
 import { Notes } from "@/server/integrations/formats/reading";
 import type { GoalRun } from "./prove";
-
-/** The verifier of what `ewb run` wraps. A re-verification is its next round. */
-export const GOALS_VERIFIER = "ewb-goals";
 
 export type Checked = {
   goal: GoalFile;
@@ -43,7 +41,7 @@ export function goalsVerification(
   return {
     type: "verification",
     ...about,
-    verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
+    verifier: { id: CHECK_VERIFIER, kind: "deterministic" },
     criteria: checked.map((each) => toCriterion(each, change)),
     payload:
       new Notes().payload(

@@ -10,7 +10,7 @@ export class GitError extends Error {}
 /** Inside a git hook these name that hook's repository, whatever folder a command runs in. */
 export const GIT_LOCATION = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
 
-export type GitOptions = { env?: Record<string, string>; config?: string[]; input?: string };
+export type GitOptions = { env?: Record<string, string>; config?: string[]; input?: string | Buffer };
 
 export async function runGit(folder: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const inherited = Object.entries(process.env).filter(([name]) => !GIT_LOCATION.test(name));

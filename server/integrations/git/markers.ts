@@ -10,6 +10,8 @@ const Pattern = Name.transform((source, context) => {
   }
 });
 
+export const AGENTS_FILE = ".evidence/agents.json";
+
 /** A project's own agents, each with the patterns that find it in an author or a message. */
 export const OwnAgents = z.record(Name, listOf(Pattern));
 export type OwnAgents = z.output<typeof OwnAgents>;
@@ -142,4 +144,12 @@ function claudeModel(person: string): string | null {
   const [, name = ""] = /^claude (.{1,100})<noreply@anthropic\.com>/i.exec(person) ?? [];
   const model = name.replace(/\(\w+ context\)/i, "").trim();
   return model && model.toLowerCase() !== "code" ? model : null;
+}
+
+/** The names of its author and its co-authors, without agents and bots. */
+export function listPeople({ author, message }: Authored): string[] {
+  return [author, ...readTrailers(message, CO_AUTHOR)]
+    .filter((person) => !/\[bot\]/i.test(person) && !markedAgent({ author: person, message: "" }))
+    .map((person) => person.replace(/\s*<.*/, ""))
+    .filter(Boolean);
 }

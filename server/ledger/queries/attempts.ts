@@ -2,9 +2,12 @@ import { type SQL, sql } from "drizzle-orm";
 import { proofs } from "@/db/schema/proofs";
 import { type Attempt, attempts } from "@/db/schema/verification";
 import { ids } from "@/server/contract/ids";
+import type { CommitOwner } from "@/server/contract/jobs";
 import { among, textArray } from "@/server/ledger/sql";
 import { rowsAt, stateRows, type View, validAt } from "@/server/ledger/state";
-import { findMakers, type Maker } from "@/server/rules/attempts/makers";
+import { distinct } from "@/server/lib/collections";
+import { commitKey } from "@/server/lib/commits";
+import { chooseOwners, findMakers, type Maker } from "@/server/rules/attempts/makers";
 
 export function findAttemptsNaming(view: View, project: string, commitKeys: string[]): Promise<Attempt[]> {
   if (commitKeys.length === 0) return Promise.resolve([]);
@@ -44,4 +47,8 @@ export async function findAttemptsByKey(
       number + 1,
     )),
   ];
+}
+
+export async function findOwners(view: View, project: string, commits: string[]): Promise<CommitOwner[]> {
+  return chooseOwners(commits, await findAttemptsNaming(view, project, distinct(commits.map(commitKey))));
 }

@@ -1,10 +1,10 @@
 // What a recorded check, and a person's word on it, add to the round that carries it.
 
-import type { CheckMark } from "@/db/schema/verification";
+import type { Attempt, CheckMark } from "@/db/schema/verification";
 import { holds } from "@/server/contract/access";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { CheckVerdict } from "@/server/contract/verdicts";
-import { listCheckCriteria, VERDICT_STATES } from "@/server/contract/verdicts";
+import { CHECK_VERIFIER, listCheckCriteria, VERDICT_STATES } from "@/server/contract/verdicts";
 import { sortBy } from "@/server/lib/collections";
 import type { Entry } from "@/server/rules/entry";
 import { ofType } from "@/server/rules/entry";
@@ -70,4 +70,9 @@ export function explainCheck({ verdict, review }: CheckMark): ReasonCode {
 
 export function awaitsReview(check: CheckMark | null): boolean {
   return check?.verdict === "needs_review" && !check.review;
+}
+
+/** 0 if it has had none. */
+export function lastCheckRound({ verifiers }: Attempt): number {
+  return verifiers.find(({ id }) => id === CHECK_VERIFIER)?.round ?? 0;
 }

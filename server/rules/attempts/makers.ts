@@ -2,8 +2,10 @@
 
 import type { Proof } from "@/db/schema/proofs";
 import type { Attempt } from "@/db/schema/verification";
+import type { CommitOwner } from "@/server/contract/jobs";
 import { byId, distinct, groupBy, sortBy } from "@/server/lib/collections";
-import { commitKey, isShortHash, sameCommit } from "@/server/lib/commits";
+import { commitKey, isShortHash, patchKey, sameCommit } from "@/server/lib/commits";
+import { lastCheckRound } from "./checks";
 
 /** An attempt with only the commits that it answers for. A pass of one that is `doubted` earns it nothing. */
 export type Maker = Attempt & { doubted: string[] };
@@ -56,6 +58,45 @@ export async function findMakers(
       doubted: ranks.filter(({ earns, isFirst }) => !earns && isFirst).map(({ commit }) => commit),
     };
   });
+}
+
+/**
+ * The attempt to which further evidence on each commit or patch belongs. Where two name it, that is the later: a
+ * commit that relands earlier work can be an attempt of its own. An agent's own claim counts only if it was the
+ * first and no verifier names another attempt, or it could draw others' checks to itself.
+ */
+export function chooseOwners(commits: string[], named: Attempt[]): CommitOwner[] {
+  const attempts = byId(named);
+  const all = named.flatMap((attempt) => [...listClaims(attempt), ...listPatchClaims(attempt)]);
+  const claims = groupBy(
+    sortBy(
+      all.filter(({ isOwn, commit }) => !isOwn || !isShortHash(commit)),
+      ({ seq }) => [seq],
+    ),
+    ({ commit }) => commitKey(commit),
+  );
+  return commits.flatMap((commit) => {
+    const rivals = claims.get(commitKey(commit))?.filter((each) => sameCommit(each.commit, commit)) ?? [];
+    const claim = rivals.findLast(({ isOwn }) => !isOwn) ?? rivals[0];
+    const attempt = claim && attempts.get(claim.attemptId);
+    if (!attempt) return [];
+    const { key, report, checked } = attempt;
+    return {
+      commit,
+      attempt: key,
+      agent: report?.cohort.agent ?? null,
+      ownClaim: claim.isOwn,
+      round: lastCheckRound(attempt),
+      verdict: checked?.verdict ?? null,
+    };
+  });
+}
+
+function listPatchClaims({ id, commitKeys, report, checked }: Attempt): Claim[] {
+  const claim = { attemptId: id, seq: report?.seq ?? 0, isOwn: Boolean(report?.byAgent) && !checked };
+  return (commitKeys ?? [])
+    .filter((key) => key.startsWith(patchKey("")))
+    .map((commit) => ({ ...claim, commit }));
 }
 
 function listClaims({ id, commits, report }: Attempt): Claim[] {

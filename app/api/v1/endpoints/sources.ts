@@ -1,7 +1,14 @@
 import * as z from "zod";
 import { endpoint, itemsReply } from "@/app/api/v1/endpoint";
 import { readOrigin } from "@/app/auth/address";
-import { CommitLookup, NewRepository, NewWebhook, RepositoryView, WebhookView } from "@/server/contract/jobs";
+import {
+  CommitLookup,
+  CommitOwner,
+  NewRepository,
+  NewWebhook,
+  RepositoryView,
+  WebhookView,
+} from "@/server/contract/jobs";
 import { listRepositories, registerRepository, removeRepository } from "@/server/jobs/goals/repositories";
 import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/notifications/webhooks";
 import { lookUpCommits } from "@/server/reporting/commits";
@@ -13,7 +20,7 @@ export const SOURCES = [
     path: "/commits/lookup",
     summary: "The attempts that made some commits",
     body: CommitLookup,
-    reply: itemsReply(z.object({ commit: z.string(), attempt: z.string(), agent: z.string().nullable() })),
+    reply: itemsReply(CommitOwner),
     handle: async ({ db, caller, body }) => ({
       items: await read(db, caller, {}, (snapshot) => lookUpCommits(snapshot, body)),
     }),
