@@ -246,3 +246,17 @@ describe.skipIf(!hasCorpus)("real Wazir files", () => {
     expect(notes).toEqual([]);
   });
 });
+
+describe.skipIf(!hasCorpus)("the reports of real folders", () => {
+  test("a Geas mission whose gates passed is not called unverified", () => {
+    const { missions, report } = read("geas", corpusPath("geas", "v1-2026-04-11"));
+    expect(missions.map(({ key }) => report("reflection", key).unmet)).toEqual([[], [], []]);
+  });
+
+  test("the amux run, with a blocked task, is not called fully aligned", () => {
+    const { markdown } = read("guild", corpusPath("guild", "amux"));
+    const printed = markdown("collection", "run-8c2926bb-2ebe-4166-8b77-84c0de3e12c0");
+    expect(printed).toContain("Unblock the tasks that cannot go on: T6-qa.");
+    expect(printed).not.toContain("fully aligned");
+  });
+});

@@ -52,7 +52,7 @@ export function collection({ mission }: Basis): Report<CollectionReport> {
   const known = new Set<string | null>(mission.task.map(({ key }) => key));
   const blockers = listBlockers(mission);
   const aligned = ratio(mission.task.length - collected.gaps.length, mission.task.length);
-  const nextSteps = listSteps(mission, { status, ...collected });
+  const nextSteps = listSteps(mission, { status, ...collected }, blockers);
   const values: CollectionReport = {
     summary: { total: mission.task.length, byStatus: countBy(mission.task, (task) => task.status) },
     tasks: tasksInOrder(mission).map(({ key, title, owner, status }) => ({
@@ -113,7 +113,11 @@ function idleTasks(mission: Mission, blockers: Blocker[]): Idle[] {
   });
 }
 
-function listSteps(mission: Mission, { integrity, gaps, confidence }: Collection): string[] {
+function listSteps(
+  mission: Mission,
+  { integrity, gaps, confidence }: Collection,
+  blockers: Blocker[],
+): string[] {
   if (integrity.mismatches.length > 0) {
     return [
       `Do not go on to synthesis. Restore or deliver again: ${distinct(integrity.mismatches.map(({ file }) => file)).join(", ")}.`,
@@ -122,11 +126,14 @@ function listSteps(mission: Mission, { integrity, gaps, confidence }: Collection
   const keys = (tasks: { key: string }[]): string => tasks.map(({ key }) => key).join(", ");
   const unfinished = tasksInOrder(mission).filter((task) => !isFinished(task));
   const failed = mission.task.filter(({ status }) => status === "failed");
-  if (unfinished.length > 0 && unfinished.length === mission.task.length) {
-    return [`No task is completed yet. Wait for: ${keys(unfinished)}.`];
+  const stuck = new Set(blockers.flatMap(({ task, kind }) => (kind === "waiting" ? [] : task)));
+  const awaited = unfinished.filter(({ key }) => !stuck.has(key));
+  if (awaited.length > 0 && awaited.length === mission.task.length) {
+    return [`No task is completed yet. Wait for: ${keys(awaited)}.`];
   }
   return keepTrueSentences([
-    [unfinished.length, `Wait for the unfinished tasks: ${keys(unfinished)}.`],
+    [stuck.size, `Unblock the tasks that cannot go on: ${[...stuck].join(", ")}.`],
+    [awaited.length, `Wait for the unfinished tasks: ${keys(awaited)}.`],
     [failed.length, `Redo the failed tasks: ${keys(failed)}.`],
     [gaps.length, `Ask for the missing outputs of: ${gaps.map(({ taskId }) => taskId).join(", ")}.`],
     [confidence.level === "high" && unfinished.length + failed.length === 0, "Go on to synthesis."],
@@ -156,7 +163,7 @@ function integrityBlocks({ state, verified, total, rate, mismatches, unverified 
 }
 
 function layOut(values: CollectionReport): Block[] {
-  const { summary, tasks, gaps, confidence, alignment } = values;
+  const { summary, tasks, gaps, confidence } = values;
   const { next_action, ...handoff } = values.handoff;
   const yaml = (fields: object, indent: string): string[] =>
     Object.entries(fields).map(([name, value]) => `${indent}${name}: ${JSON.stringify(value)}`);
@@ -176,7 +183,11 @@ function layOut(values: CollectionReport): Block[] {
             ...Object.entries(counts).map(([status, count]) => `${title(status)}: ${count}`),
           ]),
       `Confidence: ${confidence.level}. ${confidence.reasons.join(" ")}`,
-      ...(alignment ? [`Alignment: ${percent(alignment.ratio)}, ${alignment.label}`] : []),
+      ...(counts.completed > 0
+        ? [
+            `Completed tasks that have all their outputs: ${counts.completed - gaps.length} of ${counts.completed}`,
+          ]
+        : []),
     ]),
     heading("Completion Status"),
     lines.length > 0 ? { block: "list", items: lines } : text("No task is recorded."),
@@ -208,7 +219,7 @@ function layOut(values: CollectionReport): Block[] {
     heading("Gaps Detected"),
     ...list(
       gaps.map(({ taskId, missing }) => `Task #${taskId} lacks: ${missing.join(", ")}`),
-      counts.completed > 0 ? "None." : "Unknown: no task is completed.",
+      counts.completed > 0 ? "None among the completed tasks." : "Unknown: no task is completed.",
     ),
     ...section("Next Steps", list(values.nextSteps)),
     heading("Handoff"),

@@ -39,12 +39,15 @@ export function health({ mission, series, signals }: Basis): Report<Health> {
 function debtBlocks(debt: Debt | null): Block[] {
   if (!debt) return [text("Unknown: there is no debt register.")];
   if (debt.total === 0) return [text("The register is empty.")];
-  return list([
-    `Open: ${debt.open} of ${debt.total}`,
-    `By severity: ${counted(debt.bySeverity)}`,
-    `By kind: ${counted(debt.byKind)}`,
-    `By status: ${counted(debt.byStatus)}`,
-  ]);
+  return [
+    text(`Open: ${debt.open} of ${debt.total}${debt.open > 0 ? ` (${counted(debt.openBySeverity)})` : ""}.`),
+    heading("The whole register, open or not", 3),
+    ...list([
+      `By status: ${counted(debt.byStatus)}`,
+      `By severity: ${counted(debt.bySeverity)}`,
+      `By kind: ${counted(debt.byKind)}`,
+    ]),
+  ];
 }
 
 function gapBlocks(gaps: Gaps | null): Block[] {

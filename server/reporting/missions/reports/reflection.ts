@@ -13,6 +13,7 @@ import {
   writtenReflection,
 } from "@/server/rules/missions/lessons";
 import { keepTrueSentences, type Mission } from "@/server/rules/missions/mission";
+import { currentReviews } from "@/server/rules/missions/reviews";
 import {
   acrossRuns,
   oldestFirst,
@@ -21,6 +22,7 @@ import {
   skipStreak,
 } from "@/server/rules/missions/series";
 import { missionSuggestions } from "@/server/rules/missions/suggestions";
+import { tasksInOrder } from "@/server/rules/missions/tasks";
 import { type Basis, heading, list, type Report, section, shown, table, text, words } from "./layout";
 
 const TITLES: Record<LessonKind, string> = {
@@ -99,10 +101,7 @@ export function reflection({ mission, series }: Basis): Report<Reflection> {
 
 function unmetConditions(mission: Mission): string[] {
   const counters = mission.head?.counters;
-  const passed = verificationPassed(mission);
-  return keepTrueSentences([
-    [passed === null, "The mission has not been verified."],
-    [passed === false, "Its verification did not pass."],
+  const others = keepTrueSentences([
     [mission.handoff.length === 0, "No specialist handed anything off."],
     [
       !counters?.filesChanged && !mission.handoff.some(({ changed }) => changed.length),
@@ -110,6 +109,24 @@ function unmetConditions(mission: Mission): string[] {
     ],
     [counters?.errors, `Errors in the run: ${counters?.errors}.`],
   ]);
+  return [whyUnverified(mission) ?? [], others].flat();
+}
+
+/** Some tools test the whole mission, and others put each task through a gate. */
+function whyUnverified(mission: Mission): string | null {
+  const passed = verificationPassed(mission);
+  if (passed !== null) return passed ? null : "Its verification did not pass.";
+  if (mission.review.length === 0) return "The mission has not been verified.";
+  const gates = groupBy(
+    currentReviews(mission).filter(({ kind }) => kind === "gate"),
+    ({ task }) => task,
+  );
+  const tasks = tasksInOrder(mission).filter(({ status }) => status !== "cancelled");
+  if (tasks.length === 0) return "No test of the whole mission is recorded.";
+  const lacking = tasks.filter(({ key }) => !gates.get(key)?.every(({ verdict }) => verdict === "passed"));
+  return lacking.length > 0
+    ? `No test of the whole mission is recorded, and no gate is passed for: ${lacking.map(({ key }) => key).join(", ")}.`
+    : null;
 }
 
 function layOut(values: Reflection, anyReflection: boolean): Block[] {

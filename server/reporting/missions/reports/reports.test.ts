@@ -105,3 +105,38 @@ test.each(REPORT_KINDS)("outside text stays text in the Markdown of the %s", (ki
       .replace(/<pre>[\s\S]*?<\/pre>/, ""),
   ).not.toMatch(/<img|<a |<strong|<code|<h1>e/);
 });
+
+test("a collection says how many completed tasks have their outputs, and not that failed work is aligned", () => {
+  const { markdown, report } = given(
+    [task("1"), task("2", "failed"), task("3", "blocked"), task("4", "in_progress")],
+    part("handoff", "h", { task: "1", status: "done" }),
+  );
+  expect(markdown("collection")).toContain("- Completed tasks that have all their outputs: 1 of 1");
+  expect(markdown("collection")).not.toMatch(/aligned|100%/);
+  expect(report("collection").nextSteps.slice(0, 3)).toEqual([
+    "Unblock the tasks that cannot go on: 3.",
+    "Wait for the unfinished tasks: 4.",
+    "Redo the failed tasks: 2.",
+  ]);
+});
+
+test("a reflection takes a passed gate of every task as verification, and names the tasks without one", () => {
+  const gate = (key: string, verdict: string) => review({ kind: "gate", task: key, verdict });
+  const unmet = (...more) =>
+    given(task("1"), task("2"), task("3", "cancelled"), gate("1", "passed"), more).report("reflection")
+      .unmet[0];
+  const lacking = "No test of the whole mission is recorded, and no gate is passed for: 2.";
+  expect([unmet(), unmet(gate("2", "failed"))]).toEqual([lacking, lacking]);
+  expect(unmet(gate("2", "passed"))).toBe("No specialist handed anything off.");
+  expect(unmet(gate("2", "passed"), review({ kind: "test", verdict: "failed" }))).toBe(
+    "Its verification did not pass.",
+  );
+});
+
+test("health counts as open only the debt that is", () => {
+  const debt = (key: string, severity: string, status: string) =>
+    part("debt", key, { title: key, severity, status });
+  expect(given(debt("a", "critical", "resolved"), debt("b", "low", "open")).markdown("health")).toContain(
+    "Open: 1 of 2 (1 low).\n\n### The whole register, open or not\n\n- By status: 1 resolved, 1 open\n- By severity: 1 critical, 1 low",
+  );
+});
