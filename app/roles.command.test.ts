@@ -194,7 +194,10 @@ const ACTIONS: Record<string, [allowed: string[], form: () => object]> = {
   "status.tsx rebuild": [ADMINS, () => ({ project: "shop" })],
   "tokens.tsx create": [ADMINS, () => ({ name: "New", role: "viewer", projects: "shop" })],
   "tokens.tsx revoke": [ADMINS, async () => ({ id: (await addToken()).id })],
-  "webhooks.tsx add": [ADMINS, () => ({ project: "shop", url: "http://127.0.0.1:9/never-called" })],
+  "webhooks.tsx add": [
+    ADMINS,
+    () => ({ project: "shop", url: `http://127.0.0.1:9/${freshId("never-called")}` }),
+  ],
   "webhooks.tsx remove": [ADMINS, async () => ({ id: (await addWebhook()).id })],
   // The last, since it ends the sessions.
   "account.tsx changePassword": [PEOPLE, () => ({ password: PASSWORD })],

@@ -1,6 +1,7 @@
 import { folderWith } from "@/test/command";
-import { expect, test } from "./fixtures";
-import { download } from "./reading";
+import { part, review, task } from "@/test/missions";
+import { expect, test } from "./project";
+import { download, expectAccessible, openRow, pane, rows } from "./reading";
 
 const RUN = ".guild/runs/run-20260101-090000";
 const TITLE = "<b>The hook</b> hangs";
@@ -40,4 +41,54 @@ test("an imported run shows its blocker and reports, and its feedback is release
 
   await page.setViewportSize({ width: 320, height: 700 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+});
+
+test("the list shows gaps and debt and filters by them, and a debt has its description", async ({
+  page,
+  shop,
+}) => {
+  await shop.send(
+    part("gaps", "g", { mission: "short", delivered: ["Pay"], partial: ["Refund"], missing: ["Invoice"] }),
+    part("gaps", "g", { mission: "owing", delivered: ["Pay"] }),
+    part("debt", "D1", {
+      mission: "owing",
+      title: "No retry",
+      detail: "A timeout loses the order.",
+      severity: "low",
+    }),
+  );
+  await shop.open("/missions");
+  await expect(rows(page)).toHaveCount(2);
+  await page.getByText("Filter", { exact: true }).click();
+  await page.getByRole("combobox", { name: "Gaps" }).selectOption("Open");
+  await page.getByRole("button", { name: "Apply" }).click();
+  await expect(rows(page)).toHaveText([/short.*2 gaps.*1 not delivered.*1 only partly.*Debt unknown/]);
+
+  await shop.open("/missions?debt=open");
+  await expect(rows(page)).toHaveText([/owing.*No gaps.*1 low debt/]);
+  await openRow(page, "owing");
+  await expect(pane(page)).toContainText("A timeout loses the order.");
+});
+
+test("a report's tables show their results on a phone", async ({ page, shop }) => {
+  await shop.send(
+    task("t1", "completed", { title: "Reconcile the internationalisation of every confirmation" }),
+    review({ kind: "gate", task: "t1", verdict: "passed" }),
+    part("debt", "D1", { title: "No backups", severity: "critical", status: "resolved" }),
+    part("claim", "health-check.json", {
+      report: "health",
+      values: [{ name: "signal.contradiction_accumulation", value: 0 }],
+    }),
+  );
+  await page.setViewportSize({ width: 360, height: 740 });
+  for (const kind of ["briefing", "health"]) {
+    await shop.open(`/reports/m1?kind=${kind}`);
+    const rightEdges = await page
+      .locator(".report td")
+      .evaluateAll((cells) => cells.map((cell) => cell.getBoundingClientRect().right));
+    expect(rightEdges.length).toBeGreaterThan(0);
+    expect(Math.max(...rightEdges), kind).toBeLessThanOrEqual(360);
+  }
+  await expect(page.getByText("Open: 0 of 1.")).toBeVisible();
+  await expectAccessible(page);
 });

@@ -38,6 +38,7 @@ export const command = new Command("import")
   )
   .option("--branch <name>", "its branch (default: from the CI, then git)", checkedBy(Name))
   .option("--resource <name>", "the repository or service that it is about", checkedBy(Name))
+  .option("--replace", "let a folder's missions replace those of the same name from another folder")
   .addOption(jsonOption())
   .addHelpText(
     "after",

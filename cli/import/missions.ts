@@ -1,13 +1,23 @@
 import { Option } from "commander";
+import { badUsage } from "@/cli/failure";
 import { unlessUnseen } from "@/cli/known";
 import { requireProject } from "@/cli/options";
 import type { Client } from "@/client";
+import { PAGE_ROWS_MAX } from "@/server/contract/limits";
 import type { MissionFormat } from "@/server/contract/records/mission/folder";
+import type { EvidenceInput } from "@/server/contract/records/record";
+import type { MissionItem } from "@/server/contract/replies/missions";
 import { plural } from "@/server/contract/wording";
 import { missionFormats, readMissionFolder } from "@/server/integrations/formats/missions";
 import type { CollectOptions } from "@/server/integrations/formats/missions/collect";
+import {
+  findNamesakes,
+  listHeads,
+  refuseRepeatedKeys,
+} from "@/server/integrations/formats/missions/namesakes";
 import { joinReadings } from "@/server/integrations/formats/reading";
 import { distinct } from "@/server/lib/collections";
+import { splitIntoRequests } from "./batches";
 import type { Imported, ImportFormat } from "./format";
 
 const COLLECT_OPTIONS = [
@@ -17,7 +27,9 @@ const COLLECT_OPTIONS = [
   new Option("--all", "collect: use every source"),
 ];
 
-export function missionFolder(format: MissionFormat): ImportFormat<CollectOptions & { format?: string }> {
+export function missionFolder(
+  format: MissionFormat,
+): ImportFormat<CollectOptions & { format?: string; replace?: boolean }> {
   return {
     options: format === "collect" ? COLLECT_OPTIONS : [],
     claimsFolder: (path) => missionFormats(path).includes(format),
@@ -26,7 +38,9 @@ export function missionFolder(format: MissionFormat): ImportFormat<CollectOption
       const joined = joinReadings(
         paths.map((path) => readMissionFolder(path, options.format ? format : null, reading)),
       );
-      const heads = joined.records.filter((record) => record.type === "mission");
+      refuseRepeatedKeys(joined.records);
+      if (client && !options.replace) await refuseNamesakes(client, reading.project, joined.records);
+      const heads = listHeads(joined.records);
       const key = heads.at(-1)?.mission ?? "";
       return {
         ...joined,
@@ -41,6 +55,25 @@ export function missionFolder(format: MissionFormat): ImportFormat<CollectOption
       };
     },
   };
+}
+
+async function refuseNamesakes(client: Client, project: string, records: EvidenceInput[]): Promise<void> {
+  const known = (await unlessUnseen(listMissions(client, project))) ?? [];
+  const [namesake] = await findNamesakes(records, known, async (parts) => {
+    for (const batch of splitIntoRequests(parts))
+      if ((await client.sendEvidence(batch, { dryRun: true })).duplicates > 0) return true;
+    return false;
+  });
+  if (!namesake) return;
+  throw badUsage(
+    `${project} has a mission named ${namesake.key} from ${namesake.from}, which this folder's would replace. Import it into another project, or give --replace if it is the same run.`,
+  );
+}
+
+async function listMissions(client: Client, project: string): Promise<MissionItem[]> {
+  const all = [];
+  for await (const mission of client.each("missions", { project, limit: PAGE_ROWS_MAX })) all.push(mission);
+  return all;
 }
 
 async function isRetracted(client: Client | undefined, project: string, key: string): Promise<boolean> {

@@ -118,7 +118,7 @@ export function Gaps({ mission: { gaps, undelivered, outputGaps } }: MissionProp
 
 export function Debt({ scene, mission: { debt, debtList } }: MissionProps): ReactNode {
   const rows = sortBy(debtList, ({ status }) => [Number(status !== "open")]).map(
-    ({ key, title, severity, kind, status, entry }) => ({
+    ({ key, title, detail, severity, kind, status, entry }) => ({
       key,
       status: status === "open" ? (severity ?? "unknown") : "settled",
       label: status === "open" ? (severity ? undefined : "Unrated") : sentenceCase(status),
@@ -128,6 +128,7 @@ export function Debt({ scene, mission: { debt, debtList } }: MissionProps): Reac
             {key}
           </Cited>{" "}
           {title}
+          {detail && detail !== title && <p className="small prose">{detail}</p>}
         </>
       ),
       note: line(kind && words(kind), status !== "open" && severity),

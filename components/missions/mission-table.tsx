@@ -25,6 +25,7 @@ export function MissionTable({ scene, items }: { scene: Scene; items: MissionIte
       ),
     },
     { header: "Tasks", kind: "fact", cell: ({ tasks }) => <Tasks tasks={tasks} /> },
+    { header: "Gaps", kind: "fact", cell: (mission) => <Gaps {...mission} /> },
     { header: "Open debt", kind: "fact", cell: ({ debt }) => <OpenDebt debt={debt} /> },
     { header: "Signals", kind: "fact", cell: ({ signals }) => <Signals signals={signals} /> },
     {
@@ -89,6 +90,22 @@ function Tasks({ tasks }: Pick<MissionItem, "tasks">): ReactNode {
     <>
       {done}
       {rest && <span className="detail">{rest}</span>}
+    </>
+  );
+}
+
+function Gaps({ gaps, tasks: { lackingOutput } }: Pick<MissionItem, "gaps" | "tasks">): ReactNode {
+  const { delivered = 0, partial = 0, missing = 0 } = gaps ?? {};
+  const count = partial + missing + lackingOutput;
+  if (count === 0) return delivered > 0 ? "No gaps" : <span className="muted">Gaps unknown</span>;
+  return (
+    <>
+      <Status status="partial" quiet>
+        {plural(count, "gap")}
+      </Status>
+      {missing > 0 && <span className="detail">{missing} not delivered</span>}
+      {partial > 0 && <span className="detail">{partial} only partly</span>}
+      {lackingOutput > 0 && <span className="detail">{lackingOutput} without output</span>}
     </>
   );
 }

@@ -110,14 +110,14 @@ function draw(block: Block, index: number, blocks: Block[]): ReactNode {
       );
     case "table": {
       const above = blocks.slice(0, index).findLast((each) => each.block === "heading");
-      const cell = (text: string): ReactNode =>
-        fixed("td", null, [
+      const cell = (text: string, column: number): ReactNode =>
+        fixed("td", { "data-label": block.columns[column] }, [
           Object.hasOwn(STATES, text) ? <Status key={text} status={STATES[text] ?? ""} /> : text,
         ]);
       return (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard.
         <section className="scrolls" tabIndex={0} aria-label={above?.text}>
-          <table className="figures">
+          <table className={block.columns.length > 2 ? "figures stacks" : "figures"}>
             <thead>
               {fixed(
                 "tr",

@@ -13,13 +13,15 @@ const CHOSEN = [
   "severity",
   "level",
   "freshness",
+  "gaps",
+  "debt",
   "resource",
   "capability",
   "agent",
   "model",
   "mission",
 ];
-const CODES = ["state", "severity", "freshness", "outcome"];
+const CODES = ["state", "severity", "freshness", "gaps", "debt", "outcome"];
 // A whole commit would crowd the rest of the strip out.
 const QUOTED_MAX = 24;
 const TIMES = ["since", "until"];

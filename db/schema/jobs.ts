@@ -38,6 +38,10 @@ export const folders = pgTable("folders", {
   dueAt: instant().notNull(),
   readAt: instant(),
   problem: text(),
+  /** The name of its source. Null only until the next reading of a folder that release 0.1.0 registered. */
+  source: text(),
+  /** The keys of the missions that it holds. No other folder of the project is read for these. */
+  missions: jsonb().$type<string[]>().notNull().default([]),
 });
 export type FolderSource = typeof folders.$inferSelect;
 
@@ -52,6 +56,8 @@ export const webhooks = pgTable("webhooks", {
   workbenchUrl: text().notNull(),
   /** The receiver answered 410. */
   gone: boolean().notNull(),
+  /** The receiver asked to be left alone until then. */
+  heldUntil: instant(),
   /** The ledger has been searched for news up to this position. */
   position: instant().notNull(),
 });
@@ -95,6 +101,9 @@ export type Job<Kind extends JobKind = JobKind> = {
   [Each in Kind]: Omit<typeof jobs.$inferSelect, "kind" | "task"> & { kind: Each; task: Tasks[Each] };
 }[Kind];
 
+/** The webhook that a job's message is for. */
+export const RECEIVER = sql<string>`${jobs.task}->>'webhook'`;
+
 export const deliveries = pgTable(
   "deliveries",
   {
@@ -106,6 +115,8 @@ export const deliveries = pgTable(
     detail: text().notNull(),
     tries: integer().notNull(),
     retryAt: instant(),
+    /** Its webhook was removed before it was delivered. */
+    dropped: boolean().notNull().default(false),
     entry: text().notNull(),
   },
   (t) => [

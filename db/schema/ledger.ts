@@ -114,6 +114,8 @@ export const sources = pgTable(
     notes: jsonb().$type<string[]>().notNull(),
     readAt: instant().notNull(),
     lastGoodAt: instant(),
+    /** Its folder or repository is no longer registered. */
+    removed: boolean().notNull().default(false),
     entry: text().notNull(),
   },
   (t) => subjectIndexes("sources", t),

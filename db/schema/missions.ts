@@ -16,6 +16,7 @@ import type { ReasonCode } from "@/server/contract/reasons";
 import type {
   Overview,
   ProposalState,
+  Shortfall,
   Signal,
   Suggestion,
   Tally,
@@ -53,6 +54,8 @@ export const missions = pgTable(
     updatedAt: instant().notNull(),
     reasons: jsonb().$type<ReasonCode[]>().notNull(),
     overview: jsonb().$type<Overview>().notNull(),
+    gaps: text().$type<Shortfall>().notNull().default("unknown"),
+    debt: text().$type<Shortfall>().notNull().default("unknown"),
     tally: jsonb().$type<Tally>().notNull(),
     watch: jsonb().$type<Watch>().notNull(),
     /** The last reading of its whole source: the record's id, and its entry. */
@@ -65,8 +68,9 @@ export const missions = pgTable(
     closedIndex("missions"),
     textIndex("missions", MISSION_TEXT),
     index("missions_order").on(t.project, t.updatedAt, t.id, t.validFrom).where(sql`valid_to is null`),
-    ...Object.entries({ status: t.status, resource: t.resource, key: t.key }).map(([name, column]) =>
-      index(`missions_${name}`).on(t.project, column, t.updatedAt, t.id).where(sql`valid_to is null`),
+    ...Object.entries({ status: t.status, resource: t.resource, key: t.key, gaps: t.gaps, debt: t.debt }).map(
+      ([name, column]) =>
+        index(`missions_${name}`).on(t.project, column, t.updatedAt, t.id).where(sql`valid_to is null`),
     ),
     index("missions_series").on(t.seriesId),
   ],

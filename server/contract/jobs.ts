@@ -76,6 +76,11 @@ export type CommitLookup = z.output<typeof CommitLookup>;
 export const DELIVERY_STATES = ["delivered", "failed", "uncertain"] as const;
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
+/** An address may itself be a secret, so the start of its id tells two webhooks on one host apart. */
+export function receiverName({ host, webhook }: { host: string; webhook: string }): string {
+  return `${host} (webhook ${webhook.slice("whk_".length).slice(0, 6)})`;
+}
+
 export const WebhookView = z.object({
   id: z.string(),
   project: z.string(),

@@ -28,13 +28,17 @@ export async function enqueue(tx: Queries, job: NewJob, dueAt: Micros): Promise<
 }
 
 /** Takes the job that has waited longest. No two workers get the same one. */
-export function lease<Kind extends JobKind>(db: Database, kinds: Kind[]): Promise<Job<Kind> | undefined> {
+export function lease<Kind extends JobKind>(
+  db: Database,
+  kinds: Kind[],
+  where?: SQL,
+): Promise<Job<Kind> | undefined> {
   return db.queries.transaction(async (tx) => {
     const now = await presentTime(db, tx);
     const [job] = await tx
       .select()
       .from(jobs)
-      .where(and(eq(jobs.state, "queued"), lte(jobs.dueAt, now), inArray(jobs.kind, kinds)))
+      .where(and(eq(jobs.state, "queued"), lte(jobs.dueAt, now), inArray(jobs.kind, kinds), where))
       .orderBy(jobs.dueAt, jobs.id)
       .limit(1)
       .for("update", { skipLocked: true });
@@ -101,6 +105,14 @@ function finishNow(db: Database, job: Job, record: Recorder): Promise<void> {
       .set({ state: retryAt === null ? "done" : "queued", dueAt: retryAt ?? open.watermark })
       .where(eq(jobs.id, job.id));
   });
+}
+
+/** Ends the matching jobs that have not started. */
+export async function cancel({ tx, watermark }: Commit, where: SQL): Promise<void> {
+  await tx
+    .update(jobs)
+    .set({ state: "done", dueAt: watermark })
+    .where(and(eq(jobs.state, "queued"), where));
 }
 
 /** The jobs whose workers have stopped renewing them. */

@@ -4,7 +4,13 @@ import { type FolderReader, readDueFolders } from "./folders";
 import { failAbandoned, runNext } from "./goals/runner";
 import { queueProofs, queueVerifications } from "./goals/schedule";
 import { syncRepositories } from "./goals/sync";
-import { deliverNext, doubtAbandoned, queueNotifications } from "./notifications/notify";
+import {
+  deliverNext,
+  doubtAbandoned,
+  listWaiting,
+  queueNotifications,
+  TIMEOUT_MS,
+} from "./notifications/notify";
 import { forgetDone } from "./queue";
 import { sweepDue } from "./sweep";
 
@@ -25,7 +31,7 @@ export function startWorker(db: Database, readFolder: FolderReader): Worker {
     repeat(() => queueProofs(db), QUEUE_POLL_MS, signal),
     repeat(() => queueNotifications(db), QUEUE_POLL_MS, signal),
     repeat(() => drain(() => runNext(db, signal), signal), QUEUE_POLL_MS, signal),
-    repeat(() => drain(() => deliverNext(db), signal), QUEUE_POLL_MS, signal),
+    deliverApart(db, signal),
   ];
   return {
     async stop(): Promise<void> {
@@ -43,6 +49,25 @@ export async function tidyJobs(db: Database): Promise<void> {
   await failAbandoned(db);
   await doubtAbandoned(db);
   await forgetDone(db);
+}
+
+/** Each webhook gets one message at a time, and none waits for another's receiver. */
+export async function deliverApart(db: Database, signal: AbortSignal): Promise<void> {
+  const sending = new Map<string, Promise<unknown>>();
+  const begin = async (): Promise<void> => {
+    for (const webhook of await listWaiting(db)) {
+      if (sending.has(webhook)) continue;
+      const done = drain(() => deliverNext(db, TIMEOUT_MS, webhook), signal).catch((error) =>
+        console.error(error),
+      );
+      sending.set(
+        webhook,
+        done.finally(() => sending.delete(webhook)),
+      );
+    }
+  };
+  await repeat(begin, QUEUE_POLL_MS, signal);
+  await Promise.all(sending.values());
 }
 
 export async function drain(next: () => Promise<boolean>, signal?: AbortSignal): Promise<void> {

@@ -43,6 +43,8 @@ const RARELY: Record<List<unknown>["filters"][number], ListQuery[]> = {
   severity: [{ severity: "critical" }],
   level: [{ level: 0 }],
   freshness: [{ freshness: "stale" }],
+  gaps: [{ gaps: "none" }],
+  debt: [{ debt: "none" }],
   since: [{ since: "2030-01-01T00:00:00Z" }],
   until: [{ until: formatTime(START + 5 * SECOND) }],
   q: [{ q: RARE.word }, { q: "nowhere" }, { q: ids.attempt(project, RARE.attempt).slice(0, 12) }],

@@ -1,7 +1,6 @@
 import { type Project, STATE_VERSION } from "@/db/schema/access";
-import { sources } from "@/db/schema/ledger";
 import type { SnapshotReply, SourceStatus } from "@/server/contract/replies/common";
-import { allAt } from "@/server/ledger/state";
+import { loadSources } from "@/server/ledger/queries/sources";
 import { sortBy } from "@/server/lib/collections";
 import { formatTime, MINUTE, type Micros } from "@/server/lib/time";
 import { instant } from "./item";
@@ -12,7 +11,7 @@ export const SWEEP_OVERDUE = 10 * MINUTE;
 /** When, and how completely, a reply knows what it says. */
 export const describeSnapshot = once(async (snapshot): Promise<SnapshotReply> => {
   const watermark = formatTime(snapshot.watermark);
-  const outside = sortBy(await allAt(snapshot, sources, snapshot.projects), ({ project, name }) => [
+  const outside = sortBy(await loadSources(snapshot, snapshot.projects), ({ project, name }) => [
     project,
     name,
   ]);

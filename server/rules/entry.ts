@@ -62,6 +62,8 @@ export type Bodies = RecordBodies & {
   "runner.assigned": { goal: string; assigned: boolean };
   "schedule.fired": { goal: string; occurrence: Micros; missed: number };
   "notification.tried": Pick<Delivery, "webhook" | "host" | "title" | "state" | "detail" | "retryAt">;
+  "notification.dropped": Pick<Delivery, "webhook" | "host" | "title">;
+  "source.removed": { name: string };
   "finding.opened": Sighted;
   "finding.observed": Sighted;
   "finding.resolved": { title: string; resolution: ReasonCode };

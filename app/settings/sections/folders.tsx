@@ -25,10 +25,10 @@ const COLUMNS: Column<FolderView>[] = [
   {
     header: "Folder",
     kind: "subject",
-    cell: ({ path, format, resource, cadence, problem }) => (
+    cell: ({ path, format, resource, cadence, source, problem }) => (
       <>
         {path}
-        <span className="detail">{line(format && capitalised(format), resource, cadence)}</span>
+        <span className="detail">{line(source, format && capitalised(format), resource, cadence)}</span>
         {problem && <span className="detail">{problem}</span>}
       </>
     ),

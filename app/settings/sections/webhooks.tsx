@@ -15,11 +15,11 @@ import { Ago } from "@/components/time";
 import { NewWebhook, type WebhookView } from "@/server/contract/jobs";
 import { parseInput } from "@/server/contract/parse";
 import { line, plural } from "@/server/contract/wording";
-import { addWebhook, listWebhooks, removeWebhook } from "@/server/jobs/notifications/webhooks";
+import { addWebhook, listWebhooks, nameOf, removeWebhook } from "@/server/jobs/notifications/webhooks";
 import { sortBy } from "@/server/lib/collections";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 
-type Delivery = WebhookView["deliveries"][number] & { host: string };
+type Delivery = WebhookView["deliveries"][number] & { receiver: string };
 
 const COLUMNS: Column<WebhookView>[] = [
   {
@@ -32,9 +32,10 @@ const COLUMNS: Column<WebhookView>[] = [
   {
     header: "Address",
     kind: "subject",
-    cell: ({ url, gone }) => (
+    cell: ({ id, url, gone }) => (
       <>
         {url}
+        <span className="detail">In Attention and Activity: {nameOf({ id, url })}</span>
         {gone && <span className="detail">The receiver answered 410. Remove it, and add it again.</span>}
       </>
     ),
@@ -53,8 +54,8 @@ export const webhooks: Section = {
   adminsOnly: true,
   async draw({ db, snapshot, scene }): Promise<ReactNode> {
     const rows = await listWebhooks(db, snapshot.caller);
-    const sent = rows.flatMap(({ url, deliveries }) =>
-      deliveries.map((each) => ({ ...each, host: new URL(url).host })),
+    const sent = rows.flatMap(({ id, url, deliveries }) =>
+      deliveries.map((each) => ({ ...each, receiver: nameOf({ id, url }) })),
     );
     const latest = sortBy(sent, ({ triedAt }) => [triedAt]).reverse();
     return (
@@ -99,11 +100,11 @@ function deliveryColumns(scene: Scene): Column<Delivery>[] {
     {
       header: "Message",
       kind: "subject",
-      cell: ({ title, host, detail, tries, retryAt }) => (
+      cell: ({ title, receiver, detail, tries, retryAt }) => (
         <>
           {title}
           <span className="detail">
-            {line(host, plural(tries, "try", "tries"), detail)}
+            {line(receiver, plural(tries, "try", "tries"), detail)}
             {retryAt && (
               <>
                 {" "}
@@ -131,6 +132,6 @@ async function remove(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
     await removeWebhook(db, caller, text("id") ?? "");
-    return { done: "Nothing more is sent to it." };
+    return { done: "Nothing more is sent to it, and what it missed has left Attention." };
   });
 }

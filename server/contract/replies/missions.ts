@@ -93,6 +93,7 @@ export const MissionDetail = z.object({
     z.object({
       key: z.string(),
       title: z.string(),
+      detail: Words,
       severity: Gravity.nullable(),
       kind: Words,
       status: z.string(),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Name, oneOf, ProjectKey, SEVERITIES, Storable, Time } from "@/server/contract/fields";
 import { PAGE_ROWS_MAX } from "@/server/contract/limits";
 import { MEASURES, OUTCOME_CLASSES } from "@/server/contract/outcome";
+import { SHORTFALLS } from "@/server/contract/records/mission/state";
 
 const FRESHNESS = ["fresh", "stale"] as const;
 const OUTCOME_FILTERS = [...OUTCOME_CLASSES, ...MEASURES, "included", "excluded"] as const;
@@ -30,6 +31,8 @@ export const Filters = z.object({
   since: Time.optional(),
   until: Time.optional(),
   freshness: oneOf(FRESHNESS).optional(),
+  gaps: oneOf(SHORTFALLS).optional().describe("Whether a mission lacks a goal or an output"),
+  debt: oneOf(SHORTFALLS).optional().describe("Whether a mission has open debt"),
   q: Name.trim().optional().describe("Part of a name, an id or a commit"),
   cohort: Name.optional().describe("A cohort's id"),
   outcome: z

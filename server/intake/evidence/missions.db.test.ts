@@ -381,3 +381,23 @@ test("a mission sent only through the API gets all six reports, and no other pro
     expect((await ask(shop, path, stranger)).status, path).toBe(404);
   }
 });
+
+test("missions are filtered by their gaps and their debt, now and in the past", async () => {
+  const shop = await newProject();
+  const { watermark } = await shop.send(
+    part("gaps", "g", { mission: "short", delivered: ["a"], missing: ["b"] }),
+    part("debt", "d", { mission: "short", title: "Paid", status: "resolved" }),
+    part("gaps", "g", { mission: "whole", delivered: ["a"] }),
+    part("debt", "d", { mission: "whole", title: "Owed" }),
+    task("t", "completed", { mission: "silent" }),
+    head({ mission: "bare" }),
+  );
+  const keys = async (query: string) =>
+    (await get(shop, `/missions?${query}`)).items.map(({ key }) => key).sort();
+  const byState = (name: string) =>
+    Promise.all(["open", "none", "unknown"].map((state) => keys(`${name}=${state}`)));
+  expect(await byState("gaps")).toEqual([["short", "silent"], ["whole"], ["bare"]]);
+  expect(await byState("debt")).toEqual([["whole"], ["short"], ["bare", "silent"]]);
+  await shop.send(part("debt", "d", { mission: "whole", title: "Owed", status: "resolved" }));
+  expect([await keys("debt=open"), await keys(`debt=open&at=${watermark}`)]).toEqual([[], ["whole"]]);
+});

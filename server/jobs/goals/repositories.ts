@@ -7,8 +7,9 @@ import { requireProjects } from "@/server/access/projects";
 import { deriveId } from "@/server/contract/ids";
 import type { NewRepository, RepositoryView } from "@/server/contract/jobs";
 import { Problem } from "@/server/contract/problem";
+import { removeSource } from "@/server/jobs/sources";
 import { commit } from "@/server/ledger/commit";
-import { assignGoals, reportSource } from "./sync";
+import { assignGoals, sourceName } from "./sync";
 
 /** A resource has one repository, so registering it again changes its path or branch. */
 export async function registerRepository(
@@ -53,7 +54,7 @@ export async function removeRepository(db: Database, caller: Caller, id: string)
       `The runner no longer runs the goals of ${removed.resource}`,
     );
     await assignGoals(open, removed, []);
-    await reportSource(open, removed, null);
+    await removeSource(open, removed.project, sourceName(removed.resource));
   });
 }
 

@@ -4,10 +4,12 @@ import { expect, test } from "vitest";
 import { payloads } from "@/db/schema/ledger";
 import { act } from "@/server/intake/actions/act";
 import { finish, LEASE, lease } from "@/server/jobs/queue";
-import { tidyJobs } from "@/server/jobs/worker";
+import { readRepositories, tidyJobs } from "@/server/jobs/worker";
 import { formatTime, HOUR, MINUTE } from "@/server/lib/time";
 import { goalItem } from "@/server/reporting/proofs/item";
 import { GOALS_VERIFIER } from "@/server/runner/verification";
+import { call } from "@/test/api";
+import { folderWith } from "@/test/command";
 import { useProjects } from "@/test/project";
 import { attempt, goal, proof, verification } from "@/test/records";
 import { cloneOf, createRepository } from "@/test/repository";
@@ -35,6 +37,23 @@ test("only an admin says what the runner may execute, and a goal that was sent i
   await runner.work(2 * HOUR);
   expect(await runner.proofs()).toEqual([]);
   expect(await shop.goal("sent")).toMatchObject({ schedule: null, requests: { length: 1 } });
+});
+
+test("a removed repository that could not be read is no source any more", async () => {
+  const shop = await newProject();
+  const shown = async () => (await call(shop.db, shop.tokens.viewer, "/proofs")).body.snapshot.sources;
+  const place = {
+    project: shop.key,
+    resource: "gone",
+    path: join(folderWith(), "gone"),
+    branch: "main",
+    fetch: false,
+  };
+  const { id } = await registerRepository(shop.db, shop.callers.admin, place);
+  await readRepositories(shop.db);
+  expect(await shown()).toMatchObject([{ name: "ledger" }, { state: "unavailable" }]);
+  await removeRepository(shop.db, shop.callers.admin, id);
+  expect([await shown(), await shop.openFindings()]).toMatchObject([[{ name: "ledger" }], []]);
 });
 
 test("a run has a fresh work tree at the tip, as the branch defines the goal, and leaves nothing", async () => {

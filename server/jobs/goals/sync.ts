@@ -149,7 +149,11 @@ export async function assignGoals(
   if (drafts.length > 0) await settle(open, project, WORKBENCH, drafts);
 }
 
-export async function reportSource(
+export function sourceName(resource: string): string {
+  return new Notes().name(`The goal folder of ${resource}`, "a name");
+}
+
+async function reportSource(
   open: Commit,
   { project, resource, problem: before }: Repository,
   problem: string | null,
@@ -162,7 +166,7 @@ export async function reportSource(
       project,
       id: deriveId("reading", resource, occurredAt),
       occurredAt,
-      name: new Notes().name(`The goal folder of ${resource}`, "a name"),
+      name: sourceName(resource),
       state: problem ? "unavailable" : "current",
       notes: problem ? [problem] : [],
     },

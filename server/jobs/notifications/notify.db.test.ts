@@ -1,11 +1,13 @@
+import { eq } from "drizzle-orm";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
-import { deliveries } from "@/db/schema/jobs";
+import { deliveries, jobs } from "@/db/schema/jobs";
 import { LEASE, lease } from "@/server/jobs/queue";
-import { drain, tidyJobs } from "@/server/jobs/worker";
-import { DAY, HOUR, MINUTE } from "@/server/lib/time";
+import { deliverApart, drain, tidyJobs } from "@/server/jobs/worker";
+import { DAY, formatTime, HOUR, MINUTE } from "@/server/lib/time";
+import { call } from "@/test/api";
 import { listen } from "@/test/loopback";
-import { useProjects } from "@/test/project";
+import { type TestProject, useProjects } from "@/test/project";
 import { attempt, goal, proof } from "@/test/records";
 import { deliverNext, queueNotifications } from "./notify";
 import { addWebhook, listWebhooks, removeWebhook } from "./webhooks";
@@ -16,10 +18,11 @@ const FAILING = [goal("works"), proof("works", "aaaaaaa", "failed", { payload: "
 /** The receiver answers with `status`, or not at all while that is null. */
 async function setUp() {
   const shop = await newProject();
-  const receiver = { status: 204, got: [] };
+  const receiver = { status: 204, headers: {}, got: [] };
   const server = await listen(({ headers, body }, response) => {
     receiver.got.push({ id: headers["webhook-id"], body, ...new Webhook(secret).verify(body, headers) });
-    if (receiver.status) response.writeHead(receiver.status, { location: "/elsewhere" }).end();
+    if (receiver.status)
+      response.writeHead(receiver.status, { location: "/elsewhere", ...receiver.headers }).end();
   });
   const { id, secret } = await addWebhook(
     shop.db,
@@ -137,4 +140,138 @@ test("only an admin sets, sees or removes an address", async () => {
   ).rejects.toMatchObject(refused);
   await expect(listWebhooks(db, callers.operator)).rejects.toMatchObject(refused);
   await expect(removeWebhook(db, callers.operator, "any")).rejects.toMatchObject(refused);
+});
+
+/** Removed when the test ends, if the test has not done that. */
+async function add(shop: TestProject, url: string) {
+  const { id } = await addWebhook(shop.db, shop.callers.admin, { project: shop.key, url }, "");
+  onTestFinished(async () => {
+    if ((await listWebhooks(shop.db, shop.callers.admin)).some((each) => each.id === id))
+      await removeWebhook(shop.db, shop.callers.admin, id);
+  });
+  return id;
+}
+
+async function sendAll(shop: TestProject) {
+  await queueNotifications(shop.db);
+  await drain(() => deliverNext(shop.db));
+}
+
+const unfinished = async ({ db, key }: TestProject) =>
+  (await db.queries.select().from(jobs).where(eq(jobs.project, key))).filter(({ state }) => state !== "done");
+
+test("an address is added to a project once, however it is spelled, also by two at once", async () => {
+  const [shop, other] = [await newProject(), await newProject()];
+  const tried = await Promise.allSettled(
+    ["http://localhost/hook", "HTTP://LOCALHOST:80/hook#again"].map((url) => add(shop, url)),
+  );
+  expect(tried.filter(({ status }) => status === "rejected")).toMatchObject([
+    { reason: { code: "already_exists" } },
+  ]);
+  await add(shop, "http://localhost/hook?channel=2");
+  await add(other, "http://localhost/hook");
+  expect(await listWebhooks(shop.db, shop.callers.admin)).toHaveLength(3);
+});
+
+test("two webhooks on one host are told apart without their addresses, and a removed one takes its own rows along", async () => {
+  const shop = await newProject();
+  const server = await listen((_, response) => response.destroy());
+  const [first, second] = [
+    await add(shop, `${server.url}/secret-1`),
+    await add(shop, `${server.url}/secret-2`),
+  ];
+  await shop.send(FAILING);
+  await sendAll(shop);
+  const titles = async (query = "") =>
+    (await call(shop.db, shop.tokens.viewer, `/attention?q=notification${query}`)).body.items
+      .map(({ title }) => title)
+      .sort();
+  const titleOf = (id: string) =>
+    `A notification may not have reached ${new URL(server.url).host} (webhook ${id.slice(4, 10)})`;
+  const both = [first, second].map(titleOf).sort();
+  expect(await titles()).toEqual(both);
+
+  const before = `&at=${formatTime(shop.pass(MINUTE))}`;
+  shop.pass(MINUTE);
+  await removeWebhook(shop.db, shop.callers.admin, first);
+  expect([await titles(), await titles(before)]).toEqual([[titleOf(second)], both]);
+  expect(await unfinished(shop)).toMatchObject([{ task: { webhook: second } }]);
+  expect(JSON.stringify(await shop.entries())).not.toContain("secret-");
+});
+
+test("a try that ends after its webhook was removed is on record, and leaves nothing to attend to", async () => {
+  const shop = await newProject();
+  const server = await listen(async (_, response) => {
+    await removeWebhook(shop.db, shop.callers.admin, id);
+    response.destroy();
+  });
+  const id = await add(shop, server.url);
+  await shop.send(FAILING);
+  await sendAll(shop);
+  expect([await shop.openFindings(), await unfinished(shop)]).toEqual([["proof_regression"], []]);
+  expect(await shop.rows(deliveries)).toMatchObject([{ state: "uncertain", tries: 1, retryAt: null }]);
+});
+
+const inAnHour = () => new Date(Date.now() + HOUR / 1000).toUTCString();
+
+test.each([
+  ["seconds", () => "3600", HOUR],
+  ["a date", inAnHour, HOUR],
+  ["more than is sane", () => "9".repeat(400), 10 * HOUR],
+])("a Retry-After of %s holds back every message of that webhook", async (_, header, wait) => {
+  const { shop, receiver, deliver } = await setUp();
+  Object.assign(receiver, { status: 429, headers: { "retry-after": header() } });
+  await shop.send(FAILING, attempt("a1", { critical: true }));
+  await deliver();
+  receiver.status = 204;
+  await deliver(wait - 10 * MINUTE);
+  expect(receiver.got).toHaveLength(1);
+  await deliver(11 * MINUTE);
+  expect((await shop.rows(deliveries)).map(({ state }) => state)).toEqual(Array(3).fill("delivered"));
+});
+
+test.each(["soon", "-5", "0", "Sun, 06 Nov 1994 08:49:37 GMT"])(
+  "a Retry-After of %s leaves the usual pause",
+  async (header) => {
+    const { shop, receiver, deliver } = await setUp();
+    Object.assign(receiver, { status: 503, headers: { "retry-after": header } });
+    await shop.send(FAILING);
+    await deliver();
+    expect(receiver.got).toHaveLength(1);
+    await deliver();
+    expect(receiver.got).toHaveLength(2);
+  },
+);
+
+test("a receiver that does not answer delays no other, with two workers, and each message is sent once", async () => {
+  const shop = await newProject();
+  const got = { slow: [], quick: [] };
+  let release: () => void;
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const server = await listen(async ({ url, headers }, response) => {
+    got[url.slice(1)].push(headers["webhook-id"]);
+    if (url === "/slow") await released;
+    response.writeHead(204).end();
+  });
+  await add(shop, `${server.url}/slow`);
+  await shop.send(FAILING, attempt("a1", { critical: true }));
+  await add(shop, `${server.url}/quick`);
+  await shop.send(goal("later"), proof("later", "aaaaaaa", "failed"));
+  await queueNotifications(shop.db);
+
+  const stopping = new AbortController();
+  const workers = [1, 2].map(() => deliverApart(shop.db, stopping.signal));
+  onTestFinished(async () => {
+    release();
+    stopping.abort();
+    await Promise.all(workers);
+  });
+  const patiently = { timeout: 30_000 };
+  await expect.poll(() => shop.rows(deliveries), patiently).toMatchObject([{ state: "delivered" }]);
+  expect(got.quick).toHaveLength(1);
+  release();
+  await expect.poll(() => unfinished(shop), patiently).toEqual([]);
+  expect([got.slow.length, new Set(got.slow).size]).toEqual([4, 4]);
 });

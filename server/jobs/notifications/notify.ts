@@ -1,21 +1,23 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, gt, lte, notInArray, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
-import { type Job, type Webhook, webhooks } from "@/db/schema/jobs";
+import { type Job, jobs, RECEIVER, type Webhook, webhooks } from "@/db/schema/jobs";
 import { entries } from "@/db/schema/ledger";
 import { deriveId } from "@/server/contract/ids";
 import { abandoned, enqueue, finish, lease } from "@/server/jobs/queue";
-import { liveView } from "@/server/ledger/clock";
+import { liveView, presentTime } from "@/server/ledger/clock";
 import { loadWatermark, selectEntries } from "@/server/ledger/history";
 import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import { HOUR, MINUTE, SECOND } from "@/server/lib/time";
-import { WORKBENCH } from "@/server/rules/entry";
+import { type Draft, WORKBENCH } from "@/server/rules/entry";
 import { buildNotice, NEWS_TYPES } from "./notices";
 import { type Posted, post } from "./post";
 
 // Well inside a lease, which therefore needs no renewing.
-const TIMEOUT_MS = 15_000;
-const RETRY_AFTER = [5 * SECOND, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR];
+export const TIMEOUT_MS = 15_000;
+const PAUSES = [5 * SECOND, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR];
+// A receiver may ask for as long a pause as our own longest, and no more.
+const HOLD_MAX = 10 * HOUR;
 
 /** Follows the ledger for each webhook. Positions rise in commit order, so nothing is passed over. */
 export async function queueNotifications(db: Database): Promise<void> {
@@ -48,9 +50,28 @@ export async function queueNotifications(db: Database): Promise<void> {
   }
 }
 
-/** Sends the next message, if there is one. Every try has the same id, so that a receiver can drop repeats. */
-export async function deliverNext(db: Database, timeoutMs = TIMEOUT_MS): Promise<boolean> {
-  const job = await lease(db, ["notification"]);
+/** The webhooks for which a message is due. */
+export async function listWaiting(db: Database): Promise<string[]> {
+  const due = and(
+    eq(jobs.state, "queued"),
+    lte(jobs.dueAt, await presentTime(db)),
+    eq(jobs.kind, "notification"),
+  );
+  const waiting = await db.queries.selectDistinct({ webhook: RECEIVER }).from(jobs).where(due);
+  return waiting.map(({ webhook }) => webhook);
+}
+
+/**
+ * Sends the next message, of one webhook or of any, if there is one.
+ * Every try has the same id, so that a receiver can drop repeats.
+ */
+export async function deliverNext(db: Database, timeoutMs = TIMEOUT_MS, webhook?: string): Promise<boolean> {
+  const held = db.queries
+    .select({ id: webhooks.id })
+    .from(webhooks)
+    .where(gt(webhooks.heldUntil, await presentTime(db)));
+  const wanted = and(notInArray(RECEIVER, held), webhook ? eq(RECEIVER, webhook) : undefined);
+  const job = await lease(db, ["notification"], wanted);
   if (!job) return false;
   await tryDelivery(db, job, ({ url, secret }) =>
     post({ id: job.id, url, secret, body: JSON.stringify(job.task.notice), sentAt: new Date() }, timeoutMs),
@@ -78,15 +99,24 @@ async function tryDelivery(
     .from(webhooks)
     .where(and(eq(webhooks.id, task.webhook), eq(webhooks.gone, false)));
   if (!webhook) return finish(db, job, async () => null);
-  const { state, detail } = await send(webhook);
+  const { state, detail, askedWait } = await send(webhook);
   await finish(db, job, async (open) => {
-    const wait = state === "failed" || state === "uncertain" ? RETRY_AFTER[job.tries - 1] : undefined;
-    const retryAt = wait === undefined ? null : open.watermark + wait;
-    if (state === "gone")
-      await open.tx.update(webhooks).set({ gone: true }).where(eq(webhooks.id, webhook.id));
+    const asked = askedWait ? open.watermark + Math.min(askedWait, HOLD_MAX) : null;
+    const [kept] = await open.tx
+      .update(webhooks)
+      .set({
+        gone: sql`gone or ${state === "gone"}`,
+        heldUntil: sql`greatest(held_until, ${asked}::bigint)`,
+      })
+      .where(eq(webhooks.id, webhook.id))
+      .returning();
+    const pause = state === "failed" || state === "uncertain" ? PAUSES[job.tries - 1] : undefined;
+    const retryAt = kept && pause ? Math.max(open.watermark + pause, kept.heldUntil ?? 0) : null;
     const about = { webhook: webhook.id, host: new URL(webhook.url).host, title: task.notice.data.title };
     const body = { ...about, state: state === "gone" ? "failed" : state, detail, retryAt };
-    await settle(open, project, WORKBENCH, [{ type: "notification.tried", subject, body }]);
+    const drafts: Draft[] = [{ type: "notification.tried", subject, body }];
+    if (!kept && state !== "delivered") drafts.push({ type: "notification.dropped", subject, body: about });
+    await settle(open, project, WORKBENCH, drafts);
     return retryAt;
   });
 }

@@ -1,8 +1,14 @@
 import { request as http } from "node:http";
 import { request as https } from "node:https";
 import { Webhook } from "standardwebhooks";
+import { type Micros, SECOND } from "@/server/lib/time";
 
-export type Posted = { state: "delivered" | "failed" | "uncertain" | "gone"; detail: string };
+export type Posted = {
+  state: "delivered" | "failed" | "uncertain" | "gone";
+  detail: string;
+  /** How long a receiver that refused it asked to be left alone. */
+  askedWait?: Micros;
+};
 
 export type Message = { id: string; url: string; secret: string; body: string; sentAt: Date };
 
@@ -36,7 +42,8 @@ export function post({ id, url, secret, body, sentAt }: Message, timeoutMs: numb
       const status = response.statusCode ?? 0;
       response.destroy();
       const state = status >= 200 && status < 300 ? "delivered" : status === 410 ? "gone" : "failed";
-      resolve({ state, detail: `The receiver answered ${status}.` });
+      const askedWait = state === "failed" ? readRetryAfter(response.headers["retry-after"]) : undefined;
+      resolve({ state, detail: `The receiver answered ${status}.`, askedWait });
     });
     request.on("error", ({ name, code }: NodeJS.ErrnoException) => {
       const why = name === "AbortError" ? "timed out" : code;
@@ -45,4 +52,12 @@ export function post({ id, url, secret, body, sentAt }: Message, timeoutMs: numb
     });
     request.end(body);
   });
+}
+
+/** Either seconds or an HTTP date, whose oldest form names no zone and means GMT. */
+function readRetryAfter(header = ""): Micros | undefined {
+  const wait = /^\d+$/.test(header)
+    ? Number(header) * SECOND
+    : (Date.parse(header.replace(/ \d{4}$/, "$& GMT")) - Date.now()) * 1000;
+  return wait > 0 ? wait : undefined;
 }

@@ -1,3 +1,4 @@
+import { receiverName } from "@/server/contract/jobs";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import { cohortName, DECIDED, line, plural, shortCommit, words } from "@/server/contract/wording";
@@ -70,11 +71,16 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     detail: line(missed > 0 && `${plural(missed, "earlier occurrence")} missed`),
     result: "requested",
   }),
-  "notification.tried": ({ host, title, state, detail }) => ({
-    title: `Notification to ${host}: ${title}`,
+  "notification.tried": ({ title, state, detail, ...receiver }) => ({
+    title: `Notification to ${receiverName(receiver)}: ${title}`,
     detail,
     result: state,
   }),
+  "notification.dropped": ({ title, ...receiver }) => ({
+    title: `Notification to ${receiverName(receiver)} dropped: ${title}`,
+    detail: "Its webhook was removed.",
+  }),
+  "source.removed": ({ name }) => ({ title: `Source ${name} removed` }),
   ...DESCRIBE_MISSIONS,
   "access.changed": ({ summary }) => ({ title: summary }),
   "evidence.retracted": ({ entries, reason }) => ({

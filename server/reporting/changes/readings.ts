@@ -1,5 +1,4 @@
 import { sql } from "drizzle-orm";
-import { sources } from "@/db/schema/ledger";
 import { missions } from "@/db/schema/missions";
 import type { Goal } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
@@ -8,6 +7,7 @@ import { SEVERITIES, severityRank } from "@/server/contract/fields";
 import { explain } from "@/server/contract/reasons";
 import type { Change } from "@/server/contract/replies/changes";
 import { cohortName, shortCommit, words } from "@/server/contract/wording";
+import { loadSources } from "@/server/ledger/queries/sources";
 import { among } from "@/server/ledger/sql";
 import { allAt, spans, stateRows } from "@/server/ledger/state";
 import type { Micros } from "@/server/lib/time";
@@ -44,7 +44,7 @@ export async function loadReadings(snapshot: Snapshot): Promise<Reading[]> {
     ...assessed.map(cohortReading),
     ...goals.map((goal) => goalReading(goal, asOf)),
     ...open.map((finding) => findingReading(finding, asOf)),
-    ...(await allAt(snapshot, sources, projects)).map(({ id, project, name, state, notes }) => ({
+    ...(await loadSources(snapshot, projects)).map(({ id, project, name, state, notes }) => ({
       subject: { kind: "source", id },
       project,
       status: state,

@@ -105,9 +105,10 @@ function listParts({ mission, entryOf }: MissionState): Parts {
   const { integrity, gaps } = collect(mission);
   const current = new Set(currentReviews(mission));
   return {
-    debtList: gravestFirst(mission.debt).map(({ key, title, severity, kind, status }) => ({
+    debtList: gravestFirst(mission.debt).map(({ key, title, detail, severity, kind, status }) => ({
       key,
       title,
+      detail,
       severity,
       kind,
       status,

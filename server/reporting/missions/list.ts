@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { MISSION_TEXT, missions } from "@/db/schema/missions";
+import { SHORTFALLS } from "@/server/contract/records/mission/state";
 import { MISSION_STATUSES } from "@/server/contract/records/mission/work";
 import type { Facets } from "@/server/contract/replies/common";
 import { MissionDetail, MissionItem } from "@/server/contract/replies/missions";
@@ -15,7 +16,7 @@ import { missionItems } from "./item";
 
 export const missionList: List<MissionItem, MissionDetail> = {
   name: "missions",
-  filters: ["state", "resource", "mission", "since", "until", "q"],
+  filters: ["state", "gaps", "debt", "resource", "mission", "since", "until", "q"],
   states: MISSION_STATUSES,
   sorts: ["time"],
   schemas: { item: MissionItem, detail: MissionDetail },
@@ -56,15 +57,19 @@ export const missionList: List<MissionItem, MissionDetail> = {
     );
     return {
       state: MISSION_STATUSES.map((value) => ({ value, count: null })),
+      gaps: SHORTFALLS.map((value) => ({ value, count: null })),
+      debt: SHORTFALLS.map((value) => ({ value, count: null })),
       resource: resources.map(({ value }) => ({ value, count: null })),
     };
   },
 };
 
 function toConditions(filters: Filters): (SQL | undefined)[] {
-  const { state, resource, mission } = filters;
+  const { state, gaps, debt, resource, mission } = filters;
   return [
     equals(missions.status, state),
+    equals(missions.gaps, gaps),
+    equals(missions.debt, debt),
     equals(missions.resource, resource),
     equals(missions.key, mission),
     between(missions.updatedAt, filters),

@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import type { Project } from "@/db/schema/access";
-import { payloads, type Source, sources } from "@/db/schema/ledger";
+import { payloads, type Source } from "@/db/schema/ledger";
 import type { PartStatus, RetentionReply } from "@/server/contract/replies/maintenance";
 import { loadWatermark } from "@/server/ledger/history";
+import { loadSources } from "@/server/ledger/queries/sources";
 import { among } from "@/server/ledger/sql";
-import { allAt } from "@/server/ledger/state";
 import { sortBy } from "@/server/lib/collections";
 import { instant } from "@/server/reporting/item";
 import { projectsShown, type Snapshot } from "@/server/reporting/snapshot";
@@ -13,7 +13,7 @@ import { RULES } from "@/server/rules/versions";
 
 /** For each project: its ledger, its state, its sweep and its outside sources. No projection trails the ledger. */
 export async function selectHealth(snapshot: Snapshot): Promise<PartStatus[]> {
-  const outside = sortBy(await allAt(snapshot, sources, snapshot.projects), ({ name }) => [name]);
+  const outside = sortBy(await loadSources(snapshot, snapshot.projects), ({ name }) => [name]);
   const parts: PartStatus[] = [];
   for (const project of projectsShown(snapshot)) {
     const watermark = instant(await loadWatermark(snapshot, [project.key]));

@@ -15,6 +15,7 @@ function deriveDelivery(history: Entry[]): Delivery {
   const telling =
     (last.body.state === "failed" && tries.findLast(({ body }) => body.state === "uncertain")) || last;
   const { state, detail } = telling.body;
+  const dropped = ofType(history, "notification.dropped").length > 0;
   return {
     ...last.body,
     id: last.subject,
@@ -22,6 +23,8 @@ function deriveDelivery(history: Entry[]): Delivery {
     state,
     detail,
     tries: tries.length,
+    retryAt: dropped ? null : last.body.retryAt,
+    dropped,
     entry: telling.id,
   };
 }

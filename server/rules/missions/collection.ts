@@ -35,7 +35,7 @@ export function listOutputs(mission: Mission): (Part<"artifact"> | Part<"handoff
 }
 
 /** A completed task owes one output, and whatever it declared. A declared path that nobody looked for is no gap. */
-function outputGaps(mission: Mission): OutputGap[] {
+export function outputGaps(mission: Mission): OutputGap[] {
   const outputs = groupBy(listOutputs(mission), ({ task }) => task);
   const absent = new Set(mission.artifact.filter(({ present }) => !present).map(({ key }) => key));
   return tasksInOrder(mission)

@@ -3,10 +3,11 @@ import type { MissionRow, Watch } from "@/db/schema/missions";
 import { ids } from "@/server/contract/ids";
 import { reasonsWhere } from "@/server/contract/reasons";
 import type { PartType } from "@/server/contract/records/mission";
-import type { Overview } from "@/server/contract/records/mission/state";
+import type { Overview, Shortfall } from "@/server/contract/records/mission/state";
 import { distinct } from "@/server/lib/collections";
 import { micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
+import { outputGaps } from "./collection";
 import { gravestFirst, summarizeDebt, summarizeGaps } from "./debt";
 import { finalReview } from "./final-review";
 import { checkIntegrity, describeMismatch } from "./integrity";
@@ -52,6 +53,8 @@ export function deriveMissionRow(history: Entry[], standing: MissionState): Miss
       sources_conflict: listConflicts(mission).length > 0,
     }),
     overview,
+    gaps: rateGaps(overview),
+    debt: overview.debt ? (overview.debt.open > 0 ? "open" : "none") : "unknown",
     tally: tallyMission(mission),
     watch: listWatched(standing),
     reading: reading ? { id: reading.body.id, entry: reading.id } : null,
@@ -74,6 +77,7 @@ function summarizeMission(mission: Mission): Overview {
       total: mission.task.length,
       byStatus: countBy(mission.task, ({ status }) => status),
       blocked: listBlockers(mission).length,
+      lackingOutput: outputGaps(mission).length,
     },
     debt: summarizeDebt(mission),
     gaps: gaps && {
@@ -86,6 +90,12 @@ function summarizeMission(mission: Mission): Overview {
     signOff: finalReview(mission)?.signOff ?? null,
     partial: Boolean(mission.head?.unread.length),
   };
+}
+
+/** Only an assessment can say that nothing is missing. */
+function rateGaps({ gaps, tasks }: Overview): Shortfall {
+  if (tasks.lackingOutput > 0 || gaps?.partial || gaps?.missing) return "open";
+  return gaps?.delivered ? "none" : "unknown";
 }
 
 function listWatched({ mission, entryOf }: MissionState): Watch {

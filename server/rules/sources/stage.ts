@@ -7,20 +7,25 @@ export function sources(step: Step): Promise<void> {
   return step.derive("sources", aboutKind(step.entries, "src"), deriveSource);
 }
 
+/** A source that is read again after its removal starts anew. */
 function deriveSource(history: Entry[]): Source {
   const [first] = ofType(history, "source");
   assert(first, "a source without a reading");
-  const readings = ofType(unretracted(history), "source");
+  const standing = unretracted(history);
+  const removal = standing.findLastIndex(({ type }) => type === "source.removed");
+  const readings = ofType(standing.slice(removal + 1), "source");
   const latest = readings.at(-1);
   const lastGood = readings.findLast((entry) => entry.body.state !== "unavailable");
+  const telling = latest ?? standing[removal] ?? first;
   return {
     id: first.subject,
     project: first.project,
     name: first.body.name,
     state: latest?.body.state ?? "current",
     notes: latest?.body.notes ?? [],
-    readAt: effectiveTime(latest ?? first),
+    readAt: effectiveTime(telling),
     lastGoodAt: lastGood ? effectiveTime(lastGood) : null,
-    entry: (latest ?? first).id,
+    removed: telling.type === "source.removed",
+    entry: telling.id,
   };
 }

@@ -20,6 +20,7 @@ export const FolderView = z.object({
   format: z.enum(MISSION_FORMATS).nullable(),
   resource: z.string().nullable(),
   cadence: z.string(),
+  source: z.string().nullable().describe("The name of its source, which those who are not admins see"),
   readAt: z.string().nullable().describe("When it was last tried"),
   problem: z.string().nullable().describe("Why that failed"),
 });

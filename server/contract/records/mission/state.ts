@@ -76,9 +76,18 @@ export type Debt = z.output<typeof Debt>;
 
 export const INTEGRITY_STATES = ["verified", "unverified", "tampered", "missing", "broken_chain"] as const;
 
+export const SHORTFALLS = ["open", "none", "unknown"] as const;
+/** Whether a mission has gaps, or debt. */
+export type Shortfall = (typeof SHORTFALLS)[number];
+
 /** A mission in a row. */
 export const Overview = z.object({
-  tasks: z.object({ total: z.number(), byStatus: Counts, blocked: z.number() }),
+  tasks: z.object({
+    total: z.number(),
+    byStatus: Counts,
+    blocked: z.number(),
+    lackingOutput: z.number().describe("Completed, and without an output that it owes"),
+  }),
   debt: Debt.nullable().describe("Null without a register"),
   gaps: z
     .object({

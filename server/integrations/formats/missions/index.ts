@@ -7,6 +7,7 @@ import { Series } from "./draft";
 import { Folder } from "./folder";
 import { geasMount, readGeas } from "./geas";
 import { guildMount, readGuild } from "./guild";
+import { refuseRepeatedKeys } from "./namesakes";
 import { readWazir, wazirMount } from "./wazir";
 
 type Framework = {
@@ -60,7 +61,9 @@ export function readMissionFolder(
   const formats = format ? [format] : missionFormats(path);
   if (formats.length === 0)
     throw unreadable(path, `it holds no mission in a known layout of ${MISSION_FORMATS.join(", ")}.`);
-  return joinReadings(formats.map((each) => readMissions(path, each, options)));
+  const reading = joinReadings(formats.map((each) => readMissions(path, each, options)));
+  refuseRepeatedKeys(reading.records);
+  return reading;
 }
 
 function readMissions(path: string, format: MissionFormat, options: FolderOptions): Reading {
