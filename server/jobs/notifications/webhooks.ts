@@ -63,7 +63,7 @@ async function refuseDuplicate({ tx }: Commit, project: string, url: string): Pr
     .from(webhooks)
     .where(and(eq(webhooks.project, project), eq(webhooks.gone, false)));
   if (live.some((other) => requested(other.url) === requested(url))) {
-    const detail = `${project} already has a webhook with this address. For a new secret, remove it and add it again.`;
+    const detail = `The project ${project} already has a webhook with this address. For a new secret, remove it and add it again.`;
     throw new Problem("already_exists", detail, { field: "url" });
   }
 }
