@@ -13,6 +13,7 @@ import "./styles/pane.css";
 import "./styles/forms.css";
 import "./styles/settings.css";
 import "./styles/missions.css";
+import "./styles/change.css";
 import "./styles/touch.css";
 
 // Each reply has its own nonce, and its own snapshot.

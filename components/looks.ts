@@ -7,6 +7,7 @@ import type { HandoffStatus, MissionStatus, TaskStatus } from "@/server/contract
 import type { GoalState, GoalStatus } from "@/server/contract/records/proof";
 import type { SourceState } from "@/server/contract/records/source";
 import type { ActionState, AdmissionDecision } from "@/server/contract/requests/action";
+import type { CheckVerdict } from "@/server/contract/verdicts";
 import { capitalised, words } from "@/server/contract/wording";
 
 export type Shape =
@@ -18,6 +19,7 @@ type Known =
   | ActionState
   | AdmissionDecision
   | AttemptResult
+  | CheckVerdict
   | CohortState
   | CriterionState
   | FindingState
@@ -35,6 +37,11 @@ type Known =
 /** A status is a word and a shape, then a colour. A new state does not compile until it has a look. */
 const LOOKS: Record<Known, Look> & Record<string, Look> = {
   passed: ["check", "good"],
+  proven: ["check", "good"],
+  unbroken: ["dot", "good"],
+  broken: ["cross", "bad"],
+  needs_review: ["half", "accent"],
+  empty: ["dash", "muted", "No change"],
   failed: ["cross", "bad"],
   inconclusive: ["half", "warn"],
   not_tested: ["ring", "muted"],

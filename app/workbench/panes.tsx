@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { EntryPane } from "@/components/activity/entry-pane";
 import { NoticePane } from "@/components/attention/notice-pane";
 import { CohortPane } from "@/components/autonomy/cohort-pane";
+import { ChangePane } from "@/components/change/change-pane";
 import { FindingPane } from "@/components/findings/finding-pane";
 import { MissionPane } from "@/components/missions/mission-pane";
 import { ProposalPane } from "@/components/missions/proposal-pane";
@@ -21,6 +22,7 @@ import { proposalList } from "@/server/reporting/missions/proposals";
 import { goalDetail } from "@/server/reporting/proofs/detail";
 import { selectSince } from "@/server/reporting/since";
 import type { Snapshot } from "@/server/reporting/snapshot";
+import { selectChangeParts } from "@/server/reporting/verification/change";
 import { verificationList } from "@/server/reporting/verification/list";
 import { missing } from "./refusal";
 import type { Drawing } from "./render";
@@ -49,7 +51,13 @@ const PANES: Record<
   },
   async attempt(snapshot, id, props): Promise<DrawnPane | undefined> {
     const attempt = await verificationList.detail(snapshot, id);
-    return attempt && { title: attempt.attempt, node: <AttemptPane {...props} attempt={attempt} /> };
+    if (!attempt?.change)
+      return attempt && { title: attempt.attempt, node: <AttemptPane {...props} attempt={attempt} /> };
+    const parts = await selectChangeParts(snapshot, attempt, attempt.change);
+    return {
+      title: attempt.title ?? attempt.attempt,
+      node: <ChangePane {...props} {...parts} attempt={attempt} change={attempt.change} />,
+    };
   },
   async finding(snapshot, id, props): Promise<DrawnPane | undefined> {
     const finding = await findingList.detail(snapshot, id);

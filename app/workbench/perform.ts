@@ -42,6 +42,6 @@ export async function perform(form: FormData, requestsOf: (fixed: Fixed) => Fixe
       requestIds.length > 0 ? `${said} The ${requestIds.length} before it were answered.` : said;
     return { kind: error.status === 400 ? "invalid" : "failed", message, field: error.place.field };
   }
-  const goTo = withRequests(returnPath(form.get("back")), requestIds);
+  const goTo = withRequests(returnPath((isDone && form.get("onward")) || form.get("back")), requestIds);
   return form.has("scripted") ? { kind: "recorded", goTo, isDone } : redirect(goTo);
 }

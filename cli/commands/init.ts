@@ -34,6 +34,8 @@ import { proveCommit } from "@/server/runner/scratch/temporary";
 type Options = ProjectOption & JsonOption & { resource?: string; branch?: string };
 type Say = (line: string) => void;
 
+const HISTORY_CHECKED = 20;
+
 export const command = new Command("init")
   .description("Register a repository: its project, its history, and a first goal from its test script")
   .argument("[dir]", "the repository", ".")
@@ -87,10 +89,10 @@ async function init(folder: string, options: Options): Promise<void> {
   const goals = found.length > 0 ? found : await writeFirstGoal(client, root, place, say);
   await sendGoals(client, goals, place);
   if (!tip) say("There is no commit yet, so nothing is proved. Run `ewb init` again after the first one.");
-  const registered = tip !== null && (await register(client, root, place, say));
+  const registered = tip !== null && (await register(client, root, { ...place, after: tip }, say));
   const proofs = tip ? await proveTip(client, root, place, { tip, goals, onBranch }) : [];
 
-  const url = `${client.url}/${goals.length > 0 ? "proofs" : "attention"}?project=${project}`;
+  const url = `${client.url}/attention?project=${project}`;
   printResult(options, { ...place, registered, accepted, proofs, url }, ...proofs.map(describeProof), url);
 }
 
@@ -141,13 +143,22 @@ async function writeFirstGoal(
 }
 
 /** A path means something only on this machine. */
-async function register(client: Client, path: string, place: GoalPlace, say: Say): Promise<boolean> {
+async function register(
+  client: Client,
+  path: string,
+  place: GoalPlace & { after: string },
+  say: Say,
+): Promise<boolean> {
   const reply =
     isOnThisMachine(client.url) &&
-    (await client.addRepository({ ...place, path }).catch(unless("forbidden")));
+    (await client.addRepository({ ...place, path, history: HISTORY_CHECKED }).catch(unless("forbidden")));
   if (!reply)
     say(
       "The workbench will not run the goals by itself until an admin registers a clone: see `ewb repository add --help`.",
+    );
+  else
+    say(
+      `The runner checks the latest ${HISTORY_CHECKED} changes by agents, and each that lands on ${place.branch} from now on.`,
     );
   return Boolean(reply);
 }

@@ -12,6 +12,7 @@ import {
   useState,
   useTransition,
 } from "react";
+import { Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { SessionEnded } from "@/components/session-ended";
 import { Status } from "@/components/status";
@@ -34,6 +35,10 @@ export type ActionFormProps = {
   request: Record<string, unknown>;
   /** The page that shows the answer. */
   back: string;
+  /** The page that shows it instead, if it was done. */
+  onward?: string;
+  /** The letter that moves the focus to its button. */
+  focusKey?: string;
   label: string;
   consequence: ReactNode;
   look?: "primary" | "danger";
@@ -62,6 +67,8 @@ function Request({
   requestId,
   request,
   back,
+  onward,
+  focusKey,
   label,
   consequence,
   look,
@@ -111,11 +118,13 @@ function Request({
     className: `button ${look ?? (folded ? "primary" : "")}`,
     "aria-disabled": submitting,
     "aria-describedby": noteId,
+    "data-focus": focusKey,
   } as const;
   const form = (
     <form ref={element} id={id} action={post} onSubmit={onSubmit} className="stack">
       <input type="hidden" name="request" value={JSON.stringify({ ...request, requestId })} />
       <input type="hidden" name="back" value={back} />
+      <Hidden values={{ onward }} />
       <Trouble reply={reply} lookUp={withRequests(back, sentIds, LOOK_UP_PARAM)} />
       <p id={noteId} className={folded ? undefined : "small muted"}>
         {consequence}

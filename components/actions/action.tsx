@@ -6,7 +6,7 @@ import { ActionForm, type ActionFormProps } from "./action-form";
 
 export type Subject = { id: string; project: string; revision: number };
 
-type Props = Pick<ActionFormProps, "label" | "look" | "submit" | "children"> & {
+type Props = Pick<ActionFormProps, "label" | "look" | "submit" | "onward" | "focusKey" | "children"> & {
   scene: Scene;
   action: ActionName;
   subject: Subject;

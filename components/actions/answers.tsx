@@ -4,6 +4,7 @@ import { chooseLook } from "@/components/looks";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
+import { toRef } from "@/server/contract/replies/common";
 import type { Answered } from "@/server/contract/replies/page";
 import type { ActionName } from "@/server/contract/requests/action";
 import { capitalised, plural } from "@/server/contract/wording";
@@ -82,7 +83,7 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
   const done = doneWord(answer);
   const named = title && subject !== scene.selected && (
     <>
-      <ItemLink scene={scene} kind="finding" id={subject}>
+      <ItemLink scene={scene} kind={toRef(subject)?.kind ?? ""} id={subject}>
         {title}
       </ItemLink>
       {". "}

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Ceiling } from "@/components/autonomy/ceiling";
 import { Rates } from "@/components/autonomy/cohort-table";
 import { FindingNotes } from "@/components/findings/finding-notes";
+import { joined } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { ResultStrip } from "@/components/pictures/result-strip";
 import { streakWords } from "@/components/proofs/goal-status";
@@ -11,10 +12,11 @@ import { Subject, Where } from "@/components/table/cells";
 import { activeFilters, ClearFilters } from "@/components/table/filters";
 import { type Column, type Section, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
+import { Gate } from "@/components/verification/attempt-table";
 import type { AttentionSection } from "@/server/contract/finding";
 import type { AttentionItem } from "@/server/contract/replies/findings";
 import type { Overview } from "@/server/contract/replies/page";
-import { cohortName, line, plural } from "@/server/contract/wording";
+import { cohortName, line, plural, shortCommit } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 
 const SECTIONS: Record<AttentionSection, string> = {
@@ -110,14 +112,34 @@ function needs(scene: Scene, items: AttentionItem[], { sectionCounts }: Overview
 
 function below(
   scene: Scene,
-  { working, workingCount, goalCount, earned, recent }: Overview,
+  { working, workingCount, goalCount, doubtful, earned, recent }: Overview,
   above: Set<string>,
 ): Section<Line>[] {
   const more = (view: string, text: string, state?: string): ReactNode => (
     <Link href={paths.view(scene, view, { state })}>{text}</Link>
   );
   const cohorts = earned.filter(({ id }) => !above.has(id));
+  const changes = {
+    title: "Changes to look at",
+    note: joined([
+      more("verification", "all broken", "broken"),
+      more("verification", "all that need review", "awaiting_review"),
+    ]),
+    rows: doubtful.map((attempt) => ({
+      ...attempt,
+      status: <Gate attempt={attempt} />,
+      title: attempt.title ?? attempt.attempt,
+      detail: line(
+        attempt.cohort && cohortName(attempt.cohort),
+        attempt.commit && shortCommit(attempt.commit),
+        attempt.check?.summary,
+      ),
+      resource: attempt.cohort?.resource ?? null,
+      time: attempt.occurredAt,
+    })),
+  };
   return [
+    ...(doubtful.length > 0 ? [changes] : []),
     {
       title: "What still works",
       note: more("proofs", `${workingCount} of ${plural(goalCount, "goal")}`),

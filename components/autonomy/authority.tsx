@@ -91,6 +91,7 @@ function nextWords({ next, autonomy: { revoked, proposed }, reasons }: CohortDet
     passesNeeded === null
       ? "more than its window can hold"
       : passesNeeded > 0 && `${plural(passesNeeded, "more pass", "more passes")} in a row`,
+    has("passes_weak") && "more passes that a test proves",
     has("model_unknown") && "a named model",
     has("covered_by_finding") && "its findings resolved",
     needsApproval && "an approval",

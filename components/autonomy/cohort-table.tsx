@@ -5,7 +5,7 @@ import { Status } from "@/components/status";
 import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import type { CohortItem } from "@/server/contract/replies/cohorts";
+import type { CohortItem, Rate } from "@/server/contract/replies/cohorts";
 import { capitalised, cohortName, DECIDED, line, plural } from "@/server/contract/wording";
 import { Ceiling, setUpWords } from "./ceiling";
 
@@ -89,12 +89,25 @@ export function Rates({
         minDecided={minDecided}
         bar={past ? null : autonomy.nextBar}
       />
+      <Grades rate={past ? allTime : window} />
       {allTime.included > window.included && (
         <span className="detail">
           {past ? "All time; nothing recent" : `All time: ${ever.count}${ever.rest}`}
         </span>
       )}
     </>
+  );
+}
+
+/** What the passes rest on, and how much of the rest has had no verdict. */
+function Grades({ rate: { proven, weak, failed, inconclusive, notTested } }: { rate: Rate }): ReactNode {
+  const counts = Object.entries({ proven, weak, failed, inconclusive, "not tested": notTested }).filter(
+    ([, count]) => count > 0,
+  );
+  return (
+    proven + weak > 0 && (
+      <span className="detail">{counts.map(([name, count]) => `${count} ${name}`).join(", ")}</span>
+    )
   );
 }
 

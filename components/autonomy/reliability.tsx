@@ -114,6 +114,9 @@ function drawCounts(
     Classes: joined(
       OUTCOME_CLASSES.map((name) => rate[name] > 0 && link(name, `${rate[name]} ${words(name)}`)),
     ),
+    Passes:
+      rate.proven + rate.weak > 0 &&
+      `${rate.proven} proven by a test; ${rate.weak} weak, with no test or person speaking for them`,
     Excluded: joined(
       Object.entries(rate.excluded).map(([reason, count]) =>
         link("excluded", `${count} for ${words(reason)}`),

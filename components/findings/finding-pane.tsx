@@ -34,7 +34,7 @@ export function FindingPane({
   );
   return (
     <Pane {...pane} status={status} title={finding.title} scope={scope}>
-      {detail && open && <p>{detail}</p>}
+      {detail && open && !detail.startsWith(finding.reasons[0]?.text ?? detail) && <p>{detail}</p>}
       <Why scene={scene} reasons={open ? finding.reasons : finding.reasons.slice(0, 1)} />
       <Actions scene={scene} project={finding.project}>
         {goal && open && <RunAgain scene={scene} goal={goal} />}

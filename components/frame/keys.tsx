@@ -12,6 +12,8 @@ const HELP = [
   ["Enter", "Open the row"],
   ["Esc", "Close the detail"],
   ["/", "Search or filter"],
+  ["a, r", "Move to Accept or Reject. Enter decides"],
+  ["n", "Next change that waits"],
   ["Ctrl K", "Find anything"],
   ...[...VIEWS, ...TOOLS].map(({ key, title }) => [`g ${key}`, title]),
   ["?", "This help"],
@@ -24,6 +26,9 @@ const LETTERS: Record<string, () => void> = {
   j: () => step(1),
   k: () => step(-1),
   "/": () => (find("main input[type=search]") ? find("main input[type=search]")?.focus() : go("s")),
+  a: () => find("[data-focus=a]")?.focus(),
+  r: () => find("[data-focus=r]")?.focus(),
+  n: () => find("[data-follow=n]")?.click(),
   "?": showHelp,
 };
 

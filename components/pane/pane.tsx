@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import { Answers } from "@/components/actions/answers";
-import { CopyLink } from "@/components/copy";
+import { Command, CopyLink } from "@/components/copy";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
@@ -12,12 +12,18 @@ import { capitalised } from "@/server/contract/wording";
 /** What every detail is given besides its item. */
 export type PaneProps = { scene: Scene; since: Since | null; answers: Answered[] };
 
-type Props = PaneProps & { status: ReactNode; title: string; scope: ReactNode; children: ReactNode };
+type Props = PaneProps & {
+  status: ReactNode;
+  title: string;
+  scope: ReactNode;
+  whole?: boolean;
+  children: ReactNode;
+};
 
-export function Pane({ scene, since, answers, status, title, scope, children }: Props): ReactNode {
+export function Pane({ scene, since, answers, status, title, scope, whole, children }: Props): ReactNode {
   const list = paths.row(scene, null);
   return (
-    <section className="pane" aria-labelledby="pane-title" key={scene.selected}>
+    <section className={whole ? "pane whole" : "pane"} aria-labelledby="pane-title" key={scene.selected}>
       <header>
         <Link className="back" href={list} scroll={false}>
           <span aria-hidden="true">‹ </span>
@@ -78,12 +84,17 @@ export function Why({ scene, reasons }: { scene: Scene; reasons: Reason[] }): Re
   );
 }
 
-export function Next({ scene, children }: { scene: Scene; children: ReactNode }): ReactNode {
+/** A command between backticks gets a button that copies it. */
+export function Next({ scene, children }: { scene: Scene; children: string }): ReactNode {
+  const [, command] = children.split("`");
   return (
     !scene.snapshot.historical && (
-      <p>
-        <strong>Next:</strong> {children}
-      </p>
+      <>
+        <p>
+          <strong>Next:</strong> {children.replace(/`(.*?)`/g, "“$1”")}
+        </p>
+        {command && <Command>{command}</Command>}
+      </>
     )
   );
 }

@@ -6,6 +6,7 @@ import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Ago } from "@/components/time";
 import type { Case, GoalDetail, ProofRun } from "@/server/contract/replies/proofs";
+import { shortCommit } from "@/server/contract/wording";
 
 const CASES_SHOWN = 10;
 
@@ -38,6 +39,16 @@ export function Regression({ scene, goal }: Props): ReactNode {
         <Part title="Where it broke">
           <Facts
             of={{
+              "Not known yet": !sure && lastGreen?.commit && firstFailing.commit && (
+                <>
+                  One of the commits in{" "}
+                  <code>{`${shortCommit(lastGreen.commit)}..${shortCommit(firstFailing.commit)}`}</code> broke
+                  it.{" "}
+                  {goal.schedule.state === "external"
+                    ? "A proof of any of them narrows that."
+                    : "The runner is narrowing that down, where it can."}
+                </>
+              ),
               [sure ? "Broken by" : "Commits between"]: lastGreen && named.length > 0 && (
                 <>
                   {joined(named, "; ")}
@@ -46,7 +57,9 @@ export function Regression({ scene, goal }: Props): ReactNode {
                   )}
                 </>
               ),
-              "First failing": <Run scene={scene} run={firstFailing} />,
+              [sure || !lastGreen ? "First failing" : "First seen failing"]: (
+                <Run scene={scene} run={firstFailing} />
+              ),
               "Last green": lastGreen ? <Run scene={scene} run={lastGreen} /> : "Never, in this version",
             }}
           />

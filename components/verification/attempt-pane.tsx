@@ -15,12 +15,7 @@ import { Rounds } from "./rounds";
 
 export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: AttemptDetail }): ReactNode {
   const { scene } = pane;
-  const { id, rounds, waiting, retracted, cohort } = attempt;
-  const independent = rounds.filter((round) => round.independent);
-  const covered = new Set(
-    rounds.flatMap(({ current, criteria }) => (current ? criteria.map(({ key }) => key) : [])),
-  );
-  const untested = attempt.criteria.filter(({ key }) => !covered.has(key));
+  const { cohort } = attempt;
   const status = (
     <>
       <Gate attempt={attempt} />
@@ -35,16 +30,38 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
     <Pane {...pane} status={status} title={attempt.title ?? attempt.attempt} scope={scope}>
       <Why scene={scene} reasons={attempt.reasons} />
       <Actions scene={scene} project={attempt.project}>
-        {!waiting && !retracted && (
-          <Action
-            scene={scene}
-            subject={attempt}
-            action="verification.request"
-            label="Verify again"
-            consequence="No verdict changes until the new round comes."
-          />
-        )}
+        <VerifyAgain scene={scene} attempt={attempt} />
       </Actions>
+      <AttemptParts scene={scene} attempt={attempt} />
+    </Pane>
+  );
+}
+
+type Props = { scene: Scene; attempt: AttemptDetail };
+
+export function VerifyAgain({ scene, attempt }: Props): ReactNode {
+  if (attempt.waiting || attempt.retracted) return null;
+  return (
+    <Action
+      scene={scene}
+      subject={attempt}
+      action="verification.request"
+      label="Verify again"
+      consequence="No verdict changes until the new round comes."
+    />
+  );
+}
+
+/** Who made it, each verifier's rounds, and its entries. */
+export function AttemptParts({ scene, attempt }: Props): ReactNode {
+  const { id, rounds, waiting } = attempt;
+  const independent = rounds.filter((round) => round.independent);
+  const covered = new Set(
+    rounds.flatMap(({ current, criteria }) => (current ? criteria.map(({ key }) => key) : [])),
+  );
+  const untested = attempt.criteria.filter(({ key }) => !covered.has(key));
+  return (
+    <>
       {!waiting && <About scene={scene} attempt={attempt} />}
       <Rounds
         scene={scene}
@@ -74,11 +91,11 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
         rounds={rounds.filter((round) => !round.independent)}
       />
       <Timeline scene={scene} subject={id} entries={attempt.timeline} />
-    </Pane>
+    </>
   );
 }
 
-function About({ scene, attempt }: { scene: Scene; attempt: AttemptDetail }): ReactNode {
+function About({ scene, attempt }: Props): ReactNode {
   const {
     cohort,
     cohortId,
@@ -102,7 +119,8 @@ function About({ scene, attempt }: { scene: Scene; attempt: AttemptDetail }): Re
               {cohortName(cohort)}
             </ItemLink>
           ),
-          Model: model !== cohort?.model && model,
+          Model: !attempt.sentAs && model !== cohort?.model && model,
+          "Sent as": attempt.sentAs,
           "Its own word": result && line(capitalised(words(result)), stopReason && words(stopReason)),
           "Critical events": attempt.criticalEvents.length > 0 && (
             <Link href={paths.view(scene, "findings", { subject: attempt.id })}>

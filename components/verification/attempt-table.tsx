@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Fate } from "@/components/activity/fate";
+import { Size } from "@/components/change/diff";
 import { ItemLink } from "@/components/item-link";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
@@ -8,7 +9,11 @@ import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
 import { CRITERION_STATES, VERIFIER_KINDS } from "@/server/contract/records/attempt";
 import type { AttemptItem } from "@/server/contract/replies/verifications";
-import { cohortName, line, words } from "@/server/contract/wording";
+import { REVIEW_STATES, VERDICT_STATES } from "@/server/contract/verdicts";
+import { cohortName, line, plural, shortCommit, words } from "@/server/contract/wording";
+
+// An id that a command made up tells a reader nothing.
+const GENERATED_ID = /^(?:run|check|turn)-[0-9a-f-]{12,}$/;
 
 export function AttemptTable({ scene, items }: { scene: Scene; items: AttemptItem[] }): ReactNode {
   const columns: Column<AttemptItem>[] = [
@@ -22,7 +27,18 @@ export function AttemptTable({ scene, items }: { scene: Scene; items: AttemptIte
         </Subject>
       ),
     },
-    { header: "Criteria", kind: "fact", cell: criteriaWords },
+    {
+      header: "Size or criteria",
+      kind: "fact",
+      cell: (attempt) =>
+        attempt.check?.size ? (
+          <>
+            {plural(attempt.check.size.files, "file")} <Size {...attempt.check.size} />
+          </>
+        ) : (
+          criteriaWords(attempt)
+        ),
+    },
     {
       header: "Verified by",
       kind: "fact",
@@ -57,8 +73,16 @@ export function AttemptTable({ scene, items }: { scene: Scene; items: AttemptIte
   );
 }
 
-export function Gate({ attempt: { waiting, retracted, gate } }: { attempt: AttemptItem }): ReactNode {
-  return <Status status={retracted ? "retracted" : waiting ? "waiting" : gate} />;
+/** A check's verdict says more than the gate, as long as the two agree. */
+export function Gate({
+  attempt: { waiting, retracted, gate, verdict, check },
+}: {
+  attempt: AttemptItem;
+}): ReactNode {
+  if (retracted || waiting) return <Status status={retracted ? "retracted" : "waiting"} />;
+  const word = check?.review?.word;
+  const agrees = verdict && gate === (word ? REVIEW_STATES[word] : VERDICT_STATES[verdict]);
+  return <Status status={agrees ? (word ?? verdict) : gate} />;
 }
 
 /** Says whose number this list stands behind. */
@@ -110,7 +134,8 @@ function particulars({
 }: AttemptItem): string {
   if (!cohort || !result) return "Evidence waits for this attempt";
   return line(
-    title && attempt,
+    title &&
+      (attempt.startsWith("git:") ? shortCommit(attempt.slice(4)) : !GENERATED_ID.test(attempt) && attempt),
     cohortName(cohort),
     (number ?? 1) > 1 && `try ${number}`,
     tryClass === null ? "not counted" : result !== "completed" && `result ${words(result)}`,

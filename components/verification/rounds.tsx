@@ -4,6 +4,7 @@ import { Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import type { RoundReply } from "@/server/contract/replies/verifications";
+import { CHECK_VERIFIER } from "@/server/contract/verdicts";
 import { groupBy } from "@/server/lib/collections";
 
 type Props = { scene: Scene; rounds: RoundReply[] };
@@ -24,6 +25,8 @@ export function Rounds({ scene, title, rounds }: Props & { title: string }): Rea
                   <ItemLink scene={scene} kind="goal" id={goalId}>
                     {verifier.replace("goal:", "Goal ")}
                   </ItemLink>
+                ) : verifier === CHECK_VERIFIER ? (
+                  "The workbench's check"
                 ) : (
                   verifier
                 )}

@@ -4,7 +4,21 @@ import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
 import type { Link } from "@/server/contract/fields";
 import type { DeliveryState, GoalFile, Notice } from "@/server/contract/jobs";
 import type { MissionFormat } from "@/server/contract/records/mission/folder";
+import type { GoalGap } from "@/server/contract/records/source";
+import type { Micros } from "@/server/lib/time";
 import { projects } from "./access";
+
+/** Which of a branch's changes the runner checks. */
+export type Landings = {
+  /** When it was registered. Release 0.1.0 did not note that. */
+  since?: Micros;
+  /** The last commit from before then, or null if there is none. It is looked for at the first reading. */
+  after?: string | null;
+  /** How many of the agents' earlier changes are still to be queued. */
+  history?: number;
+  /** The tip and the latest attempt at the last reading. */
+  seen?: string;
+};
 
 /** Where an admin lets the runner execute. */
 export const repositories = pgTable("repositories", {
@@ -21,7 +35,9 @@ export const repositories = pgTable("repositories", {
   /** From the last reading that was good. */
   goals: jsonb().$type<GoalFile[]>().notNull(),
   problem: text(),
+  gap: text().$type<GoalGap>(),
   checkedAt: instant(),
+  landings: jsonb().$type<Landings>().notNull().default({}),
 });
 export type Repository = typeof repositories.$inferSelect;
 
@@ -71,11 +87,13 @@ export type Tasks = {
     commit?: string;
     pinned?: boolean;
     request?: string;
-    /** Keeps a confirmation next to the run that it confirms. */
+    /** Its place among the goal's proofs, for a confirmation or a bisection. */
     order?: { commitTime: string; requestedAt: string };
     cause: Link;
   };
   verification: { repository: string; commit: string; cause: Link };
+  /** Without a base, the commit has none before it. */
+  check: { repository: string; base?: string; commit: string; round: number; history: boolean };
   notification: { webhook: string; notice: Notice };
 };
 export type JobKind = keyof Tasks;

@@ -12,7 +12,7 @@ import {
 } from "drizzle-orm/pg-core";
 import { instant, key, keyAt, type Row, searched, subjectIndexes, textIndex, VERSIONED } from "@/db/columns";
 import type { Sender } from "@/server/contract/access";
-import type { SourceState } from "@/server/contract/records/source";
+import type { GoalGap, SourceState } from "@/server/contract/records/source";
 
 /** The import that brought an entry in. */
 export type Origin = { id: string; label: string };
@@ -115,6 +115,7 @@ export const sources = pgTable(
     name: text().notNull(),
     state: text().$type<SourceState>().notNull(),
     notes: jsonb().$type<string[]>().notNull(),
+    gap: text().$type<GoalGap>(),
     readAt: instant().notNull(),
     lastGoodAt: instant(),
     /** Its folder or repository is no longer registered. */

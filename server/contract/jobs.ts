@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { DAY, parseDuration } from "@/server/lib/time";
-import { Commit, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
+import { Commit, Count, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
 import { REQUEST_RECORDS_MAX } from "./limits";
 import { GoalRecord } from "./records/proof";
 import { CHECK_VERDICTS } from "./verdicts";
@@ -44,6 +44,12 @@ export const NewRepository = z.strictObject({
     .boolean()
     .default(false)
     .describe("Follow the branch of the remote `origin`, fetched every minute"),
+  after: Commit.nullish().describe(
+    "Each change by an agent that lands after this commit is checked. Default: from now on",
+  ),
+  history: Count.max(1000)
+    .nullish()
+    .describe("How many of the agents' latest changes before that to check too"),
 });
 export type NewRepository = z.output<typeof NewRepository>;
 

@@ -31,6 +31,8 @@ export const VERDICT_STATES = {
   needs_review: "inconclusive",
 } as const satisfies Record<CheckVerdict, string>;
 
+export const REVIEW_STATES = { accepted: "passed", rejected: "failed" } as const;
+
 type Judged = { key: string; verdict: CheckVerdict };
 
 /** Each goal is a criterion. The verdict has the last word, so a check with no goal passes nothing. */

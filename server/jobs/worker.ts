@@ -1,5 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { type Database, rootMessage } from "@/db/database";
+import { narrowBreaks } from "@/server/jobs/goals/bisect";
+import { queueLandings } from "@/server/jobs/goals/landings";
 import { probeRoom } from "@/server/ledger/room";
 import { type FolderReader, readDueFolders } from "./folders";
 import { failAbandoned, runNext } from "./goals/runner";
@@ -44,7 +46,14 @@ export function startWorker(db: Database, readFolder: FolderReader): Worker {
 }
 
 export async function readRepositories(db: Database): Promise<void> {
-  for (const repository of await syncRepositories(db)) await queueVerifications(db, repository);
+  for (const repository of await syncRepositories(db)) {
+    await queueVerifications(db, repository);
+    if (repository.problem) continue;
+    // One repository's fault must not keep the others from being read.
+    await Promise.all([narrowBreaks(db, repository), queueLandings(db, repository)]).catch((error) =>
+      console.error(error),
+    );
+  }
 }
 
 export async function tidyJobs(db: Database): Promise<void> {

@@ -48,17 +48,12 @@ export async function goalsOnDisk(root: string): Promise<GoalFile[]> {
   return readGoalFiles(await Promise.all(files));
 }
 
-/**
- * The commit halfway along the first-parent line between two others. Null when there is none, or when
- * commit times do not rise along that line: a proof of it would then be put in the wrong place.
- */
-export async function commitBetween(folder: string, from: string, to: string): Promise<string | null> {
+/** The commits after one and before another on the first-parent line, oldest first. None if it does not lead back. */
+export async function commitsBetween(folder: string, from: string, to: string): Promise<string[]> {
   const [start, end] = [await resolveHash(folder, from), await resolveHash(folder, to)];
-  if (!start || !end) return null;
-  const listed = await git(folder, "rev-list", "--first-parent", "--timestamp", end, "--not", `${start}^@`);
-  const line = listed.split("\n").map((row) => row.split(" "));
-  const rising = line.every(([seconds], at) => at === 0 || Number(seconds) < Number(line[at - 1]?.[0]));
-  return rising && line.length > 2 && line.at(-1)?.[1] === start
-    ? (line[line.length >> 1]?.[1] ?? null)
-    : null;
+  if (!start || !end) return [];
+  const line = (
+    await git(folder, "rev-list", "--first-parent", "--reverse", end, "--not", `${start}^@`)
+  ).split("\n");
+  return line[0] === start ? line.slice(1, -1) : [];
 }

@@ -8,6 +8,7 @@ import { sweepProject } from "@/server/jobs/sweep";
 import { presentTime } from "@/server/ledger/clock";
 import { DAY, formatTime, type Micros } from "@/server/lib/time";
 import { apiStory } from "./api";
+import { checksStory } from "./checks";
 import { docsStory } from "./docs";
 import { missionsStory } from "./missions";
 import { nightlyStory } from "./nightly";
@@ -16,7 +17,7 @@ import { upkeepStory } from "./upkeep";
 import { webStory } from "./web";
 
 const SETUP = systemCaller("Setup");
-const STORIES = [apiStory, webStory, docsStory, nightlyStory, missionsStory, upkeepStory];
+const STORIES = [apiStory, webStory, docsStory, checksStory, nightlyStory, missionsStory, upkeepStory];
 
 /**
  * Makes the sample project, once, through the ordinary intake. In an empty ledger the clock is set back, so

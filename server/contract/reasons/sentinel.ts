@@ -57,5 +57,6 @@ export const SENTINEL_REASONS = {
   finding_escalated: ["It is escalated.", "Acknowledge it, and deal with its cause."],
   condition_cleared: ["The evidence no longer shows it.", "Nothing to do."],
   remediation_recorded: ["An operator recorded the remediation.", "Requalify the cohort if it was revoked."],
+  no_longer_watched: ["Its source or its webhook was removed.", "Nothing to do."],
   cohort_retired: ["Its cohort has been idle for 30 days, and is retired.", "Nothing to do."],
 } as const;

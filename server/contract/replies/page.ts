@@ -4,6 +4,7 @@ import type { ActionState } from "@/server/contract/requests/action";
 import type { ActivityItem } from "./activity";
 import type { CohortItem } from "./cohorts";
 import type { GoalItem } from "./proofs";
+import type { AttemptItem } from "./verifications";
 
 // What only the pages show. None of it is part of the API.
 
@@ -15,6 +16,8 @@ export type Overview = {
   working: GoalItem[];
   workingCount: number;
   goalCount: number;
+  /** Changes that need a look and are no rows of Attention: broken ones, and history that waits for a review. */
+  doubtful: AttemptItem[];
   earned: CohortItem[];
   recent: ActivityItem[];
 };
@@ -47,4 +50,12 @@ export type Answered = {
     /** As the operator typed it. */
     reason: string | null;
   } | null;
+};
+
+/** What the page of a change needs beside its attempt. Without a diff, `withheld` says why. */
+export type ChangeParts = {
+  diff: string | null;
+  withheld: "expired" | "redacted" | "role" | null;
+  /** The other attempts that wait for a review, the next one first. */
+  waiting: string[];
 };

@@ -65,6 +65,11 @@ export function splitList(output: Buffer | string): string[] {
   return output.toString().split("\0").filter(Boolean);
 }
 
+/** The work trees of one repository share it. */
+export function findGitFolder(folder: string): Promise<string> {
+  return git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir");
+}
+
 export function resolveCommit(folder: string, name: string): Promise<string | null> {
   return gitOrNull(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`);
 }

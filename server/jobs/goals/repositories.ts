@@ -15,7 +15,7 @@ import { assignGoals, sourceName } from "./sync";
 export async function registerRepository(
   db: Database,
   caller: Caller,
-  input: NewRepository,
+  { after, history, ...input }: NewRepository,
 ): Promise<RepositoryView> {
   requireAdmin(caller);
   const { project, resource, branch } = input;
@@ -23,13 +23,18 @@ export async function registerRepository(
   return commit(db, async (open) => {
     await requireProjects(open.tx, caller, [project]);
     const known = await findRepository(open.tx, id);
-    if (known?.path === input.path && known.branch === branch && known.fetch === input.fetch)
-      return toRepositoryView(known);
-    const repository = { goals: [], problem: null, ...known, ...input, id, commit: null, checkedAt: null };
+    const isSame = known?.path === input.path && known.branch === branch && known.fetch === input.fetch;
+    const landings = {
+      ...(isSame ? known.landings : { since: open.watermark, after: after ?? undefined }),
+      history: history ?? 0,
+    };
+    const unread = { goals: [], problem: null, gap: null, ...known, ...input, id, commit: null };
+    const repository = { ...(isSame ? known : unread), landings, checkedAt: null };
     await open.tx
       .insert(repositories)
       .values(repository)
       .onConflictDoUpdate({ target: repositories.id, set: repository });
+    if (isSame) return toRepositoryView(known);
     await auditAccess(
       open,
       caller,
@@ -70,6 +75,16 @@ export async function findRepository(tx: Queries, id: string): Promise<Repositor
   return repository;
 }
 
-function toRepositoryView({ checkedAt: _checkedAt, goals, ...repository }: Repository): RepositoryView {
-  return { ...repository, goals: goals.map(({ key }) => key) };
+function toRepositoryView({
+  id,
+  project,
+  resource,
+  path,
+  branch,
+  fetch,
+  commit,
+  problem,
+  goals,
+}: Repository): RepositoryView {
+  return { id, project, resource, path, branch, fetch, commit, problem, goals: goals.map(({ key }) => key) };
 }

@@ -1,8 +1,9 @@
 import type { Database } from "@/db/database";
-import type { Repository } from "@/db/schema/jobs";
+import type { Job, Repository } from "@/db/schema/jobs";
 import { type Goal, goals } from "@/db/schema/proofs";
 import { attempts } from "@/db/schema/verification";
 import { ids } from "@/server/contract/ids";
+import type { EvidenceInput } from "@/server/contract/records/record";
 import { Notes } from "@/server/integrations/formats/reading";
 import { isAncestor, isDropped, resolveHash } from "@/server/integrations/git/git";
 import { killRun } from "@/server/integrations/process/process";
@@ -11,22 +12,25 @@ import { liveView } from "@/server/ledger/clock";
 import { hasEverRun } from "@/server/ledger/queries/proofs";
 import { rowAt, rowsAt } from "@/server/ledger/state";
 import { formatTime, micros } from "@/server/lib/time";
+import { isTry } from "@/server/rules/reliability/outcome";
 import type { GoalRun } from "@/server/runner/prove";
 import { type CommitFacts, commitFacts } from "@/server/runner/repository";
 import { proveCommit, removeTemporaryClone } from "@/server/runner/scratch/temporary";
 import { goalsFor } from "@/server/runner/verification";
+import { narrowBreaks } from "./bisect";
+import { checkAgain, checkNext, retryCheck, stampedBy } from "./checks";
 import { findRepository } from "./repositories";
-import { narrowBreak, type Ran, RUN_PREFIX, type RunJob, recordRuns } from "./results";
-import { syncRepository } from "./sync";
+import { type Ran, RUN_PREFIX, type RunJob, recordRuns } from "./results";
+import { recordAsRunner, syncRepository } from "./sync";
 
 const KINDS = ["proof", "verification"] as const;
 
 type Planned = Pick<Ran, "goal" | "file">;
 
-/** Runs the next job, if there is one. */
+/** Runs the next job, if there is one. One at a time, since the tests of two may want the same port. */
 export async function runNext(db: Database, stopping?: AbortSignal): Promise<boolean> {
   const job = await lease(db, [...KINDS]);
-  if (!job) return false;
+  if (!job) return checkNext(db, stopping);
   await holding(db, job, stopping, async (signal) => {
     const known = await findRepository(db.queries, job.task.repository);
     const repository = known && (await syncRepository(db, known));
@@ -35,14 +39,35 @@ export async function runNext(db: Database, stopping?: AbortSignal): Promise<boo
     for (const planned of await planRuns(db, job, repository)) {
       if (repository) ran.push({ ...planned, ...(await runAtCommit(db, job, repository, planned, signal)) });
     }
-    await finish(db, job, (open) => recordRuns(open, job, repository?.branch, ran, startedAt));
-    if (repository && job.kind === "proof") await narrowBreak(db, job, repository);
+    const checks =
+      repository && job.kind === "verification" ? await reverify(db, job, repository, signal) : [];
+    await finish(db, job, async (open) => {
+      await recordAsRunner(open, checks.map(stampedBy(open)));
+      return recordRuns(open, job, repository?.branch, ran, startedAt);
+    });
+    if (repository && job.kind === "proof") await narrowBreaks(db, repository);
   });
   return true;
 }
 
+/** If the check cannot be made, the goals' own runs still answer the request. */
+async function reverify(
+  db: Database,
+  job: Job<"verification">,
+  repository: Repository,
+  signal: AbortSignal,
+): Promise<EvidenceInput[]> {
+  const attempt = await rowAt(await liveView(db), attempts, job.subject);
+  if (!isTry(attempt) || signal.aborted) return [];
+  return checkAgain(db, repository, attempt, job.task.commit, signal).catch((error) => {
+    if (!signal.aborted) console.error(error);
+    return [];
+  });
+}
+
 /** A dead worker's job ends as a runner failure. What it left on this machine is cleared away. */
 export async function failAbandoned(db: Database): Promise<void> {
+  for (const job of await abandoned(db, ["check"])) await retryCheck(db, job);
   for (const job of await abandoned(db, [...KINDS])) {
     await killRun(job.id);
     await removeTemporaryClone(job.id);

@@ -72,7 +72,7 @@ async function dueNow({ tx, watermark }: View, goal: Goal): Promise<Due | null> 
   return due && !(await isBusy(tx, goal.id)) ? due : null;
 }
 
-async function isBusy(tx: Queries, subject: string): Promise<boolean> {
+export async function isBusy(tx: Queries, subject: string): Promise<boolean> {
   return (await tx.$count(jobs, and(eq(jobs.subject, subject), ne(jobs.state, "done")))) > 0;
 }
 
@@ -87,7 +87,8 @@ export async function queueVerifications(db: Database, repository: Repository): 
   for (const { id: subject, report, commits, requestedAt } of waiting) {
     if (!report || (report.cohort.resource ?? resource) !== resource) continue;
     const commit =
-      goalsFor(report.cohort.capability, repository.goals).length > 0 && (await firstAtHand(path, commits));
+      (repository.goals.length === 0 || goalsFor(report.cohort.capability, repository.goals).length > 0) &&
+      (await firstAtHand(path, commits));
     if (!commit) continue;
     const task = { repository: id, commit, cause: { kind: "reverification", ref: subject } };
     await enqueue(

@@ -7,11 +7,12 @@ import { deriveId, ids } from "@/server/contract/ids";
 import type { GoalFile } from "@/server/contract/jobs";
 import { Problem } from "@/server/contract/problem";
 import type { EvidenceInput } from "@/server/contract/records/record";
+import type { GoalGap } from "@/server/contract/records/source";
 import { prepare } from "@/server/intake/evidence/prepare";
 import { receiveIn } from "@/server/intake/evidence/receive";
-import { GOALS_FOLDER, goalRecord } from "@/server/integrations/formats/goal-files";
+import { GOALS_FOLDER, goalRecord, isGoalFile } from "@/server/integrations/formats/goal-files";
 import { Notes, unreadable } from "@/server/integrations/formats/reading";
-import { GitError, git, resolveCommit } from "@/server/integrations/git/git";
+import { GitError, git, gitOrNull, resolveCommit, splitList } from "@/server/integrations/git/git";
 import { presentTime } from "@/server/ledger/clock";
 import { type Commit, commit } from "@/server/ledger/commit";
 import { loadEntries } from "@/server/ledger/history";
@@ -51,9 +52,12 @@ export async function syncRepository(db: Database, repository: Repository): Prom
   let tip: string | null = null;
   try {
     tip = await findBranchTip(repository);
-    if (tip === repository.commit) return repository;
-    const files = await goalsAt(repository.path, tip);
-    return await save(db, repository, { commit: tip, goals: files, problem: null });
+    const isRead = tip === repository.commit;
+    if (isRead && repository.problem) return repository;
+    const files = isRead ? repository.goals : await goalsAt(repository.path, tip);
+    const gap = await findGap(repository, files);
+    if (isRead && gap === repository.gap) return repository;
+    return await save(db, repository, { commit: tip, goals: files, problem: null, gap });
   } catch (error) {
     if (!(error instanceof Problem || error instanceof GitError)) throw error;
     const problem = new Notes().text(
@@ -61,8 +65,19 @@ export async function syncRepository(db: Database, repository: Repository): Prom
       "a message",
     );
     if (tip === repository.commit && problem === repository.problem) return repository;
-    return save(db, repository, { commit: tip, problem });
+    return save(db, repository, { commit: tip, problem, gap: null });
   }
+}
+
+async function findGap({ path, fetch }: Repository, files: GoalFile[]): Promise<GoalGap | null> {
+  // A clone that follows a remote is nobody's place of work.
+  const listed = fetch
+    ? null
+    : await gitOrNull(path, "ls-files", "-z", "--others", "--cached", "--", GOALS_FOLDER);
+  const onDisk = splitList(listed ?? "").filter(isGoalFile);
+  if (files.length === 0) return onDisk.length > 0 ? "goal_uncommitted" : "no_goal";
+  const changed = onDisk.length > 0 && (await gitOrNull(path, "status", "--porcelain", "--", ...onDisk));
+  return changed ? "goal_uncommitted" : null;
 }
 
 async function findBranchTip({ path, branch, fetch }: Repository): Promise<string> {
@@ -79,7 +94,7 @@ async function findBranchTip({ path, branch, fetch }: Repository): Promise<strin
 function save(
   db: Database,
   known: Repository,
-  reading: Pick<Repository, "commit" | "problem"> & { goals?: GoalFile[] },
+  reading: Pick<Repository, "commit" | "problem" | "gap"> & { goals?: GoalFile[] },
 ): Promise<Repository> {
   return commit(db, async (open) => {
     const { id, path, branch } = repositories;
@@ -90,7 +105,7 @@ function save(
       await recordGoals(open, before, reading.goals);
       await assignGoals(open, before, reading.goals);
     }
-    await reportSource(open, before, reading.problem);
+    await reportSource(open, before, reading);
     await open.tx.update(repositories).set(reading).where(unchanged);
     return { ...before, ...reading };
   });
@@ -155,10 +170,10 @@ export function sourceName(resource: string): string {
 
 async function reportSource(
   open: Commit,
-  { project, resource, problem: before }: Repository,
-  problem: string | null,
+  { project, resource, ...before }: Repository,
+  { problem, gap }: Pick<Repository, "problem" | "gap">,
 ): Promise<void> {
-  if (problem === before) return;
+  if (problem === before.problem && gap === before.gap) return;
   const occurredAt = formatTime(open.watermark);
   await recordAsRunner(open, [
     {
@@ -169,6 +184,7 @@ async function reportSource(
       name: sourceName(resource),
       state: problem ? "unavailable" : "current",
       notes: problem ? [problem] : [],
+      gap,
     },
   ]);
 }

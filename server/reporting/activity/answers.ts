@@ -3,6 +3,7 @@ import type { Level } from "@/db/schema/autonomy";
 import { levels } from "@/db/schema/autonomy";
 import { entries } from "@/db/schema/ledger";
 import { findings } from "@/db/schema/sentinel";
+import { attempts } from "@/db/schema/verification";
 import { ids } from "@/server/contract/ids";
 import { explain } from "@/server/contract/reasons";
 import type { ActivityItem } from "@/server/contract/replies/activity";
@@ -24,20 +25,22 @@ export async function selectAnswers(snapshot: Snapshot, requestIds: string[]): P
   const idOf = (requestId: string): string => ids.audit(snapshot.caller.id, requestId);
   const found = ofType(await loadEntries(snapshot.tx, requestIds.map(idOf)), "action");
   const audits = byId(found.filter((audit) => visible(snapshot, audit)));
-  const named = byId(
-    await rowsAt(
-      snapshot,
-      findings,
-      [...audits.values()].map(({ subject }) => subject),
+  const subjects = [...audits.values()].map(({ subject }) => subject);
+  const titles = new Map([
+    ...(await rowsAt(snapshot, findings, subjects)).map(
+      ({ id, observation }) => [id, observation.title] as const,
     ),
-  );
+    ...(await rowsAt(snapshot, attempts, subjects)).map(
+      ({ id, key, report }) => [id, report?.title ?? key] as const,
+    ),
+  ]);
   const answers: Answered[] = [];
   for (const requestId of requestIds) {
     const audit = audits.get(idOf(requestId));
     const answer = audit && {
       ...audit.body,
       subject: audit.subject,
-      title: named.get(audit.subject)?.observation.title ?? null,
+      title: titles.get(audit.subject) ?? null,
       reasons: audit.body.reasons.map(explain),
       cause: audit.body.state === "conflicted" ? await lastChange(snapshot, audit) : null,
       ...(await describeEffect(snapshot, audit)),

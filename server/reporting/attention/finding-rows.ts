@@ -14,6 +14,7 @@ const STATUS: Record<string, string> = {
   blocked_task: "blocked",
   provider_unready: "blocked",
   verification_gap: "not_tested",
+  goal_gap: "not_tested",
   proof_stale: "stale",
   proof_flaky: "flaky",
   source_unavailable: "unavailable",

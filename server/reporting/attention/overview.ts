@@ -6,6 +6,7 @@ import { cohortList } from "@/server/reporting/autonomy/list";
 import { type List, parseSlice } from "@/server/reporting/paging/list";
 import { goalList } from "@/server/reporting/proofs/list";
 import type { Snapshot } from "@/server/reporting/snapshot";
+import { verificationList } from "@/server/reporting/verification/list";
 import { countSections } from "./list";
 
 const ROWS = 5;
@@ -27,6 +28,12 @@ export async function selectOverview(snapshot: Snapshot, query: ListQuery): Prom
     working: await first(goalList, "working"),
     workingCount: count("working"),
     goalCount: count("enabled") + count("disabled"),
+    doubtful: [
+      ...(await first(verificationList, "broken")),
+      ...(await first(verificationList, "awaiting_review", 4 * ROWS))
+        .filter(({ check }) => check?.history)
+        .slice(0, ROWS),
+    ].filter(({ retracted }) => !retracted),
     earned: cohorts.filter(({ autonomy }) => !autonomy.revoked).slice(0, ROWS),
     recent: await first(activityList, "evidence"),
   };

@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { ProofMark } from "@/db/schema/proofs";
 import { type Goal, goals, type Proof, proofs } from "@/db/schema/proofs";
 import type { GoalDetail } from "@/server/contract/replies/proofs";
 import { cohortName } from "@/server/contract/wording";
@@ -66,11 +67,25 @@ async function loadSuspects(
     standing: { lastGreen, firstFailing },
   } = goal;
   if (!definition || !firstFailing) return { suspects: [], suspectsComplete: true };
-  const range = sql`ordered_at between ${lastGreen?.orderedAt ?? 0} and ${firstFailing.orderedAt}`;
-  const between = (await latestProofs(snapshot, goal, range)).filter(
-    (proof) => isOnLine(proof, definition) && proof.result !== "passed" && proof.result !== "failed",
+  const range = sql`ordered_at between ${lastGreen?.orderedAt ?? 0} and ${firstFailing.orderedAt} and not retracted`;
+  const inRange = await latestProofs(snapshot, goal, range);
+  // A proof of any branch, or a pinned one, tells of a commit that the first failing one descends from.
+  const marks: ProofMark[] = [firstFailing];
+  for (const { parent } of marks) {
+    const proof = inRange.find(
+      ({ commit }) => sameCommit(commit, parent) && !sameCommit(commit, lastGreen?.commit),
+    );
+    if (proof && !marks.includes(proof)) marks.push(proof);
+  }
+  marks.push(
+    ...inRange.filter(
+      (proof) =>
+        isOnLine(proof, definition) &&
+        proof.result !== "passed" &&
+        proof.result !== "failed" &&
+        !marks.includes(proof),
+    ),
   );
-  const marks = [firstFailing, ...between];
   const known = distinct(
     marks.flatMap(({ commit, parent }) =>
       lastGreen && !sameCommit(commit, lastGreen.commit) ? [commit, parent] : [commit],

@@ -4,14 +4,13 @@ import type { Attempt, CheckMark } from "@/db/schema/verification";
 import { holds } from "@/server/contract/access";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { CheckVerdict } from "@/server/contract/verdicts";
-import { CHECK_VERIFIER, listCheckCriteria, VERDICT_STATES } from "@/server/contract/verdicts";
+import { CHECK_VERIFIER, listCheckCriteria, REVIEW_STATES, VERDICT_STATES } from "@/server/contract/verdicts";
 import { sortBy } from "@/server/lib/collections";
 import type { Entry } from "@/server/rules/entry";
 import { ofType } from "@/server/rules/entry";
 import type { Round } from "./rounds";
 
 const GRAVEST_FIRST: CheckVerdict[] = ["broken", "needs_review", "unknown", "empty", "unbroken", "proven"];
-const REVIEW_STATES = { accepted: "passed", rejected: "failed" } as const;
 
 export function withCheck(
   round: Round,

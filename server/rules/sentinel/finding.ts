@@ -18,7 +18,7 @@ export type Sighting = {
   subjectId: string;
   observation: Observation | null;
   /** Why the subject is no longer watched, if so. */
-  setAside: "cohort_retired" | "goal_archived" | "goal_disabled" | null;
+  setAside: "cohort_retired" | "goal_archived" | "goal_disabled" | "no_longer_watched" | null;
 };
 
 export function findingId(detector: string, subjectId: string): string {

@@ -126,6 +126,8 @@ function look<Kind extends SubjectKind>(
 /** A finding that ends because nobody looks any more must not read as a recovery. */
 function whySetAside(subject: Subjects[SubjectKind], detector: string, now: Micros): Sighting["setAside"] {
   if ("cohort" in subject) return isRetired(subject.cohort, now) ? "cohort_retired" : null;
+  if ("removed" in subject) return subject.removed ? "no_longer_watched" : null;
+  if ("dropped" in subject) return subject.dropped ? "no_longer_watched" : null;
   if (!("standing" in subject)) return null;
   if (subject.status === "archived") return "goal_archived";
   // A disabled goal's regression stays open until a proof passes.

@@ -23,6 +23,7 @@ function deriveSource(history: Entry[]): Source {
     name: first.body.name,
     state: latest?.body.state ?? "current",
     notes: latest?.body.notes ?? [],
+    gap: latest?.body.gap ?? null,
     readAt: effectiveTime(telling),
     lastGoodAt: lastGood ? effectiveTime(lastGood) : null,
     removed: telling.type === "source.removed",

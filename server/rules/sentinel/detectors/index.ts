@@ -4,6 +4,7 @@ import { blockedTask } from "./blocked-task";
 import { blockedWork } from "./blocked-work";
 import { criticalEvent } from "./critical-event";
 import { debt } from "./debt";
+import { goalGap } from "./goal-gap";
 import { healthSignal } from "./health-signal";
 import { integrityMismatch } from "./integrity-mismatch";
 import { proofFlaky } from "./proof-flaky";
@@ -28,7 +29,7 @@ export const DETECTORS: { [Kind in SubjectKind]: Detector<Subjects[Kind]>[] } = 
   cohort: [verificationGap],
   model: [providerUnready],
   goal: [proofRegression, runnerFailure, proofStale, proofFlaky],
-  source: [sourceUnavailable],
+  source: [sourceUnavailable, goalGap],
   scan: [scanResult],
   delivery: [undelivered],
   mission: [integrityMismatch, debt, blockedTask, stuckWork, staleReview],

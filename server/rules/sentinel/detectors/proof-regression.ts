@@ -2,6 +2,7 @@ import type { ProofMark } from "@/db/schema/proofs";
 import type { Observation } from "@/db/schema/sentinel";
 import { plural, shortCommit } from "@/server/contract/wording";
 import { distinct } from "@/server/lib/collections";
+import { sameCommit } from "@/server/lib/commits";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { aboutGoal } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
@@ -23,7 +24,7 @@ export const proofRegression: Detector<Subjects["goal"]> = {
       severity: definition.severity,
       title: `${definition.title} is failing`,
       reason: "proof_failed",
-      detail: describe(firstFailing, lastFailing),
+      detail: describe(firstFailing, lastFailing, lastGreen?.commit),
       evidence: distinct([...firstFailing.evidence, ...lastFailing.evidence]),
       covers: { resource: definition.resource },
       ...(lastFailing.counts && { extent: lastFailing.counts.failed + lastFailing.counts.errors }),
@@ -31,9 +32,11 @@ export const proofRegression: Detector<Subjects["goal"]> = {
   },
 };
 
-function describe({ commit }: ProofMark, { counts }: ProofMark): string {
+function describe({ commit, parent }: ProofMark, { counts }: ProofMark, green?: string | null): string {
   const cases = counts
     ? `${counts.failed + counts.errors} of ${plural(counts.tests, "case")} failing`
     : "Failing";
+  if (commit && parent && green && ![commit, parent].some((each) => sameCommit(each, green)))
+    return `${cases}, broken after ${shortCommit(green)} and by ${shortCommit(commit)} at the latest`;
   return commit ? `${cases}, since ${shortCommit(commit)}` : cases;
 }
