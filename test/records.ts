@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { CriterionState, Dimensions, Verdict } from "@/server/contract/records/attempt";
 import type { ProofResult } from "@/server/contract/records/proof";
 import type { EvidenceInput } from "@/server/contract/records/record";
+import { CHECK_VERIFIER, type CheckVerdict } from "@/server/contract/verdicts";
 import { formatTime, type Micros } from "@/server/lib/time";
 
 type Stamp = { project: string; occurredAt: string };
@@ -50,6 +51,38 @@ export function verification(
   const verifier = { id: "ci", kind: "deterministic" };
   const criteria = [{ key: "tests", state }];
   return { type: "verification", id: freshId("v"), attempt, verifier, criteria, ...fields };
+}
+
+/** A check of the goal `tests`, on a tree of its own unless one is given. */
+export function check(
+  attempt: string,
+  verdict: CheckVerdict,
+  found: object = {},
+  fields: Fields<"verification"> = {},
+) {
+  const recorded = {
+    verdict,
+    summary: verdict,
+    base: freshId("base"),
+    head: null,
+    tree: freshId("tree"),
+    goals: [{ key: "tests", verdict }],
+    ...found,
+  };
+  return verification(attempt, "passed", {
+    verifier: { id: CHECK_VERIFIER, kind: "deterministic" },
+    criteria: null,
+    check: recorded,
+    ...fields,
+  });
+}
+
+/** Attempts, each with a check of this verdict. */
+export function checked(count: number, verdict: CheckVerdict, fields: AttemptFields = {}) {
+  return Array.from({ length: count }, () => freshId("a")).flatMap((id) => [
+    attempt(id, fields),
+    check(id, verdict),
+  ]);
 }
 
 export function judgement(

@@ -1,11 +1,14 @@
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { registerRepository, removeRepository } from "@/server/jobs/goals/repositories";
 import { runNext } from "@/server/jobs/goals/runner";
 import { queueProofs } from "@/server/jobs/goals/schedule";
 import { drain, readRepositories } from "@/server/jobs/worker";
 import { SECOND } from "@/server/lib/time";
+import { folderWith } from "./command";
 import type { TestProject } from "./project";
 import { createRepository, type Files } from "./repository";
+
+export const TRAILER = "Co-Authored-By: Claude Opus 5.6 <noreply@anthropic.com>";
 
 /** A goal that passes while the file `state` says ok. */
 export function goalFile(fields: object = {}, key = "works"): Files {
@@ -16,10 +19,13 @@ export function goalFile(fields: object = {}, key = "works"): Files {
 export async function withRunner(project: TestProject, files: Files) {
   const { db, key, callers } = project;
   const repository = createRepository();
-  const commit = (changed: Files = {}, at = project.pass(10 * SECOND)) =>
-    repository.commit("Change", changed, at);
+  vi.stubEnv("EWB_CACHE_DIR", folderWith());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const commit = (changed: Files = {}, at = project.pass(10 * SECOND), message = "Change") =>
+    repository.commit(message, changed, at);
   const first = commit({ state: "ok", ...files });
   const place = { project: key, resource: "api", path: repository.path, branch: "main", fetch: false };
+  project.pass(SECOND);
   const { id } = await registerRepository(db, callers.admin, place);
   onTestFinished(() => removeRepository(db, callers.admin, id).catch(() => undefined));
 
@@ -42,6 +48,8 @@ export async function withRunner(project: TestProject, files: Files) {
     place,
     first,
     commit,
+    /** With Claude Code's trailer. */
+    commitAsAgent: (title: string, changed: Files) => commit(changed, undefined, `${title}\n\n${TRAILER}`),
     queue,
     work,
     async request(fields: object = {}, goal = "works") {

@@ -24,7 +24,8 @@ const AGENT_NAMES = new Map(
 const MODEL_TRIMMINGS =
   /^(?:(?:\w+\.)?anthropic[./]|openai\/|google\/|models\/)|\[\d+[km]\]$|-?\(\d+[km]-context\)$/g;
 // From version 4 on, each version has one date, so the date says nothing more.
-const CLAUDE = /^(?:claude-)?(opus|sonnet|haiku)-([4-9]|\d\d)(?:[.-](\d\d?))?(?:[-@]\d{8})?(?:-v\d:\d)?$/;
+const CLAUDE =
+  /^(?:claude-)?(opus|sonnet|haiku|fable|mythos)-([4-9]|\d\d)(?:[.-](\d\d?))?(?:[-@]\d{8})?(?:-v\d:\d)?$/;
 const KNOWN_FAMILY = /^(?:claude|gpt|gemini)-/;
 
 /** An agent that the workbench does not know keeps its spelling. */

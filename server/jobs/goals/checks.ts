@@ -73,6 +73,7 @@ export async function checkAgain(
   const base = line.find(
     (each) => each === attempt.checked?.base || !attempt.commits.some((own) => sameCommit(own, each)),
   );
+  if (!base) return [];
   const isOnBranch = tip !== null && (await isAncestor(path, commit, tip));
   const asked = {
     base,

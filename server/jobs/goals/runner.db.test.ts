@@ -2,12 +2,12 @@ import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { payloads } from "@/db/schema/ledger";
+import { CHECK_VERIFIER } from "@/server/contract/verdicts";
 import { act } from "@/server/intake/actions/act";
 import { finish, LEASE, lease } from "@/server/jobs/queue";
 import { readRepositories, tidyJobs } from "@/server/jobs/worker";
 import { formatTime, HOUR, MINUTE } from "@/server/lib/time";
 import { goalItem } from "@/server/reporting/proofs/item";
-import { GOALS_VERIFIER } from "@/server/runner/verification";
 import { call } from "@/test/api";
 import { folderWith } from "@/test/command";
 import { useProjects } from "@/test/project";
@@ -149,7 +149,10 @@ test("a chosen commit is history, and one that is not there is blocked", async (
   const runner = await withRunner(shop, goalFile());
   runner.commit({ state: "bad" });
   await runner.request({ commit: runner.first.slice(0, 8) });
-  await runner.request({ commit: "--help" });
+  await runner.request({ commit: "fffffff" });
+  expect(
+    (await shop.act("proof.request", await shop.goal("works"), { commit: "--help" })).reasons,
+  ).toMatchObject([{ code: "not_a_commit" }]);
   expect(await runner.proofs()).toMatchObject([
     { result: "passed", commit: runner.first, pinned: true },
     { result: "blocked", pinned: true },
@@ -299,7 +302,7 @@ test("a re-verification runs when the attempt's commit is at hand, and otherwise
   const shop = await newProject();
   const runner = await withRunner(shop, goalFile());
   const wrapped = {
-    verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
+    verifier: { id: CHECK_VERIFIER, kind: "deterministic" },
     criteria: [{ key: "works", state: "inconclusive" }],
   };
   await shop.send(
@@ -324,7 +327,7 @@ test("a re-verification lifts a failure that was inherited, though the goal is m
   await runner.request();
   const innocent = runner.commit({ "a.txt": "a" });
   const wrapped = {
-    verifier: { id: GOALS_VERIFIER, kind: "deterministic" },
+    verifier: { id: CHECK_VERIFIER, kind: "deterministic" },
     criteria: [{ key: "works", state: "failed" }],
   };
   await shop.send(attempt("docs", { commit: innocent }), verification("docs", "failed", wrapped));

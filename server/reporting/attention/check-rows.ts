@@ -1,14 +1,17 @@
 // The oldest come first, and the list of attempts has the rest.
 
 import { sql } from "drizzle-orm";
+import type { Cohort } from "@/db/schema/reliability";
 import { cohorts } from "@/db/schema/reliability";
 import { attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
+import type { Policy } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
 import { cohortName, line, plural } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
 import { closedSince, stateRows, stillCurrent, validAt } from "@/server/ledger/state";
 import { groupBy } from "@/server/lib/collections";
-import { formatTime } from "@/server/lib/time";
+import type { Micros } from "@/server/lib/time";
+import { DAY, formatTime } from "@/server/lib/time";
 import { projectStates } from "@/server/reporting/autonomy/item";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { allGoals } from "@/server/reporting/proofs/item";
@@ -21,6 +24,7 @@ import type { AttentionRow } from "./row";
 import { noticeRow } from "./row";
 
 const REVIEWS_MAX = 1_000;
+const NEW_FOR = 30 * DAY;
 
 /** The attempts whose checks wait for a person, in history or not, oldest first. */
 export async function loadAwaitingReview(
@@ -112,17 +116,7 @@ export async function uncheckedRows(snapshot: Snapshot): Promise<AttentionRow[]>
         !(watched.has(place) || own.some(({ mergedOnly }) => mergedOnly))
       )
         return [];
-      // Old changes stop counting, once any change has been checked at all.
-      const hasAny = own.some(({ allTime }) => allTime.passed + allTime.failed + allTime.inconclusive > 0);
-      const count = own.reduce(
-        (sum, { allTime, recent }) =>
-          sum +
-          (hasAny && allTime.notTested > 0
-            ? tallyOutcomes(selectWindow(recent, policy, snapshot.asOf))
-            : allTime
-          ).notTested,
-        0,
-      );
+      const count = own.reduce((sum, cohort) => sum + countUnchecked(cohort, policy, snapshot.asOf), 0);
       if (count === 0) return [];
       return noticeRow({
         project,
@@ -137,4 +131,10 @@ export async function uncheckedRows(snapshot: Snapshot): Promise<AttentionRow[]>
       });
     },
   );
+}
+
+/** All of a new cohort's history counts. Later only its window does, so that Attention can empty. */
+function countUnchecked({ allTime, recent, knownAt }: Cohort, policy: Policy, asOf: Micros): number {
+  const isAll = allTime.notTested === 0 || asOf - knownAt <= NEW_FOR;
+  return (isAll ? allTime : tallyOutcomes(selectWindow(recent, policy, asOf))).notTested;
 }
