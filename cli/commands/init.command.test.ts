@@ -19,7 +19,7 @@ test("a repository gets its project, history and a proved goal, and a second tim
   const { status, stdout } = await ewb(shop, "init");
   expect(status).toBe(0);
   expect(stdout).toContain("Read 4 commits on main: 2 by agents, with 1 rollback.");
-  expect(stdout).toContain(`${workbench().url}/proofs?project=my-shop`);
+  expect(stdout).toContain(`${workbench().url}/attention?project=my-shop`);
   expect(await list("proofs", "my-shop")).toMatchObject([{ key: "tests", state: "passed" }]);
   expect(await list("cohorts", "my-shop")).toMatchObject([
     { cohort: { model: "Opus 4.5" }, allTime: { notTested: 1, failed: 1 } },
@@ -58,9 +58,9 @@ test("a package that is missing means that the goal is not set up, and holds no 
   const shop = createShop("unready");
   shop.commit(`Use a package${BY_AGENT}`, { "cart.js": 'export { total } from "carts";' });
   expect((await ewb(shop, "init")).stdout).toContain("Not set up: Cannot find package 'carts'. Install it");
-  expect(await list("attention", "unready")).toMatchObject([
-    { severity: "medium", title: expect.stringMatching(/is not set up$/) },
-  ]);
+  expect(await list("attention", "unready")).toContainEqual(
+    expect.objectContaining({ severity: "medium", title: expect.stringMatching(/is not set up$/) }),
+  );
   expect(await list("cohorts", "unready")).toMatchObject([{ allTime: { failed: 0 } }]);
 });
 

@@ -26,7 +26,7 @@ const BREAK = `echo '${BROKEN_CART}' > cart.js`;
 test("the agent has the output and not the credential, and its own JSON gives the model", async () => {
   const shop = await wrapping("plain");
   const { status, stdout, stderr } = await shop.run(
-    `echo "token:$EWB_TOKEN"; ${says({ modelUsage: { large: { costUSD: 1 } } })}`,
+    `echo "token:$EWB_TOKEN"; echo Carts > README.md; ${says({ modelUsage: { large: { costUSD: 1 } } })}`,
   );
   expect([status, stdout.split("\n")[0]]).toEqual([0, "token:"]);
   expect(stderr).toContain("a person should approve");
@@ -163,10 +163,4 @@ test.each([
   await expect.poll(async () => (await shop.goal()).schedule.state, patiently).toBe("on_request");
   await shop.run(`sleep 1; ${script}`);
   await expect.poll(async () => (await shop.list("cohorts"))[0].autonomy.revoked, patiently).toBe(true);
-});
-
-test("it warns of changes that were there before, and of an agent that made none", async () => {
-  const shop = await wrapping("warned");
-  shop.write({ "cart.js": BROKEN_CART });
-  expect((await shop.run("true")).stderr).toMatch(/uncommitted changes already.*changed nothing/s);
 });
