@@ -35,7 +35,17 @@ async function openShop(project: string, files: object = SHOP) {
     /** `ewb run` of an agent that writes these files. */
     async runAgent(written: Record<string, string>) {
       const script = `for (const [name, text] of Object.entries(${JSON.stringify(written)})) fs.writeFileSync(name, text)`;
-      const { status, stdout } = await ewb("run", "--json", "--agent", "claude", "--", "node", "-e", script);
+      const { status, stdout, stderr } = await ewb(
+        "run",
+        "--json",
+        "--agent",
+        "claude",
+        "--",
+        "node",
+        "-e",
+        script,
+      );
+      expect(stdout, stderr).not.toBe("");
       return { status, ...JSON.parse(stdout) };
     },
     decide: (action, { id, revision }) =>

@@ -1,4 +1,3 @@
-import type { Range } from "@/server/check/check";
 import { Command, Option } from "commander";
 import * as z from "zod";
 import { COHORT_OPTIONS } from "@/cli/agent/cohort";
@@ -18,6 +17,7 @@ import {
   requireCheckout,
 } from "@/cli/options";
 import { printJson, warn } from "@/cli/output";
+import type { Range } from "@/server/check/check";
 import { checkChange } from "@/server/check/check";
 import { type GoalChoice, INFERRED_KEY } from "@/server/check/goals";
 import { differsInNoLine, snapshotWorkTree } from "@/server/check/trees";
@@ -38,7 +38,11 @@ type Options = RangeOptions &
     junit?: string;
     record?: boolean;
     history?: number;
+    probe?: number;
+    expectHeldOut?: boolean;
   };
+
+const count = checkedBy(z.string().transform(Number).pipe(Ordinal));
 
 export const command = new Command("check")
   .description("Say whether a change holds, by running the old and the new tests on the old and the new code")
@@ -61,15 +65,23 @@ export const command = new Command("check")
       "--history <count>",
       "check each of the branch's latest changes, and count the verdicts by agent",
     )
-      .argParser(checkedBy(z.string().transform(Number).pipe(Ordinal)))
+      .argParser(count)
       .conflicts([
         "base",
         "markdown",
+        "probe",
+        "expectHeldOut",
         "require",
         "workItem",
         ...COHORT_OPTIONS.filter((name) => name !== "resource"),
       ]),
   )
+  .addOption(
+    new Option("--probe [seconds]", "then undo the edits to the code, to find those that no test would miss")
+      .preset("120")
+      .argParser(count),
+  )
+  .option("--expect-held-out", "this change was to make the goals' held-out tests pass")
   .option("--record", "send the check to the workbench, as the verification of the agent's attempt")
   .addOption(projectOption("with --record: the project"))
   .option("--work-item <name>", "with --record: joins several tries into one outcome", checkedBy(Name))
@@ -81,6 +93,7 @@ export const command = new Command("check")
     examples(
       "ewb check",
       "ewb check --base v1.2.0 --require proven",
+      "ewb check --probe 60",
       "ewb check --junit report.xml -- make check",
       "ewb check --record --agent claude-code",
       "ewb check --history 50",
@@ -109,7 +122,13 @@ async function check(words: string[], options: Options): Promise<void> {
     warn(
       `Checking ${range.isDirty ? "the work tree" : shortCommit(range.head)} against ${shortCommit(range.base)}`,
     );
-    const examined = await checkChange(scratch, range, { ...choice, useCache: options.cache, onProgress });
+    const examined = await checkChange(scratch, range, {
+      ...choice,
+      useCache: options.cache,
+      onProgress,
+      probeSeconds: options.probe,
+      expectsHeldOut: options.expectHeldOut,
+    });
     return { result: examined.result, url: record ? await record(examined) : undefined };
   }).finally(() => warn(""));
   const hasColours = process.stdout.isTTY ? process.stdout.hasColors() : Number(process.env.FORCE_COLOR) > 0;

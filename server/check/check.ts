@@ -20,7 +20,8 @@ export type Range = { base: string; baseTree?: string; head: string; tree: strin
 
 export type Examined = { result: CheckResult; diff: Diff; isTestSide: (path: string) => boolean };
 
-export type CheckOptions = GoalChoice & Pick<Bench, "useCache" | "onProgress">;
+export type CheckOptions = GoalChoice &
+  Pick<Bench, "useCache" | "onProgress"> & { probeSeconds?: number; expectsHeldOut?: boolean };
 
 const NOTHING_PASSES: Reason = {
   code: "nothing_passes",
