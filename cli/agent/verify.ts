@@ -46,7 +46,7 @@ export async function prepareCheck(
   hasGoalFiles: boolean,
 ): Promise<Verify> {
   const { root } = checkout;
-  const baseTree = await withScratch(checkout, snapshotWorkTree);
+  const baseTree = await withScratch(checkout, (scratch) => snapshotWorkTree(scratch, { isKept: true }));
   const given = hasGoalFiles ? goals.map(({ goal }) => goal) : undefined;
   return async (about) => {
     if (given?.length === 0) return null;

@@ -22,7 +22,7 @@ test("a repository gets its project, history and a proved goal, and a second tim
   expect(stdout).toContain(`${workbench().url}/attention?project=my-shop`);
   expect(await list("proofs", "my-shop")).toMatchObject([{ key: "tests", state: "passed" }]);
   expect(await list("cohorts", "my-shop")).toMatchObject([
-    { cohort: { model: "Opus 4.5" }, allTime: { notTested: 1, failed: 1 } },
+    { cohort: { model: "claude-opus-4-5" }, allTime: { notTested: 1, failed: 1 } },
   ]);
 
   expect(JSON.parse((await ewb(shop, "init", "--json")).stdout)).toMatchObject({

@@ -3,7 +3,7 @@ import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { Problem } from "@/server/contract/problem";
 import { git, splitList } from "@/server/integrations/git/git";
-import { readObjectId, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
+import { type GitPlace, readObjectId, type Scratch, type TreeFiles } from "@/server/runner/scratch/clone";
 import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 
 /** A path with its new entry, or with none if it is gone. */
@@ -12,10 +12,11 @@ type Change = [path: string, entry: string | undefined];
 // Left by installing and testing. A repository that does not ignore them did not change by them.
 const NEVER_A_CHANGE = ["node_modules", "__pycache__", ".pytest_cache"];
 
-/** Writes the work tree as it stands into a tree, by way of a copy of its index. */
-export async function snapshotWorkTree(scratch: Scratch): Promise<string> {
+/** Writes the work tree as it stands into a tree, by way of a copy of its index. Only a kept one outlasts this use of the clone. */
+export async function snapshotWorkTree(scratch: Scratch, { isKept = false } = {}): Promise<string> {
   const { root } = scratch.options;
-  const on = { workTree: root, index: await freshIndex(scratch, "work") };
+  const objects = isKept ? await scratch.keptObjects() : undefined;
+  const on = { workTree: root, index: await freshIndex(scratch, "work"), objects };
   const original = await git(root, "rev-parse", "--path-format=absolute", "--git-path", "index");
   if (existsSync(original)) {
     const { atime, mtimeMs } = await stat(original);
@@ -132,7 +133,7 @@ async function freshIndex(scratch: Scratch, name: string): Promise<string> {
   return index;
 }
 
-async function writeTree(scratch: Scratch, on: { index: string }): Promise<string> {
+async function writeTree(scratch: Scratch, on: GitPlace): Promise<string> {
   // A partial clone need not fetch the files to name them.
   return (await scratch.git(["write-tree", "--missing-ok"], on)).toString().trim();
 }

@@ -1,8 +1,9 @@
 import { closeSync, existsSync, openSync } from "node:fs";
-import { copyFile, mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
+import { glob } from "tinyglobby";
 import { git, runGit, splitList } from "@/server/integrations/git/git";
 import { killRun } from "@/server/integrations/process/process";
 
@@ -23,6 +24,8 @@ export type ScratchOptions = {
 /** By path: the mode and the id of its object, with a space between. */
 export type TreeFiles = Map<string, string>;
 
+export type GitPlace = { workTree?: string; index?: string; objects?: string };
+
 /** What the folder holds from earlier runs. */
 type State = {
   /** The whole second that the files last written were dated with. */
@@ -35,6 +38,7 @@ type State = {
 };
 
 const LOCK_POLL_MS = 100;
+const KEPT_MS = 14 * 24 * 60 * 60 * 1000;
 // These settings of the repository are about its own work tree, or would write to it.
 const CONFIG = [
   "core.bare=false",
@@ -62,11 +66,13 @@ export class Scratch {
   /** Every work tree of the repository, the longest path first. */
   origins: string[] = [];
   private gitFolder = "";
+  private readonly keptFolder: string;
   /** The trees whose files are known, by id. */
   readonly trees = new Map<string, TreeFiles>();
 
   private constructor(readonly options: ScratchOptions) {
     this.workTree = join(options.folder, "tree", options.name ?? basename(options.root));
+    this.keptFolder = join(options.folder, "kept");
   }
 
   /** Holds the folder's lock for as long as it is used. The system drops the lock if this process dies. */
@@ -92,13 +98,13 @@ export class Scratch {
   }
 
   /** Runs git on this clone's files and index, or on those that are named. */
-  git(args: string[], on: { input?: string; workTree?: string; index?: string } = {}): Promise<Buffer> {
+  git(args: string[], on: GitPlace & { input?: string } = {}): Promise<Buffer> {
     const { input, workTree = this.workTree, index = this.gitPath("index") } = on;
     const env = {
       GIT_DIR: this.gitFolder,
       GIT_WORK_TREE: workTree,
       GIT_INDEX_FILE: index,
-      GIT_OBJECT_DIRECTORY: this.gitPath("objects"),
+      GIT_OBJECT_DIRECTORY: on.objects ?? this.gitPath("objects"),
       GIT_LITERAL_PATHSPECS: "1",
     };
     return runGit(workTree, args, { env, input, config: CONFIG });
@@ -118,6 +124,14 @@ export class Scratch {
     }
     this.trees.set(tree, files);
     return files;
+  }
+
+  /** The folder for objects that a later use needs. Git dates an object anew whenever it is written again. */
+  async keptObjects(): Promise<string> {
+    const cwd = this.keptFolder;
+    for (const path of await glob("??/*", { cwd, absolute: true }))
+      if ((await stat(path)).mtimeMs < Date.now() - KEPT_MS) await rm(path);
+    return cwd;
   }
 
   async saveState(): Promise<void> {
@@ -159,7 +173,9 @@ export class Scratch {
     await runGit(this.workTree, ["init", "--quiet", "--template=", `--object-format=${format}`], {
       env: { GIT_DEFAULT_REF_FORMAT: "files" },
     });
-    await writeFile(this.gitPath("objects", "info", "alternates"), `${objects}\n`);
+    await mkdir(join(this.keptFolder, "info"), { recursive: true });
+    await writeFile(join(this.keptFolder, "info", "alternates"), `${objects}\n`);
+    await writeFile(this.gitPath("objects", "info", "alternates"), `${objects}\n${this.keptFolder}\n`);
     await writeFile(this.gitPath("packed-refs"), refs && `${refs}\n`);
     if (existsSync(join(common, "shallow"))) await copyFile(join(common, "shallow"), this.gitPath("shallow"));
   }
