@@ -1,15 +1,18 @@
 import { SingleBar } from "cli-progress";
 import { warn } from "@/cli/output";
 import { toScript } from "@/server/check/ecosystems/shell";
-import type { Run, Side } from "@/server/check/run";
+import type { Run } from "@/server/check/run";
 import type { Progress } from "@/server/check/sides";
 import { formatCount } from "@/server/contract/wording";
 
-const SIDE_NAMES: Record<Side, string> = {
+const SIDE_NAMES: Record<Progress["side"], string> = {
   base: "base",
   head: "head",
   oldTests: "old tests, new code",
   oldCode: "new tests, old code",
+  heldBase: "held-out tests, base",
+  heldHead: "held-out tests, head",
+  probe: "with edits undone",
 };
 const NAME_WIDTH = 28;
 const COMMAND_LENGTH_MAX = 64;

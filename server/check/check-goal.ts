@@ -14,7 +14,7 @@ import { findObstacle, findTrouble, type Judgement, judgeGoal } from "./verdict"
 /** The two ends of a change, and the paths at which they differ. */
 export type Ends = Record<"base" | "head", Tree & { files: TreeFiles }> & { paths: string[] };
 
-export type Checked = Judgement & { change: Change; sides: Sides };
+export type Checked = Judgement & { goal: CheckedGoal; change: Change; sides: Sides };
 
 // A base that was run longer ago than this may have met other tools or services than head did.
 const BASE_TRUSTED_MS = 10 * 60 * 1000;
@@ -67,7 +67,7 @@ export async function checkGoal(bench: Bench, goal: CheckedGoal, ends: Ends): Pr
     const unrepeated = judgement.deciding.find((side) => runs()[side].length === 1);
     if (unrepeated) await sides.run(unrepeated, sides.runsOf(unrepeated));
     else if (isBaseInDoubt(sides, judgement)) await sides.run("base", []);
-    else return { ...judgement, change, sides };
+    else return { ...judgement, goal, change, sides };
   }
 }
 

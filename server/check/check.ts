@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Problem } from "@/server/contract/problem";
 import { shortCommit } from "@/server/contract/wording";
 import { git } from "@/server/integrations/git/git";
 import type { Scratch } from "@/server/runner/scratch/clone";
@@ -9,6 +10,8 @@ import { describeCases, describeChangedChecks, listLostLines } from "./describe"
 import { type Project, toProject } from "./ecosystems/project";
 import { Diff } from "./edits";
 import { chooseGoals, type GoalChoice } from "./goals";
+import { type HeldOut, type HeldOutOptions, tryHeldOut } from "./held-out";
+import { type Measured, withHolding } from "./holding";
 import type { CheckResult, GoalResult, Reason } from "./result";
 import type { Bench } from "./sides";
 import { findTestSide } from "./test-side";
@@ -18,10 +21,15 @@ import { chooseVerdict, summarize } from "./verdict";
 /** `base` and `head` are the commits that the two trees are, or that they were made on top of. */
 export type Range = { base: string; baseTree?: string; head: string; tree: string; isDirty: boolean };
 
-export type Examined = { result: CheckResult; diff: Diff; isTestSide: (path: string) => boolean };
+export type Examined = Pick<Measured, "diff" | "isTestSide"> & {
+  result: CheckResult;
+  /** The held-out tests that broke, with their messages. They are kept out of the result, which an agent may read. */
+  secrets: string[];
+};
 
 export type CheckOptions = GoalChoice &
-  Pick<Bench, "useCache" | "onProgress"> & { probeSeconds?: number; expectsHeldOut?: boolean };
+  Pick<Bench, "useCache" | "onProgress"> &
+  HeldOutOptions & { probeSeconds?: number };
 
 const NOTHING_PASSES: Reason = {
   code: "nothing_passes",
@@ -44,7 +52,16 @@ export async function checkChange(scratch: Scratch, range: Range, options: Check
   const testSides = (chosen.goals.length > 0 ? chosen.goals.map((goal) => goal.base) : [{}]).map(
     findTestSide,
   );
-  const examined = { diff, isTestSide: (path: string) => testSides.some(({ includes }) => includes(path)) };
+  const examined = {
+    secrets: [] as string[],
+    diff,
+    isTestSide: (path: string) => testSides.some(({ includes }) => includes(path)),
+  };
+  if (options.expectsHeldOut && !chosen.goals.some((goal) => goal.base.heldOut))
+    throw new Problem(
+      "invalid_input",
+      "Held-out tests are expected, and no goal at base names any in `heldOut`.",
+    );
   if (ends.paths.length === 0) {
     const goals = chosen.goals.map(
       ({ base: { key } }): GoalResult => ({ key, verdict: "empty", executed: 0, cases: [], lostLines: [] }),
@@ -55,18 +72,20 @@ export async function checkChange(scratch: Scratch, range: Range, options: Check
 
   if (!options.useCache) Object.assign(scratch.state, { setups: {}, copied: {} });
   const bench = { ...options, scratch, cache: new RunCache(join(scratch.options.folder, "runs")) };
-  const checks: (Checked & { key: string })[] = [];
+  const checks: (Checked & { key: string; heldOut: HeldOut })[] = [];
   for (const goal of chosen.goals) {
     const checked = await checkGoal(bench, goal, ends);
     const changed = await findChangedChecks(goal.base, goal.scripts, { base, head, paths: ends.paths });
-    const reasons = [...checked.reasons, ...(await describeChangedChecks(changed, diff))];
-    checks.push({ ...checked, key: goal.base.key, reasons });
+    const heldOut = await tryHeldOut(scratch, ends, checked, options);
+    const reasons = [...checked.reasons, ...heldOut.reasons, ...(await describeChangedChecks(changed, diff))];
+    checks.push({ ...checked, key: goal.base.key, reasons, heldOut });
+    examined.secrets.push(...heldOut.failures);
   }
 
   const hasPass = checks.some((each) => each.hasPass);
   const reasons: Reason[] = [];
   const goals: GoalResult[] = [];
-  for (const { key, findings, change, sides, reasons: own } of checks) {
+  for (const { key, findings, change, sides, reasons: own, heldOut } of checks) {
     if (!hasPass && chooseVerdict(own) !== "unknown") own.push(NOTHING_PASSES);
     // The user will now mend the machine, and must not be answered from the cache.
     if (chooseVerdict(own) === "unknown") await sides.forget();
@@ -75,9 +94,13 @@ export async function checkChange(scratch: Scratch, range: Range, options: Check
       await describeCases(findings, change, diff),
       await listLostLines(diff, change),
     ];
+    if (heldOut.broken > 0) cases.unshift({ name: "Held-out tests", fact: "broke", count: heldOut.broken });
     goals.push({ key, verdict: chooseVerdict(own), executed: sides.executed, cases, lostLines });
   }
-  return { ...examined, result: conclude(range, [...reasons, ...chosen.reasons], goals) };
+  const result = conclude(range, [...reasons, ...chosen.reasons], goals);
+  if (result.verdict === "unknown") return { ...examined, result };
+  const measured = { ...examined, ends, checks };
+  return { ...examined, result: await withHolding(scratch, result, measured, options.probeSeconds) };
 }
 
 async function loadEnds(scratch: Scratch, range: Range): Promise<Ends> {

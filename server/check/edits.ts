@@ -6,6 +6,7 @@ import { identifyPatches, PATCH_DIFF } from "@/server/integrations/git/patches";
 import { distinct, groupBy } from "@/server/lib/collections";
 import { mask } from "@/server/lib/mask";
 import type { Scratch } from "@/server/runner/scratch/clone";
+import type { Hunk } from "./hunks";
 import type { Edit, GoalResult } from "./result";
 import type { RunCase } from "./run";
 
@@ -40,6 +41,11 @@ export class Diff {
     ).toString();
   }
 
+  /** With no line of context, so that each hunk is one run of changed lines. */
+  async readBarePatch(): Promise<string> {
+    return (await this.scratch.git([...PLAIN_DIFF, "-U0", "--full-index", ...this.trees])).toString("latin1");
+  }
+
   async findPatchId(): Promise<string | undefined> {
     const patch = await this.scratch.git([...PATCH_DIFF, ...this.trees]);
     return (await identifyPatches(this.scratch.options.root, patch))[0]?.[0];
@@ -51,22 +57,39 @@ export class Diff {
       ({ file, renamedFrom }) => file === path || renamedFrom === path,
     );
     if (!change) return null;
-    const paths = [change.file, change.renamedFrom ?? []].flat();
-    const lines =
-      this.lines.get(change.file) ??
-      this.scratch.git([...PLAIN_DIFF, "-U2", ...this.trees, "--", ...paths]).then(parsePatch);
-    this.lines.set(change.file, lines);
-    const shown = chooseLines(await lines, basename(paths.at(-1) ?? path), failure);
-    const [first] = shown;
-    if (!first) return null;
-    const omitted = change.added + change.removed - shown.filter(isChanged).length;
-    return {
-      file: change.file,
-      line: first.new || first.old,
-      lines: shown.map(({ text }) => mask(text.slice(0, LINE_LENGTH_MAX))),
-      omitted,
-    };
+    const shown = chooseLines(await this.readLines(change), basename(change.renamedFrom ?? path), failure);
+    return toEdit(change.file, shown, change.added + change.removed);
   }
+
+  /** One run of changed lines, with a line of context on each side. */
+  async readEdit({ file, oldFile, old, new: made }: Hunk): Promise<Edit | undefined> {
+    const lines = await this.readLines({ file, renamedFrom: oldFile });
+    const at = lines.findIndex(
+      (line) => isChanged(line) && (line.old === old.start + 1 || line.new === made.start + 1),
+    );
+    const shown = narrow(lines, at).filter(({ hunk }) => hunk === lines[at]?.hunk);
+    return toEdit(file, shown, old.count + made.count) ?? undefined;
+  }
+
+  private readLines({ file, renamedFrom }: Pick<FileChange, "file" | "renamedFrom">): Promise<Line[]> {
+    const paths = distinct([file, renamedFrom]);
+    const lines =
+      this.lines.get(file) ??
+      this.scratch.git([...PLAIN_DIFF, "-U2", ...this.trees, "--", ...paths]).then(parsePatch);
+    this.lines.set(file, lines);
+    return lines;
+  }
+}
+
+function toEdit(file: string, shown: Line[], changed: number): Edit | null {
+  const [first] = shown;
+  if (!first) return null;
+  return {
+    file,
+    line: first.new || first.old,
+    lines: shown.map(({ text }) => mask(text.slice(0, LINE_LENGTH_MAX))),
+    omitted: Math.max(0, changed - shown.filter(isChanged).length),
+  };
 }
 
 /** The hunk of the removed line that the failure points at, or else of the one that its words fit best. */

@@ -1,3 +1,4 @@
+import type { HunkState, Span } from "@/server/contract/holding";
 import type { CheckVerdict, Fact } from "@/server/contract/verdicts";
 
 /** The verdict that each reason calls for. A note calls for none. */
@@ -5,6 +6,7 @@ export const REASON_VERDICTS = {
   no_change: "empty",
   tests_broke: "broken",
   head_unusable: "broken",
+  held_out_broke: "broken",
   no_goal: "unknown",
   setup_failed: "unknown",
   tests_not_run: "unknown",
@@ -18,6 +20,9 @@ export const REASON_VERDICTS = {
   nothing_broke: "unbroken",
   goals_from_head: null,
   goal_inferred: null,
+  held_out_passed: null,
+  held_out_missing: null,
+  not_measured: null,
 } as const satisfies Record<string, CheckVerdict | null>;
 
 export type Reason = {
@@ -45,6 +50,12 @@ export type CaseResult = {
   edits?: Edit[];
 };
 
+/** Only lines that the report calls executable count. `unmeasured` has the changed source files that it does not name. */
+export type Lines = { changed: number; executed: number; missed: Span[]; unmeasured: string[] };
+
+/** The first few that are unheld come with their lines. */
+export type ProbedHunk = Span & { state: HunkState; cases: string[]; edit?: Edit };
+
 export type GoalResult = {
   key: string;
   verdict: CheckVerdict;
@@ -54,6 +65,7 @@ export type GoalResult = {
   cases: CaseResult[];
   /** The test side's files that lost lines. No run sees an assertion that was weakened there. */
   lostLines: { file: string; removed: number; added: number }[];
+  lines?: Lines;
 };
 
 export type CheckResult = {
@@ -65,4 +77,6 @@ export type CheckResult = {
   tree: string;
   reasons: Reason[];
   goals: GoalResult[];
+  lines?: Lines;
+  hunks?: ProbedHunk[];
 };

@@ -6,6 +6,7 @@ import { type Case, hasFailed } from "@/server/integrations/formats/tests/report
 import { LEFT_RUNNING } from "@/server/integrations/process/process";
 import { groupBy } from "@/server/lib/collections";
 import { type Execution, promisesReport } from "@/server/runner/execute";
+import type { Coverage } from "./coverage";
 import { endOfOutput, listTracePlaces, summarizeFailure } from "./messages";
 
 export type RunCase = Pick<Case, "name" | "suite" | "groups"> & {
@@ -27,6 +28,8 @@ export type Run = {
   cases: RunCase[];
   /** Why it has no cases to compare, if so. `failed` is a command that ended with an error and no report. */
   trouble?: { kind: "setup" | "fault" | "failed" | "no_report"; text: string; output: string };
+  durationMs?: number;
+  coverage?: Coverage;
 };
 
 export const SIDES = ["base", "head", "oldTests", "oldCode"] as const;

@@ -10,9 +10,13 @@ import type { Scratch } from "@/server/runner/scratch/clone";
 import type { Borrowed } from "@/server/runner/scratch/dependencies";
 import { runOnTree } from "@/server/runner/scratch/run";
 import type { RunCache } from "./cache";
+import { loadCoverage } from "./coverage";
 import { caseSharer, type Run, type Side, toRun } from "./run";
 
-export type Progress = { goal: GoalFile; side: Side; isRepeat: boolean } & (
+/** The four sides, both ends with the held-out tests, and head with some edits undone. */
+export type Turn = Side | "heldBase" | "heldHead" | "probe";
+
+export type Progress = { goal: GoalFile; side: Turn; isRepeat: boolean } & (
   | { state: "running" }
   | { state: "ran"; run: Run; execution: Execution }
   | { state: "cached"; run: Run }
@@ -26,10 +30,10 @@ export type Bench = {
 };
 
 type Planned = { goal: GoalFile; tree: Tree };
-export type Plan = Partial<Record<Side, Planned>>;
+export type Plan = Partial<Record<Turn, Planned>>;
 
 // Raise it when a run's cases are read or named another way.
-const RUN_FORMAT = 1;
+const RUN_FORMAT = 2;
 const FREE_BYTES_MIN = 1024 * 1024;
 
 export class Sides {
@@ -37,7 +41,7 @@ export class Sides {
   /** By key, so that sides with equal trees share their runs. */
   private readonly lists = new Map<string, { runs: Run[]; cachedAt: number | null }>();
   private readonly share = caseSharer();
-  private readonly planned = new Map<Side, Planned & { key: string }>();
+  private readonly planned = new Map<Turn, Planned & { key: string }>();
 
   constructor(
     private readonly bench: Bench,
@@ -45,24 +49,34 @@ export class Sides {
   ) {}
 
   plan(plan: Plan): void {
-    for (const [side, { goal, tree }] of Object.entries(plan) as [Side, Planned][]) {
-      const { key, command, setup, junit, jest, output } = goal;
-      const restsOn = { key, command, setup, junit, jest, output, ...this.borrowed, path: process.env.PATH };
+    for (const [side, { goal, tree }] of Object.entries(plan) as [Turn, Planned][]) {
+      const { key, command, setup, junit, jest, output, coverage } = goal;
+      const restsOn = {
+        key,
+        command,
+        setup,
+        junit,
+        jest,
+        output,
+        coverage,
+        ...this.borrowed,
+        path: process.env.PATH,
+      };
       this.planned.set(side, { goal, tree, key: digest([RUN_FORMAT, tree.id, restsOn]) });
     }
   }
 
   /** Empty for a side that has not been asked for. */
-  runsOf(side: Side): Run[] {
+  runsOf(side: Turn): Run[] {
     return this.lists.get(this.planned.get(side)?.key ?? "")?.runs ?? [];
   }
 
   /** When its runs were made, if that was before this check. */
-  cachedAt(side: Side): number | null {
+  cachedAt(side: Turn): number | null {
     return this.lists.get(this.find(side).key)?.cachedAt ?? null;
   }
 
-  async ensure(side: Side): Promise<void> {
+  async ensure(side: Turn): Promise<void> {
     const { cache, useCache, onProgress } = this.bench;
     const { goal, key } = this.find(side);
     if (this.lists.has(key)) return;
@@ -74,7 +88,7 @@ export class Sides {
   }
 
   /** Makes one more run, to be kept with the earlier ones that are given. */
-  async run(side: Side, earlier: Run[]): Promise<void> {
+  async run(side: Turn, earlier: Run[]): Promise<void> {
     const { scratch, cache, onProgress } = this.bench;
     const { goal, tree, key } = this.find(side);
     const about = { goal, side, isRepeat: earlier.length > 0 };
@@ -82,9 +96,11 @@ export class Sides {
     const execution = await runOnTree(scratch, goal, tree, this.borrowed);
     scratch.options.signal?.throwIfAborted();
     await refuseFullDisk(scratch, execution);
-    const run = this.share(
-      toRun(goal, execution, scratch.workTree, (await scratch.listTree(tree.id)).keys()),
-    );
+    const files = await scratch.listTree(tree.id);
+    const run = this.share(toRun(goal, execution, scratch.workTree, files.keys()));
+    run.durationMs = execution.durationMs;
+    if (goal.coverage && !run.trouble && earlier.length === 0)
+      run.coverage = await loadCoverage(goal.coverage, execution.coverage, scratch.workTree, files.keys());
     this.executed++;
     this.lists.set(key, { runs: [...earlier, run], cachedAt: null });
     await cache.write(key, [...earlier, run]);
@@ -95,7 +111,7 @@ export class Sides {
     for (const key of this.lists.keys()) await this.bench.cache.forget(key);
   }
 
-  private find(side: Side): Planned & { key: string } {
+  private find(side: Turn): Planned & { key: string } {
     const planned = this.planned.get(side);
     if (!planned) throw new Error(`The ${side} run has not been planned.`);
     return planned;

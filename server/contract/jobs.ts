@@ -11,6 +11,8 @@ const Arguments = z
 
 const Glob = Name.refine((glob) => !/^\/|(?:^|\/)\.\.(?:\/|$)/.test(glob), "must stay inside the repository");
 
+const REF = /^[^\s:~^?*[\\+-][^\s:~^?*[\\]*$/;
+
 export const GoalFile = z.strictObject({
   key: z.string().trim().pipe(Name),
   ...GoalRecord.pick({
@@ -26,6 +28,8 @@ export const GoalFile = z.strictObject({
   junit: Glob.nullish(),
   jest: Glob.nullish(),
   output: oneOf(["go", "cargo"]).nullish(),
+  coverage: Glob.nullish(),
+  heldOut: Name.regex(REF, "must be the name of a git ref").nullish(),
   timeout: Duration.refine((text) => (parseDuration(text) ?? 0) <= DAY, "must be at most a day").default(
     "PT10M",
   ),
@@ -39,7 +43,7 @@ export const NewRepository = z.strictObject({
   project: ProjectKey,
   resource: Name,
   path: Text.regex(/^\//, "must be an absolute path on the machine that runs the worker"),
-  branch: Name.regex(/^[^\s:~^?*[\\+-][^\s:~^?*[\\]*$/, "must be the name of a branch"),
+  branch: Name.regex(REF, "must be the name of a branch"),
   fetch: z
     .boolean()
     .default(false)

@@ -24,10 +24,13 @@ export type Execution = Ending & {
   reports: Report[];
   /** Why a report that the goal promises is not there to be read. */
   noReport: string | null;
+  /** The coverage files that this run wrote. */
+  coverage: string[];
   durationMs: number;
 };
 
-type ReportFile = { path: string; writtenAt: number; parse: (file: SourceFile) => Report };
+/** One that has no reader here holds coverage. */
+type ReportFile = { path: string; writtenAt: number; parse?: (file: SourceFile) => Report };
 
 const OUTPUT_READERS = { go: parseGoOutput, cargo: parseCargoOutput };
 // Node gives a child a pipe for each stream, which would lose their order.
@@ -46,7 +49,7 @@ export async function executeGoal(
   const started = performance.now();
   const elapsedMs = (): number => Math.round(performance.now() - started);
   const limitMs = (parseDuration(goal.timeout) ?? 0) / 1000;
-  const unread = { reports: [], noReport: null };
+  const unread = { reports: [], noReport: null, coverage: [] };
   if (JSON.stringify(goal).includes(LOCAL_FOLDER)) await makeLocalFolder(place.cwd);
 
   if (goal.setup) {
@@ -63,20 +66,21 @@ export async function executeGoal(
     timeoutMs: goal.setup ? Math.max(1, limitMs - elapsedMs()) : limitMs,
     wholeOutput: Boolean(goal.output),
   });
-  const ended = { ...ending, ...unread, stage: "command" as const, durationMs: elapsedMs() };
-  if (!promisesReport(goal) || ending.code === null) return ended;
-  if (goal.output) return { ...ended, ...readOutput(goal.output, ending) };
   // A report that an earlier run left behind proves nothing about this one.
   const written = (await findReports(goal, place.cwd)).filter(
     ({ path, writtenAt }) => earlier.get(path) !== writtenAt,
   );
-  if (written.length === 0)
+  const coverage = written.filter(({ parse }) => !parse).map(({ path }) => path);
+  const ended = { ...ending, ...unread, coverage, stage: "command" as const, durationMs: elapsedMs() };
+  if (!promisesReport(goal) || ending.code === null) return ended;
+  if (goal.output) return { ...ended, ...readOutput(goal.output, ending) };
+  if (written.length === coverage.length)
     return { ...ended, noReport: `It wrote no report that matches ${goal.junit ?? goal.jest}.` };
   return { ...ended, ...(await readReports(written, place.cwd, ending.output)) };
 }
 
-export async function findReports({ junit, jest }: GoalFile, cwd: string): Promise<ReportFile[]> {
-  const find = async (pattern: GoalFile["junit"], parse: ReportFile["parse"]): Promise<ReportFile[]> => {
+export async function findReports({ junit, jest, coverage }: GoalFile, cwd: string): Promise<ReportFile[]> {
+  const find = async (pattern: GoalFile["junit"], parse?: ReportFile["parse"]): Promise<ReportFile[]> => {
     if (!pattern) return [];
     const ignore = ["**/.git", "**/node_modules"].filter(
       (folder) => !pattern.includes(`${folder.slice(3)}/`),
@@ -86,7 +90,19 @@ export async function findReports({ junit, jest }: GoalFile, cwd: string): Promi
       paths.sort().map(async (path) => ({ path, parse, writtenAt: (await stat(join(cwd, path))).ctimeMs })),
     );
   };
-  return [...(await find(junit, (file) => parseReport(file, "run"))), ...(await find(jest, parseJestReport))];
+  const measured = await find(coverage);
+  const tests = [
+    ...(await find(junit, (file) => parseReport(file, "run"))),
+    ...(await find(jest, parseJestReport)),
+  ];
+  const others = new Set(measured.map(({ path }) => path));
+  return [...tests.filter(({ path }) => !others.has(path)), ...measured];
+}
+
+export async function loadReport(cwd: string, path: string): Promise<SourceFile> {
+  if ((await stat(join(cwd, path))).size > FILE_BYTES_MAX)
+    throw unreadable(path, `the file is over the limit of ${FILE_BYTES_MAX / 2 ** 20} MiB.`);
+  return { path, bytes: await readFile(join(cwd, path)) };
 }
 
 async function makeLocalFolder(cwd: string): Promise<void> {
@@ -104,11 +120,7 @@ function readOutput(format: keyof typeof OUTPUT_READERS, { code, output }: Endin
 async function readReports(files: ReportFile[], cwd: string, output: string): Promise<Partial<Execution>> {
   const reports = [];
   try {
-    for (const { path, parse } of files) {
-      if ((await stat(join(cwd, path))).size > FILE_BYTES_MAX)
-        throw unreadable(path, `the file is over the limit of ${FILE_BYTES_MAX / 2 ** 20} MiB.`);
-      reports.push(parse({ path, bytes: await readFile(join(cwd, path)) }));
-    }
+    for (const { path, parse } of files) if (parse) reports.push(parse(await loadReport(cwd, path)));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     return { noReport: error.message };

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "fs-native-extensions";
 import { glob } from "tinyglobby";
-import { git, runGit, splitList } from "@/server/integrations/git/git";
+import { type GitOptions, git, runGit, splitList } from "@/server/integrations/git/git";
 import { killRun } from "@/server/integrations/process/process";
 
 export type ScratchOptions = {
@@ -98,7 +98,7 @@ export class Scratch {
   }
 
   /** Runs git on this clone's files and index, or on those that are named. */
-  git(args: string[], on: GitPlace & { input?: string } = {}): Promise<Buffer> {
+  git(args: string[], on: GitPlace & Pick<GitOptions, "input"> = {}): Promise<Buffer> {
     const { input, workTree = this.workTree, index = this.gitPath("index") } = on;
     const env = {
       GIT_DIR: this.gitFolder,
