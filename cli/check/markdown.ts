@@ -1,7 +1,7 @@
 import { plain, plainLines } from "@/cli/output";
 import type { CheckResult, Edit } from "@/server/check/result";
 import { capitalised, formatCount, shortCommit, words } from "@/server/contract/wording";
-import { describeOmitted, type Item, listExplanations, listSections } from "./sections";
+import { describeOmitted, type Item, listExplanations, listMeasures, listSections } from "./sections";
 
 /** Outside text goes only into code, where no forge takes it for markup, a link or a mention. */
 export function toMarkdown(result: CheckResult): string {
@@ -9,6 +9,7 @@ export function toMarkdown(result: CheckResult): string {
   const blocks = [
     `## ${capitalised(words(verdict))}`,
     prose(capitalised(summary.slice(summary.indexOf(": ") + 2))),
+    ...listMeasures(result),
     ...listExplanations(result).flatMap(({ text, output, edits = [] }) => [
       prose(text),
       ...(output ? [fenced("text", output)] : []),
@@ -16,7 +17,7 @@ export function toMarkdown(result: CheckResult): string {
     ]),
     ...listSections(result).flatMap(({ title, items, more }) => [
       `### ${title}`,
-      ...(items.some(({ detail }) => detail)
+      ...(items.some(({ detail, edits }) => detail || edits)
         ? items.flatMap(itemBlocks)
         : [items.map((item) => `- ${itemTitle(item)}`).join("\n")]),
       ...(more > 0 ? [`And ${formatCount(more)} more.`] : []),
@@ -34,8 +35,15 @@ function itemBlocks(item: Item): string[] {
   ];
 }
 
-function itemTitle({ name, place, aside }: Item): string {
-  return [code(name), place && `in ${code(place)}`, aside && prose(`(${aside})`)].filter(Boolean).join(" ");
+function itemTitle({ name, place, aside, cases = [] }: Item): string {
+  return [
+    code(name),
+    place && `in ${code(place)}`,
+    cases.length > 0 && `by ${cases.map(code).join(", ")}`,
+    aside && prose(`(${aside})`),
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function editBlocks(edit: Edit): string[] {

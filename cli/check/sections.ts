@@ -1,5 +1,6 @@
 // What a check's report shows, and in which order, for the terminal and for Markdown alike.
 
+import type { ProbedHunk } from "@/server/check/result";
 import {
   type CaseResult,
   type CheckResult,
@@ -8,14 +9,31 @@ import {
   type Reason,
 } from "@/server/check/result";
 import { splitSentence } from "@/server/check/verdict";
+import {
+  countHunks,
+  HUNK_STATES,
+  HUNK_WORDS,
+  type HunkState,
+  nameSpan,
+  summarizeHunks,
+  summarizeLines,
+} from "@/server/contract/holding";
 import type { Fact } from "@/server/contract/verdicts";
 import { plural } from "@/server/contract/wording";
-import { groupBy } from "@/server/lib/collections";
+import { distinct, groupBy, sortBy } from "@/server/lib/collections";
 
-export type Tone = "bad" | "warn" | "good" | "quiet";
+const TONES = ["bad", "warn", "good", "quiet"] as const;
+export type Tone = (typeof TONES)[number];
 
-/** `name` and `place` are outside text, and `detail` is many lines of it. */
-export type Item = { name: string; place?: string; aside?: string; detail?: string; edits?: Edit[] };
+/** `name`, `place` and `cases` are outside text, and `detail` is many lines of it. */
+export type Item = {
+  name: string;
+  place?: string;
+  aside?: string;
+  detail?: string;
+  edits?: Edit[];
+  cases?: string[];
+};
 
 export type Section = { title: string; tone: Tone; items: Item[]; more: number };
 
@@ -52,12 +70,26 @@ const LOOKS: Record<Fact, Look> = {
   idle: { title: "New, and no evidence for the change", tone: "quiet", shown: 3 },
 };
 const LOST_LINES_SHOWN = 5;
+const SPANS_SHOWN = 10;
+const HOLDERS_SHOWN = 3;
+const TOLD_NOTES: Reason["code"][] = ["goals_from_head", "held_out_passed", "not_measured"];
+const HUNK_TONES: Record<HunkState, Tone> = {
+  unheld: "warn",
+  not_probed: "quiet",
+  held: "good",
+  needed: "quiet",
+};
+
+/** A sentence for each measure of which lines the tests hold. */
+export function listMeasures({ hunks, lines }: CheckResult): string[] {
+  return distinct([hunks && summarizeHunks(countHunks(hunks)), lines && summarizeLines(lines)]);
+}
 
 /** What the reasons have to say beyond the summary, which has the first sentence of those for the verdict. */
 export function listExplanations({ verdict, reasons }: CheckResult): Reason[] {
   const hasOutput = reasons.some(({ output }) => output);
   const telling = reasons.filter(({ code, next, edits }) =>
-    code === "goal_inferred" ? hasOutput : next || edits || code === "goals_from_head",
+    code === "goal_inferred" ? hasOutput : next || edits || TOLD_NOTES.includes(code),
   );
   return [...new Map(telling.map((reason) => [reason.text + reason.output, reason])).values()].map(
     (reason) => {
@@ -67,7 +99,8 @@ export function listExplanations({ verdict, reasons }: CheckResult): Reason[] {
   );
 }
 
-export function listSections({ goals, reasons, verdict }: CheckResult): Section[] {
+export function listSections(result: CheckResult): Section[] {
+  const { goals, reasons, verdict } = result;
   const isLoss = reasons.some(({ code }) => code === "tests_removed");
   const cases = goals.flatMap(({ key, cases }) =>
     cases.map((each) => ({ ...each, goal: goals.length > 1 ? key : undefined })),
@@ -103,7 +136,42 @@ export function listSections({ goals, reasons, verdict }: CheckResult): Section[
     items,
     more: lost.length - items.length,
   });
-  return sections.filter((section) => section.items.length > 0);
+  const all = [...sections, ...listHolding(result)].filter((section) => section.items.length > 0);
+  return sortBy(all, ({ tone }) => [TONES.indexOf(tone)]);
+}
+
+function listHolding({ hunks = [], lines }: CheckResult): Section[] {
+  const section = (title: string, tone: Tone, items: Item[]): Section => ({
+    title,
+    tone,
+    items: items.slice(0, SPANS_SHOWN),
+    more: Math.max(0, items.length - SPANS_SHOWN),
+  });
+  const toHunkItem = ({ cases, edit, ...span }: ProbedHunk): Item => ({
+    name: nameSpan(span),
+    cases: cases.slice(0, HOLDERS_SHOWN),
+    aside: cases.length > HOLDERS_SHOWN ? "and more" : undefined,
+    edits: edit && [edit],
+  });
+  return [
+    ...HUNK_STATES.map((state) =>
+      section(
+        HUNK_WORDS[state],
+        HUNK_TONES[state],
+        hunks.filter((hunk) => hunk.state === state).map(toHunkItem),
+      ),
+    ),
+    section(
+      "Changed lines that never ran",
+      "warn",
+      (lines?.missed ?? []).map((span) => ({ name: nameSpan(span) })),
+    ),
+    section(
+      "Not in the coverage report",
+      "quiet",
+      (lines?.unmeasured ?? []).map((name) => ({ name })),
+    ),
+  ];
 }
 
 export function describeOmitted({ omitted }: Edit): string | undefined {

@@ -6,6 +6,7 @@ import {
   describeOmitted,
   type Item,
   listExplanations,
+  listMeasures,
   listSections,
   type Tone,
   VERDICT_TONES,
@@ -36,14 +37,16 @@ export function toTerminal(result: CheckResult, hasColours: boolean): string[] {
       `    ${paint(line[0] === "-" ? "red" : line[0] === "+" ? "green" : "dim", line)}`.trimEnd(),
     ),
   ];
-  const item = ({ name, place, aside, detail, edits = [] }: Item): string[] => {
-    const after = [place, aside && `(${aside})`].filter(Boolean).join(" ");
+  const item = ({ name, place, aside, detail, edits = [], cases = [] }: Item): string[] => {
+    const after = [place, cases.join(", "), aside && `(${aside})`].filter(Boolean).join(" ");
     const title = `  ${paint(detail ? "bold" : [], name)}${after && `  ${paint("dim", after)}`}`;
+    if (!detail && edits.length > 0) return ["", title, ...edits.flatMap((each) => edit(each).slice(2))];
     return [...(detail ? [""] : []), title, ...block(detail, "    "), ...edits.flatMap(edit)];
   };
 
   return [
     paint(["bold", COLOURS[VERDICT_TONES[result.verdict]]], result.summary),
+    ...listMeasures(result).map((sentence) => paint([], sentence)),
     ...listExplanations(result).flatMap(({ text, output, edits = [] }) => [
       "",
       paint([], text),

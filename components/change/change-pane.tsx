@@ -15,6 +15,7 @@ import type { AttemptDetail } from "@/server/contract/replies/verifications";
 import { capitalised, cohortName, formatCount, plural, shortCommit } from "@/server/contract/wording";
 import { Files, Size } from "./diff";
 import { LookFirst, OtherCases } from "./findings";
+import { Holding } from "./holding";
 import { readPatch } from "./patch";
 
 type Change = NonNullable<AttemptDetail["change"]>;
@@ -59,6 +60,7 @@ export function ChangePane({ attempt, change, diff, withheld, waiting, ...pane }
       </Notice>
       {change.verdict === "needs_review" && <Decision scene={scene} attempt={attempt} waiting={waiting} />}
       <LookFirst check={change} patch={patch} />
+      <Holding check={change} patch={patch} />
       <OtherCases check={change} />
       {withheld && files.length > 0 && <p className="muted">{WITHHELD[withheld]}</p>}
       {patch && unshown > 0 && (
@@ -72,8 +74,8 @@ export function ChangePane({ attempt, change, diff, withheld, waiting, ...pane }
           </p>
         </Notice>
       )}
-      <Files title="Code" files={files.filter(({ testSide }) => !testSide)} patch={patch} />
-      <Files title="Tests" files={files.filter(({ testSide }) => testSide)} patch={patch} />
+      <Files title="Code" files={files.filter(({ testSide }) => !testSide)} patch={patch} check={change} />
+      <Files title="Tests" files={files.filter(({ testSide }) => testSide)} patch={patch} check={change} />
       <div className="columns">
         <AttemptParts scene={scene} attempt={attempt} />
       </div>

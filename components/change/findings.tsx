@@ -135,7 +135,7 @@ function Edits({ edits, patch }: { edits: CheckedCase["edits"]; patch: Patch | n
   });
 }
 
-function Captioned({ text, children }: { text: string; children: ReactNode }): ReactNode {
+export function Captioned({ text, children }: { text: string; children: ReactNode }): ReactNode {
   return (
     <figure>
       <figcaption className="small muted">{text}</figcaption>

@@ -26,6 +26,7 @@ const NOUNS: Record<string, [one: string, many?: string]> = {
   verification: ["verification"],
   proof: ["proof"],
   judgement: ["judgement"],
+  probe: ["probe"],
   scan: ["scan"],
   admission: ["recorded admission"],
   action: ["operator’s action", "operators’ actions"],

@@ -94,6 +94,7 @@ export type Tasks = {
   verification: { repository: string; commit: string; cause: Link };
   /** Without a base, the commit has none before it. */
   check: { repository: string; base?: string; commit: string; round: number; history: boolean };
+  probe: { repository: string; base: string; commit: string };
   notification: { webhook: string; notice: Notice };
 };
 export type JobKind = keyof Tasks;

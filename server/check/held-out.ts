@@ -7,6 +7,7 @@ import type { Checked, Ends } from "./check-goal";
 import type { Finding } from "./finding";
 import type { Reason } from "./result";
 import type { Runs } from "./run";
+import type { Planned } from "./sides";
 import { mixTrees } from "./trees";
 import { findObstacle, findTrouble, judgeGoal } from "./verdict";
 
@@ -41,7 +42,7 @@ export async function tryHeldOut(
       next: "Fetch it where no agent can read the clone.",
     });
   const paths = [...files.keys()].filter(change.isTestSide);
-  const overlay = async (end: "base" | "head") => ({
+  const overlay = async (end: "base" | "head"): Promise<Planned> => ({
     goal: goal[end],
     tree: { id: await mixTrees(scratch, ends[end].id, paths, files), commit: ends[end].commit },
   });

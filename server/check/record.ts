@@ -1,9 +1,9 @@
 // A check as the workbench keeps it: the facts in the record, and the diff as its payload.
 
 import { randomUUID } from "node:crypto";
-// These keep the page of a change quick, however large the change is.
 import { basename } from "node:path";
-import { PAYLOAD_BYTES_MAX } from "@/server/contract/limits";
+import { countHunks } from "@/server/contract/holding";
+import { LIST_LENGTH_MAX, PAYLOAD_BYTES_MAX } from "@/server/contract/limits";
 import type { AttemptName } from "@/server/contract/records/attempt";
 import type { CheckedCase, RecordedCheck } from "@/server/contract/records/check";
 import type { EvidenceInput } from "@/server/contract/records/record";
@@ -17,6 +17,7 @@ import type { Examined } from "./check";
 import type { Diff, FileChange } from "./edits";
 import type { CheckResult, Edit } from "./result";
 
+// These keep the page of a change quick, however large the change is.
 const FILES_LISTED = 300;
 const FILES_IN_DIFF = 100;
 const DIFF_LINES_MAX = 3_000;
@@ -24,12 +25,13 @@ const FILE_LINES_MAX = 1_000;
 const DIFF_BYTES_MAX = PAYLOAD_BYTES_MAX / 2;
 const LINE_LENGTH_MAX = 400;
 const CASES_MAX = 200;
+const HUNKS_MAX = 300;
 const MESSAGE_LENGTH_MAX = 2_000;
 
 /** A check's result, and what a reviewer needs of the change itself. */
 export type Described = { check: Omit<RecordedCheck, "history" | "author">; payload?: string };
 
-export async function describeCheck({ result, diff, isTestSide }: Examined): Promise<Described> {
+export async function describeCheck({ result, diff, isTestSide, secrets }: Examined): Promise<Described> {
   const { check } = describeResult(result);
   const changes = await diff.listChanges();
   const edited = new Set(
@@ -37,6 +39,7 @@ export async function describeCheck({ result, diff, isTestSide }: Examined): Pro
       edits.map(({ file }) => file),
     ),
   );
+  for (const { file, state } of result.hunks ?? []) if (state === "unheld") edited.add(file);
   const rank = ({ file }: FileChange): number => (edited.has(file) ? 0 : isLockFile(file) ? 2 : 1);
   const listed = sortBy(changes, (change) => [rank(change), change.file]).slice(0, FILES_LISTED);
   const sections = await readSections(
@@ -45,7 +48,9 @@ export async function describeCheck({ result, diff, isTestSide }: Examined): Pro
   );
   const total = (count: "added" | "removed"): number =>
     changes.reduce((sum, change) => sum + change[count], 0);
-  const outputs = distinct(result.reasons.map(({ output }) => output?.replace(/^/gm, "  ")));
+  const outputs = distinct([...result.reasons.map(({ output }) => output), ...secrets]).map((text) =>
+    text.replace(/^/gm, "  "),
+  );
   return {
     check: {
       ...check,
@@ -73,6 +78,8 @@ export function describeResult({
   tree,
   reasons,
   goals,
+  lines,
+  hunks,
 }: CheckResult): Described {
   const fit = (text: string): string => new Notes().text(text.slice(0, MESSAGE_LENGTH_MAX), "a text");
   const places = (edits: Edit[] = []): CheckedCase["edits"] =>
@@ -103,6 +110,17 @@ export function describeResult({
         casesLeftOut: Math.max(0, cases.length - CASES_MAX),
       })),
       files: [],
+      lines: lines && {
+        ...lines,
+        missed: lines.missed.slice(0, LIST_LENGTH_MAX),
+        unmeasured: lines.unmeasured.slice(0, LIST_LENGTH_MAX),
+      },
+      probing: hunks && {
+        counts: countHunks(hunks),
+        hunks: hunks
+          .slice(0, HUNKS_MAX)
+          .map(({ file, from, to, state, cases }) => ({ file, from, to, state, cases: cases.map(fit) })),
+      },
     },
   };
 }

@@ -29,7 +29,7 @@ export type Bench = {
   onProgress: (progress: Progress) => void;
 };
 
-type Planned = { goal: GoalFile; tree: Tree };
+export type Planned = { goal: GoalFile; tree: Tree };
 export type Plan = Partial<Record<Turn, Planned>>;
 
 // Raise it when a run's cases are read or named another way.

@@ -23,9 +23,9 @@ const AGENT_NAMES = new Map(
 // A provider's prefix, and the size of the context, which is a setting and no other model.
 const MODEL_TRIMMINGS =
   /^(?:(?:\w+\.)?anthropic[./]|openai\/|google\/|models\/)|\[\d+[km]\]$|-?\(\d+[km]-context\)$/g;
-// From version 4 on, each version has one date, so the date says nothing more.
+// A date stays, since programs find a cohort by the dated id that they sent.
 const CLAUDE =
-  /^(?:claude-)?(opus|sonnet|haiku|fable|mythos)-([4-9]|\d\d)(?:[.-](\d\d?))?(?:[-@]\d{8})?(?:-v\d:\d)?$/;
+  /^(?:claude-)?(opus|sonnet|haiku|fable|mythos)-([4-9]|\d\d)(?:[.-](\d\d?))?(?:[-@](\d{8}))?(?:-v\d:\d)?$/;
 const KNOWN_FAMILY = /^(?:claude|gpt|gemini)-/;
 
 /** An agent that the workbench does not know keeps its spelling. */
@@ -35,8 +35,8 @@ export function nameAgent(spelled: string): string {
 
 export function nameModel(spelled: string): string {
   const plain = hyphenate(spelled).replace(MODEL_TRIMMINGS, "");
-  const [, family, major, minor] = CLAUDE.exec(plain) ?? [];
-  if (family) return ["claude", family, major, minor !== "0" && minor].filter(Boolean).join("-");
+  const [, family, major, minor, date] = CLAUDE.exec(plain) ?? [];
+  if (family) return ["claude", family, major, minor !== "0" && minor, date].filter(Boolean).join("-");
   return KNOWN_FAMILY.test(plain) ? plain : spelled;
 }
 

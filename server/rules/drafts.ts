@@ -64,6 +64,7 @@ export function toDraft(
     }
     case "verification":
     case "judgement":
+    case "probe":
       return {
         type: masked.type,
         subject: subject ?? ids.attempt(project, (sent as typeof masked).attempt),

@@ -8,7 +8,7 @@ import { attempt, setUp } from "./work";
 
 const CODER = setUp("shop/cart", "cart-agent", "atlas-2");
 
-type Staged = Pick<RecordedCheck, "verdict" | "summary"> & {
+type Staged = Pick<RecordedCheck, "verdict" | "summary" | "lines" | "probing"> & {
   title: string;
   cases?: z.input<typeof CheckedCase>[];
   reasons?: { code: string; text: string; next?: string }[];
@@ -25,10 +25,22 @@ const CHANGES: Staged[] = [
     verdict: "proven",
     summary: "Proven: 1 new test fails without the change.",
     cases: [{ name: "an empty cart costs nothing", fact: "shown", file: TESTS }],
+    lines: { changed: 3, executed: 2, missed: [{ file: TOTALS, from: 5, to: 5 }], unmeasured: [] },
+    probing: {
+      counts: { unheld: 1, not_probed: 0, held: 1, needed: 0 },
+      hunks: [
+        { file: TOTALS, from: 4, to: 6, state: "unheld", cases: [] },
+        { file: TOTALS, from: 2, to: 2, state: "held", cases: ["an empty cart costs nothing"] },
+      ],
+    },
     edits: {
       [TOTALS]: [
         " export function shipping(items) {",
         "+  if (items.length === 0) return 0;",
+        "   const weight = sumWeights(items);",
+        "+  if (weight > HEAVY) {",
+        "+    return FLAT_RATE * 2;",
+        "+  }",
         "   return FLAT_RATE;",
         " }",
       ],
@@ -118,9 +130,11 @@ export function checksStory(): Beat[] {
   });
 }
 
-function toCheck(id: string, { verdict, summary, cases, reasons, edits }: Staged): SampleRecord {
-  const count = (lines: string[], sign: string): number =>
-    lines.filter((line) => line.startsWith(sign)).length;
+function toCheck(
+  id: string,
+  { verdict, summary, cases, reasons, edits, lines, probing }: Staged,
+): SampleRecord {
+  const count = (rows: string[], sign: string): number => rows.filter((line) => line.startsWith(sign)).length;
   const files = Object.entries(edits).map(([path, lines]) => ({
     path,
     added: count(lines, "+"),
@@ -151,6 +165,8 @@ function toCheck(id: string, { verdict, summary, cases, reasons, edits }: Staged
       goals: [{ key: "tests", verdict, cases }],
       size: { files: files.length, added: count(all, "+"), removed: count(all, "-") },
       files,
+      lines,
+      probing,
     },
     payload: Object.entries(edits).map(section).join("\n"),
   };

@@ -96,7 +96,7 @@ export const AttemptRecord = z.strictObject({
 });
 export type AttemptRecord = z.output<typeof AttemptRecord>;
 
-const ABOUT_ATTEMPT = {
+export const ABOUT_ATTEMPT = {
   attempt: Name,
   agent: Name.nullish().describe("The attempt's agent. It is needed where two agents have used one id"),
 };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Commit, Count, listOf, Name, oneOf, Text } from "@/server/contract/fields";
+import { HUNK_STATES } from "@/server/contract/holding";
 import { CHECK_VERDICTS, FACTS } from "@/server/contract/verdicts";
 
 const Edits = listOf(z.strictObject({ file: Text, line: Count }))
@@ -35,6 +36,16 @@ export const Patches = listOf(Name)
   .nullish()
   .describe("From `git patch-id --stable`, by which the same work is known after a squash or a rebase");
 
+const SPAN = { file: Text, from: Count, to: Count };
+
+export const Probing = z.strictObject({
+  counts: z.record(z.enum(HUNK_STATES), Count).describe("Of all the edits to the code"),
+  hunks: listOf(
+    z.strictObject({ ...SPAN, state: oneOf(HUNK_STATES), cases: listOf(Text).default([]) }),
+  ).describe("The first of them, the unheld ones on top"),
+});
+export type Probing = z.output<typeof Probing>;
+
 /** What `ewb check` found. The diff is the record's payload. */
 export const RecordedCheck = z.strictObject({
   verdict: oneOf(CHECK_VERDICTS),
@@ -59,5 +70,15 @@ export const RecordedCheck = z.strictObject({
   ).default([]),
   size: ChangeSize.nullish(),
   files: listOf(ChangedFile).default([]).describe("The first of them, those to look at on top"),
+  lines: z
+    .strictObject({
+      changed: Count,
+      executed: Count,
+      missed: listOf(z.strictObject(SPAN)),
+      unmeasured: listOf(Text),
+    })
+    .nullish()
+    .describe("Which of the changed lines ran, by the goals' coverage"),
+  probing: Probing.nullish(),
 });
 export type RecordedCheck = z.output<typeof RecordedCheck>;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { AttemptRecord, JudgementRecord, VerificationRecord } from "./attempt";
 import { MISSION_RECORDS } from "./mission";
+import { ProbeRecord } from "./probe";
 import { GoalRecord, ProofRecord } from "./proof";
 import { ScanRecord } from "./scan";
 import { SourceRecord } from "./source";
@@ -9,6 +10,7 @@ export const EvidenceRecord = z.discriminatedUnion("type", [
   AttemptRecord,
   VerificationRecord,
   JudgementRecord,
+  ProbeRecord,
   GoalRecord,
   ProofRecord,
   ScanRecord,

@@ -36,6 +36,7 @@ const RIGHT_TO_SEND: Record<EvidenceRecord["type"], Right> = {
   attempt: "report",
   verification: "report",
   judgement: "verify",
+  probe: "verify",
   goal: "verify",
   proof: "verify",
   scan: "verify",

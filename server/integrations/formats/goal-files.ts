@@ -35,10 +35,24 @@ export type GoalPlace = { project: string; resource: string; branch: string };
  * Its id follows from all but its time, so an id that is taken means that the goal is already there.
  */
 export function goalRecord(goal: GoalFile, place: GoalPlace, occurredAt: string): EvidenceInput {
-  const { command, setup, junit, jest, output, tests, carry, timeout: _timeout, ...fields } = goal;
+  const {
+    command,
+    setup,
+    junit,
+    jest,
+    output,
+    tests,
+    carry,
+    coverage,
+    heldOut,
+    timeout: _timeout,
+    ...fields
+  } = goal;
   const { project, resource, branch } = place;
   // A goal that uses none of these must keep the digest that it had before they existed.
-  const optional = Object.entries({ jest, output, tests, carry }).filter(([, value]) => value);
+  const optional = Object.entries({ jest, output, tests, carry, coverage, heldOut }).filter(
+    ([, value]) => value,
+  );
   const commandDigest = digest([command, setup ?? null, junit ?? null, ...optional]);
   const content = { ...fields, project, resource, branch, commandDigest };
   return { ...content, type: "goal", id: deriveId("goal", digest(content)), occurredAt };

@@ -21,13 +21,15 @@ import { liveView } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import { findAttemptsByKey, findOwners } from "@/server/ledger/queries/attempts";
 import type { View } from "@/server/ledger/state";
-import { SECOND } from "@/server/lib/time";
+import { DAY, SECOND } from "@/server/lib/time";
 import { isAgentAtWork } from "@/server/runner/at-work";
 import { recordAsRunner } from "./sync";
 
 const CHANGES_READ = 2_000;
 // After a long absence, or a branch that was replaced, the rest is history for `ewb check --history`.
 const LANDINGS_MAX = 100;
+// For this long, a change that was checked elsewhere is still probed here. The queue remembers a job for longer.
+const LATELY = 7 * DAY;
 
 export async function queueLandings(db: Database, repository: Repository): Promise<void> {
   const { id, project, resource, path, commit: tip, landings } = repository;
@@ -60,9 +62,14 @@ export async function queueLandings(db: Database, repository: Repository): Promi
     .filter(({ head }) => !fresh.has(head))
     .reverse()
     .slice(0, landings.history ?? 0);
-  const due = [...stretches.filter(({ head }) => fresh.has(head)), ...earlier].filter(
-    ({ owner }) => !owner.round,
+  const lately = new Set(
+    changes.filter(({ time }) => time > view.watermark - LATELY).map(({ hash }) => hash),
   );
+  const due = [...stretches.filter(({ head }) => fresh.has(head)), ...earlier].filter(
+    ({ owner, head }) => !owner.round || lately.has(head),
+  );
+  // A check that was made where the agent works has not had them.
+  const hasHeldOut = repository.goals.some(({ heldOut }) => heldOut);
   await commit(db, async (open) => {
     const unchanged = and(eq(repositories.id, id), eq(repositories.landings, landings));
     const held = await open.tx
@@ -76,20 +83,22 @@ export async function queueLandings(db: Database, repository: Repository): Promi
       const named = await findAttemptsByKey(open, project, [owner.attempt]);
       const attempt = named.find(({ report }) => sameAgent(report?.cohort.agent, owner.agent)) ?? named[0];
       if (!attempt) continue;
-      const task = { repository: id, base, commit: head, round: 1, history: !fresh.has(head) };
-      const job = {
-        id: deriveId("job", attempt.id, head),
-        project,
-        kind: "check" as const,
-        subject: attempt.id,
-        task,
-      };
+      const about = { project, subject: attempt.id };
+      const history = !fresh.has(head);
       // What lands goes before all history, of which the newest comes first.
-      await enqueue(
-        open.tx,
-        job,
-        task.history ? view.watermark - due.length + index : Math.floor(view.watermark / SECOND) + index,
-      );
+      const dueAt = history
+        ? view.watermark - due.length + index
+        : Math.floor(view.watermark / SECOND) + index;
+      const task = { repository: id, base, commit: head, round: owner.round + 1, history };
+      if (!owner.round || (hasHeldOut && !history))
+        await enqueue(
+          open.tx,
+          { ...about, id: deriveId("job", attempt.id, head), kind: "check", task },
+          dueAt,
+        );
+      if (!base) continue;
+      const probe = { ...about, id: deriveId("job", attempt.id, head, "probe"), kind: "probe" as const };
+      await enqueue(open.tx, { ...probe, task: { repository: id, base, commit: head } }, dueAt);
     }
   });
 }

@@ -67,7 +67,7 @@ async function reverify(
 
 /** A dead worker's job ends as a runner failure. What it left on this machine is cleared away. */
 export async function failAbandoned(db: Database): Promise<void> {
-  for (const job of await abandoned(db, ["check"])) await retryCheck(db, job);
+  for (const job of await abandoned(db, ["check", "probe"])) await retryCheck(db, job);
   for (const job of await abandoned(db, [...KINDS])) {
     await killRun(job.id);
     await removeTemporaryClone(job.id);

@@ -1,3 +1,4 @@
+import { summarizeHunks } from "@/server/contract/holding";
 import { receiverName } from "@/server/contract/jobs";
 import { describePolicyChange } from "@/server/contract/policy";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
@@ -51,6 +52,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     title: `Attempt ${attempt} ${words(verdict)}${by ? `, by ${by}` : ""}`,
     result: verdict,
   }),
+  probe: ({ attempt, counts }) => ({ title: `Attempt ${attempt} probed`, detail: summarizeHunks(counts) }),
   goal: ({ key, title, version, severity }) => ({
     title: `Goal “${title ?? key}” defined`,
     detail: line(`Version ${version}`, severity),

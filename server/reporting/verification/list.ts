@@ -24,6 +24,7 @@ import { between, equals, type Keyset, keysetState, type Partition } from "@/ser
 import type { List, Page } from "@/server/reporting/paging/list";
 import { matching } from "@/server/reporting/paging/text-search";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
+import { withProbing } from "@/server/rules/attempts/checks";
 import { computeGate } from "@/server/rules/attempts/gate";
 import { currentRounds, listRounds } from "@/server/rules/attempts/rounds";
 import { type Entry, ofType, unretracted } from "@/server/rules/entry";
@@ -91,7 +92,9 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
       costUsd,
       durationMs,
       links: collectLinks(history),
-      change: checking?.body.check ? { ...checking.body.check, entry: checking.id } : null,
+      change: checking?.body.check
+        ? { ...withProbing(checking.body.check, history), entry: checking.id }
+        : null,
       sentAs: record?.body.named ? cohortName(record.body.cohort) : null,
       rounds: roundReplies(history, attempt),
       tries: await loadTries(snapshot, attempt),

@@ -17,7 +17,7 @@ const BACKFILL_AGE = 14 * DAY;
 /** An attempt's state, from all the entries about it. */
 export function deriveAttempt(history: Entry[]): Attempt {
   const [record] = ofType(history, "attempt");
-  const [first] = ofType(history, "attempt", "verification", "judgement");
+  const [first] = ofType(history, "attempt", "verification", "judgement", "probe");
   assert(first, "an attempt without evidence");
   const standing = unretracted(history);
   const retracted = !standing.some((entry) =>
@@ -42,7 +42,8 @@ export function deriveAttempt(history: Entry[]): Attempt {
     project: first.project,
     key: record?.body.id ?? (first.type === "attempt" ? first.body.id : first.body.attempt),
     revision: history.filter(
-      ({ type, sender }) => type === "attempt" || (type !== "action" && sender.role !== "agent"),
+      ({ type, sender }) =>
+        type === "attempt" || (type !== "action" && type !== "probe" && sender.role !== "agent"),
     ).length,
     occurredAt: effectiveTime(record ?? first),
     cohortId: record?.body.cohortId ?? null,

@@ -3,6 +3,7 @@
 import type { Attempt, CheckMark } from "@/db/schema/verification";
 import { holds } from "@/server/contract/access";
 import type { ReasonCode } from "@/server/contract/reasons";
+import type { RecordedCheck } from "@/server/contract/records/check";
 import type { CheckVerdict } from "@/server/contract/verdicts";
 import { CHECK_VERIFIER, listCheckCriteria, REVIEW_STATES, VERDICT_STATES } from "@/server/contract/verdicts";
 import { sortBy } from "@/server/lib/collections";
@@ -42,6 +43,14 @@ function findReview(history: Entry[], tree: string): CheckMark["review"] {
   return last
     ? { word: last.body.review, by: last.sender.name, at: last.position, reason: last.body.reason }
     : null;
+}
+
+/** The check, with what was found later by probing the same change. */
+export function withProbing(check: RecordedCheck, history: Entry[]): RecordedCheck {
+  const found = ofType(history, "probe").findLast(
+    ({ body }) => body.tree === check.tree && body.base === check.base,
+  )?.body;
+  return found ? { ...check, probing: { counts: found.counts, hunks: found.hunks } } : check;
 }
 
 /** A check takes the place of what proofs say for the same goal, unless it could not tell and they saw a failure. */

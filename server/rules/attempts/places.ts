@@ -38,6 +38,7 @@ export class AttemptPlaces {
         "attempt",
         "verification",
         "judgement",
+        "probe",
         "evidence.retracted",
       ]);
       wanted = wanted.filter((key, index) => {
