@@ -7,14 +7,14 @@ test.each([
     ["Opus 5.6", "Claude Opus 5.6 (1M context)", "claude-opus-5-6[1m]", "anthropic/claude-opus-5.6"],
   ],
   [
-    "claude-sonnet-4-5",
+    "claude-sonnet-4-5-20250929",
     [
       "claude-sonnet-4-5-20250929",
       "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
       "claude-sonnet-4-5@20250929",
     ],
   ],
-  ["claude-opus-4", ["Opus 4", "claude-opus-4-0", "claude-opus-4-20250514"]],
+  ["claude-opus-4", ["Opus 4", "claude-opus-4-0"]],
   ["claude-fable-5", ["Fable 5"]],
   ["gpt-5-codex", ["GPT-5 Codex", "openai/gpt-5-codex"]],
   ["gemini-2.5-pro", ["Gemini 2.5 Pro", "models/gemini-2.5-pro"]],

@@ -6,6 +6,8 @@ export type Runner = {
   format: "junit" | "jest";
   /** What makes it run every test once, and write its report to the path. */
   flags: (report: string) => string[];
+  /** What makes it write LCOV to `lcov.info` in the folder, or beside it, if it can with what is installed. */
+  coverage?: (folder: string, words: string[], installed: string[]) => string[];
   /** Options that would clash with those, and those of them that take the next word as their value. */
   clashing: { alone?: RegExp; valued?: RegExp };
   /** It takes no option after a file. */
@@ -36,6 +38,17 @@ export const RUNNERS = {
       "--reporter=junit",
       `--outputFile.junit=${report}`,
     ],
+    coverage(folder, _words, installed): string[] {
+      const provider = ["v8", "istanbul"].find((name) => installed.includes(`@vitest/coverage-${name}`));
+      const options = [
+        "enabled",
+        `provider=${provider}`,
+        "reporter=lcovonly",
+        `reportsDirectory=${folder}`,
+        "reportOnFailure",
+      ];
+      return provider ? options.map((option) => `--coverage.${option}`) : [];
+    },
     clashing: {
       alone: /^(?:--run|--watch|-w|--ui|--update|-u)$/,
       valued: /^--(?:bail|reporter|outputFile\S*)$/,
@@ -48,6 +61,11 @@ export const RUNNERS = {
       Math.max(named(/^jest(?:\.js)?$/)(words), followedBy(/^(?:react-scripts|craco)$/, "test")(words)),
     format: "jest",
     flags: (report) => ["--ci", "--bail=0", "--json", `--outputFile=${report}`],
+    // The default provider rewrites the code, which fails a test that turns a function into text.
+    coverage: (folder, words) => [
+      ...(words.includes("--coverage") ? [] : ["--coverage", "--coverageProvider=v8"]),
+      ...["--coverageReporters=lcovonly", `--coverageDirectory=${folder}`],
+    ],
     clashing: {
       alone: /^(?:--ci|--json|--watch|--watchAll|--updateSnapshot|-u)$/,
       valued: /^(?:--bail|-b|--outputFile)$/,
@@ -67,6 +85,7 @@ export const RUNNERS = {
     find: (words) => words.findIndex((word, at) => word === "test" && words[at - 1] === "bun"),
     format: "junit",
     flags: (report) => ["--reporter=junit", `--reporter-outfile=${report}`],
+    coverage: (folder) => ["--coverage", "--coverage-reporter=lcov", `--coverage-dir=${folder}`],
     clashing: { alone: /^--(?:bail|watch|update-snapshots)$/, valued: /^--reporter(?:-outfile)?$/ },
     command: "bun test",
     config: /^(?:bunfig\.toml|bun\.lockb?)$/,
@@ -78,6 +97,15 @@ export const RUNNERS = {
       ...["--test-reporter=spec", "--test-reporter-destination=stdout"],
       ...["--test-reporter=junit", `--test-reporter-destination=${report}`],
     ],
+    // Behind a loader, Node 20 gives the lines of the compiled code.
+    coverage: (folder, words) =>
+      words.some((word) => /^(?:tsx|-r|--(?:import|require|(?:experimental-)?loader))(?:=|$)/.test(word))
+        ? []
+        : [
+            "--experimental-test-coverage",
+            "--test-reporter=lcov",
+            `--test-reporter-destination=${folder}.info`,
+          ],
     clashing: { alone: /^--watch$/, valued: /^--test-reporter(?:-destination)?$/ },
     flagsFirst: true,
     command: "node --test",

@@ -10,6 +10,8 @@ const TEST_FILE = /(?:^|\/)(?:tests?\/.*|test|test-[^/]*|[^/]*[._-](?:test|spec)
 const RUNS_MEMBERS =
   /\s(?:--workspaces?|-ws?|workspaces?|-r|--recursive|--filter|-F)\b.*\btest|\btest\b.*\s(?:--workspaces?|-ws?|-r|--recursive|--filter|-F)\b|\b(?:turbo|lerna|nx)\b.*\btest/;
 const WORKFLOW = /^\.github\/workflows\/[^/]+\.ya?ml$/;
+const RUNNER_CONFIG = /(?:^|\/)(?:package\.json|bunfig\.toml|(?:vite|vitest|jest)\.config\.\w+)$/;
+const THRESHOLD = /coverageThreshold|\bthresholds\b/;
 const TEST_FILES_READ = 5;
 
 export async function javascript(project: Project): Promise<Recipe | null> {
@@ -17,12 +19,13 @@ export async function javascript(project: Project): Promise<Recipe | null> {
   const manifest = await readManifest(project, "package.json");
   const manager = findPackageManager(project, manifest);
   const members = await findMembers(project, manifest);
+  const installed = await listIfMeasurable(project, [manifest]);
   const tests =
-    addReports(listSteps("test", manifest.scripts), manager, ".", manifest.scripts) ??
+    addReports(listSteps("test", manifest.scripts), manager, ".", manifest.scripts, installed) ??
     (await testMembers(project, manager, manifest, members)) ??
     (hasTestScript(manifest)
       ? { command: manager.test([]), formats: [] }
-      : await testByConfig(project, manager, manifest));
+      : await testByConfig(project, manager, manifest, installed));
   if (!tests) return null;
   const needsInstall =
     members.length > 0 || Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
@@ -35,15 +38,31 @@ export async function nodeTestFiles(project: Project): Promise<Recipe | null> {
   if (!texts.some((text) => text.includes("node:test"))) return null;
   const manifest = await readManifest(project, "package.json");
   const needsInstall = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }).length > 0;
-  const command = ["node", "--test", ...RUNNERS.node.flags(REPORTS.junit.replace("*", "report"))];
+  const report = REPORTS.junit.replace("*", "report");
+  const measuring = RUNNERS.node.coverage(report.replace(/\.xml$/, ""), []);
   return toRecipe(
-    { command, formats: ["junit"] },
+    {
+      command: ["node", "--test", ...RUNNERS.node.flags(report), ...measuring],
+      formats: ["junit", "coverage"],
+    },
     needsInstall ? findPackageManager(project, manifest).install : undefined,
   );
 }
 
 function toRecipe({ command, formats }: TestCommand, setup: string[] | undefined): Recipe {
   return { setup, command, ...Object.fromEntries(formats.map((format) => [format, REPORTS[format]])) };
+}
+
+/** The packages at hand. Undefined where measuring would wake a threshold, and so change what passes. */
+async function listIfMeasurable(
+  project: Project,
+  manifests: Manifest[],
+  folder = ".",
+): Promise<string[] | undefined> {
+  const configs = findFiles(project, RUNNER_CONFIG).filter((path) => [".", folder].includes(dirname(path)));
+  const hasThreshold = (await Promise.all(configs.map(project.read))).some((text) => THRESHOLD.test(text));
+  if (hasThreshold && !/--coverage\b/.test(String(manifests.at(-1)?.scripts.test))) return undefined;
+  return manifests.flatMap((each) => Object.keys({ ...each.dependencies, ...each.devDependencies }));
 }
 
 function hasTestScript({ scripts: { test } }: Manifest): boolean {
@@ -55,6 +74,7 @@ async function testByConfig(
   project: Project,
   manager: PackageManager,
   manifest: Manifest,
+  installed: string[] | undefined,
 ): Promise<TestCommand | null> {
   if (findFiles(project, TEST_FILE).length === 0) return null;
   const runners = Object.entries<Runner>(RUNNERS);
@@ -65,13 +85,13 @@ async function testByConfig(
   // Bun needs no config and no package, and runs tests that were written for Jest or Vitest.
   const workflows = await Promise.all(findFiles(project, WORKFLOW).map(project.read));
   if (workflows.some((text) => /^[^#\n]*\bbun test\b/m.test(text)))
-    return addReports(splitSteps(RUNNERS.bun.command), manager, ".", {});
+    return addReports(splitSteps(RUNNERS.bun.command), manager, ".", {}, installed);
   const [, runner] =
     runners.filter(isInstalled).find(isConfigured) ??
     runners.find(isInstalled) ??
     runners.find(isConfigured) ??
     [];
-  return runner ? addReports(splitSteps(runner.command), manager, ".", {}) : null;
+  return runner ? addReports(splitSteps(runner.command), manager, ".", {}, installed) : null;
 }
 
 async function findMembers(project: Project, { workspaces }: Manifest): Promise<string[]> {
@@ -102,7 +122,14 @@ async function testMembers(
   for (const folder of members) {
     const manifest = await readManifest(project, `${folder}/package.json`);
     if (!hasTestScript(manifest)) continue;
-    const tests = addReports(listSteps("test", manifest.scripts), manager, folder, manifest.scripts);
+    const installed = await listIfMeasurable(project, [root, manifest], folder);
+    const tests = addReports(
+      listSteps("test", manifest.scripts),
+      manager,
+      folder,
+      manifest.scripts,
+      installed,
+    );
     formats.push(...(tests?.formats ?? []));
     lines.push({
       text: `(${toScript(["cd", folder])} && ${toScript(tests?.command ?? manager.test([]))})`,

@@ -7,6 +7,7 @@ import { findVirtualEnvironments } from "@/server/runner/scratch/dependencies";
 
 /** What a goal is inferred from: the files of one tree, and what the user has installed beside them. */
 export type Project = {
+  root: string;
   files: Set<string>;
   load: (path: string) => Promise<Uint8Array>;
   /** Empty for a file that is not there. */
@@ -16,7 +17,7 @@ export type Project = {
 };
 
 /** How a project's tests are run and read. */
-export type Recipe = Pick<GoalFile, "setup" | "command" | "junit" | "jest" | "output" | "carry">;
+export type Recipe = Pick<GoalFile, "setup" | "command" | "junit" | "jest" | "output" | "coverage" | "carry">;
 
 export function toProject(root: string, paths: Iterable<string>, loadBytes: Project["load"]): Project {
   const files = new Set(paths);
@@ -27,6 +28,7 @@ export function toProject(root: string, paths: Iterable<string>, loadBytes: Proj
     return bytes;
   };
   return {
+    root,
     files,
     load,
     read: async (path) => (files.has(path) ? new TextDecoder().decode(await load(path)) : ""),

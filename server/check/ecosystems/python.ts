@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import { parse } from "smol-toml";
 import * as z from "zod";
 import { LOCAL_FOLDER } from "@/server/integrations/formats/goal-files";
@@ -14,6 +15,7 @@ const PyProject = z.object({
 });
 
 const REPORT = `${LOCAL_FOLDER}/report.xml`;
+const COVERAGE = `${LOCAL_FOLDER}/coverage.xml`;
 const OWN_ENVIRONMENT = `${LOCAL_FOLDER}/venv`;
 const PYTEST = ["-m", "pytest", "--continue-on-collection-errors", "--maxfail=0", `--junitxml=${REPORT}`];
 const REQUIREMENTS =
@@ -41,19 +43,32 @@ async function pytestRecipe(project: Project): Promise<Recipe> {
   const [group, groupNeeds] = findTestList(groups);
   const versionFile = VERSION_FILE.exec(text)?.[1];
   const hasSrc = findFiles(project, /^src\/.*\.py$/).length > 0 && !project.files.has("src/__init__.py");
-  const run = (python: string): Recipe => ({
-    command: [...(hasSrc ? ["env", "PYTHONPATH=src"] : []), python, ...PYTEST],
-    junit: REPORT,
-  });
+  const measuring = await chooseCoverageFlags(project);
+  const run = (python: string[], hasCov: boolean, variables = hasSrc ? ["PYTHONPATH=src"] : []): Recipe => {
+    const env = hasCov ? [...variables, `COVERAGE_FILE=${LOCAL_FOLDER}/coverage`] : variables;
+    return {
+      command: [
+        ...(env.length > 0 ? ["env", ...env] : []),
+        ...python,
+        ...PYTEST,
+        ...(hasCov ? measuring : []),
+      ],
+      junit: REPORT,
+      coverage: hasCov ? COVERAGE : undefined,
+    };
+  };
+  const runInstalled = async (python: string): Promise<Recipe> =>
+    run([python], await hasPytestCov(project, python));
 
   if (project.files.has("uv.lock")) {
     const chosen = [...(extra ? ["--extra", extra] : []), ...(group ? ["--group", group] : [])];
     const setup = ["uv", "sync", "--frozen", "--all-packages", ...chosen];
-    return { setup, command: ["uv", "run", "--no-sync", "python", ...PYTEST], junit: REPORT };
+    const hasCov = [...extraNeeds, ...groupNeeds].some(isPytestCov);
+    return { setup, ...run(["uv", "run", "--no-sync", "python"], hasCov, []) };
   }
   const [environment] = project.virtualEnvironments;
   const carry = versionFile ? [versionFile] : undefined;
-  if (environment) return { ...run(`${environment}/bin/python`), carry };
+  if (environment) return { ...(await runInstalled(`${environment}/bin/python`)), carry };
 
   const files = findFiles(project, REQUIREMENTS);
   const listed = (await Promise.all(files.map(project.read))).flatMap(
@@ -64,7 +79,7 @@ async function pytestRecipe(project: Project): Promise<Recipe> {
     text + (await project.read("setup.py")) + (await project.read("setup.cfg")),
   );
   const needsNothing = needs.every(isPytest) && !versionFile && !isLegacyPackage;
-  if (needsNothing || process.env.VIRTUAL_ENV) return { ...run("python3"), carry };
+  if (needsNothing || process.env.VIRTUAL_ENV) return { ...(await runInstalled("python3")), carry };
 
   const python = `${OWN_ENVIRONMENT}/bin/python`;
   const install = [
@@ -76,7 +91,7 @@ async function pytestRecipe(project: Project): Promise<Recipe> {
     ["python3", "-m", "venv", "--system-site-packages", OWN_ENVIRONMENT],
     [python, "-m", "pip", "install", "--quiet", "pytest", ...install],
   ];
-  return { setup: ["sh", "-c", steps.map(toScript).join(" && ")], ...run(python) };
+  return { setup: ["sh", "-c", steps.map(toScript).join(" && ")], ...run([python], needs.some(isPytestCov)) };
 }
 
 /** The extra or the group that holds pytest, with what else it holds. */
@@ -85,6 +100,26 @@ function findTestList(lists: z.output<typeof Lists>): [name: string | undefined,
   const needsOf = (name = ""): string[] => (lists[name] ?? []).filter((need) => typeof need === "string");
   const name = names.find((each) => needsOf(each).some((need) => need.startsWith("pytest")));
   return [name, needsOf(name)];
+}
+
+/** A project that measures already keeps its own threshold. For any other, measuring must fail no run. */
+async function chooseCoverageFlags(project: Project): Promise<string[]> {
+  const texts = await Promise.all(["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"].map(project.read));
+  const isMeasured = texts.some((text) => /^addopts\b.*(?:\r?\n[ \t].*)*?--cov(?![\w-])/m.test(text));
+  return [...(isMeasured ? [] : ["--cov", "--cov-fail-under=0"]), `--cov-report=xml:${COVERAGE}`];
+}
+
+function hasPytestCov({ root }: Project, python: string): Promise<boolean> {
+  // With the work tree off the path, so that none of the change's code runs here.
+  const script =
+    "import sys; del sys.path[0]; import importlib.util as u; sys.exit(not u.find_spec('pytest_cov'))";
+  return new Promise((resolve) =>
+    execFile(python, ["-c", script], { cwd: root }, (error) => resolve(!error)),
+  );
+}
+
+function isPytestCov(requirement: string): boolean {
+  return /^pytest[-_]cov(?![\w-])/i.test(requirement);
 }
 
 function isPytest(requirement: string): boolean {

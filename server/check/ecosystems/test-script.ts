@@ -6,9 +6,13 @@ import { findClashes, findRunner, type Runner } from "./javascript-runners";
 import { findCalledScripts, type Manifest, type PackageManager } from "./package-managers";
 import { type Step, splitSteps, toScript } from "./shell";
 
-export type TestCommand = { command: string[]; formats: Runner["format"][] };
+export type TestCommand = { command: string[]; formats: (keyof typeof REPORTS)[] };
 
-export const REPORTS = { junit: `${LOCAL_FOLDER}/*.xml`, jest: `${LOCAL_FOLDER}/*.json` };
+export const REPORTS = {
+  junit: `${LOCAL_FOLDER}/*.xml`,
+  jest: `${LOCAL_FOLDER}/*.json`,
+  coverage: `${LOCAL_FOLDER}/{*,*/lcov}.info`,
+};
 
 const LINTER = /^(?:eslint|prettier|biome|oxlint|standard|xo|stylelint|tsd|knip|publint|attw|--noEmit)$/;
 const LINT_SCRIPT = /(?:^|[:-])(?:lint|format|fmt|prettier|eslint|typecheck|types)(?:$|[:-])/;
@@ -32,14 +36,19 @@ export function listSteps(name: string, scripts: Manifest["scripts"], depth = 0)
   });
 }
 
-/** Null if none of the steps is a runner that is known here. `folder` is the package's, from the root. */
+/**
+ * Null if none of the steps is a runner that is known here. `folder` is the package's, from the root.
+ * Coverage is measured only if `installed` is given.
+ */
 export function addReports(
   steps: Step[],
   manager: PackageManager,
   folder: string,
   scripts: Manifest["scripts"],
+  installed: string[] | undefined,
 ): TestCommand | null {
   const formats: Runner["format"][] = [];
+  let isMeasured = false;
   let cwd = folder;
   let flags: string[] = [];
   const lines = steps.map((step) => {
@@ -50,7 +59,10 @@ export function addReports(
     const name = [folder === "." ? "report" : folder.replace(/\W+/g, "-"), formats.length || []]
       .flat()
       .join("-");
-    flags = runner.flags(relative(cwd, REPORTS[runner.format].replace("*", name)));
+    const measuring =
+      (installed && runner.coverage?.(relative(cwd, `${LOCAL_FOLDER}/${name}`), words, installed)) ?? [];
+    flags = [...runner.flags(relative(cwd, REPORTS[runner.format].replace("*", name))), ...measuring];
+    isMeasured ||= measuring.length > 0;
     formats.push(runner.format);
     return { text: withFlags(step, runner, flags), isRunner: true };
   });
@@ -60,7 +72,10 @@ export function addReports(
   // Going through the script, where that comes to the same, keeps the goal right when the script is edited.
   const isScript =
     script === `${String(scripts.test).trim()} ${toScript(flags)}` && !scripts.pretest && !scripts.posttest;
-  return { command: isScript ? manager.test(flags) : [...manager.shell, script], formats };
+  return {
+    command: isScript ? manager.test(flags) : [...manager.shell, script],
+    formats: isMeasured ? [...formats, "coverage"] : formats,
+  };
 }
 
 /** A runner that fails must not keep the next from running. Any other step that fails ends it all. */

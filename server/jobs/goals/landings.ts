@@ -89,7 +89,7 @@ export async function queueLandings(db: Database, repository: Repository): Promi
       const dueAt = history
         ? view.watermark - due.length + index
         : Math.floor(view.watermark / SECOND) + index;
-      const task = { repository: id, base, commit: head, round: owner.round + 1, history };
+      const task = { repository: id, base, commit: head, round: (owner.round ?? 0) + 1, history };
       if (!owner.round || (hasHeldOut && !history))
         await enqueue(
           open.tx,

@@ -305,8 +305,9 @@ test("a re-verification runs when the attempt's commit is at hand, and otherwise
     verifier: { id: CHECK_VERIFIER, kind: "deterministic" },
     criteria: [{ key: "works", state: "inconclusive" }],
   };
+  const commit = runner.commit({ "README.md": "Shop" });
   await shop.send(
-    attempt("here", { commit: runner.first }),
+    attempt("here", { commit }),
     verification("here", "inconclusive", wrapped),
     attempt("away", { commit: "abcdef0" }),
   );
@@ -317,7 +318,7 @@ test("a re-verification runs when the attempt's commit is at hand, and otherwise
 
   expect(await shop.attempt("here")).toMatchObject({ gate: "passed", requestedAt: null });
   expect((await shop.attempt("away")).requestedAt).not.toBeNull();
-  expect(await runner.proofs()).toMatchObject([{ commit: runner.first, pinned: true }]);
+  expect(await runner.proofs()).toMatchObject([{ commit, pinned: true }]);
 });
 
 test("a re-verification lifts a failure that was inherited, though the goal is mended by then", async () => {
