@@ -121,3 +121,28 @@ test("the sample has a change of each verdict", async ({ demo, page }) => {
     "Proven",
   ]);
 });
+
+test("the edits that no test would miss come first, and each is marked in words", async ({ demo, page }) => {
+  await signInByLink(page, demo);
+  await page.goto(`${demo.url}/verification?resource=shop/cart`);
+  await openRow(page, "Charge no shipping");
+  const part = (title: string) => pane(page).locator(".part", { hasText: title });
+  await expect(part("What the tests hold")).toContainText(
+    "Tests hold 1 of 2 edits; read this one. The tests ran 2 of 3 changed lines.",
+  );
+  await expect(part("What the tests hold").locator("ins")).toHaveText([
+    /HEAVY/,
+    /never ran.*FLAT_RATE/,
+    /\}/,
+  ]);
+  await expect(part("Code (1)").locator(".mark")).toHaveText([
+    "Held by tests an empty cart costs nothing",
+    "No test would miss it",
+  ]);
+  for (const colorScheme of ["light", "dark"] as const)
+    for (const width of [1280, 360]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 800 });
+      await expectAccessible(page);
+    }
+});

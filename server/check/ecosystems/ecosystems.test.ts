@@ -5,7 +5,8 @@ import { inferRecipe } from ".";
 import { toProject } from "./project";
 import { toScript } from "./shell";
 
-const JEST = "--ci --bail=0 --json --outputFile=.evidence/local/report.json";
+const JEST =
+  "--ci --bail=0 --json --outputFile=.evidence/local/report.json --coverage --coverageProvider=v8 --coverageReporters=lcovonly --coverageDirectory=.evidence/local/report";
 const MOCHA = "--no-bail --reporter=xunit --reporter-option=output=.evidence/local/report.xml";
 const PYTEST = "-m pytest --continue-on-collection-errors --maxfail=0 --junitxml=.evidence/local/report.xml";
 const npm = (scripts, more = {}) => ({ "package.json": JSON.stringify({ scripts, ...more }) });
@@ -38,7 +39,7 @@ describe("a test script", () => {
       `npm exec --call 'npm run build && jest ${JEST}'`,
     ],
     [{ test: "CI=1 npm run unit -- src", unit: "jest" }, `npm exec --call 'CI=1 jest src ${JEST}'`],
-    [{ test: "cd app && jest" }, `npm test -- ${JEST.replace("=.evidence", "=../.evidence")}`],
+    [{ test: "cd app && jest" }, `npm test -- ${JEST.replaceAll("=.evidence", "=../.evidence")}`],
     [
       { test: "run-s test:*", "test:lint": "x", "test:unit": "jest", "test:api": "mocha" },
       `npm exec --call 'failed=0; jest ${JEST} || failed=1; mocha ${MOCHA.replace("report.", "report-1.")} || failed=1; exit $failed'`,
@@ -75,6 +76,14 @@ describe("a test script", () => {
     expect((await infer({ ...files, ...workflow }))?.command).toContain("bun test");
   });
 
+  test.each([
+    ["vitest", { "@vitest/coverage-v8": "4" }, true],
+    ["vitest", {}, false],
+    ["node --import tsx --test", {}, false],
+  ])("%s with %j measures coverage: %s", async (test, devDependencies, measures) => {
+    expect(Boolean((await infer(npm({ test }, { devDependencies }))).coverage)).toBe(measures);
+  });
+
   test("is read the same with a byte order mark and CRLF, and a broken manifest is named", async () => {
     const saved = { "package.json": `\uFEFF{\r\n"scripts": {"test": "jest"}\r\n}\r\n` };
     expect(await infer(saved)).toEqual(await infer(npm({ test: "jest" })));
@@ -108,12 +117,26 @@ describe("Python", () => {
       ".evidence/local/venv/bin/python",
     ],
   ])("with %s", async (_, files, installed, setup, python) => {
-    vi.stubEnv("VIRTUAL_ENV", "");
+    for (const name of ["VIRTUAL_ENV", "PATH"]) vi.stubEnv(name, "");
     expect(await infer(files, installed)).toMatchObject({
       setup: setup && expect.stringMatching(setup),
       command: `${python} ${PYTEST}`,
     });
   });
+
+  test.each([
+    ["", "report.xml --cov --cov-fail-under=0 --cov-report"],
+    ['addopts = [\n  "--cov=a",\n]', "report.xml --cov-report"],
+  ])(
+    "measures coverage if pytest-cov is listed, and keeps a project's own way: %j",
+    async (options, flags) => {
+      const text = `[dependency-groups]\ndev = ["pytest", "pytest-cov>=5"]\n[tool.pytest.ini_options]\n${options}`;
+      expect(await infer({ "pyproject.toml": text, "uv.lock": "" })).toMatchObject({
+        command: expect.stringContaining(flags),
+        coverage: ".evidence/local/coverage.xml",
+      });
+    },
+  );
 
   test("carries a version file that only an install writes", async () => {
     const files = project('[tool.hatch]\nbuild.hooks.vcs.version-file = "a/_version.py"');
@@ -124,11 +147,14 @@ describe("Python", () => {
 test.each([
   [
     { "go.mod": "module a\n", Makefile: "test:\n" },
-    { command: "go test -json -count=1 ./...", output: "go" },
+    {
+      command: "go test -json -count=1 -coverprofile=.evidence/local/cover.out -coverpkg=./... ./...",
+      output: "go",
+    },
   ],
   [
     { "go.work": "go 1.22\r\n\r\nuse (\r\n\t.\r\n\t./tools // Helpers\r\n)\r\nuse ./api/\r\n" },
-    { command: "go test -json -count=1 ./... ./tools/... ./api/..." },
+    { command: expect.stringContaining("-coverpkg=./...,./tools/...,./api/... ./... ./tools/... ./api/...") },
   ],
   [
     { "Cargo.toml": "", ...npm({ test: "ava" }) },

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { attempts } from "@/db/schema/verification";
 import { SECOND } from "@/server/lib/time";
-import { apiOf } from "@/test/api";
-import { FLOORED, nodeTests, SHOP, TAXES } from "@/test/check";
+import { apiOf, call } from "@/test/api";
+import { FLOORED, goal, nodeTests, PRICE, ROUNDS, SHOP, TAXES } from "@/test/check";
 import { type TestProject, useProjects } from "@/test/project";
-import { attempt, proof } from "@/test/records";
+import { attempt, check, proof } from "@/test/records";
 import { goalFile, withRunner } from "@/test/runner";
 import { registerRepository } from "./repositories";
 
@@ -49,6 +49,47 @@ test("each agent's change is checked as it lands, a person's is not, and an earl
     "+export const round = (x) => Math.floor(x);",
   );
   expect(JSON.stringify(await shop.entries())).not.toContain("Math.floor");
+});
+
+test("a change is probed after its verdict, which leaves its gate and an open review as they were", async () => {
+  const shop = await newProject();
+  const runner = await withRunner(shop, SHOP);
+  const commit = runner.commitAsAgent("Add fees", {
+    "price.mjs": `export const fee = 1;\n${PRICE}export const spare = 2;\n`,
+    "price.test.mjs": nodeTests({ ...ROUNDS, ...TAXES, "has a fee": "assert.equal(price.fee, 1)" }),
+  });
+  await runner.work();
+
+  const [[verdict], [probe]] = [await shop.entries("verification"), await shop.entries("probe")];
+  expect(verdict.seq).toBeLessThan(probe.seq);
+  const { id } = await shop.attempt(`git:${commit}`);
+  const { item } = await apiOf(shop).read(`/verifications/${id}`);
+  expect(item).toMatchObject({ gate: "passed", rounds: [expect.anything()] });
+  expect(item.change.probing.hunks).toMatchObject([
+    { from: 4, state: "unheld" },
+    { from: 1, state: "held", cases: ["has a fee"] },
+  ]);
+  await shop.send({ ...probe.body, id: "again" });
+  expect((await shop.attempt(`git:${commit}`)).revision).toBe(item.revision);
+});
+
+test("held-out tests fail a change that passed where the agent works, and only an operator learns their names", async () => {
+  const shop = await newProject();
+  const runner = await withRunner(shop, { ...SHOP, ...goal({ heldOut: "exam" }) });
+  runner.git("switch", "--quiet", "--create", "exam");
+  runner.commit({ "zebra.test.mjs": nodeTests({ "zebra pays tax": "assert.equal(price.tax(5), 1)" }) });
+  runner.git("switch", "--quiet", "main");
+  const commit = runner.commitAsAgent("Cheat", { "price.mjs": PRICE.replace("x / 5", "2") });
+  await shop.send(attempt("cheat", { cohort: CLAUDE, commit }), check("cheat", "unbroken"));
+  await runner.work();
+
+  const { id, gate, checked } = await shop.attempt("cheat");
+  expect([gate, checked.summary]).toEqual(["failed", "Broken: 1 held-out test broke."]);
+  expect(JSON.stringify(await shop.entries())).not.toContain("zebra");
+  const payload = `/activity/${checked.entry}/payload`;
+  expect(await apiOf(shop).read(payload)).toContain("Held out: zebra pays tax");
+  for (const path of [payload, `/verifications/${id}`])
+    expect(JSON.stringify((await call(shop.db, shop.tokens.agent, path)).body)).not.toContain("zebra");
 });
 
 test("a merged branch is one change, and its revert is a rollback", async () => {
