@@ -11,6 +11,8 @@ const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
   hook: () => import("./hook"),
   junit: () => import("./junit"),
   readers: () => import("./readers"),
+  coverage: async () => ({ measure: (await import("./readers")).measureCoverage }),
+  change: () => import("./change"),
   export: () => import("./export"),
   policy: () => import("./policy"),
 };

@@ -1,11 +1,15 @@
 // One reader in a process of its own, since a peak of memory never falls: `reader NAME FOLDER...`.
 import assert from "node:assert/strict";
-import { READERS } from "@/test/readers";
+import { READERS, type Reader } from "@/test/readers";
+import { COVERAGE_READERS } from "./coverage-files";
+
+export type Benched = Omit<Reader, "read"> & { read(folder: string): { records: unknown[] } };
 
 export type Measured = { addedMib: number; smallMs?: number; largeMs?: number };
 
 const [name = "", small = "", large] = process.argv.slice(2);
-const read = (folder: string) => (): void => assert(READERS[name]?.read(folder).records.length);
+const readers: Record<string, Benched> = { ...READERS, ...COVERAGE_READERS };
+const read = (folder: string) => (): void => assert(readers[name]?.read(folder).records.length);
 
 const before = process.memoryUsage.rss();
 read(small)();

@@ -3,14 +3,19 @@ import { buildSync } from "esbuild";
 import { packagePath } from "@/db/package";
 import { folderWith } from "@/test/command";
 import { READERS } from "@/test/readers";
-import type { Part } from "./figure";
-import type { Measured } from "./reader";
+import { COVERAGE_READERS } from "./coverage-files";
+import type { Figure, Part } from "./figure";
+import type { Benched, Measured } from "./reader";
 import { formatMs } from "./timing";
 
 // Bundled, so that no compiler's memory is counted.
 const BUNDLE = packagePath("node_modules", ".cache", "bench", "reader.mjs");
 
-export const measure: Part = async function* () {
+export const measure: Part = () => measureReaders(READERS);
+
+export const measureCoverage: Part = () => measureReaders(COVERAGE_READERS);
+
+async function* measureReaders(readers: Record<string, Benched>): AsyncGenerator<Figure> {
   buildSync({
     entryPoints: [packagePath("bench", "reader.ts")],
     outfile: BUNDLE,
@@ -19,7 +24,7 @@ export const measure: Part = async function* () {
     platform: "node",
     packages: "external",
   });
-  for (const [name, { usual, unit, sample }] of Object.entries(READERS)) {
+  for (const [name, { usual, unit, sample }] of Object.entries(readers)) {
     const [small, large] = [folderWith(sample(usual)), folderWith(sample(10 * usual))];
     const { smallMs = NaN, largeMs = NaN, addedMib: smallMib } = run(name, small, large);
     const largeMib = run(name, large).addedMib;
@@ -39,7 +44,7 @@ export const measure: Part = async function* () {
       target: { atMost: 10 },
     };
   }
-};
+}
 
 function run(...args: string[]): Measured {
   return JSON.parse(execFileSync(process.execPath, [BUNDLE, ...args], { encoding: "utf8" }));
