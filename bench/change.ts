@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createChecked, goal } from "@/test/check";
-import { createStore } from "@/test/stores";
+import { copyTemplate, embeddedTemplate } from "@/test/templates";
 import { startWorkbench } from "@/test/workbench";
 import type { Part } from "./figure";
 import { signIn } from "./http";
@@ -11,7 +11,7 @@ const PAGE_MS_MAX = 1_000;
 
 /** The page of a very large change, which is recorded as a user would. */
 export const measure: Part = async function* () {
-  const store = await createStore("embedded");
+  const store = await copyTemplate(await embeddedTemplate());
   const workbench = await startWorkbench(store, { args: ["--no-worker"] });
   try {
     const shop = createChecked(goal({ command: ["true"], junit: null }));
@@ -23,7 +23,7 @@ export const measure: Part = async function* () {
     const { pathname, search } = new URL(JSON.parse(stdout).url);
     const get = await signIn(workbench);
     const open = async (): Promise<void> => assert.match(await get(pathname + search), /The diff leaves out/);
-    const ms = median((await inTurn({ open }, 10)).open);
+    const ms = median((await inTurn({ open }, { rounds: 10 })).open);
     yield {
       what: `The page of a change to ${FILES.toLocaleString("en")} files`,
       measured: formatMs(ms),
