@@ -17,9 +17,15 @@ export const measure: Part = async function* () {
     const shop = createChecked(goal({ command: ["true"], junit: null }));
     await workbench.client.createProject({ key: "shop" });
     const env = { EWB_PROJECT: "shop", EWB_URL: workbench.url, EWB_TOKEN: workbench.token };
-    const file = (n: number): string[] => [`src/module${n}.js`, `export const name = "module ${n}";\n`.repeat(30)];
+    const file = (n: number): string[] => [
+      `src/module${n}.js`,
+      `export const name = "module ${n}";\n`.repeat(30),
+    ];
     shop.write(Object.fromEntries(Array.from({ length: FILES }, (_, n) => file(n))));
-    const { stdout } = await workbench.ewb(["check", "--json", "--record", "--agent", "codex"], shop.options(env));
+    const { stdout } = await workbench.ewb(
+      ["check", "--json", "--record", "--agent", "codex"],
+      shop.options(env),
+    );
     const { pathname, search } = new URL(JSON.parse(stdout).url);
     const get = await signIn(workbench);
     const open = async (): Promise<void> => assert.match(await get(pathname + search), /The diff leaves out/);

@@ -14,7 +14,10 @@ function coverage(start: string, record: (path: string) => string, end = ""): Be
     usual: 10,
     unit: "MB",
     sample: (mb) => ({
-      report: start + Array.from({ length: countIn(mb * 1e6) }, (_, n) => record(`/ci/${pathOf(n)}`)).join("") + end,
+      report:
+        start +
+        Array.from({ length: countIn(mb * 1e6) }, (_, n) => record(`/ci/${pathOf(n)}`)).join("") +
+        end,
     }),
     read(folder): { records: unknown[] } {
       const bytes = readFileSync(join(folder, "report"));

@@ -1,4 +1,3 @@
-import type { History } from "@/server/integrations/git/history";
 import { join } from "node:path";
 import type { Checkout } from "@/cli/agent/checkout";
 import { defaultBranch, findBranchTip } from "@/cli/agent/checkout";

@@ -1,4 +1,3 @@
-import type { Range } from "@/server/check/check";
 import { randomUUID } from "node:crypto";
 import { changeFields } from "@/cli/agent/changes";
 import type { Checkout } from "@/cli/agent/checkout";
@@ -10,7 +9,7 @@ import { lookUpOwners, ownAgents } from "@/cli/import/git";
 import type { ProjectOption } from "@/cli/options";
 import { findProject, requireProject } from "@/cli/options";
 import { connect } from "@/cli/settings";
-import type { Examined } from "@/server/check/check";
+import type { Examined, Range } from "@/server/check/check";
 import { describeCheck, toVerification } from "@/server/check/record";
 import { ids } from "@/server/contract/ids";
 import { LIST_LENGTH_MAX } from "@/server/contract/limits";

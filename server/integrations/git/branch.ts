@@ -1,8 +1,7 @@
 // Reads a branch's history against what the workbench knows, for an import and for the runner alike.
 
-import type { History } from "./history";
 import { patchKey } from "@/server/lib/commits";
-import type { HistoryContext, Owner } from "./history";
+import type { History, HistoryContext, Owner } from "./history";
 import { findAgent, isCredible, readHistory } from "./history";
 // Work is squashed or rebased soon after it is known, and each patch has to be printed whole.
 import type { Landed } from "./log";
