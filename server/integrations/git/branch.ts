@@ -3,12 +3,12 @@
 import { patchKey } from "@/server/lib/commits";
 import type { History, HistoryContext, Owner } from "./history";
 import { findAgent, isCredible, readHistory } from "./history";
-// Work is squashed or rebased soon after it is known, and each patch has to be printed whole.
 import type { Landed } from "./log";
 import { listCommits } from "./log";
 import type { OwnAgents } from "./markers";
 import { findPatchIds } from "./patches";
 
+// Work is squashed or rebased soon after it is known, and each patch has to be printed whole.
 const PATCHED_MAX = 100;
 
 /** By commit, or by the key of a patch, the attempt that made it. */
