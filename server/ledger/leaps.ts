@@ -1,9 +1,9 @@
 // A commit's position can never be taken back, so a clock that leaps is not believed at once.
 
 import type { Micros } from "@/server/lib/time";
-// A smaller leap mends itself, since the ledger's time then waits for the clock.
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
 
+// A smaller leap mends itself, since the ledger's time then waits for the clock.
 export const LEAP_MIN = 5 * MINUTE;
 // A virtual machine that was paused sees such a leap when it wakes.
 const PAUSE_MAX = 7 * DAY;

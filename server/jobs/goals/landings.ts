@@ -2,7 +2,6 @@
 
 import { join } from "node:path";
 import { and, eq, sql } from "drizzle-orm";
-// How far back a revert is understood.
 import type { Database } from "@/db/database";
 import type { Repository } from "@/db/schema/jobs";
 import { repositories } from "@/db/schema/jobs";
@@ -25,6 +24,7 @@ import { DAY, SECOND } from "@/server/lib/time";
 import { isAgentAtWork } from "@/server/runner/at-work";
 import { recordAsRunner } from "./sync";
 
+// How far back a revert is understood.
 const CHANGES_READ = 2_000;
 // After a long absence, or a branch that was replaced, the rest is history for `ewb check --history`.
 const LANDINGS_MAX = 100;

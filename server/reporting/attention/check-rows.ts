@@ -1,5 +1,3 @@
-// The oldest come first, and the list of attempts has the rest.
-
 import { sql } from "drizzle-orm";
 import type { Cohort } from "@/db/schema/reliability";
 import { cohorts } from "@/db/schema/reliability";
@@ -23,6 +21,7 @@ import { selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import type { AttentionRow } from "./row";
 import { noticeRow } from "./row";
 
+// The oldest come first, and the list of attempts has the rest.
 const REVIEWS_MAX = 1_000;
 const NEW_FOR = 30 * DAY;
 
