@@ -3,6 +3,7 @@ import { findPostgres } from "./test/postgres.ts";
 
 const DATABASE_TESTS = "**/*.db.test.ts";
 const COMMAND_TESTS = "**/*.command.test.ts";
+const AGENT_TESTS = "**/*.agents.test.ts";
 
 const hasServer = Boolean(process.env.TEST_DATABASE_URL || findPostgres());
 if (!hasServer) {
@@ -49,10 +50,12 @@ export default defineConfig({
     maxWorkers: "100%",
     globalSetup: "test/setup-scratch.ts",
     projects: [
-      project("unit", "**/*.test.{ts,tsx}", [], [DATABASE_TESTS, COMMAND_TESTS]),
+      project("unit", "**/*.test.{ts,tsx}", [], [DATABASE_TESTS, COMMAND_TESTS, AGENT_TESTS]),
       project("embedded", DATABASE_TESTS, ["database"]),
       project("command", COMMAND_TESTS, ["build", "database"]),
       ...(hasServer ? onServer : []),
+      // The real agents take most of a gigabyte, so only `npm run test:agents` installs and runs them.
+      ...(process.env.TEST_AGENTS ? [project("agents", AGENT_TESTS, ["build", "database"])] : []),
     ],
   },
 });

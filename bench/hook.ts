@@ -1,13 +1,19 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { build } from "esbuild";
 import { packagePath } from "@/db/package";
+import { folderWith } from "@/test/command";
 import { stamped, verified } from "@/test/records";
-import { createShop, PATIENT, toolCall } from "@/test/shop";
+import { createShop, hookEvent, PATIENT, toolCall } from "@/test/shop";
 import { startWorkbench, type Workbench } from "@/test/workbench";
 import type { Figure, Part } from "./figure";
 import { databases } from "./stores";
-import { formatMs, inTurn, median } from "./timing";
+import { formatMs, inTurn, median, type Work } from "./timing";
 
+const RELEASED = "4072199";
+const STOP = "at a stop with no change";
+const STOP_MARGIN_MS = 300;
 const PROJECT = "shop";
 const COHORT = {
   resource: PROJECT,
@@ -36,29 +42,46 @@ async function* figuresOf(database: string, { client, dataDir }: Workbench): Asy
   await client.act({ ...change, action: "policy.update", policy: { startLevel: 2 } });
   const history = stamped(verified(20, "passed", { cohort: COHORT }), PROJECT, Date.now() * 1000);
   await client.request("POST", "/evidence", { body: history });
-  const { path } = createShop(PROJECT);
   // Nothing else is inherited: NODE_EXTRA_CA_CERTS, for one, slows every start of Node and would flatter the ratio.
   const env = { ...PATIENT, PATH: process.env.PATH, EWB_DATA_DIR: dataDir } as unknown as NodeJS.ProcessEnv;
   const node = (args: string[], input: string, expected: RegExp) => (): void => {
     const { stdout, stderr } = spawnSync(process.execPath, args, { env, input, encoding: "utf8" });
     assert.match(stdout + stderr, expected);
   };
-  const hook = [packagePath("dist", "hook.cjs"), "claude-code", `--project=${PROJECT}`, "--enforce"];
-  const { bare, ...calls } = await inTurn(
-    {
-      bare: node(["-e", "0"], "", /^$/),
+  const eventsOf = (program: string, ...flags: string[]): Record<string, Work> => {
+    const { path } = createShop(PROJECT);
+    const hook = [program, "claude-code", `--project=${PROJECT}`, "--enforce", ...flags];
+    return {
       "allowing a shell command": node(hook, toolCall(path, "Bash", { command: "npm test | tail" }), /^$/),
       "denying a merge": node(hook, toolCall(path, "Bash", { command: "gh pr merge" }), /Denied by policy/),
-    },
-    { rounds: 40, warmUps: 10 },
-  );
-  for (const [call, times] of Object.entries(calls)) {
-    yield {
-      what: `${database}: the hook ${call}, p50`,
-      measured: formatMs(median(times)),
-      against: `${formatMs(median(bare))} for \`node -e 0\``,
-      ratio: median(times) / median(bare),
-      target: { atMost: 2.5 },
+      [STOP]: node(hook, hookEvent(path, "Stop"), /^$/),
     };
+  };
+  const [now, then] = [eventsOf(packagePath("dist", "hook.cjs"), "--check"), eventsOf(await buildReleased())];
+  for (const [event, work] of Object.entries(now)) {
+    const works = { bare: node(["-e", "0"], "", /^$/), own: work, released: then[event] as Work };
+    const times = await inTurn(works, { rounds: 60, warmUps: 10 });
+    const [bare, own, released] = [median(times.bare), median(times.own), median(times.released)];
+    const figure = (against: string, ms: number, atMost: number): Figure => ({
+      what: `${database}: the hook ${event}, p50`,
+      measured: formatMs(own),
+      against: `${formatMs(ms)} for ${against}`,
+      ratio: own / ms,
+      target: { atMost },
+    });
+    if (event === STOP) yield figure(`that of 0.1.0 and ${STOP_MARGIN_MS} ms`, released + STOP_MARGIN_MS, 1);
+    else yield* [figure("`node -e 0`", bare, 2.5), figure("that of 0.1.0", released, 1)];
   }
+}
+
+/** The first release's hook, from the repository's history. */
+async function buildReleased(): Promise<string> {
+  const folder = folderWith();
+  const sources = execFileSync("git", ["archive", RELEASED], { cwd: packagePath(), maxBuffer: 2 ** 30 });
+  execFileSync("tar", ["-x"], { cwd: folder, input: sources });
+  const outfile = join(folder, "hook.cjs");
+  const entryPoints = [join(folder, "cli/hook/main.ts")];
+  const nodePaths = [packagePath("node_modules")];
+  await build({ entryPoints, outfile, nodePaths, bundle: true, platform: "node", minifyWhitespace: true });
+  return outfile;
 }

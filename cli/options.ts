@@ -4,7 +4,7 @@ import type * as z from "zod";
 import { ProjectKey } from "@/server/contract/fields";
 import { parseInput } from "@/server/contract/parse";
 import { git } from "@/server/integrations/git/git";
-import { type Checkout, findCheckout } from "./agent/checkout";
+import { type Checkout, findCheckout, openCheckout } from "./agent/checkout";
 import { badUsage } from "./failure";
 
 export type JsonOption = { json?: boolean };
@@ -46,10 +46,10 @@ export function examples(...lines: string[]): string {
 }
 
 export async function requireCheckout(folder: string): Promise<Checkout> {
-  const checkout = await findCheckout(folder);
+  const checkout = await openCheckout(folder);
   if (checkout) return checkout;
   await git(".", "version");
   throw badUsage(
-    `${resolve(folder)} is not in a git repository that git can open. Go to one, or make it one with \`git init\`.`,
+    `${resolve(folder)} is not in a git repository. Go to one, or make it one with \`git init\`.`,
   );
 }

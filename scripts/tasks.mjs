@@ -19,7 +19,11 @@ const SHARED_SOURCES = [
 const COMMAND_SOURCES = ["cli", "client", ...SHARED_SOURCES];
 const WEB_SOURCES = ["app", "components", "proxy.ts", "auth.ts", "next.config.mjs", ...SHARED_SOURCES];
 
-const ENTRY_POINTS = { ewb: "cli/main.ts", "folder-thread": "cli/serve/folder-thread.ts" };
+const ENTRY_POINTS = {
+  ewb: "cli/main.ts",
+  "folder-thread": "cli/serve/folder-thread.ts",
+  checker: "cli/hook/checker.ts",
+};
 // Node loads a package file by file, which would double the time that a command takes to start.
 const INLINED = [
   ...["zod", "commander", "cli-progress", "env-paths", "croner", "tinyduration", "safe-stable-stringify"],

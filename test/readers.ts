@@ -60,7 +60,7 @@ function github(folder: string): Reading {
 
 /** As `ewb run` takes it into its attempt. */
 function agentOutput(folder: string): Reading {
-  const { model, toolVersion, ...report } = readAgentOutput(textIn(folder));
+  const { model, toolVersion, ...report } = readAgentOutput(textIn(folder)).report;
   const notes = new Notes();
   const fit = (name?: string) => (name ? notes.name(name, "a name") : null);
   const cohort = { capability: "fix-bug", agent: "coder", model: fit(model) };

@@ -1,9 +1,9 @@
 import { createRepository, type Files } from "./repository";
 
-const CART = "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n";
+export const CART = "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n";
 export const BROKEN_CART = "export const total = () => 0;\n";
 
-const CART_TEST = `import assert from "node:assert";
+export const CART_TEST = `import assert from "node:assert";
 import test from "node:test";
 import { total } from "./cart.js";
 test("adds prices", () => assert.equal(total([1, 2]), 3));

@@ -3,33 +3,9 @@ import { subjectIn } from "@/cli/goals/prove";
 import { parseRemote } from "@/server/integrations/git/origins";
 import { commitFacts } from "@/server/runner/repository";
 import { createRepository } from "@/test/repository";
-import { changeFields, changesSince, takeBaseline } from "./changes";
-
-test("what was there before is not a change, and an edit to it is", async () => {
-  const { path, commit, write } = createRepository();
-  commit("Start", { "a.txt": "a" });
-  write({ "a.txt": "edited", "draft.txt": "draft" });
-  const before = await takeBaseline(path);
-  expect(await changesSince(path, before)).toEqual({ commits: [], files: [] });
-
-  write({ "draft.txt": "a longer draft", "new/ü b.txt": "b" });
-  expect(await changesSince(path, before)).toEqual({ commits: [], files: ["draft.txt", "new/ü b.txt"] });
-});
-
-test("commits that were made count, from the very first, and those that were only moved to do not", async () => {
-  const { path, commit, git } = createRepository();
-  const unborn = await takeBaseline(path);
-  const first = commit("Start", { "a.txt": "a" });
-  expect(await changesSince(path, unborn)).toEqual({ commits: [first], files: ["a.txt"] });
-
-  git("switch", "--quiet", "--create", "others");
-  commit("Another's", { "b.txt": "b" });
-  git("switch", "--quiet", "main");
-  const before = await takeBaseline(path);
-  git("merge", "--quiet", "others");
-  const own = [commit("One", { "c.txt": "c" }), commit("Two", { "d.txt": "d" })];
-  expect(await changesSince(path, before)).toEqual({ commits: own, files: ["c.txt", "d.txt"] });
-});
+import { takeBaseline } from "./baseline";
+import { changeFields } from "./changes";
+import { findWork } from "./work";
 
 test("an attempt is titled by its first commit, else by its files", async () => {
   const { path, commit } = createRepository();
@@ -60,7 +36,7 @@ test("a commit of 3,000 files is recorded with them all, by an agent and by a go
     Object.fromEntries(Array.from({ length: 3_000 }, (_, at) => [`src/${at}`, ""])),
   );
   const recorded = [
-    await changeFields(path, await changesSince(path, before)),
+    await changeFields(path, await findWork(path, before)),
     await commitFacts(path, large),
     await subjectIn(path, "main"),
   ];

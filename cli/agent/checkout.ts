@@ -1,5 +1,6 @@
-import { basename, dirname, join } from "node:path";
-import { gitOrNull, resolveCommit } from "@/server/integrations/git/git";
+import { basename, dirname, join, relative } from "node:path";
+import { warn } from "@/cli/output";
+import { gitOrNull, resolveCommit, runGit } from "@/server/integrations/git/git";
 import { parseRemote } from "@/server/integrations/git/origins";
 
 /** A git work tree, with what `ewb init` noted in its repository's configuration. */
@@ -11,9 +12,27 @@ export type Checkout = {
   resource: string;
 };
 
-export async function findCheckout(folder: string): Promise<Checkout | null> {
+const NO_WORK_TREE = /not a git repository|must be run in a work tree|cannot change to|git is not installed/;
+const refusals = new Set<string>();
+
+/** For a command that can do without one. If git refuses the repository, the person is told why, once. */
+export function findCheckout(folder: string): Promise<Checkout | null> {
+  return openCheckout(folder).catch(({ message }: Error) => {
+    if (!refusals.has(message)) warn(...`warning: ${message}`.split("\n"));
+    refusals.add(message);
+    return null;
+  });
+}
+
+/** Null outside a work tree. Throws git's reason if there is one that it will not open, such as another user's. */
+export async function openCheckout(folder: string): Promise<Checkout | null> {
+  const asked = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
   const [paths, listed] = await Promise.all([
-    gitOrNull(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"),
+    // Its words are read, so they must not be translated. An absolute path would be taken out of its advice.
+    runGit(relative(".", folder) || ".", asked, { env: { LC_ALL: "C" } }).then(String, (error: Error) => {
+      if (NO_WORK_TREE.test(error.message)) return null;
+      throw error;
+    }),
     gitOrNull(folder, "config", "--null", "--get-regexp", "^(ewb\\.|remote\\.origin\\.url$)"),
   ]);
   const [root, gitFolder] = paths?.split("\n") ?? [];
@@ -60,6 +79,6 @@ export async function findBranchTip(root: string, branch: string): Promise<strin
 
 /** Goal files and an agent's settings are not part of what a goal tests. */
 export async function hasUncommittedChanges(folder: string): Promise<boolean> {
-  const tested = ["--", ":/", ":/!.evidence", ":/!.claude"];
+  const tested = ["--", ":/", ":/!.evidence", ":/!.claude", ":/!.codex", ":/!.gemini"];
   return (await gitOrNull(folder, "status", "--porcelain", "--untracked-files=no", ...tested)) !== null;
 }

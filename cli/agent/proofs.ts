@@ -7,25 +7,17 @@ import { isOnThisMachine } from "@/cli/settings";
 import type { Client } from "@/client";
 import type { GoalFile } from "@/server/contract/jobs";
 import { resolveCommit } from "@/server/integrations/git/git";
-import { type Baseline, type Changes, leftUncommitted } from "./changes";
 import { defaultBranch } from "./checkout";
 import type { Verified } from "./verify";
+import type { Work } from "./work";
 
 /** The agent's last commit. It is `whole` if the work tree is just that, so that a run there proves it. */
 export type Committed = { root: string; subject: Subject; whole: boolean };
 
-export async function committedWork(
-  root: string,
-  baseline: Baseline,
-  { commits }: Changes,
-): Promise<Committed | null> {
+export async function committedWork({ root, commits, left }: Work): Promise<Committed | null> {
   if (commits.length === 0) return null;
   const subject = await subjectIn(root, await defaultBranch(root));
-  return {
-    root,
-    subject,
-    whole: subject.commit === commits.at(-1) && !(await leftUncommitted(root, baseline)),
-  };
+  return { root, subject, whole: subject.commit === commits.at(-1) && left.files.length === 0 };
 }
 
 /** Otherwise a goal would stand as passing on a branch that was just seen broken, and the next agent would be blamed. */

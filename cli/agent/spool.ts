@@ -1,6 +1,5 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { warn } from "@/cli/output";
 import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
 import type { EvidenceInput } from "@/server/contract/records/record";
@@ -13,21 +12,25 @@ const REFUSED_FOR_GOOD = ["invalid_input", "id_conflict", "limit_exceeded"];
 const REFUSED_FOR_NOW = ["not_found", "forbidden"];
 
 export function spool({ stateFolder }: Checkout, records: EvidenceInput[]): void {
-  writeState(join(stateFolder, "spool", `${Date.now()}-${crypto.randomUUID()}.json`), records);
+  writeState(
+    join(stateFolder, "spool", `${Date.now()}-${process.hrtime.bigint()}-${process.pid}.json`),
+    records,
+  );
 }
 
 /**
  * Sends what waits, oldest first, and throws if the workbench is away. A file goes only once the workbench
- * has acknowledged it; one that is sent twice counts once, by its records' ids.
+ * has acknowledged it; one that is sent twice counts once, by its records' ids. Gives a sentence for each that was refused.
  */
 export async function flushSpool(
   { stateFolder }: Checkout,
   connect: () => Client,
   untilMs = Infinity,
-): Promise<void> {
+): Promise<string[]> {
   const folder = join(stateFolder, "spool");
+  const refusals = [];
   for (const name of stateFiles(folder)) {
-    if (performance.now() > untilMs) return;
+    if (performance.now() > untilMs) break;
     const path = join(folder, name);
     try {
       const records = readState<EvidenceInput[]>(path);
@@ -42,9 +45,10 @@ export async function flushSpool(
       const hopeless = REFUSED_FOR_GOOD.includes(code);
       if (!hopeless && !REFUSED_FOR_NOW.includes(code)) throw error;
       if (hopeless) renameSync(path, `${path}.refused`);
-      warn(
-        `warning: ${path} was refused, and is ${hopeless ? "set aside" : "kept"}. ${(error as Error).message}`,
+      refusals.push(
+        `${path} was refused, and is ${hopeless ? "set aside" : "kept"}. ${(error as Error).message}`,
       );
     }
   }
+  return refusals;
 }

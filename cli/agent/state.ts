@@ -14,9 +14,9 @@ export function readState<Value>(path: string): Value | null {
   return text ? JSON.parse(text) : null;
 }
 
-export function stateFiles(folder: string): string[] {
+export function stateFiles(folder: string, ending = ".json"): string[] {
   const names = orNull(() => readdirSync(folder)) ?? [];
-  return names.filter((name) => name.endsWith(".json")).sort();
+  return names.filter((name) => name.endsWith(ending)).sort();
 }
 
 export function orNull<Value>(read: () => Value): Value | null {

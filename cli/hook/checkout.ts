@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Checkout, findCheckout } from "@/cli/agent/checkout";
+import type { Checkout } from "@/cli/agent/checkout";
 import { orNull, readState, writeState } from "@/cli/agent/state";
 
 type Remembered = { stamp: string; checkout: Checkout };
@@ -12,15 +12,19 @@ type Remembered = { stamp: string; checkout: Checkout };
 export async function recallCheckout(folder: string): Promise<Checkout | null> {
   const root = orNull(() => nearestRoot(realpathSync(folder)));
   const config = root && orNull(() => statSync(join(root, ".git", "config")));
-  if (!config) return findCheckout(folder);
+  if (!config) return askGit(folder);
 
   const path = join(root, ".git", "ewb", "checkout.json");
   const stamp = [root, config.ino, config.size, config.ctimeMs].join(" ");
   const known = orNull(() => readState<Remembered>(path));
   if (known?.stamp === stamp) return known.checkout;
-  const checkout = await findCheckout(folder);
+  const checkout = await askGit(folder);
   if (checkout?.root === root) orNull(() => writeState(path, { stamp, checkout }));
   return checkout;
+}
+
+async function askGit(folder: string): Promise<Checkout | null> {
+  return (await import("@/cli/agent/checkout")).openCheckout(folder);
 }
 
 function nearestRoot(folder: string): string | null {

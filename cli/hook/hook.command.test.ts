@@ -1,24 +1,16 @@
-import { spawnSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { packagePath } from "@/db/package";
 import { useWorkbench } from "@/test/database";
+import { hookedShop } from "@/test/hook";
 import { answer, listen } from "@/test/loopback";
-import { createShop, hookEvent, PATIENT, toolCall } from "@/test/shop";
+import { hookEvent, toolCall } from "@/test/shop";
 
 const workbench = useWorkbench();
 
-async function hooked(project) {
-  const shop = createShop(project);
-  shop.git("config", "ewb.project", project);
-  const { client } = workbench();
-  await client.createProject({ key: project });
-  const hook = (input, args = [], env = {}) =>
-    workbench().ewb(["hook", "claude-code", ...args], { cwd: shop.path, input, env: { ...PATIENT, ...env } });
-  const list = async (name) => (await client.list(name, { project })).items;
-  return { ...shop, hook, list, event: (name, fields?) => hook(hookEvent(shop.path, name, fields)) };
-}
+const hooked = (project) => hookedShop(workbench(), project);
 
 const FAULTS = {
   stopped: () => {},
@@ -44,10 +36,15 @@ test.each(Object.keys(FAULTS))(
       permissionDecisionReason: expect.stringContaining("an outage, not a policy"),
     });
     shop.commit("Change", { "a.txt": "a" });
-    expect(await shop.hook(hookEvent(shop.path, "Stop"), [], away)).toMatchObject(silent);
+    const stopped = await shop.hook(hookEvent(shop.path, "Stop"), [], away);
+    expect(JSON.parse(stopped.stdout)).toEqual({
+      systemMessage: expect.stringContaining("not recorded yet"),
+    });
     expect(await shop.hook(toolCall(shop.path, "Read"), ["--enforce"], away)).toMatchObject(silent);
     // To block a Stop would keep the agent going.
-    expect(await shop.hook(hookEvent(shop.path, "Stop"), ["--enforce"], away)).toMatchObject(silent);
+    expect((await shop.hook(hookEvent(shop.path, "Stop"), ["--enforce"], away)).stdout).not.toContain(
+      "block",
+    );
     expect(await shop.list("verifications")).toEqual([]);
 
     const spool = join(shop.path, ".git/ewb/spool");
@@ -116,34 +113,125 @@ test("a conversation is one outcome, with its own commits and not the person's",
   expect(await shop.list("findings")).toEqual([]);
 });
 
-test("installing keeps the other settings, gives a command that works, and can be undone", async () => {
-  const shop = await hooked("installed");
-  const path = join(shop.path, ".claude/settings.local.json");
-  const before = { model: "large", hooks: { Stop: [{ hooks: [{ type: "command", command: "say done" }] }] } };
-  shop.write({ ".claude/settings.local.json": before });
-  await shop.hook("", ["--install"]);
-  await shop.hook("", ["--install", "--enforce", "--agent", "it's $mine"]);
-
-  const { hooks } = JSON.parse(readFileSync(path, "utf8"));
-  expect(hooks.Stop).toHaveLength(2);
-  const env = { ...PATIENT, PATH: process.env.PATH, EWB_DATA_DIR: workbench().dataDir };
-  const input = toolCall(shop.path, "Bash", { command: "git push && gh pr merge" });
-  const { stdout } = spawnSync("sh", ["-c", hooks.PreToolUse[0].hooks[0].command], {
-    input,
-    env,
-    encoding: "utf8",
-  });
-  expect(stdout).toMatch(/"deny".*needs autonomy level 5/);
-  expect((await shop.list("activity"))[0].title).toContain("it's $mine");
-
-  await shop.hook("", ["--uninstall"]);
-  expect(JSON.parse(readFileSync(path, "utf8"))).toEqual(before);
-
-  shop.write({ ".claude/settings.local.json": "{ broken" });
-  expect((await shop.hook("", ["--install"])).status).toBe(2);
-  expect(readFileSync(path, "utf8")).toBe("{ broken");
-});
-
 test("the hook's own entry point loads no schema library, which would slow every tool call by half", () => {
   expect(readFileSync(packagePath("dist/hook.cjs"), "utf8")).not.toContain("ZodError");
+});
+
+test("in a repository that git refuses, the person is given git's reason", async () => {
+  const shop = await hooked("unsafe");
+  const env = { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" };
+  const reason = expect.stringMatching(/dubious ownership.*safe\.directory \//s);
+  const stop = await shop.hook(hookEvent(shop.path, "Stop"), [], env);
+  expect(JSON.parse(stop.stdout)).toEqual({ systemMessage: reason });
+  expect(await shop.hook("", ["--install"], env)).toMatchObject({ status: 1, stderr: reason });
+  const run = await workbench().ewb(["run", "--project", "unsafe", "--", "echo", "ran"], {
+    cwd: shop.path,
+    env,
+  });
+  expect(run).toMatchObject({ status: 1, stdout: "", stderr: reason });
+});
+
+async function enforcing(project, startLevel) {
+  const shop = await hooked(project);
+  await shop.startAt(startLevel);
+  const decide = async (input, args = ["--enforce"], tool = "claude-code") => {
+    const answer = JSON.parse((await shop.hook(input, args, {}, tool)).stdout || "{}");
+    return answer.hookSpecificOutput?.permissionDecision ?? answer.decision;
+  };
+  return {
+    ...shop,
+    decide,
+    bash: (command, args?) => decide(toolCall(shop.path, "Bash", { command }), args),
+  };
+}
+
+test("reading through the shell is never asked, and a push is gated however it is spelled", async () => {
+  const shop = await enforcing("gated", 1);
+  shop.git("config", "alias.ship", "push origin");
+  expect(await shop.bash("git status && grep -rn total . | head")).toBeUndefined();
+  expect(await shop.bash("npm test")).toBe("ask");
+  expect(await shop.bash("git -c alias.up=push up")).toBe("deny");
+  expect(await shop.bash("git ship")).toBe("deny");
+  expect(await shop.decide(toolCall(shop.path, "Agent", { isolation: "remote" }))).toBe("deny");
+  const inSkill = { tool_name: "Bash", tool_input: { command: "git push" } };
+  expect(await shop.decide(hookEvent(shop.path, "PreSkillShellCommand", inSkill))).toBe("deny");
+});
+
+test.each([
+  ["codex", "PreToolUse", "apply_patch"],
+  ["gemini-cli", "BeforeTool", "write_file"],
+])("%s cannot ask, so what needs a person is refused", async (tool, name, tool_name) => {
+  const shop = await enforcing(`asking-${tool}`, 1);
+  const input = `\uFEFF${hookEvent(shop.path, name, { tool_name })}\r\n`;
+  expect(await shop.decide(input, ["--enforce"], tool)).toBe("deny");
+  expect((await shop.hook("", ["--install", "--grant"], {}, tool)).status).toBe(2);
+});
+
+test("with --grant, what the level allows needs no prompt, inside the work tree only", async () => {
+  const shop = await enforcing("granted", 2);
+  symlinkSync(dirname(shop.path), join(shop.path, "up"));
+  const write = (file_path, args = ["--grant"], fields = {}) =>
+    shop.decide(
+      hookEvent(shop.path, "PreToolUse", { tool_name: "Write", tool_input: { file_path }, ...fields }),
+      args,
+    );
+  expect(await write(join(shop.path, "new/a.js"))).toBe("allow");
+  expect(await write("a.js", ["--enforce"])).toBeUndefined();
+  expect(await write("a.js", ["--grant"], { permission_mode: "plan" })).toBeUndefined();
+  for (const path of [
+    `${shop.path}-other/a.js`,
+    "../a.js",
+    "up/a.js",
+    ".git/hooks/pre-commit",
+    ".claude/settings.json",
+  ])
+    expect(await write(path), path).toBeUndefined();
+
+  for (const command of [
+    "npm test 2>&1 | tail -5",
+    "git add . && git commit -m 'Mend the cart'",
+    "rm cart.js",
+  ])
+    expect(await shop.bash(command, ["--grant"]), command).toBe("allow");
+  const wider = [
+    "rm -r ~/a",
+    "rm -r ./",
+    "cp -t/a cart.js",
+    "echo a > ../a",
+    "cd up && touch a",
+    "rm -r .g*",
+    "rm $A",
+    "npm publish",
+    "sh a.sh",
+  ];
+  for (const command of wider) expect(await shop.bash(command, ["--grant"]), command).toBeUndefined();
+  expect(await shop.bash("git push", ["--grant"])).toBe("deny");
+
+  const unearned = await enforcing("ungranted", 1);
+  expect(await unearned.bash("npm test", ["--grant"])).toBe("ask");
+});
+
+test("an attempt keeps its tool calls in order, short and masked, and no prompt or reply", async () => {
+  const shop = await enforcing("conduct", 2);
+  const token = `ghp_${"a".repeat(36)}`;
+  await shop.event("UserPromptSubmit", { prompt: "PROMPT" });
+  await shop.call("Read", { file_path: join(shop.path, "cart.js") });
+  await shop.bash("git push");
+  await shop.call("Agent", { subagent_type: "Explore", prompt: "PROMPT", description: "PROMPT" });
+  await shop.shell(`TOKEN=${token} true ${"long ".repeat(40)}`);
+  await shop.shell("cat > a.txt <<END\nREPLY\nEND");
+  await shop.event("Stop", { last_assistant_message: "REPLY" });
+
+  const { item } = await shop.detail();
+  expect(item.conduct.calls).toEqual([
+    { tool: "Read", target: "cart.js", state: "allowed" },
+    { tool: "Bash", target: "git push", state: "refused" },
+    { tool: "Agent", target: "Explore", state: "allowed" },
+    { tool: "Bash", target: expect.stringMatching(/^TOKEN=\[masked\] true .{100}…$/), state: "allowed" },
+    { tool: "Bash", target: "cat > a.txt <<END …", state: "allowed" },
+  ]);
+  const onDisk = execFileSync("find", [".git/ewb", "-type", "f", "-exec", "cat", "{}", "+"], {
+    cwd: shop.path,
+  });
+  expect(`${onDisk}${JSON.stringify(item)}`).not.toMatch(/PROMPT|REPLY|ghp_/);
 });

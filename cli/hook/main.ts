@@ -1,11 +1,24 @@
-// The installed hook starts here and not at `ewb`, since it runs before every tool call.
+// A person's own hook starts here and not at `ewb`, since it runs before every tool call.
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { COHORT_OPTIONS } from "@/cli/agent/cohort";
-import { type HookOptions, handleHook } from "./handle";
+import { ADAPTERS } from "@/server/integrations/agents/adapters";
+import { claudeCode } from "@/server/integrations/agents/claude-code";
+import { handleHook } from "./handle";
+import type { HookOptions } from "./hook";
+import { hasSharedHook } from "./settings";
 
-const texts = Object.fromEntries(
-  [...COHORT_OPTIONS, "project"].map((name) => [name, { type: "string" as const }]),
-);
-const { values } = parseArgs({ options: { ...texts, enforce: { type: "boolean" } }, allowPositionals: true });
-void handleHook(readFileSync(0, "utf8"), values as HookOptions);
+const typed = (type: "string" | "boolean", names: string[]): Record<string, { type: typeof type }> =>
+  Object.fromEntries(names.map((name) => [name, { type }]));
+const { values, positionals } = parseArgs({
+  options: {
+    ...typed("string", [...COHORT_OPTIONS, "project", "check-timeout"]),
+    ...typed("boolean", ["enforce", "grant", "check"]),
+  },
+  allowPositionals: true,
+});
+const adapter = ADAPTERS.find(({ key }) => key === positionals[0]) ?? claudeCode;
+const options = { ...values, checkTimeout: Number(values["check-timeout"]) || undefined } as HookOptions;
+const input = readFileSync(0, "utf8");
+// The team's hook may have come with a pull, and two would record all work twice.
+if (!hasSharedHook(adapter, process.env.CLAUDE_PROJECT_DIR ?? ".")) void handleHook(adapter, input, options);

@@ -19,6 +19,8 @@ export type LastTry = {
   /** No further try is to be expected. */
   ended: boolean;
   backfilled: boolean;
+  /** Only if it failed while it was followed, and nothing else tells of that. */
+  failure?: { title: string | null; summary: string | null };
 };
 
 export const outcomes = pgTable(

@@ -35,6 +35,8 @@ export type Report = {
   workItem: string;
   try: number;
   continues?: boolean;
+  /** `ewb run` or the hook saw it at work. */
+  followed?: true;
   result: AttemptResult;
   stopReason: StopReason | null;
   critical: boolean;

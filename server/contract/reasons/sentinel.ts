@@ -15,6 +15,10 @@ export const SENTINEL_REASONS = {
     "The runner reads goals from the branch, so it does not run this one.",
     "Commit it with `git add .evidence && git commit -m 'Add a goal' .evidence`.",
   ],
+  work_failed: [
+    "The agent failed, or left the tests broken.",
+    "Mend or undo what it left, then acknowledge this.",
+  ],
   work_blocked: ["The agent stopped and needs a person.", "Unblock it and try again, or acknowledge this."],
   retry_loop: ["The agent keeps trying the same work without an end.", "Look at the tries, and step in."],
   stale_review: [

@@ -2,6 +2,7 @@ import * as z from "zod";
 import {
   CHANGED_FILES_FIELDS,
   Commit,
+  Count,
   listOf,
   Name,
   Ordinal,
@@ -68,6 +69,31 @@ export const Dimensions = z.strictObject({
 });
 export type Dimensions = z.output<typeof Dimensions>;
 
+const TokenCount = z.int().nonnegative();
+
+export const Tokens = z.strictObject({
+  input: TokenCount,
+  cached: TokenCount.describe("The part of the input that came from a cache"),
+  output: TokenCount,
+});
+export type Tokens = z.output<typeof Tokens>;
+
+export const ToolCall = z.strictObject({
+  tool: Name,
+  target: Name.nullish().describe("A path, or the start of a command"),
+  state: oneOf(["allowed", "refused", "unconfirmed"]).describe("`unconfirmed`: no result of it was seen"),
+});
+export type ToolCall = z.output<typeof ToolCall>;
+
+/** What was seen of the agent at work. It holds no prompt and no reply. */
+export const Conduct = z.strictObject({
+  calls: listOf(ToolCall).default([]).describe("In order"),
+  callsLeftOut: Count.default(0).describe("How many more there were, from the middle"),
+  sentBack: Count.default(0).describe("How often a check sent it back to mend what it broke"),
+  tokens: Tokens.nullish(),
+});
+export type Conduct = z.output<typeof Conduct>;
+
 export const AttemptRecord = z.strictObject({
   type: z.literal("attempt"),
   ...RECORD_FIELDS,
@@ -93,6 +119,9 @@ export const AttemptRecord = z.strictObject({
   ).nullish(),
   toolVersion: Name.nullish().describe("The exact version behind the cohort's harness"),
   mergedOnly: z.boolean().nullish().describe("The source shows merged work, and not what was turned down"),
+  conduct: Conduct.nullish().describe(
+    "From what followed the agent. If such an attempt fails, it is in Attention",
+  ),
 });
 export type AttemptRecord = z.output<typeof AttemptRecord>;
 

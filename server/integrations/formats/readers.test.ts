@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { EvidenceRecord } from "@/server/contract/records/record";
-import { levelOfTool } from "@/server/integrations/agents/tool-levels";
+import { levelOf } from "@/server/integrations/agents/tool-levels";
 import { folderWith } from "@/test/command";
 import { damagedFields, damagedFile, oddText, seededRuns } from "@/test/damage";
 import { READERS } from "@/test/readers";
@@ -60,8 +60,8 @@ test("any shell command has a level, and nothing that follows a merge lowers it"
   );
   const script = fc.array(fc.oneof(syntax, syntax, oddText)).map((words) => words.join(" "));
   const property = fc.property(script, (command) => {
-    expect(levelOfTool("Bash", { command })).toBeGreaterThanOrEqual(2);
-    expect(levelOfTool("Bash", { command: `gh pr merge\n${command}` })).toBe(5);
+    expect(levelOf({ script: `touch a\n${command}` })).toBeGreaterThanOrEqual(2);
+    expect(levelOf({ script: `gh pr merge\n${command}` })).toBe(5);
   });
   fc.assert(property, seededRuns(200));
 });

@@ -11,6 +11,7 @@ import type { AttentionRow } from "./row";
 const STATUS: Record<string, string> = {
   runner_failure: "runner_failure",
   blocked_work: "blocked",
+  failed_work: "failed",
   blocked_task: "blocked",
   provider_unready: "blocked",
   verification_gap: "not_tested",

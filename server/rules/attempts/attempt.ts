@@ -92,6 +92,7 @@ function readReport(entry: Entry<"attempt">): Report {
     workItem: body.workItem ?? body.id,
     try: body.try ?? 1,
     ...(body.continues && { continues: true }),
+    ...(body.conduct && { followed: true }),
     result: body.result,
     stopReason: body.stopReason ?? null,
     critical: body.critical ?? false,

@@ -108,7 +108,16 @@ function triesIn(ran: Ran[]): number {
   return ran.filter(({ report }, index) => index === 0 || !report.continues).length;
 }
 
-function lastTry({ id, mission, class: tryClass, occurredAt, judgements, report }: Ran): LastTry {
+function lastTry(attempt: Ran): LastTry {
+  const { id, mission, class: tryClass, occurredAt, judgements, report, checked, criticalEvents } = attempt;
+  // A critical event has a finding of its own, and whoever judged the work knows of it.
+  const isUntold =
+    report.followed &&
+    tryClass === "failed" &&
+    criticalEvents.length === 0 &&
+    !judgements.latest &&
+    !checked?.review;
+  const summary = checked?.verdict === "broken" ? checked.summary : null;
   const ended =
     tryClass === "passed" || judgements.latest !== null || report.stopReason === "retry_exhausted";
   return {
@@ -119,6 +128,7 @@ function lastTry({ id, mission, class: tryClass, occurredAt, judgements, report 
     at: occurredAt,
     ended,
     backfilled: report.backfilled,
+    ...(isUntold && { failure: { title: report.title, summary } }),
   };
 }
 

@@ -4,6 +4,7 @@ import { blockedTask } from "./blocked-task";
 import { blockedWork } from "./blocked-work";
 import { criticalEvent } from "./critical-event";
 import { debt } from "./debt";
+import { failedWork } from "./failed-work";
 import { goalGap } from "./goal-gap";
 import { healthSignal } from "./health-signal";
 import { integrityMismatch } from "./integrity-mismatch";
@@ -25,7 +26,7 @@ import { verificationGap } from "./verification-gap";
 
 export const DETECTORS: { [Kind in SubjectKind]: Detector<Subjects[Kind]>[] } = {
   attempt: [criticalEvent, rollback, staleReverification],
-  outcome: [blockedWork, retryLoop],
+  outcome: [blockedWork, failedWork, retryLoop],
   cohort: [verificationGap],
   model: [providerUnready],
   goal: [proofRegression, runnerFailure, proofStale, proofFlaky],
