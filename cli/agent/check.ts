@@ -9,7 +9,6 @@ import type { Checkout } from "./checkout";
 /** Without `described`, there was no goal to run, and nothing is worth recording. */
 export type CheckedWork = { result: CheckResult; described?: Described; origins: Origins };
 
-/** Held-out tests are left out, since the agent reads what this finds. */
 export async function checkWork(
   checkout: Checkout,
   { range, unseen: [unseen] }: { range: Range; unseen: string[] },

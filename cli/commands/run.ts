@@ -3,7 +3,8 @@ import { basename } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { Command } from "commander";
 import * as z from "zod";
-import { changeFields, changesSince, takeBaseline } from "@/cli/agent/changes";
+import { giveAccount } from "@/cli/agent/account";
+import { changeFields } from "@/cli/agent/changes";
 import { type Checkout, findCheckout } from "@/cli/agent/checkout";
 import {
   type AttemptInput,
@@ -19,7 +20,8 @@ import {
 import { cohortOptions } from "@/cli/agent/options";
 import { committedWork, recordProofs } from "@/cli/agent/proofs";
 import { flushSpool, spool } from "@/cli/agent/spool";
-import { prepareCheck, prepareRuns } from "@/cli/agent/verify";
+import { type Verified, verifyByCheck, verifyByRuns } from "@/cli/agent/verify";
+import { watchWork } from "@/cli/agent/watch";
 import { runAgent } from "@/cli/agent/wrap";
 import { Failure } from "@/cli/failure";
 import { goalsToCheck } from "@/cli/goals/check";
@@ -73,7 +75,7 @@ export const command = new Command("run")
   .addOption(jsonOption())
   .addHelpText(
     "after",
-    examples('ewb run --agent claude-code -- claude -p "Fix the cart" --output-format json'),
+    examples('ewb run -- claude -p "Fix the cart" --permission-mode acceptEdits --output-format json'),
   )
   .action(run);
 for (const option of cohortOptions("the command's name")) command.addOption(option);
@@ -93,60 +95,71 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
   const goals = await goalsToCheck(client, project, goalsFor(asked.capability, files));
   await requireAdmission(client, project, likelyCohort(asked, checkout), options);
   const base = checkout && (await resolveCommit(root, "HEAD"));
-  const verify = base
-    ? await prepareCheck(checkout, base, goals, files.length > 0)
-    : prepareRuns(root, goals);
   if (checkout) noteAtWork(checkout.stateFolder);
-  const baseline = checkout && (await takeBaseline(root));
-  const { model, toolVersion, ...ended } = await interruptible((signal) =>
-    runAgent(agentCommand, signal, Boolean(options.json)),
+  const findWork = checkout && (await watchWork(root));
+  const id = `run-${randomUUID()}`;
+  const ended = await interruptible((signal) =>
+    runAgent(agentCommand, { id, signal, quiet: Boolean(options.json) }),
   );
-  const changes = baseline ? await changesSince(root, baseline) : { commits: [], files: [] };
-  const fit = (name: string | undefined): string | undefined =>
-    name ? new Notes().name(name, "a name") : undefined;
+  const account = giveAccount({ id, command: agentCommand, agent: asked.agent, checkout }, ended);
+  if (account.warning) warn(`warning: ${account.warning}`);
+  const work = findWork && (await findWork(agentCommand, account.folders));
+  const changes = work ?? { commits: [], files: [] };
+  // All three tools exit with 0 when they were let do nothing.
+  const isBlocked = checkout && !work && account.wasRefused && account.ended.result === "completed";
   const attempt: AttemptInput = {
     type: "attempt",
     project,
-    id: `run-${randomUUID()}`,
+    id,
     occurredAt: new Date().toISOString(),
-    cohort: buildCohort(options, { agent, model: fit(model) }, checkout),
-    toolVersion: fit(toolVersion),
+    cohort: buildCohort(options, { agent, model: fitName(account.model) }, checkout),
+    toolVersion: fitName(account.toolVersion),
     workItem: options.workItem,
     try: options.try,
-    ...ended,
-    ...(await changeFields(root, changes)),
+    ...account.ended,
+    ...(isBlocked && { result: "blocked", stopReason: "policy_blocked" }),
+    ...(await changeFields(work?.root ?? root, changes)),
   };
   await record(client, checkout, attempt);
 
-  const ran = ended.stopReason !== "provider_transport_failure" && ended.result !== "cancelled";
-  if (ran) noteModel(attempt.cohort, checkout);
-  const committed = baseline && (await committedWork(root, baseline, changes));
-  const verified = ran ? await verify({ project, attempt: attempt.id }, changes) : null;
+  const { result, stopReason = null, cohort } = attempt;
+  const ran = stopReason !== "provider_transport_failure" && result !== "cancelled";
+  if (ran) noteModel(cohort, checkout);
+  const committed = work && (await committedWork(work));
+  const about = { project, attempt: id };
+  const verify = (): Promise<Verified | null> =>
+    base
+      ? verifyByCheck(about, { checkout, base, work }, files.length > 0 ? goals : undefined)
+      : verifyByRuns(about, root, changes, goals);
+  const verified = ran ? await verify() : null;
   if (verified) {
     await record(client, checkout, verified.record);
-    if (committed)
-      await recordProofs(
-        client,
-        project,
-        goals.map(({ goal }) => goal),
-        verified,
-        committed,
-      );
+    const judging = goals.map(({ goal }) => goal);
+    if (committed) await recordProofs(client, project, judging, verified, committed);
   } else if (ran) warn("No goal applies, so the attempt is not verified. `ewb init` writes a first one.");
 
   const { criteria = [], verdict = null, lines = [] } = verified ?? {};
-  const url = `${client.url}/verification/${ids.attempt(project, attempt.id)}`;
-  const { id, result, stopReason = null, cohort } = attempt;
+  if (!options.json) warn(...lines);
+  if (isBlocked) warn("It changed nothing, because its edits were refused. Start it with leave to edit.");
+  if (result !== "completed" || criteria.some(({ state }) => state === "failed")) {
+    process.exitCode = 1;
+    const now = await askAdmission(client, project, cohort, 0).catch(() => null);
+    if (now?.ceiling === 0) warn(`From now on this agent may only read and plan: ${client.url}/attention`);
+  }
+  const url = `${client.url}/verification/${ids.attempt(project, id)}`;
   if (options.json) printJson({ attempt: id, result, stopReason, cohort, criteria, verdict, url });
-  else
-    warn(
-      ...lines,
-      `Attempt ${result}${stopReason ? ` (${stopReason})` : ""}${verdict ? `, ${words(verdict)}` : ""}: ${url}`,
-    );
-  if (result === "completed" && criteria.every(({ state }) => state !== "failed")) return;
-  process.exitCode = 1;
-  const now = await askAdmission(client, project, cohort, 0).catch(() => null);
-  if (now?.ceiling === 0) warn(`From now on this agent may only read and plan: ${client.url}/attention`);
+  else warn(`${describeEnd(attempt, verified)}: ${url}`);
+}
+
+function fitName(name: string | undefined): string | undefined {
+  return name ? new Notes().name(name, "a name") : undefined;
+}
+
+/** That an agent says it has completed its work is no verdict, so the verification's takes its place. */
+function describeEnd({ result, stopReason }: AttemptInput, verified: Verified | null): string {
+  const word = result === "completed" ? words(verified?.state ?? "not_tested") : result;
+  const verdict = verified?.verdict ? `, ${words(verified.verdict)}` : "";
+  return `Attempt ${word}${stopReason ? ` (${stopReason})` : ""}${verdict}`;
 }
 
 async function requireAdmission(

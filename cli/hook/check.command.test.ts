@@ -129,18 +129,29 @@ test("a check that outlasts the hook is no pass, and its verdict comes later", a
   expect((await shop.event("UserPromptSubmit")).systemMessage).toMatch(/earlier turn.*broke/i);
 });
 
-test("held-out tests send nobody back", async () => {
+test("held-out tests fail the attempt, send nobody back, and are never named", async () => {
   const shop = await hookedShop(workbench(), "held-out", ["--check"]);
   const command = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination=report.xml"];
   shop.commit("Define", {
     ".evidence/goals/tests.json": { key: "tests", command, junit: "report.xml", heldOut: "hidden" },
   });
   shop.git("switch", "--quiet", "--create", "hidden");
-  shop.commit("Hide", { "hidden.test.js": CART_TEST.replace("[1, 2]), 3", "[2, 2]), 4") });
+  shop.commit("Hide", {
+    "hidden.test.js": CART_TEST.replace("[1, 2]), 3", "[2, 2]), 4").replace("adds", "unseen"),
+  });
   shop.git("switch", "--quiet", "main");
   await shop.event("UserPromptSubmit");
   await shop.edit("cart.js", "export const total = () => 3;\n");
-  expect(await shop.event("Stop")).toEqual({ systemMessage: expect.stringContaining("Nothing broke") });
+  expect(await shop.event("Stop")).toEqual({
+    systemMessage: expect.stringContaining("1 held-out test broke"),
+  });
+  expect(await shop.list("verifications")).toMatchObject([{ gate: "failed" }]);
+
+  await shop.event("UserPromptSubmit");
+  await shop.edit("cart.js", BROKEN_CART);
+  const { reason } = await shop.event("Stop");
+  expect(reason).toMatch(/adds prices.*0 == 3/s);
+  expect(reason).not.toMatch(/unseen|hidden|== 4/);
 });
 
 test.each([

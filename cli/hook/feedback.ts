@@ -5,8 +5,16 @@ import { hashed } from "@/cli/agent/state";
 import type { CheckVerdict } from "@/server/contract/verdicts";
 import { plural } from "@/server/contract/wording";
 
-/** `gist` is the same for two checks that found the same. `late` means that it is still running. */
-export type Outcome = { verdict: CheckVerdict | "late"; summary: string; report: string[]; gist?: string };
+/**
+ * `gist` is the same for two checks that found the same. `late` means that it is still running, and `held_out` that
+ * nothing broke but tests which the agent must not learn to pass.
+ */
+export type Outcome = {
+  verdict: CheckVerdict | "late" | "held_out";
+  summary: string;
+  report: string[];
+  gist?: string;
+};
 
 /** `mends` says that the agent is sent back to mend something, and not only told. `told` is to be remembered. */
 export type Feedback = { sendBack?: string; mends?: boolean; notices: string[]; told: string[] };

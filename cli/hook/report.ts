@@ -1,5 +1,5 @@
 import { listExplanations } from "@/cli/check/sections";
-import type { CaseResult, CheckResult } from "@/server/check/result";
+import { type CaseResult, type CheckResult, REASON_VERDICTS } from "@/server/check/result";
 import type { Fact } from "@/server/contract/verdicts";
 import { mask } from "@/server/lib/mask";
 import type { Outcome } from "./feedback";
@@ -11,7 +11,10 @@ const CHANGED: Fact[] = ["rewritten", "dropped", "removed"];
 
 /** What an agent needs of a check: the cases that bear on the verdict, with their messages. It knows its own edits. */
 export function toOutcome(result: CheckResult): Outcome {
-  const { verdict, summary, goals } = result;
+  const { verdict, summary, reasons, goals } = result;
+  const breaks = reasons.filter(({ code }) => REASON_VERDICTS[code] === "broken");
+  if (verdict === "broken" && breaks.every(({ code }) => code === "held_out_broke"))
+    return { verdict: "held_out", summary, report: [] };
   const facts = verdict === "needs_review" ? CHANGED : ["broke"];
   const cases = goals.flatMap((goal) => goal.cases).filter(({ fact }) => facts.includes(fact));
   const report = [

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { OUTCOME_CLASSES } from "@/server/contract/outcome";
 import {
   ATTEMPT_RESULTS,
+  Conduct,
   CRITERION_STATES,
   STOP_REASONS,
   VERDICTS,
@@ -83,6 +84,7 @@ export const AttemptDetail = z.object({
   model: Words,
   costUsd: z.number().nullable(),
   durationMs: z.number().nullable(),
+  conduct: Conduct.nullable().describe("What the agent was seen to do"),
   links: z.array(OutsideLink),
   change: z
     .object({ ...RecordedCheck.shape, entry: z.string().describe("Its payload is the diff") })

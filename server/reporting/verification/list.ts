@@ -91,6 +91,7 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
       model,
       costUsd,
       durationMs,
+      conduct: record?.body.conduct ?? null,
       links: collectLinks(history),
       change: checking?.body.check
         ? { ...withProbing(checking.body.check, history), entry: checking.id }
