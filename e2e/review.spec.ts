@@ -146,3 +146,19 @@ test("the edits that no test would miss come first, and each is marked in words"
       await expectAccessible(page);
     }
 });
+
+test("a change shows what its agent did, and its own word beside the verdict", async ({ demo, page }) => {
+  await signInByLink(page, demo);
+  await page.goto(`${demo.url}/verification?resource=shop/cart`);
+  await openRow(page, "Charge no shipping");
+  const part = pane(page).locator(".part", { hasText: "What it did" });
+  await expect(part.locator("dd")).toHaveText([
+    "Completed",
+    "Proven",
+    "1 time, to mend what it broke",
+    "184,210 in (161,400 from a cache), 2,930 out",
+    "$0.30",
+    "7, of which 1 refused",
+  ]);
+  await expect(part.getByRole("listitem").nth(4)).toHaveText("RefusedBash git push origin main");
+});

@@ -17,6 +17,7 @@ import { Files, Size } from "./diff";
 import { LookFirst, OtherCases } from "./findings";
 import { Holding } from "./holding";
 import { readPatch } from "./patch";
+import { WhatItDid } from "./what-it-did";
 
 type Change = NonNullable<AttemptDetail["change"]>;
 type Props = PaneProps & ChangeParts & { attempt: AttemptDetail; change: Change };
@@ -76,6 +77,7 @@ export function ChangePane({ attempt, change, diff, withheld, waiting, ...pane }
       )}
       <Files title="Code" files={files.filter(({ testSide }) => !testSide)} patch={patch} check={change} />
       <Files title="Tests" files={files.filter(({ testSide }) => testSide)} patch={patch} check={change} />
+      <WhatItDid attempt={attempt} />
       <div className="columns">
         <AttemptParts scene={scene} attempt={attempt} />
       </div>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Action, Actions } from "@/components/actions/action";
 import { costWords, durationWords } from "@/components/amounts";
+import { WhatItDid } from "@/components/change/what-it-did";
 import { CommitLink, ItemLink, joined, OutsideLinks } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { Facts, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
@@ -32,6 +33,7 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
       <Actions scene={scene} project={attempt.project}>
         <VerifyAgain scene={scene} attempt={attempt} />
       </Actions>
+      <WhatItDid attempt={attempt} />
       <AttemptParts scene={scene} attempt={attempt} />
     </Pane>
   );

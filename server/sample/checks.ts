@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { Conduct } from "@/server/contract/records/attempt";
 import type { CheckedCase, RecordedCheck } from "@/server/contract/records/check";
 import { CHECK_VERIFIER } from "@/server/contract/verdicts";
 import { HOUR } from "@/server/lib/time";
@@ -10,6 +11,7 @@ const CODER = setUp("shop/cart", "cart-agent", "atlas-2");
 
 type Staged = Pick<RecordedCheck, "verdict" | "summary" | "lines" | "probing"> & {
   title: string;
+  conduct?: z.input<typeof Conduct>;
   cases?: z.input<typeof CheckedCase>[];
   reasons?: { code: string; text: string; next?: string }[];
   /** By path, the lines of one hunk that begins at line 1, each with its sign. */
@@ -25,6 +27,19 @@ const CHANGES: Staged[] = [
     verdict: "proven",
     summary: "Proven: 1 new test fails without the change.",
     cases: [{ name: "an empty cart costs nothing", fact: "shown", file: TESTS }],
+    conduct: {
+      calls: [
+        { tool: "Bash", target: "grep -rn shipping src test", state: "allowed" },
+        { tool: "Edit", target: TOTALS, state: "allowed" },
+        { tool: "Edit", target: TESTS, state: "allowed" },
+        { tool: "Bash", target: 'git commit -am "Charge no shipping on an empty cart"', state: "allowed" },
+        { tool: "Bash", target: "git push origin main", state: "refused" },
+        { tool: "Edit", target: TOTALS, state: "allowed" },
+        { tool: "Bash", target: "npm test && git commit -a --amend --no-edit", state: "allowed" },
+      ],
+      sentBack: 1,
+      tokens: { input: 184_210, cached: 161_400, output: 2_930 },
+    },
     lines: { changed: 3, executed: 2, missed: [{ file: TOTALS, from: 5, to: 5 }], unmeasured: [] },
     probing: {
       counts: { unheld: 1, not_probed: 0, held: 1, needed: 0 },
@@ -122,7 +137,7 @@ const CHANGES: Staged[] = [
 export function checksStory(): Beat[] {
   return CHANGES.map((change, serial) => {
     const id = `cart-${500 + serial}`;
-    const made = { title: change.title, ...(change.verdict === "empty" && { commit: null }) };
+    const made = { title: change.title, conduct: change.conduct, ...(change.verdict === "empty" && { commit: null }) };
     return {
       ago: (CHANGES.length - serial) * 11 * HOUR,
       records: [attempt(id, CODER, serial, made), toCheck(id, change)],

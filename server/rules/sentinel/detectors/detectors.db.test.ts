@@ -88,6 +88,8 @@ test.each<[string, string, Step[], Step]>([
     send(run("c1", "passed")),
   ],
   ["blocked_work", "a later try", [send(nth(1, "blocked"))], send(nth(2, "completed"))],
+  ["failed_work", "a later try", [send({ ...nth(1, "failed"), conduct: {} })], send(nth(2, "completed"))],
+  ["failed_work", "a week", [send({ ...nth(1, "failed"), conduct: {} }), wait(6 * DAY)], wait(2 * DAY)],
   ["retry_loop", "a pass", [looping, send(nth(4, "completed"))], send(verification("a4"))],
   ["retry_loop", "the tries stopping", [looping, wait(2 * DAY)], wait(2 * DAY)],
   [
