@@ -137,7 +137,11 @@ const CHANGES: Staged[] = [
 export function checksStory(): Beat[] {
   return CHANGES.map((change, serial) => {
     const id = `cart-${500 + serial}`;
-    const made = { title: change.title, conduct: change.conduct, ...(change.verdict === "empty" && { commit: null }) };
+    const made = {
+      title: change.title,
+      conduct: change.conduct,
+      ...(change.verdict === "empty" && { commit: null }),
+    };
     return {
       ago: (CHANGES.length - serial) * 11 * HOUR,
       records: [attempt(id, CODER, serial, made), toCheck(id, change)],
