@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { packagePath } from "@/db/package";
 import { useWorkbench } from "@/test/database";
-import { BROKEN_CART, CHECKOUT, createShop } from "@/test/shop";
+import { hookedShop } from "@/test/hook";
+import { BROKEN_CART, CART_TEST, CHECKOUT, createShop, toolCall } from "@/test/shop";
 
 const workbench = useWorkbench();
 
@@ -61,6 +63,54 @@ test.each([
   const shop = await wrapping(project);
   expect((await shop.run(script)).status).toBe(status);
   expect(await shop.list("verifications")).toMatchObject([{ gate }]);
+});
+
+const lastLine = ({ stderr }) => stderr.trimEnd().split("\n").at(-1);
+
+test.each([
+  ["breaks-a-test", BREAK, /^Attempt failed, broken: http/, "Changed cart.js"],
+  ["gives-up", "exit 3", /^Attempt failed\b.*: http/, "No change"],
+])("a run that %s ends with its verdict, and is in Attention", async (project, script, line, title) => {
+  const shop = await wrapping(project);
+  const ran = await shop.run(script);
+  expect([ran.status, lastLine(ran)]).toEqual([1, expect.stringMatching(line)]);
+  expect(await shop.list("attention")).toContainEqual(
+    expect.objectContaining({ status: "failed", title: expect.stringContaining(`failed: ${title}`) }),
+  );
+  expect((await shop.ewb("status")).stdout).toContain(`failed: ${title}`);
+});
+
+test("a known agent that fails without its JSON, and does not say why, draws a warning", async () => {
+  const shop = await wrapping("unexplained");
+  const { stderr } = await shop.run("echo Sorry; exit 1", "--agent", "claude-code");
+  expect(stderr).toContain("warning: Give Claude Code `--output-format json`.");
+  expect((await shop.run("echo Sorry; exit 1")).stderr).not.toContain("--output-format");
+});
+
+test("the hook inside it finds the workbench by the same data folder", async () => {
+  const shop = await hookedShop(workbench(), "nested");
+  await shop.startAt(2);
+  const hook = `${process.execPath} ${packagePath("dist", "hook.cjs")} claude-code --enforce`;
+  const script = `echo '${toolCall(shop.path, "Bash", { command: "git push" })}' | ${hook}`;
+  expect((await shop.ewb(["run", "--", "sh", "-c", script])).stdout).toContain("Denied by policy");
+});
+
+test("a record that the workbench refuses is told", async () => {
+  const shop = await wrapping("spooled");
+  shop.write({ ".git/ewb/spool/0.json": [{ type: "nonsense" }] });
+  expect((await shop.run("true")).stderr).toMatch(/warning: .*0\.json was refused, and is set aside/);
+});
+
+test("held-out tests fail the run, and are never named", async () => {
+  const shop = await wrapping("held-out");
+  shop.commit("Define", { ".evidence/goals/checkout.json": { ...CHECKOUT, heldOut: "hidden" } });
+  shop.git("switch", "--quiet", "--create", "hidden");
+  const unseen = CART_TEST.replace("[1, 2]), 3", "[2, 2]), 4").replace("adds", "unseen");
+  shop.commit("Hide", { "more.test.js": unseen });
+  shop.git("switch", "--quiet", "main");
+  const { status, stdout, stderr } = await shop.run("echo 'export const total = () => 3;' > cart.js");
+  expect([status, stderr]).toEqual([1, expect.stringContaining("1 held-out test broke")]);
+  expect(stdout + stderr).not.toMatch(/unseen|more\.test|== 4/);
 });
 
 test("a goal that was already failing says nothing of the attempt", async () => {

@@ -89,7 +89,7 @@ async function run(agentCommand: string[], options: Options): Promise<void> {
   const asked = buildCohort(options, { agent }, checkout);
 
   // What waits may be the very evidence that admission turns on.
-  if (checkout) await flushSpool(checkout, () => client);
+  if (checkout) await send(client, checkout);
   // Read before the agent starts, so that it cannot rewrite what it is judged by.
   const files = await goalsOnDisk(root);
   const goals = await goalsToCheck(client, project, goalsFor(asked.capability, files));
@@ -189,7 +189,11 @@ async function requireAdmission(
 async function record(client: Client, checkout: Checkout | null, evidence: EvidenceInput): Promise<void> {
   if (!checkout) return void (await client.sendEvidence([evidence]));
   spool(checkout, [evidence]);
-  await flushSpool(checkout, () => client).catch((error: Error) =>
+  await send(client, checkout).catch((error: Error) =>
     warn(`warning: ${error.message} The ${evidence.type} is kept, and goes with the next run.`),
   );
+}
+
+async function send(client: Client, checkout: Checkout): Promise<void> {
+  for (const refusal of await flushSpool(checkout, () => client)) warn(`warning: ${refusal}`);
 }

@@ -45,7 +45,6 @@ function Calls({ calls }: { calls: ToolCall[] }): ReactNode {
   return (
     <ol className="lines">
       {calls.map(({ tool, target, state }, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a call can repeat, and the list never changes
         <li key={place}>
           <Status status={state} quiet={state !== "refused"} />
           <span>

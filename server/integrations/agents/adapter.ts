@@ -83,7 +83,7 @@ export function readEvent(adapter: Adapter, input: string): HookEvent | null {
     conversation: String(event.session_id ?? "unknown"),
     cwd: asText(event.cwd),
     transcript: asText(event.transcript_path),
-    model: isSubagent ? undefined : asText(event.to_model ?? event.model),
+    model: isSubagent ? undefined : asText(event.model),
     prompt: asText(event.prompt),
     use: isCall ? toUse(adapter, event.tool_name, event.tool_input, event.tool_use_id) : undefined,
     isPlanning: event.permission_mode === "plan",
