@@ -80,6 +80,8 @@ const LOOKS: Record<Known, Look> & Record<string, Look> = {
   rejected: ["cross", "bad"],
   rolled_back: ["down", "bad"],
   overridden: ["triangle", "warn"],
+  approved: ["check", "good"],
+  approval_withdrawn: ["dash", "muted"],
   retracted: ["dash", "muted"],
   redacted: ["dash", "muted"],
   expired: ["ring", "muted"],

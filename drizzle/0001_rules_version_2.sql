@@ -5,6 +5,7 @@ ALTER TABLE "folders" ADD COLUMN "source" text;--> statement-breakpoint
 ALTER TABLE "folders" ADD COLUMN "missions" jsonb DEFAULT '[]'::jsonb NOT NULL;--> statement-breakpoint
 ALTER TABLE "repositories" ADD COLUMN "gap" text;--> statement-breakpoint
 ALTER TABLE "repositories" ADD COLUMN "landings" jsonb DEFAULT '{}'::jsonb NOT NULL;--> statement-breakpoint
+ALTER TABLE "webhooks" ADD COLUMN "format" text DEFAULT 'standard' NOT NULL;--> statement-breakpoint
 ALTER TABLE "webhooks" ADD COLUMN "held_until" bigint;--> statement-breakpoint
 ALTER TABLE "head" ADD COLUMN "refused" boolean DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "sources" ADD COLUMN "gap" text;--> statement-breakpoint

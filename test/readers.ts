@@ -2,7 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { MissionFormat } from "@/server/contract/records/mission/folder";
 import { readAgentOutput } from "@/server/integrations/agents/output";
+import { fromCheckRuns } from "@/server/integrations/forges/github/checks";
 import { readPull } from "@/server/integrations/forges/github/pulls";
+import type { CheckRun } from "@/server/integrations/forges/github/types";
 import { readWorkflowRuns } from "@/server/integrations/forges/github/workflows";
 import { readEvidence } from "@/server/integrations/formats/evidence";
 import { goalRecord, readGoalFiles } from "@/server/integrations/formats/goal-files";
@@ -49,7 +51,10 @@ function github(folder: string): Reading {
       pull,
       reviews,
       commits: [],
-      checks: new Map([[pull.head.sha, checks]]),
+      checks: new Map([[pull.head.sha, { checks: fromCheckRuns(checks, []), runs: [] }]]),
+      wanted: checks.map(({ name }: CheckRun) => ({ name })),
+      queued: [],
+      approvals: [],
       owners: new Map(),
     };
     return readPull(story, { agent: "copilot", model: null }, context, notes).records;

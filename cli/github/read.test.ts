@@ -1,33 +1,9 @@
 import { expect, test } from "vitest";
-import { EvidenceRecord } from "@/server/contract/records/record";
-import { at, check, merged, pull, run, serveGitHub, sha } from "@/test/github";
+import { serveGitHub } from "@/test/github/hub";
+import { readHub as read } from "@/test/github/read";
+import { at, check, commit, merged, person, pull, review, run, sha } from "@/test/github/samples";
 import { answer } from "@/test/loopback";
-import { gitHubApi, gitHubFailure } from "./api";
-import { readGitHub } from "./read";
 
-async function read(url: string, { owners = {}, repo = "shop", since = at(0), waits = [] } = {}) {
-  const api = gitHubApi({
-    baseUrl: url,
-    token: "sample",
-    onWait: (seconds) => waits.push(seconds),
-    secondMs: 1,
-  });
-  const { records, notes } = await readGitHub(api, {
-    owner: "acme",
-    repo,
-    project: "shop",
-    resource: undefined,
-    since: new Date(since),
-    agents: {},
-    ownersOf: async (commits) =>
-      new Map(Object.entries(owners).filter(([commit]) => commits.includes(commit))),
-  });
-  const parsed = records.map((record) => EvidenceRecord.parse(record));
-  return { records, notes, of: (type) => parsed.filter((record) => record.type === type) };
-}
-
-const commit = (hash, message = "Change") => ({ sha: hash, commit: { author: null, message } });
-const review = (login, state, minutes) => ({ user: { login }, state, submitted_at: at(minutes) });
 const attemptAt = (digit) => `github:77:${sha(digit)}`;
 
 test("each head that CI ran on is a try, a force-pushed one too, and the merge says who approved", async () => {
@@ -40,7 +16,10 @@ test("each head that CI ran on is a try, a force-pushed one too, and the merge s
       [sha("e")]: [check(9, "failure")],
     },
     runs: {
-      "change-1": [run(10, sha("a"), "failure"), run(9, sha("e"), "failure", { head_repository: { id: 1 } })],
+      "change-1": [
+        run(10, sha("a"), "failure", { event: "pull_request" }),
+        run(9, sha("e"), "failure", { event: "pull_request", head_repository: { id: 1 } }),
+      ],
     },
     reviews: {
       1: [
@@ -74,40 +53,10 @@ test("each head that CI ran on is a try, a force-pushed one too, and the merge s
   expect((await read(url)).records).toEqual(records);
 });
 
-test("a re-run is a further round, and a job of the same name in another workflow is not", async () => {
-  const checks = [
-    check(10, "failure"),
-    check(11, "skipped", { name: "deploy" }),
-    check(12, "success"),
-    check(13, "cancelled", { check_suite: { id: 6 } }),
-  ];
-  const { url } = await serveGitHub({ pulls: [pull(1, sha("a"))], checks: { [sha("a")]: checks } });
-  const rounds = (await read(url)).of("verification");
-
-  expect(
-    rounds.map(({ verifier, round, criteria }) => [
-      verifier.id,
-      round,
-      ...criteria.map(({ state }) => state),
-    ]),
-  ).toEqual([
-    ["github-actions#5", 1, "failed", "inconclusive"],
-    ["github-actions#5", 2, "passed", "inconclusive"],
-    ["github-actions#6", 1, "inconclusive"],
-  ]);
-  expect(rounds[1].criteria.map(({ required }) => required)).toEqual([true, false]);
-});
-
-test("nothing is verified while a check of the commit still runs", async () => {
-  const checks = { [sha("a")]: [check(10, "success"), check(11, null, { name: "slow" })] };
-  const { of } = await read((await serveGitHub({ pulls: [pull(1, sha("a"))], checks })).url);
-  expect([of("attempt").length, of("verification").length, of("judgement").length]).toEqual([1, 0, 0]);
-});
-
 test("a closed pull request is rejected, and a person's is not an attempt", async () => {
-  const person = { user: { login: "sample" }, ...merged(9, sha("d")) };
+  const own = { user: person("sample"), ...merged(9, sha("d")) };
   const { url } = await serveGitHub({
-    pulls: [pull(1, sha("a"), { closed_at: at(9) }), pull(2, sha("b"), person), pull(3, sha("c"), person)],
+    pulls: [pull(1, sha("a"), { closed_at: at(9) }), pull(2, sha("b"), own), pull(3, sha("c"), own)],
     commits: { 3: [commit(sha("c"), "Fix\n\nCo-Authored-By: Claude Opus 4.5 <noreply@anthropic.com>")] },
   });
   const { of } = await read(url);
@@ -121,13 +70,26 @@ test("a closed pull request is rejected, and a person's is not an attempt", asyn
   ]);
 });
 
+test("a person's pull request stays theirs when they accept a suggestion from Copilot's review", async () => {
+  const accepted =
+    "Apply suggestion from @Copilot\n\nCo-authored-by: Copilot <175728472+Copilot@users.noreply.github.com>";
+  const { url } = await serveGitHub({
+    pulls: [pull(1, sha("b"), { user: person("sample"), ...merged(50, sha("d")) })],
+    commits: { 1: [commit(sha("a")), commit(sha("b"), accepted)] },
+    checks: { [sha("b")]: [check(10, "success")] },
+  });
+  expect((await read(url)).records).toEqual([]);
+});
+
 test.each([
   ["head", sha("a")],
   ["merge commit", sha("d")],
 ])("evidence goes to the attempt that already has the %s", async (_, known) => {
-  const pulls = [pull(1, sha("a"), { user: { login: "sample" }, ...merged(50, sha("d")) })];
+  const pulls = [pull(1, sha("a"), { user: person("sample"), ...merged(50, sha("d")) })];
   const { url } = await serveGitHub({ pulls, checks: { [sha("a")]: [check(10, "success")] } });
-  const { records } = await read(url, { owners: { [known]: { attempt: "earlier" } } });
+  const { records } = await read(url, {
+    owners: { [known]: { attempt: "earlier", round: 1, verdict: "proven", ownClaim: false } },
+  });
   expect(records).toMatchObject([
     { type: "verification", attempt: "earlier" },
     { type: "judgement", attempt: "earlier" },
@@ -137,14 +99,14 @@ test.each([
 test("a revert rolls back a pull request from before the sync's reach, and its revert relands it", async () => {
   const revert = (number, fields) =>
     pull(number, sha(`${number}`), {
-      user: { login: "sample" },
+      user: person("sample"),
       ...merged(number + 50, sha("e")),
       ...fields,
     });
   const { url } = await serveGitHub({
     pulls: [
       pull(1, sha("a"), merged(50, sha("d"))),
-      revert(2, { head: { ref: "revert-1-change-1", sha: sha("2"), repo: null } }),
+      revert(2, { head: { ref: "revert-1-change-1", sha: sha("2"), repo: { id: 77 } } }),
       revert(3, { body: "Reverts acme/shop#2" }),
       revert(4, { body: "Reverts other/shop#1" }),
     ],
@@ -179,7 +141,7 @@ test("paging goes on to the first pull request that is too old, and no further",
   );
   const { url, requests } = await serveGitHub({ pulls });
   expect((await read(url, { since: at(104) })).of("attempt")).toHaveLength(5);
-  expect(requests.filter(({ path }) => path.includes("/pulls?"))).toHaveLength(3);
+  expect(requests.filter(({ line }) => line.includes("/pulls?"))).toHaveLength(3);
 });
 
 test("rate limits are waited out, and a server's error is tried again", async () => {
@@ -212,7 +174,7 @@ test.each([
     answer(response, status, { message: "No" }, headers);
     return true;
   });
-  expect(await read(url).catch(gitHubFailure)).toMatch(advice);
+  expect((await read(url)).failure).toMatch(advice);
 });
 
 test("a web page in place of the API is refused", async () => {

@@ -79,3 +79,19 @@ test("a pull request is its head commit on its own branch, even when a fork call
   });
   expect((await find({}, { ...env, GITHUB_HEAD_REF: "main" })).branch).toBe("fork/main");
 });
+
+test.each([
+  ["cart", 1, "cart"],
+  ["main", 1, "main"],
+  ["main", 2, "fork/main"],
+])(
+  "after a workflow on %s of repository %i, it is the commit that was tested, on %s",
+  async (head_branch, id, branch) => {
+    const workflow_run = { head_sha: head, head_branch, head_repository: { id }, repository: { id: 1 } };
+    const event = folderWith({
+      "event.json": JSON.stringify({ workflow_run, repository: { default_branch: "main" } }),
+    });
+    const env = { GITHUB_EVENT_PATH: join(event, "event.json"), GITHUB_SHA: parent, GITHUB_REF_NAME: "main" };
+    expect(await find({}, env)).toMatchObject({ commit: head, parent, branch });
+  },
+);

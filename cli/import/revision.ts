@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { currentBranch, hasUncommittedChanges, knownDefaultBranch } from "@/cli/agent/checkout";
+import { readEvent, type TriggeringRun, type Variables } from "@/cli/ci/event";
 import { warn } from "@/cli/output";
 import { readCommit, resolveCommit } from "@/server/integrations/git/git";
 import { formatTime, SECOND } from "@/server/lib/time";
@@ -14,11 +14,6 @@ export type Revision = {
   defaultBranch?: string;
   /** It says nothing of the branch as it stands. */
   pinned?: true;
-};
-
-type GitHubEvent = {
-  pull_request?: { head?: { sha?: string } };
-  repository?: { default_branch?: string };
 };
 
 // GitHub, GitLab, Buildkite, CircleCI, Bitbucket, Azure and Jenkins. A pull request's own values come first.
@@ -57,24 +52,28 @@ const BRANCH = [
 ];
 const DEFAULT_BRANCH = ["CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"];
 
-type Variables = Record<string, string | undefined>;
-
 /** From the options, then the CI's variables, then the repository around the working directory. */
 export async function findRevision(
   given: { commit?: string; branch?: string },
   { cwd, env }: { cwd: string; env: Variables } = { cwd: process.cwd(), env: process.env },
 ): Promise<Revision> {
-  const event = gitHubEvent(env);
+  const event = readEvent(env);
   // For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
-  const named = given.commit ?? event.pull_request?.head?.sha ?? findFirstSet(env, COMMIT);
+  // After another workflow, it is the default branch's tip, whatever that workflow tested.
+  const named =
+    given.commit ??
+    event.pull_request?.head?.sha ??
+    event.workflow_run?.head_sha ??
+    findFirstSet(env, COMMIT);
   const known = await resolveCommit(cwd, named ?? "HEAD");
   const isHead = known !== null && (!named || known === (await resolveCommit(cwd, "HEAD")));
   if (given.commit && !known && (await resolveCommit(cwd, "HEAD")))
     warn(`warning: this repository has no commit ${given.commit}. It is recorded as given.`);
   const defaultBranch =
     event.repository?.default_branch ?? findFirstSet(env, [...DEFAULT_BRANCH, ...PULL_TARGET]);
+  const inCi = event.workflow_run ? branchOfRun(event.workflow_run, defaultBranch) : ciBranch(env);
   const branches = {
-    branch: given.branch ?? ciBranch(env) ?? (isHead ? await currentBranch(cwd) : null) ?? undefined,
+    branch: given.branch ?? inCi ?? (isHead ? await currentBranch(cwd) : null) ?? undefined,
     defaultBranch: defaultBranch ?? (known && (await knownDefaultBranch(cwd))) ?? undefined,
   };
 
@@ -95,6 +94,12 @@ function ciBranch(env: Variables): string | undefined {
   return findFirstSet(env, BRANCH);
 }
 
+function branchOfRun(run: TriggeringRun, defaultBranch: string | undefined): string {
+  const { head_branch: branch, head_repository: source, repository } = run;
+  const isFork = source?.id !== repository?.id;
+  return branch && !(isFork && branch === defaultBranch) ? branch : `fork/${branch ?? "unknown"}`;
+}
+
 async function commitFacts(cwd: string, commit: string): Promise<Revision> {
   const { parent, seconds, changedFiles } = await readCommit(cwd, commit);
   return {
@@ -107,12 +112,4 @@ async function commitFacts(cwd: string, commit: string): Promise<Revision> {
 function findFirstSet(env: Variables, names: string[]): string | undefined {
   const value = names.map((name) => env[name]?.trim()).find(Boolean);
   return value?.replace(/^refs\/heads\/|^origin\//, "");
-}
-
-function gitHubEvent(env: Variables): GitHubEvent {
-  try {
-    return JSON.parse(readFileSync(env.GITHUB_EVENT_PATH ?? "", "utf8"));
-  } catch {
-    return {};
-  }
 }

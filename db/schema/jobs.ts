@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
 import type { Link } from "@/server/contract/fields";
-import type { DeliveryState, GoalFile, Notice } from "@/server/contract/jobs";
+import type { DeliveryState, GoalFile, Notice, WebhookFormat } from "@/server/contract/jobs";
 import type { MissionFormat } from "@/server/contract/records/mission/folder";
 import type { GoalGap } from "@/server/contract/records/source";
 import type { Micros } from "@/server/lib/time";
@@ -67,6 +67,7 @@ export const webhooks = pgTable("webhooks", {
     .notNull()
     .references(() => projects.key),
   url: text().notNull(),
+  format: text().$type<WebhookFormat>().notNull().default("standard"),
   secret: text().notNull(),
   /** Where links in its messages lead. */
   workbenchUrl: text().notNull(),

@@ -72,9 +72,16 @@ export const RepositoryView = z.object({
 });
 export type RepositoryView = z.output<typeof RepositoryView>;
 
+export const WEBHOOK_FORMATS = ["standard", "slack"] as const;
+export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
+
 export const NewWebhook = z.strictObject({
   project: ProjectKey,
   url: Text.trim().pipe(z.url({ protocol: /^https?$/, error: "must be an http or https address" })),
+  format: z
+    .enum(WEBHOOK_FORMATS)
+    .nullish()
+    .describe("Default: `slack` for an address of Slack's incoming webhooks, and else `standard`"),
 });
 export type NewWebhook = z.output<typeof NewWebhook>;
 
@@ -109,6 +116,7 @@ export const WebhookView = z.object({
   id: z.string(),
   project: z.string(),
   url: z.string(),
+  format: z.enum(WEBHOOK_FORMATS),
   gone: z.boolean().describe("The receiver answered 410, so nothing more is sent"),
   deliveries: z
     .array(
@@ -140,6 +148,8 @@ export type Notice = {
     project: string;
     subject: { kind: "finding" | "cohort"; id: string };
     title: string;
+    /** The agent and its model, if it is about one. A message that an earlier release queued lacks the field. */
+    agent?: string | null;
     severity: Severity;
     state: string;
     /** When that was the state. A retry can arrive much later. */

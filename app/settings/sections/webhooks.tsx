@@ -2,7 +2,7 @@ import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { readOrigin } from "@/app/auth/address";
 import { type Section, submit } from "@/app/settings/section";
-import { Input } from "@/components/forms/controls";
+import { Input, Select } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import type { Scene } from "@/components/scene";
@@ -12,7 +12,7 @@ import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { NewWebhook, type WebhookView } from "@/server/contract/jobs";
+import { NewWebhook, type WebhookFormat, type WebhookView } from "@/server/contract/jobs";
 import { parseInput } from "@/server/contract/parse";
 import { line, plural } from "@/server/contract/wording";
 import { addWebhook, listWebhooks, nameOf, removeWebhook } from "@/server/jobs/notifications/webhooks";
@@ -20,6 +20,12 @@ import { sortBy } from "@/server/lib/collections";
 import { authorizedKeys } from "@/server/reporting/snapshot";
 
 type Delivery = WebhookView["deliveries"][number] & { receiver: string };
+
+const FORMAT_NAMES: Record<WebhookFormat, string> = { standard: "Standard Webhooks", slack: "Slack" };
+const FORMAT_OPTIONS = [
+  { value: "", label: "Automatic" },
+  ...Object.entries(FORMAT_NAMES).map(([value, label]) => ({ value, label })),
+];
 
 const COLUMNS: Column<WebhookView>[] = [
   {
@@ -41,6 +47,7 @@ const COLUMNS: Column<WebhookView>[] = [
     ),
   },
   { header: "Project", kind: "aside", cell: ({ project }) => project },
+  { header: "Format", kind: "aside", cell: ({ format }) => FORMAT_NAMES[format] },
   {
     header: "Remove",
     kind: "fact",
@@ -83,10 +90,16 @@ export const webhooks: Section = {
             />
           </Block>
         )}
-        <Block title="New webhook" about="Messages are signed as Standard Webhooks, and hold no payload.">
+        <Block title="New webhook" about="Messages are signed, and hold no payload.">
           <Form name="webhook" submit={add} label="Add webhook" look="primary">
             <ProjectSelect keys={authorizedKeys(snapshot)} />
             <Input name="url" label="Address" hint="Such as https://alerts.example.com/ewb." required />
+            <Select
+              name="format"
+              label="Format"
+              hint="Automatic knows Slack’s incoming webhooks."
+              options={FORMAT_OPTIONS}
+            />
           </Form>
         </Block>
       </>
@@ -122,7 +135,11 @@ function deliveryColumns(scene: Scene): Column<Delivery>[] {
 async function add(_: FormResult, form: FormData): Promise<FormResult> {
   "use server";
   return submit(form, async ({ db, caller, text }) => {
-    const typed = parseInput(NewWebhook, { project: text("project"), url: text("url") });
+    const typed = parseInput(NewWebhook, {
+      project: text("project"),
+      url: text("url"),
+      format: text("format"),
+    });
     const { secret } = await addWebhook(db, caller, typed, readOrigin(await headers()).origin);
     return { done: "Copy its signing secret now: it is not shown again.", secret };
   });

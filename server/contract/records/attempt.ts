@@ -47,7 +47,17 @@ export type StopReason = (typeof STOP_REASONS)[number];
 export const CRITERION_STATES = ["passed", "failed", "inconclusive", "not_tested"] as const;
 export type CriterionState = (typeof CRITERION_STATES)[number];
 
-export const VERDICTS = ["accepted", "rejected", "rolled_back", "relanded", "overridden"] as const;
+/** A reviewer's word on one commit. It settles a check that needs review, and says nothing else of the attempt. */
+export const APPROVALS = ["approved", "approval_withdrawn"] as const;
+
+export const VERDICTS = [
+  "accepted",
+  "rejected",
+  "rolled_back",
+  "relanded",
+  "overridden",
+  ...APPROVALS,
+] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 export const VERIFIER_KINDS = ["deterministic", "model"] as const;
@@ -166,6 +176,9 @@ export const JudgementRecord = z.strictObject({
   ...ABOUT_ATTEMPT,
   verdict: oneOf(VERDICTS),
   by: Name.nullish(),
-  commit: Commit.nullish().describe("When accepted or relanded, this commit counts as the attempt's too"),
+  commit: Commit.nullish().describe(
+    "When accepted or relanded, this commit counts as the attempt's too. When approved, it is the one that was reviewed",
+  ),
+  tree: Commit.nullish().describe("When approved, that commit's tree, so that the word outlasts a squash"),
 });
 export type JudgementRecord = z.output<typeof JudgementRecord>;

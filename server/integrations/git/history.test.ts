@@ -67,6 +67,10 @@ test.each([
     "Fix\n\nAssisted-by: Claude\nAssisted-by: Claude Sample\nAssisted-by: Amparo\nAssisted-by: Cline Sample",
   ],
   ["goose", "Fix"],
+  [PERSON, trailer("Copilot <175728472+Copilot@users.noreply.github.com>")],
+  [PERSON, trailer("Copilot <copilot-pull-request-reviewer@github.com>")],
+  [PERSON, trailer("Copilot Autofix powered by AI <1+Copilot@users.noreply.github.com>")],
+  [PERSON, trailer("gemini-code-assist[bot] <1+gemini-code-assist[bot]@users.noreply.github.com>")],
   ["dependabot[bot] <1@users.noreply.github.com>", `Bump${CLAUDE}`],
 ])("%s with %j is no agent", (author, message) => {
   expect(markedAgent({ author, message })).toBeNull();

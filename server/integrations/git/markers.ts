@@ -95,6 +95,9 @@ const AGENTS: Markers[] = [
 const DEPENDENCY_BOT = /^(?:dependabot|renovate|greenkeeper|snyk-bot|depfu)\b/i;
 const CO_AUTHOR = /^[ \t]*co-authored-by:(.*)$/gim;
 const CREDIT = /^[ \t]*(?:co-authored-by|assisted-by|generated-by|made-with):(.*)$/gim;
+// GitHub credits the reviewer whose suggestion a person accepts. These accounts only review.
+const REVIEWER =
+  /<175728472\+copilot@|\bcopilot-pull-request-reviewer\b|^copilot autofix\b|^gemini-code-assist\[bot\]/i;
 const PERSONAL_ADDRESS = /<(?!no-?reply@)/i;
 // A version, a model or an address may follow a product's name. A surname may not.
 const AFTER_PRODUCT = /^(?:[ -](?:cli|agent))?(?:$|:|[ -]v?\d| ?[(<])/i;
@@ -137,7 +140,9 @@ function namesProduct(credit: string, { product }: Markers): boolean {
 }
 
 function readTrailers(message: string, trailer: RegExp): string[] {
-  return [...message.matchAll(trailer)].map(([, value = ""]) => value.trim());
+  return [...message.matchAll(trailer)]
+    .map(([, value = ""]) => value.trim())
+    .filter((credit) => !REVIEWER.test(credit));
 }
 
 function claudeModel(person: string): string | null {

@@ -17,7 +17,7 @@ export const NEWS_TYPES: EntryType[] = [
   "autonomy.decided",
 ];
 
-type News = Pick<Notice, "type"> & Pick<Notice["data"], "title" | "severity" | "state">;
+type News = Pick<Notice, "type"> & Pick<Notice["data"], "title" | "agent" | "severity" | "state">;
 
 /** What an entry has to tell, if anything. Its link opens the subject as it is now. */
 export async function buildNotice(tx: Queries, entry: Entry, workbenchUrl: string): Promise<Notice | null> {
@@ -44,6 +44,7 @@ async function cohortNews(
     return {
       type: "autonomy.requalified",
       title: `${name} is requalified`,
+      agent: name,
       severity: "critical",
       state: "requalified",
     };
@@ -52,7 +53,13 @@ async function cohortNews(
   const before = await rowAt({ tx, watermark: position - 1 }, levels, subject);
   return before?.decision.revoked
     ? null
-    : { type: "autonomy.revoked", title: `${name} is revoked`, severity: "critical", state: "revoked" };
+    : {
+        type: "autonomy.revoked",
+        title: `${name} is revoked`,
+        agent: name,
+        severity: "critical",
+        state: "revoked",
+      };
 }
 
 /** Whoever heard of a finding hears of its end, unless it was suppressed. */
@@ -60,7 +67,13 @@ async function findingNews(tx: Queries, { type, subject, position }: Entry): Pro
   const finding = await rowAt({ tx, watermark: position }, findings, subject);
   if (!finding) return null;
   const { severity, observation } = finding;
-  const said = { title: observation.title, severity, state: stateAt(finding, position) };
+  const { agent, model = null } = observation.context;
+  const said = {
+    title: observation.title,
+    agent: agent ? cohortName({ agent, model }) : null,
+    severity,
+    state: stateAt(finding, position),
+  };
   const grave = (severity === "critical" || severity === "high") && !observation.quiet;
   if (type === "finding.opened") return grave ? { type, ...said } : null;
   if (type === "finding.escalated") return { type, ...said };

@@ -16,7 +16,7 @@ const newProject = useProjects();
 const FAILING = [goal("works"), proof("works", "aaaaaaa", "failed", { payload: "a private log" })];
 
 /** The receiver answers with `status`, or not at all while that is null. */
-async function setUp() {
+async function setUp(format?: "slack") {
   const shop = await newProject();
   const receiver = { status: 204, headers: {}, got: [] };
   const server = await listen(({ headers, body }, response) => {
@@ -27,7 +27,7 @@ async function setUp() {
   const { id, secret } = await addWebhook(
     shop.db,
     shop.callers.admin,
-    { project: shop.key, url: `${server.url}/private-path` },
+    { project: shop.key, url: `${server.url}/private-path`, format },
     "https://workbench.example",
   );
   onTestFinished(() => removeWebhook(shop.db, shop.callers.admin, id));
@@ -274,4 +274,31 @@ test("a receiver that does not answer delays no other, with two workers, and eac
   release();
   await expect.poll(() => unfinished(shop), patiently).toEqual([]);
   expect([got.slow.length, new Set(got.slow).size]).toEqual([4, 4]);
+});
+
+test("Slack is told what happened, to which agent, and the link, and outside text stays text", async () => {
+  const { shop, receiver, deliver } = await setUp("slack");
+  const agent = "<img src=x> @everyone";
+  const title = `<!channel> *now* ::error::\n${"&".repeat(4000)}`;
+  await shop.send(attempt("a", { critical: true, cohort: { agent } }));
+  await shop.send(goal("works", { title }), proof("works", "aaaaaaa", "failed"));
+  await deliver();
+
+  const find = (start) => receiver.got.find(({ text }) => text.startsWith(start));
+  expect(find("Autonomy: &lt;img src=x&gt; @\u200beveryone").text).toMatch(/is revoked$/);
+  expect(find("Finding: &lt;!channel&gt; *now* ::error:: &amp;").mrkdwn).toBe(false);
+  const critical = receiver.got.find(
+    ({ text, body }) => text.startsWith("Finding") && body.includes("Agent "),
+  );
+  expect(critical.blocks[1].elements[0].text).toContain("Agent &lt;img src=x&gt; @everyone · ");
+  for (const { blocks } of receiver.got) {
+    const [headline, about, link] = [blocks[0].text, ...blocks[1].elements];
+    expect(link.text).toMatch(/^<https:\/\/workbench\.example\/\w+\/\w+\|Open in the workbench>$/);
+    for (const text of [headline, about])
+      expect(text).toEqual({
+        type: "plain_text",
+        emoji: false,
+        text: expect.stringMatching(/^[^<>\n]{1,3000}$/),
+      });
+  }
 });

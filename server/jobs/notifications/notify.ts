@@ -12,6 +12,7 @@ import { HOUR, MINUTE, SECOND } from "@/server/lib/time";
 import { type Draft, WORKBENCH } from "@/server/rules/entry";
 import { buildNotice, NEWS_TYPES } from "./notices";
 import { type Posted, post } from "./post";
+import { toSlack } from "./slack";
 
 // Well inside a lease, which therefore needs no renewing.
 export const TIMEOUT_MS = 15_000;
@@ -73,9 +74,10 @@ export async function deliverNext(db: Database, timeoutMs = TIMEOUT_MS, webhook?
   const wanted = and(notInArray(RECEIVER, held), webhook ? eq(RECEIVER, webhook) : undefined);
   const job = await lease(db, ["notification"], wanted);
   if (!job) return false;
-  await tryDelivery(db, job, ({ url, secret }) =>
-    post({ id: job.id, url, secret, body: JSON.stringify(job.task.notice), sentAt: new Date() }, timeoutMs),
-  );
+  await tryDelivery(db, job, ({ url, format, secret }) => {
+    const body = JSON.stringify(format === "slack" ? toSlack(job.task.notice) : job.task.notice);
+    return post({ id: job.id, url, secret, body, sentAt: new Date() }, timeoutMs);
+  });
   return true;
 }
 

@@ -14,6 +14,7 @@ import { settle } from "@/server/ledger/settle";
 import { currentRows } from "@/server/ledger/state";
 import { formatTime } from "@/server/lib/time";
 import { type Draft, WORKBENCH } from "@/server/rules/entry";
+import { isSlack } from "./slack";
 
 const DELIVERIES_SHOWN = 10;
 
@@ -21,7 +22,7 @@ const DELIVERIES_SHOWN = 10;
 export async function addWebhook(
   db: Database,
   caller: Caller,
-  { project, url }: NewWebhook,
+  { project, url, format }: NewWebhook,
   workbenchUrl: string,
 ): Promise<{ id: string; secret: string }> {
   requireAdmin(caller);
@@ -29,9 +30,16 @@ export async function addWebhook(
   await commit(db, async (open) => {
     await requireProjects(open.tx, caller, [project]);
     await refuseDuplicate(open, project, url);
-    await open.tx
-      .insert(webhooks)
-      .values({ id, project, url, secret, workbenchUrl, gone: false, position: open.watermark });
+    await open.tx.insert(webhooks).values({
+      id,
+      project,
+      url,
+      format: format ?? (isSlack(url) ? "slack" : "standard"),
+      secret,
+      workbenchUrl,
+      gone: false,
+      position: open.watermark,
+    });
     await auditAccess(open, caller, [project], id, `Notifications go to ${nameOf({ id, url })}`);
   });
   return { id, secret };
@@ -94,7 +102,7 @@ async function dropMessages(open: Commit, { id: webhook, project }: Webhook): Pr
 export async function listWebhooks(db: Database, caller: Caller): Promise<WebhookView[]> {
   requireAdmin(caller);
   const views = [];
-  for (const { id, project, url, gone, heldUntil } of await db.queries
+  for (const { id, project, url, format, gone, heldUntil } of await db.queries
     .select()
     .from(webhooks)
     .orderBy(webhooks.project, webhooks.url)) {
@@ -109,7 +117,7 @@ export async function listWebhooks(db: Database, caller: Caller): Promise<Webhoo
       triedAt: formatTime(validFrom),
       retryAt: retryAt === null || gone ? null : formatTime(Math.max(retryAt, heldUntil ?? 0)),
     }));
-    views.push({ id, project, url, gone, deliveries: shown });
+    views.push({ id, project, url, format, gone, deliveries: shown });
   }
   return views;
 }

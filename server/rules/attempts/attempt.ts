@@ -6,6 +6,7 @@ import { commitKey, patchKey, sameCommit } from "@/server/lib/commits";
 import { DAY, type Micros } from "@/server/lib/time";
 import { checkDigest, type Entry, effectiveTime, ofType, unretracted } from "@/server/rules/entry";
 import { rulesAt } from "@/server/rules/versions";
+import { isApproval } from "./approvals";
 import { chooseCheck, explainCheck } from "./checks";
 import { listCriticalEvents } from "./critical";
 import { computeGate } from "./gate";
@@ -30,7 +31,7 @@ export function deriveAttempt(history: Entry[]): Attempt {
   const applied = report && !retracted ? rounds : [];
   const current = currentRounds(applied);
   const { gate, reasons, criteria } = computeGate(record?.body.criteria ?? [], applied);
-  const judgements = ofType(standing, "judgement");
+  const judgements = ofType(standing, "judgement").filter((entry) => !isApproval(entry));
   const commits = record && !retracted ? distinct([...listNamedCommits(record), ...confirmed]) : [];
   const checked = chooseCheck(current);
   const patches = [...(record?.body.patches ?? []), ...current.flatMap(({ check }) => check?.patches ?? [])];

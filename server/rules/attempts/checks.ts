@@ -9,6 +9,7 @@ import { CHECK_VERIFIER, listCheckCriteria, REVIEW_STATES, VERDICT_STATES } from
 import { sortBy } from "@/server/lib/collections";
 import type { Entry } from "@/server/rules/entry";
 import { ofType } from "@/server/rules/entry";
+import { findApproval } from "./approvals";
 import type { Round } from "./rounds";
 
 const GRAVEST_FIRST: CheckVerdict[] = ["broken", "needs_review", "unknown", "empty", "unbroken", "proven"];
@@ -20,7 +21,9 @@ export function withCheck(
 ): Round {
   if (!check) return round;
   const { verdict, summary, base, tree, goals } = check;
-  const review = verdict === "needs_review" ? findReview(history, tree) : null;
+  // An operator's word outranks an approval, whichever came first.
+  const review =
+    verdict === "needs_review" ? (findReview(history, tree) ?? findApproval(history, check)) : null;
   const criteria = listCheckCriteria(check).map((goal) => ({
     key: goal.key,
     state:

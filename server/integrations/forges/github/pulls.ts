@@ -1,11 +1,31 @@
-import type { AttemptName, CriterionState } from "@/server/contract/records/attempt";
+import type { Link } from "@/server/contract/fields";
+import type { AttemptName } from "@/server/contract/records/attempt";
 import type { EvidenceInput } from "@/server/contract/records/record";
 import { DEFAULT_CAPABILITY } from "@/server/integrations/agents/capability";
 import type { Notes } from "@/server/integrations/formats/reading";
 import { type Marked, markedAgent, type OwnAgents } from "@/server/integrations/git/markers";
-import { groupBy, sortBy } from "@/server/lib/collections";
+import { sortBy } from "@/server/lib/collections";
+import type { CommitChecks, Wanted } from "./checks";
 import { withId } from "./ids";
-import type { CheckRun, GitHubContext, Pull, PullCommit, PullStory, Review } from "./types";
+import { type Approval, nameApprovers } from "./reviews";
+import type { GitHubContext, Pull, PullCommit, Review } from "./types";
+import { judgeHead, judgeQueue, toVerification } from "./verifications";
+
+/** A pull request with all that was fetched about it. */
+export type PullStory = {
+  pull: Pull;
+  commits: PullCommit[];
+  /** By head commit, those that a force push replaced too. */
+  checks: Map<string, CommitChecks>;
+  /** Each time that the merge queue tested it. */
+  queued: (CommitChecks & { at: string })[];
+  wanted: Wanted[];
+  reviews: Review[];
+  /** Only those that count. */
+  approvals: Approval[];
+  /** By commit, the attempt that the workbench already knows to have made it. */
+  owners: Map<string, AttemptName>;
+};
 
 export function agentOfPull(pull: Pull, commits: PullCommit[], own: OwnAgents): Marked | null {
   const marks = [
@@ -37,18 +57,24 @@ export function readPull(
   context: GitHubContext,
   notes: Notes,
 ): PullReading {
-  const { pull, checks, owners } = story;
+  const { pull, wanted } = story;
+  // The workbench says more of an owner than a record may.
+  const owners = new Map(
+    [...story.owners].map(([commit, { attempt, agent }]) => [commit, { attempt, agent }]),
+  );
   const { project, resource, repository } = context;
   const workItem = `${repository.full_name}#${pull.number}`;
   const merge = pull.merged_at ? pull.merge_commit_sha : null;
   const records: EvidenceInput[] = [];
+  const [tries, makers] = [listTries(story), new Map<string, AttemptName>(owners)];
   let lastTry: AttemptName | null = null;
 
-  for (const [index, { head, at }] of listTries(story).entries()) {
+  for (const [index, { head, at, checks }] of tries.entries()) {
     const owner = owners.get(head) ?? (head === pull.head.sha ? owners.get(merge ?? "") : undefined);
     const named = owner ?? (agent && { attempt: `github:${repository.id}:${head}` });
     if (!named) continue;
     lastTry = named;
+    makers.set(head, named);
     if (agent && !owner) {
       records.push({
         type: "attempt",
@@ -61,15 +87,24 @@ export function readPull(
         try: index + 1,
         result: "completed",
         commit: head,
-        links: [{ kind: "pull_request", ref: `#${pull.number}`, url: pull.html_url }],
+        links: linksTo(pull),
       });
     }
-    records.push(...toVerifications(checks.get(head) ?? [], { project, ...named }, notes));
+    const queued = story.queued.filter((turn) => tries.findLast((each) => each.at <= turn.at)?.head === head);
+    for (const verified of [...judgeHead(checks, wanted), ...judgeQueue(queued, wanted)])
+      records.push(toVerification(verified, { project, ...named }, notes));
+  }
+
+  for (const { at, ...approval } of story.approvals) {
+    const maker = makers.get(approval.commit);
+    const tree = story.commits.find(({ sha }) => sha === approval.commit)?.commit.tree.sha;
+    const said = { ...approval, tree, occurredAt: at, links: linksTo(pull) };
+    if (maker) records.push(withId({ type: "judgement" as const, project, ...maker, ...said }));
   }
 
   if (lastTry && pull.closed_at) {
     const verdict = pull.merged_at ? "accepted" : "rejected";
-    const by = pull.merged_at && approvers(story.reviews, pull.merged_at);
+    const by = pull.merged_at && nameApprovers(story.reviews, pull.merged_at);
     records.push(
       judgementBy(pull, { project, ...lastTry, verdict, by: by ? notes.name(by, "a name") : null }),
     );
@@ -89,76 +124,22 @@ export function judgementBy(pull: Pull, judged: Judged): EvidenceInput {
     type: "judgement" as const,
     occurredAt: pull.merged_at ?? pull.closed_at ?? pull.updated_at,
     commit: pull.merged_at ? pull.merge_commit_sha : null,
-    links: [{ kind: "pull_request", ref: `#${pull.number}`, url: pull.html_url }],
+    links: linksTo(pull),
   });
+}
+
+function linksTo({ number, html_url }: Pull): Link[] {
+  return [{ kind: "pull_request", ref: `#${number}`, url: html_url }];
 }
 
 /** Each head that CI ran on, in order. A pull request that ended has its last head as a try in any case. */
-function listTries({ pull, checks }: PullStory): { head: string; at: string }[] {
-  const tried = [...checks].flatMap(([head, runs]) => {
-    const [at] = runs.map((run) => run.started_at ?? pull.created_at).sort();
-    return at ? [{ head, at }] : [];
+function listTries({ pull, checks }: PullStory): { head: string; at: string; checks: CommitChecks }[] {
+  const tried = [...checks].flatMap(([head, own]) => {
+    const [at] = own.checks.map(({ startedAt }) => startedAt ?? pull.created_at).sort();
+    return at ? [{ head, at, checks: own }] : [];
   });
   if (pull.closed_at && !tried.some(({ head }) => head === pull.head.sha)) {
-    tried.push({ head: pull.head.sha, at: pull.closed_at });
+    tried.push({ head: pull.head.sha, at: pull.closed_at, checks: { checks: [], runs: [] } });
   }
   return sortBy(tried, ({ head, at }) => [Number(head === pull.head.sha), at]);
-}
-
-/** A check suite is a verifier, and each re-run of its checks is a further round. */
-function toVerifications(
-  runs: CheckRun[],
-  about: AttemptName & { project: string },
-  notes: Notes,
-): EvidenceInput[] {
-  // The checks that finish first must not pass the gate alone.
-  if (runs.some(({ status }) => status !== "completed")) return [];
-  const nameOf = (name: string): string => notes.name(name || "(unnamed)", "a check's name");
-  const suites = groupBy(
-    sortBy(runs, ({ id }) => [id]),
-    ({ app, check_suite }) => `${app?.slug ?? "github"}#${check_suite?.id ?? 0}`,
-  );
-  return [...suites].flatMap(([verifier, suite]) => {
-    const checks = notes.list([...groupBy(suite, ({ name }) => name).values()], "checks");
-    const rounds = Math.max(...checks.map((reruns) => reruns.length));
-    return Array.from({ length: rounds }, (_, round) => {
-      const current = checks.flatMap((reruns) => reruns.slice(0, round + 1).slice(-1));
-      return withId({
-        ...about,
-        type: "verification" as const,
-        occurredAt:
-          current
-            .map((run) => run.completed_at)
-            .sort()
-            .at(-1) ?? "",
-        round: round + 1,
-        verifier: { id: verifier, kind: "deterministic" },
-        criteria: current.map(({ name, conclusion }) => ({
-          key: nameOf(name),
-          state: toCriterionState(conclusion),
-          // Most workflows skip a job or two, and GitHub merges over those.
-          required: conclusion !== "skipped" && conclusion !== "neutral",
-        })),
-        links: current.map(({ name, html_url }) => ({
-          kind: "check",
-          ref: nameOf(name),
-          url: html_url,
-        })),
-      });
-    });
-  });
-}
-
-function toCriterionState(conclusion: CheckRun["conclusion"]): CriterionState {
-  if (conclusion === "success") return "passed";
-  return conclusion === "failure" ? "failed" : "inconclusive";
-}
-
-/** Those whose last word before the merge was an approval. */
-function approvers(reviews: Review[], mergedAt: string): string {
-  const words = reviews.filter(
-    ({ state, submitted_at }) => state !== "COMMENTED" && submitted_at && submitted_at <= mergedAt,
-  );
-  const last = new Map(words.map(({ user, state }) => [user?.login, state]));
-  return [...last].flatMap(([login, state]) => (login && state === "APPROVED" ? [login] : [])).join(", ");
 }

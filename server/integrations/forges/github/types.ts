@@ -1,8 +1,7 @@
 import type { components } from "@octokit/openapi-types";
-import type { AttemptName } from "@/server/contract/records/attempt";
 
 type Schemas = components["schemas"];
-type User = Pick<Schemas["simple-user"], "login">;
+type User = Pick<Schemas["simple-user"], "login" | "type">;
 
 // The fields that are read, cut from GitHub's published types.
 
@@ -21,21 +20,26 @@ export type Pull = Pick<
   | "merge_commit_sha"
 > & {
   user: User | null;
+  base: Pick<Schemas["pull-request-simple"]["base"], "ref">;
   head: Pick<Schemas["pull-request-simple"]["head"], "ref" | "sha"> & {
     repo: Pick<Schemas["repository"], "id"> | null;
   };
 };
 
 export type PullCommit = Pick<Schemas["commit"], "sha"> & {
-  commit: Pick<Schemas["commit"]["commit"], "author" | "message">;
+  commit: Pick<Schemas["commit"]["commit"], "author" | "message" | "tree">;
 };
 
-export type Review = Pick<Schemas["pull-request-review"], "state" | "submitted_at"> & { user: User | null };
+export type Review = Pick<Schemas["pull-request-review"], "state" | "submitted_at" | "commit_id"> & {
+  user: User | null;
+};
 
 export type CheckRun = Pick<
   Schemas["check-run"],
   "id" | "name" | "status" | "conclusion" | "started_at" | "completed_at" | "html_url" | "check_suite"
-> & { app: Pick<NonNullable<Schemas["integration"]>, "slug"> | null };
+> & { app: Partial<Pick<NonNullable<Schemas["integration"]>, "id" | "slug">> | null };
+
+export type Status = Pick<Schemas["status"], "id" | "context" | "state" | "created_at" | "target_url">;
 
 export type WorkflowRun = Pick<
   Schemas["workflow-run"],
@@ -45,6 +49,8 @@ export type WorkflowRun = Pick<
   | "status"
   | "conclusion"
   | "head_sha"
+  | "head_branch"
+  | "check_suite_id"
   | "run_attempt"
   | "run_started_at"
   | "created_at"
@@ -53,17 +59,6 @@ export type WorkflowRun = Pick<
 > & {
   head_commit: Pick<Schemas["simple-commit"], "timestamp"> | null;
   head_repository: Pick<Schemas["minimal-repository"], "id">;
-};
-
-/** A pull request with all that was fetched about it. */
-export type PullStory = {
-  pull: Pull;
-  commits: PullCommit[];
-  /** By head commit, those that a force push replaced too. */
-  checks: Map<string, CheckRun[]>;
-  reviews: Review[];
-  /** By commit, the attempt that the workbench already knows to have made it. */
-  owners: Map<string, AttemptName>;
 };
 
 export type GitHubContext = { project: string; resource: string; repository: Repository };

@@ -20,11 +20,20 @@ export function provesBranch({ event, status }: WorkflowRun): boolean {
   return status === "completed" && EVENTS.has(event);
 }
 
+export function workflowFile({ path }: WorkflowRun): string {
+  return path.replace(/@.*/, "").split("/").at(-1) ?? path;
+}
+
+/** The pull request that a run of the merge queue tested, on top of those ahead of it. */
+export function findQueuedPull({ head_branch }: WorkflowRun): number {
+  return Number(/^gh-readonly-queue\/.+\/pr-(\d+)-\w+$/.exec(head_branch ?? "")?.[1]);
+}
+
 /** Each workflow is a goal, and each attempt at a run of it is a proof. */
 export function readWorkflowRuns(runs: WorkflowRun[], context: GitHubContext, notes: Notes): EvidenceInput[] {
   const { project, resource, repository } = context;
   const branch = repository.default_branch;
-  const workflows = groupBy(runs, ({ path }) => path.replace(/@.*/, "").split("/").at(-1));
+  const workflows = groupBy(runs, workflowFile);
   return [...workflows].flatMap(([file, group]) => {
     const key = notes.name(`${repository.full_name}/${file}`, "a goal's key");
     const proofs = group.map((run) => {
