@@ -112,6 +112,6 @@ async function refuseMerge(root: string): Promise<void> {
     throw badUsage("Some files have conflicts. Resolve them and `git add` them, then check again.");
 }
 
-async function isShallow(root: string): Promise<boolean> {
+export async function isShallow(root: string): Promise<boolean> {
   return (await git(root, "rev-parse", "--is-shallow-repository")) === "true";
 }

@@ -11,6 +11,8 @@ export type TriggeringRun = {
   head_branch?: string | null;
   head_repository?: { id?: number; owner?: { login?: string } };
   repository?: { id?: number };
+  /** Empty for a fork's. It may list those of other repositories. */
+  pull_requests?: { number?: number; base?: { repo?: { id?: number } } }[];
 };
 
 /** What is read of the event that started a job of GitHub Actions. */

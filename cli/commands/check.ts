@@ -7,6 +7,8 @@ import { findRange, type RangeOptions } from "@/cli/check/range";
 import type { RecordOptions } from "@/cli/check/record";
 import { withScratch } from "@/cli/check/scratch";
 import { toTerminal } from "@/cli/check/terminal";
+import { isInActions } from "@/cli/ci/event";
+import { withoutCommands } from "@/cli/ci/log";
 import { badUsage } from "@/cli/failure";
 import {
   checkedBy,
@@ -16,10 +18,11 @@ import {
   projectOption,
   requireCheckout,
 } from "@/cli/options";
-import { printJson, warn } from "@/cli/output";
+import { plainLines, warn } from "@/cli/output";
 import type { Range } from "@/server/check/check";
 import { checkChange } from "@/server/check/check";
 import { type GoalChoice, INFERRED_KEY } from "@/server/check/goals";
+import type { CheckResult } from "@/server/check/result";
 import { differsInNoLine, snapshotWorkTree } from "@/server/check/trees";
 import { meets } from "@/server/check/verdict";
 import { Name, Ordinal } from "@/server/contract/fields";
@@ -37,6 +40,7 @@ type Options = RangeOptions &
     cache: boolean;
     junit?: string;
     record?: boolean;
+    comment?: boolean;
     history?: number;
     probe?: number;
     expectHeldOut?: boolean;
@@ -68,6 +72,7 @@ export const command = new Command("check")
       .argParser(count)
       .conflicts([
         "base",
+        "comment",
         "markdown",
         "probe",
         "expectHeldOut",
@@ -85,6 +90,7 @@ export const command = new Command("check")
   .option("--record", "send the check to the workbench, as the verification of the agent's attempt")
   .addOption(projectOption("with --record: the project"))
   .option("--work-item <name>", "with --record: joins several tries into one outcome", checkedBy(Name))
+  .option("--comment", "in GitHub Actions: keep a comment on the pull request up to date, with GITHUB_TOKEN")
   .option("--no-cache", "make every run again, and install again")
   .addOption(jsonOption().conflicts("markdown"))
   .option("--markdown", "print the result as Markdown")
@@ -108,6 +114,10 @@ async function check(words: string[], options: Options): Promise<void> {
   const idle = !options.record && [...COHORT_OPTIONS, "project", "workItem"].find((name) => name in options);
   if (idle)
     throw badUsage(`--${idle.replace("I", "-i")} says how to record the check, so it goes with --record.`);
+  if (options.record && isInActions())
+    warn(
+      "warning: this job runs the change's code while it holds the workbench's token. Record the check's JSON in another job, with `ewb import`.",
+    );
   const checkout = await requireCheckout(".");
   // Loaded only when they are asked for, since a plain check should start at once.
   if (options.history)
@@ -131,14 +141,18 @@ async function check(words: string[], options: Options): Promise<void> {
     });
     return { result: examined.result, url: record ? await record(examined) : undefined };
   }).finally(() => warn(""));
-  const hasColours = process.stdout.isTTY ? process.stdout.hasColors() : Number(process.env.FORCE_COLOR) > 0;
-  if (options.json) printJson({ ...result, url });
-  else
-    process.stdout.write(
-      options.markdown ? toMarkdown(result) : `${toTerminal(result, hasColours).join("\n")}\n`,
-    );
+  process.stdout.write(withoutCommands(render(result, url, options)));
   if (url) warn(`Recorded: ${url}`);
+  if (isInActions() || options.comment)
+    await (await import("@/cli/ci/report")).reportInCi(result, url, options);
   if (!meets(result.verdict, options.require)) process.exitCode = 1;
+}
+
+function render(result: CheckResult, url: string | undefined, { json, markdown }: Options): string {
+  if (json) return `${plainLines(JSON.stringify({ ...result, url }, null, 2))}\n`;
+  if (markdown) return toMarkdown(result);
+  const hasColours = process.stdout.isTTY ? process.stdout.hasColors() : Number(process.env.FORCE_COLOR) > 0;
+  return `${toTerminal(result, hasColours).join("\n")}\n`;
 }
 
 /** Commander hands over the words before and after `--` as one list. */
@@ -153,6 +167,10 @@ function chooseGoals(words: string[], { junit }: Options): GoalChoice {
 }
 
 async function chooseRange(scratch: Scratch, options: RangeOptions): Promise<Range> {
+  const isInCi = process.env.GITHUB_EVENT_PATH || process.env.CI_MERGE_REQUEST_DIFF_BASE_SHA;
+  const told =
+    isInCi && !options.base && (await (await import("@/cli/ci/range")).findCiRange(scratch, options.head));
+  if (told) return told;
   // Both at once, for speed. What is wrong with the range is told first, since it explains the other.
   const [finding, snapshot] = [
     findRange(scratch.options.root, options),

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
+import * as z from "zod";
 import { currentBranch, defaultBranch, findBranchTip, hasUncommittedChanges } from "@/cli/agent/checkout";
+import { writeWorkflows } from "@/cli/ci/workflows";
 import { badUsage } from "@/cli/failure";
 import { type Execute, inFolder } from "@/cli/goals/check";
 import { describeProof, type Proved, proveGoals, sendGoals } from "@/cli/goals/prove";
@@ -31,7 +33,8 @@ import { git } from "@/server/integrations/git/git";
 import { commitFacts, goalsAt, goalsOnDisk } from "@/server/runner/repository";
 import { proveCommit } from "@/server/runner/scratch/temporary";
 
-type Options = ProjectOption & JsonOption & { resource?: string; branch?: string };
+type Options = ProjectOption &
+  JsonOption & { resource?: string; branch?: string; ci?: boolean; action?: string };
 type Say = (line: string) => void;
 
 const HISTORY_CHECKED = 20;
@@ -50,14 +53,25 @@ export const command = new Command("init")
     "the branch that its goals follow (default: its default branch)",
     checkedBy(Name),
   )
+  .addOption(
+    new Option("--ci", "only write the workflows that check each pull request in GitHub Actions").conflicts(
+      "branch",
+    ),
+  )
+  .addOption(
+    new Option("--action <owner/repo@ref>", "with --ci: where the workbench's sources are on GitHub")
+      .argParser(checkedBy(z.string().regex(/^[\w.-]+\/[\w./-]+@[\w./-]+$/, "must be OWNER/REPO@REF")))
+      .implies({ ci: true }),
+  )
   .addOption(jsonOption())
-  .addHelpText("after", examples("ewb init", "ewb init ../shop --project shop"))
+  .addHelpText("after", examples("ewb init", "ewb init ../shop --project shop", "ewb init --ci"))
   .action(init);
 
 async function init(folder: string, options: Options): Promise<void> {
   const { root, ...noted } = await requireCheckout(folder);
   const resource = options.resource ?? noted.resource;
   const project = options.project ?? noted.project ?? keyFrom(resource);
+  if (options.ci) return initCi(root, { project, resource }, options);
   const branch = options.branch ?? (await defaultBranch(root));
   const place = { project, resource, branch };
   const tip = await findBranchTip(root, branch);
@@ -94,6 +108,25 @@ async function init(folder: string, options: Options): Promise<void> {
 
   const url = `${client.url}/attention?project=${project}`;
   printResult(options, { ...place, registered, accepted, proofs, url }, ...proofs.map(describeProof), url);
+}
+
+/** No address of the action is built in, so the default is a copy under the repository's own owner. */
+async function initCi(
+  root: string,
+  { project, resource }: Omit<GoalPlace, "branch">,
+  options: Options,
+): Promise<void> {
+  const owner = /^([\w-]+)\/[^/]+$/.exec(resource)?.[1] ?? "YOUR_ACCOUNT";
+  const action = options.action ?? `${owner}/evidence-workbench@main`;
+  const { written, kept } = await writeWorkflows(root, { action, project });
+  const advice = `The action is taken from ${action}. Put a copy of the workbench's repository there, or edit \`uses:\`.`;
+  printResult(
+    options,
+    { project, action, written, kept },
+    ...written.map((path) => `Wrote ${path}.`),
+    ...kept.map((path) => `Kept ${path}, which was there.`),
+    ...(written.length > 0 && !options.action ? [advice] : []),
+  );
 }
 
 function keyFrom(resource: string): string {

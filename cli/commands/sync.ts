@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Command, Option } from "commander";
 import * as z from "zod";
 import { findCheckout } from "@/cli/agent/checkout";
+import { withoutCommands } from "@/cli/ci/log";
 import { Failure, reportFailure } from "@/cli/failure";
 import { findToken, gitHubApi } from "@/cli/github/api";
 import { dropUnused, keep, readKept } from "@/cli/github/cache";
@@ -132,7 +133,7 @@ async function syncOnce(
     : await sourceRecords({ ...reading, notes, source }, project, client);
   const records = [...reading.records, ...marks];
   checkReading({ notes, records }, Date.now() * 1000);
-  for (const warning of reading.warnings ?? []) warn(`warning: ${warning}`);
+  for (const warning of reading.warnings ?? []) warn(withoutCommands(`warning: ${warning}`));
   for (const note of notes) warn(`partial: ${note}`);
   // A workflow's goal is sent with the time of whichever run came first in this reading.
   const totals = await sendReading(client, { notes, records, yields: ({ type }) => type === "goal" }, source);

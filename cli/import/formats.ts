@@ -1,3 +1,4 @@
+import { check } from "./check";
 import { evidence } from "./evidence";
 import type { ImportFormat } from "./format";
 import { git } from "./git";
@@ -13,6 +14,7 @@ export const FORMATS: Record<string, ImportFormat> = {
   collect: missionFolder("collect"),
   junit,
   sarif,
+  check,
   git,
   evidence,
 };

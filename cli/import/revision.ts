@@ -58,13 +58,7 @@ export async function findRevision(
   { cwd, env }: { cwd: string; env: Variables } = { cwd: process.cwd(), env: process.env },
 ): Promise<Revision> {
   const event = readEvent(env);
-  // For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
-  // After another workflow, it is the default branch's tip, whatever that workflow tested.
-  const named =
-    given.commit ??
-    event.pull_request?.head?.sha ??
-    event.workflow_run?.head_sha ??
-    findFirstSet(env, COMMIT);
+  const named = findNamedCommit(given.commit, env);
   const known = await resolveCommit(cwd, named ?? "HEAD");
   const isHead = known !== null && (!named || known === (await resolveCommit(cwd, "HEAD")));
   if (given.commit && !known && (await resolveCommit(cwd, "HEAD")))
@@ -85,6 +79,15 @@ export async function findRevision(
     return { ...branches, pinned: true };
   }
   return { ...branches, commit: known ?? named, ...(known && (await commitFacts(cwd, known))) };
+}
+
+/**
+ * For a pull request, GITHUB_SHA is a merge commit that nobody made and that no attempt can own.
+ * After another workflow, it is the default branch's tip, whatever that workflow tested.
+ */
+export function findNamedCommit(given: string | undefined, env: Variables = process.env): string | undefined {
+  const { pull_request: pull, workflow_run: run } = readEvent(env);
+  return given ?? pull?.head?.sha ?? run?.head_sha ?? findFirstSet(env, COMMIT);
 }
 
 function ciBranch(env: Variables): string | undefined {

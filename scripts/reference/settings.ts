@@ -49,7 +49,7 @@ const OF_COMMANDS: Variables = {
   EWB_AGENT_TOKEN: ["What `ewb run` gives the agent as its `EWB_TOKEN`", "None"],
   EWB_HOOK_TIMEOUT_MS: ["How long the hook waits for an answer", "2000"],
   EWB_WRAPPED: ["Set by `ewb run`, so that the hook does not record the same work again", ""],
-  GITHUB_TOKEN: ["For `ewb sync github`", "`GH_TOKEN`"],
+  GITHUB_TOKEN: ["For `ewb sync github`, and for `--comment`", "`GH_TOKEN`"],
 };
 
 export function settingsPage(): string {
