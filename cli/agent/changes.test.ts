@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { subjectIn } from "@/cli/goals/prove";
-import { parseRemote } from "@/server/integrations/git/origins";
+import { parseRemote } from "@/server/integrations/git/remote";
 import { commitFacts } from "@/server/runner/repository";
 import { createRepository } from "@/test/repository";
 import { takeBaseline } from "./baseline";

@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative } from "node:path";
 import { warn } from "@/cli/output";
 import { gitOrNull, resolveCommit, runGit } from "@/server/integrations/git/git";
-import { parseRemote } from "@/server/integrations/git/origins";
+import { parseRemote } from "@/server/integrations/git/remote";
 
 /** A git work tree, with what `ewb init` noted in its repository's configuration. */
 export type Checkout = {

@@ -5,7 +5,7 @@ import { Command } from "commander";
 import * as z from "zod";
 import { giveAccount } from "@/cli/agent/account";
 import { changeFields } from "@/cli/agent/changes";
-import { type Checkout, findCheckout } from "@/cli/agent/checkout";
+import { type Checkout, openCheckout } from "@/cli/agent/checkout";
 import {
   type AttemptInput,
   askAdmission,
@@ -82,7 +82,7 @@ for (const option of cohortOptions("the command's name")) command.addOption(opti
 
 async function run(agentCommand: string[], options: Options): Promise<void> {
   const project = requireProject(await findProject(options));
-  const checkout = await findCheckout(".");
+  const checkout = await openCheckout(".");
   const root = checkout?.root ?? process.cwd();
   const client = connect({ timeoutMs: REQUEST_TIMEOUT_MS });
   const agent = basename(agentCommand[0] ?? "");

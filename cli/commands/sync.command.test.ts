@@ -90,7 +90,7 @@ test("a first sync that meets the rate limit keeps what it has, and the next goe
 test("an approval that a verifier's token passes on takes a review out of Attention, until it is dismissed", async () => {
   const { client } = workbench();
   await client.createProject({ key: "reviewed" });
-  const { secret } = await client.createToken({ name: "sync", role: "verifier", projects: ["reviewed"] });
+  const { token } = await client.createToken({ name: "sync", role: "verifier", projects: ["reviewed"] });
   const bent = [
     records.attempt("bent", { commit: sha("a") }),
     records.check("bent", "needs_review", { head: sha("a") }),
@@ -104,7 +104,7 @@ test("an approval that a verifier's token passes on takes a review out of Attent
   });
   const sync = async () => {
     const args = ["sync", "github", "acme/shop", "-p", "reviewed", "--base-url", url];
-    expect(await workbench().ewb(args, { env: { EWB_TOKEN: secret } })).toMatchObject({ status: 0 });
+    expect(await workbench().ewb(args, { env: { EWB_TOKEN: token } })).toMatchObject({ status: 0 });
     return (await list("verifications", "reviewed"))[0];
   };
 

@@ -33,7 +33,7 @@ test("with no workbench and no project, a break sends the agent back with the ca
     reason: expect.stringMatching(/adds prices.*0 == 3/s),
   });
   shop.commit("Mend", { "cart.js": `// Adds up.\n${CART}` });
-  expect(await event("Stop")).toEqual({ systemMessage: expect.stringContaining("Nothing broke") });
+  expect(await event("Stop")).toEqual({ systemMessage: expect.stringContaining("nothing broke") });
   expect(existsSync(join(shop.path, ".git/ewb/spool"))).toBe(false);
 });
 

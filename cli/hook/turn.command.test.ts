@@ -18,8 +18,8 @@ test.each([
     await shop.edit("notes.txt", "a\n");
     await shop.event("Stop", { model: "claude-opus-5-6" });
     const commit = shop.commit(`Take notes\n\n${TRAILER}`);
-    expect((await shop.ewb(["import", "."])).status).toBe(0);
-    expect((await shop.ewb(["import", "."])).status).toBe(0);
+    expect((await shop.ewb(["import", ".", "--format", "git"])).status).toBe(0);
+    expect((await shop.ewb(["import", ".", "--format", "git"])).status).toBe(0);
     expect(await shop.list("verifications")).toMatchObject([
       { attempt: expect.stringMatching(/^turn-/), commits: [commit] },
     ]);
@@ -39,7 +39,7 @@ test("the edits of several turns are tied to the one commit that has them all", 
     await shop.event("Stop");
   }
   const commit = shop.commit(`Both\n\n${TRAILER}`);
-  await shop.ewb(["import", "."]);
+  await shop.ewb(["import", ".", "--format", "git"]);
   expect((await shop.list("verifications")).map(({ commits }) => commits)).toEqual([[commit], []]);
 });
 

@@ -14,7 +14,7 @@ import { assess, cohortItems } from "@/server/reporting/autonomy/item";
 import { type Authenticate, recordExport, requireClassification } from "@/server/reporting/exports/access";
 import { download, formatStamp, toStream } from "@/server/reporting/exports/download";
 import { toJson } from "@/server/reporting/exports/writer";
-import { projectsShown, read, type Snapshot } from "@/server/reporting/snapshot";
+import { projectsShown, read, type Seen, type Snapshot } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { RULES } from "@/server/rules/versions";
 import { AUDIT_FORMAT, AUDIT_VERSION, type AuditLine, CohortLine, type HeaderLine } from "./format";
@@ -26,9 +26,9 @@ type Reread = <Result>(select: (snapshot: Snapshot) => Promise<Result>) => Promi
 export async function auditExport(
   db: Database,
   authenticate: Authenticate,
-  query: ExportQuery,
+  query: ExportQuery & Seen,
 ): Promise<Response> {
-  const { format: _format, all: _all, project: named, at, asOf, ...others } = query;
+  const { format: _format, all: _all, seenAsPresent: _seen, project: named, at, asOf, ...others } = query;
   const [extra] = Object.keys(others);
   if (extra) throw invalid(`An audit export is a project's whole ledger, and takes no ${extra}`, extra);
 

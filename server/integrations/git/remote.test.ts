@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseRemote } from "./origins";
+import { parseRemote } from "./remote";
 
 test.each([
   [
