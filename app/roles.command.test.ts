@@ -137,7 +137,7 @@ test.each(Object.values(ROUTES).flat())(
   },
 );
 
-async function request(list: "cohorts" | "policies", subject: string, action: string, fields = {}) {
+async function request(list: "cohorts" | "findings" | "policies", subject: string, action: string, fields = {}) {
   const { revision } = (await client().get(list, subject)).item;
   const fixed = { requestId: freshId("r"), action, subject, expectedRevision: revision, reason: "Seen to" };
   return {
@@ -159,7 +159,7 @@ const ACTIONS: Record<string, [allowed: string[], form: () => object]> = {
   ],
   "actions.ts submitForEach": [
     OPERATORS,
-    () => request("cohorts", COHORT_ID, "autonomy.cap", { level: cap++ }),
+    async () => request("findings", (await client().list("findings")).items[0].id, "finding.acknowledge"),
   ],
   "policy.tsx save": [
     ADMINS,
