@@ -15,11 +15,11 @@ import { REQUEST_TIMEOUT_MS } from "./hook";
 import { toOutcome } from "./report";
 
 let handover: Handover | undefined;
-// Both messages may have come before this process was ready for either.
 const started = new Promise<Job>((resolve) =>
   process.on("message", (message: Job | Handover) => {
-    if ("about" in message) handover = message;
-    else resolve(message);
+    if (!("about" in message)) return resolve(message);
+    handover = message;
+    process.disconnect();
   }),
 );
 const released = new Promise((resolve) => process.once("disconnect", resolve));

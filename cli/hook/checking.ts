@@ -77,7 +77,8 @@ export function startCheck({ checkout, options, project, files }: Followed, work
       return finished?.outcome ?? { verdict: "late", summary: "", report: [] };
     },
     settle(about): void {
-      if (!finished) return void child.send({ about } satisfies Handover, drop);
+      // It hangs up when it has heard: Node drops what came over a channel that closed before anyone listened.
+      if (!finished) return void child.send({ about } satisfies Handover, () => child.unref());
       if (finished.record && about) spool(checkout, [{ ...finished.record, ...about }]);
       drop();
     },
