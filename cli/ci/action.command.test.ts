@@ -34,7 +34,7 @@ test("one job checks a pull request, and a second one, which holds the token, re
 
   const { client } = workbench();
   await client.createProject({ key: "ci" });
-  const { secret } = await client.createToken({ name: "ci", role: "verifier", projects: ["ci"] });
+  const { token } = await client.createToken({ name: "ci", role: "verifier", projects: ["ci"] });
   const source = { id: REPOSITORY.id, owner: { login: "acme" } };
   const workflow_run = { id: 9, head_sha: head, head_branch: "change-1", head_repository: source };
   const recorded = await runAction({
@@ -45,7 +45,7 @@ test("one job checks a pull request, and a second one, which holds the token, re
       mode: "record",
       project: "ci",
       "workbench-url": client.url,
-      "workbench-token": secret,
+      "workbench-token": token,
     },
     artifacts,
     checkOut: cloneOn("main"),

@@ -22,9 +22,11 @@ export function withCache(send: Fetch, folder: string): Fetch {
     if (kept && response.status === 304) {
       await utimes(path, new Date(), new Date());
       const link = response.headers.get("link") ?? kept.link;
-      return new Response(kept.body, {
+      const again = new Response(kept.body, {
         headers: { "content-type": "application/json", ...(link && { link }) },
       });
+      // Octokit's paging reads a reply's address, which a constructed one lacks.
+      return Object.defineProperty(again, "url", { value: url });
     }
     const [etag, link] = [response.headers.get("etag"), response.headers.get("link")];
     if (response.status === 200 && etag && response.headers.get("content-type")?.includes("json")) {
