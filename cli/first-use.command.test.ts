@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { cookieOf } from "@/scripts/session.mjs";
 import { ewb, folderWith } from "@/test/command";
 import { useWorkbench } from "@/test/database";
 import { listen } from "@/test/loopback";
@@ -34,9 +35,8 @@ test("the start says how to replace a lost link, and both links name the address
   const link = (await workbench().ewb(["user", "link"], { env: PUBLIC })).stdout.trim();
   for (const each of [signInLink, link]) expect(new URL(each).origin).toBe(PUBLIC.AUTH_URL);
 
-  const open = async () =>
-    (await fetch(link.replace(PUBLIC.AUTH_URL, url), { redirect: "manual" })).headers.get("location");
-  expect([await open(), await open()]).toEqual(["/", "/signin?error=link"]);
+  const open = () => cookieOf(link.replace(PUBLIC.AUTH_URL, url));
+  expect([await open(), await open()]).toEqual([expect.stringMatching(/\.session=[^;]/), ""]);
   expect(await workbench().ewb(["user", "link"], { env: { AUTH_URL: "workbench.example.com" } })).toEqual(
     refusal(2, /AUTH_URL must be the address that people open/),
   );
