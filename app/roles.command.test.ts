@@ -137,7 +137,12 @@ test.each(Object.values(ROUTES).flat())(
   },
 );
 
-async function request(list: "cohorts" | "findings" | "policies", subject: string, action: string, fields = {}) {
+async function request(
+  list: "cohorts" | "findings" | "policies",
+  subject: string,
+  action: string,
+  fields = {},
+) {
   const { revision } = (await client().get(list, subject)).item;
   const fixed = { requestId: freshId("r"), action, subject, expectedRevision: revision, reason: "Seen to" };
   return {
