@@ -50,7 +50,7 @@ test("from a plain ewb init to a failing case, its true commit, and an accepted 
   await openRow(page, "Review “Expect the lower price”");
   const pair = pane(page).locator(".pair");
   await expect(pair.getByRole("figure", { name: "The old test, on the new code" })).toContainText("2 !== 3");
-  await expect(pair.locator("ins")).toContainText("price.round(2.5), 2");
+  await expect(pair.locator("ins")).toContainText(["price.round(2.5), 2"]);
   await expectAccessible(page);
   await page.keyboard.press("a");
   await page.keyboard.press("Enter");

@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 import { Client } from "@/client";
 import type { Workbench } from "@/test/workbench";
 import { expect, test } from "./fixtures";
-import { enterPassword, PASSWORD, signInByLink } from "./people";
+import { enterPassword, followLink, PASSWORD, signInByLink } from "./people";
 import { send } from "./project";
 import { scriptsReady } from "./reading";
 
@@ -115,7 +115,7 @@ for (const javaScriptEnabled of [true, false]) {
       await press(page, "Make a link");
 
       const theirs = await browser.newPage({ javaScriptEnabled });
-      await theirs.goto(await done(page).locator("pre").innerText());
+      await followLink(theirs, await done(page).locator("pre").innerText());
       await theirs.goto(`${workbench.url}/settings/tokens`);
       await expect(theirs.getByRole("main")).toContainText("Only an admin may see this.");
       await theirs.getByRole("link", { name: "Your account" }).click();
