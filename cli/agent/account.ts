@@ -2,10 +2,11 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { globSync } from "tinyglobby";
 import type { ToolCall } from "@/server/contract/records/attempt";
 import { sameAgent } from "@/server/contract/spellings";
-import type { Adapter } from "@/server/integrations/agents/adapter";
+import type { Adapter, ToolUse } from "@/server/integrations/agents/adapter";
 import { ADAPTERS } from "@/server/integrations/agents/adapters";
 import { READ } from "@/server/integrations/agents/levels";
 import type { AgentReport } from "@/server/integrations/agents/output";
@@ -48,9 +49,11 @@ export function giveAccount({ id, command, agent, checkout }: Started, run: Agen
     ? [summarizeLines(adapter, lines, startedMs), summarizeLines(adapter, output.lines)]
     : [];
 
-  const isRefused = ({ id: own }: { id?: string }): boolean =>
-    output.refused.some((use) => own && use.id === own);
-  const uses = [kept?.uses, printed?.uses, output.refused].find((each) => each?.length) ?? [];
+  const refused = kept?.refused.length ? kept.refused : output.refused;
+  // Codex gives a call one id in its transcript, and another in its output.
+  const isRefused = ({ id: own, edits }: Pick<ToolUse, "id" | "edits">): boolean =>
+    refused.some((use) => (use.id ? use.id === own : edits && isDeepStrictEqual(use.edits, edits)));
+  const uses = [kept?.uses, printed?.uses, refused].find((each) => each?.length) ?? [];
   const fromHook = listToolCalls(
     calls.map((call) => (isRefused(call) ? { ...call, decision: "deny" } : call)),
     true,
@@ -58,11 +61,11 @@ export function giveAccount({ id, command, agent, checkout }: Started, run: Agen
   const fromTool = uses.map(
     (use): ToolCall => ({
       ...describeUse(use, root),
-      state: isRefused(use) || output.refused.includes(use) ? "refused" : "allowed",
+      state: isRefused(use) || refused.includes(use) ? "refused" : "allowed",
     }),
   );
   // A hook that only observes is not told of a call that the tool itself refused.
-  const missed = output.refused.some((use) => !calls.some((call) => call.id === use.id));
+  const missed = refused.some((use) => !calls.some((call) => call.id === use.id));
   const shown = fromHook.length > 0 && !(missed && fromTool.length > fromHook.length) ? fromHook : fromTool;
 
   const model = output.report.model ?? hooked?.model ?? kept?.model ?? findModelFlag(adapter, command);
@@ -78,7 +81,7 @@ export function giveAccount({ id, command, agent, checkout }: Started, run: Agen
       conduct: toConduct(shown, hooked?.sentBack.ever ?? 0, kept?.tokens),
     },
     wasRefused:
-      output.refused.some((use) => levelOf(use) !== READ) ||
+      refused.some((use) => levelOf(use) !== READ) ||
       calls.some(({ decision, result }) => (decision === "deny" || decision === "ask") && !result),
     folders: distinct([
       ...calls.map((call) => call.root),

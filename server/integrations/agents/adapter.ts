@@ -20,6 +20,8 @@ export type Line = {
   model?: string;
   tokens?: Tokens;
   uses?: ToolUse[];
+  /** The calls that the tool itself would not make. */
+  refused?: ToolUse[];
   /** Of the whole conversation so far. */
   costUsd?: number;
 };

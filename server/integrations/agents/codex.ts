@@ -64,7 +64,10 @@ function classify(tool: string, input: Fields): Effect {
 
 function readLine({ type, payload, item }: Fields): Line | null {
   if (type === "item.completed") return readItem(asFields(item));
-  const { model, response_id, usage } = asFields(payload);
+  const { model, response_id, usage, item: kept } = asFields(payload);
+  const { status, changes } = asFields(kept);
+  if (status === "declined" && changes)
+    return { refused: [{ tool: "apply_patch", edits: Object.keys(asFields(changes)) }] };
   if (type === "turn_context") return { model: asText(model) };
   if (type !== "token_usage_record") return null;
   const used = asFields(usage);

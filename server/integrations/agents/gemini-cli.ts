@@ -9,6 +9,7 @@ import {
   type Effect,
   type Fields,
   type Line,
+  type ToolUse,
   toUse,
 } from "./adapter";
 import { READ, WORK } from "./levels";
@@ -27,6 +28,9 @@ const READING_TOOLS = new Set([
   ...["write_todos", "update_topic", "enter_plan_mode", "exit_plan_mode", "ask_user", "activate_skill"],
   ...["list_background_processes", "read_background_output"],
 ]);
+
+// Without a terminal, a tool that would need approval is not offered at all.
+const WITHHELD = /^Tool "(?:write_file|replace|run_shell_command)" not found/;
 
 export const geminiCli: Adapter = {
   key: "gemini-cli",
@@ -70,6 +74,8 @@ function classify(tool: string, input: Fields): Effect {
 function readLine({ type, id, model, tokens, toolCalls }: Fields): Line | null {
   if (type !== "gemini") return null;
   const used = asFields(tokens);
+  const calls = asList(toolCalls);
+  const asUse = (call: Fields): ToolUse => toUse(geminiCli, call.name, call.args, call.id);
   return {
     id: asText(id),
     model: asText(model),
@@ -78,6 +84,7 @@ function readLine({ type, id, model, tokens, toolCalls }: Fields): Line | null {
       cached: addCounts(used.cached),
       output: addCounts(used.output, used.thoughts),
     },
-    uses: asList(toolCalls).map((call) => toUse(geminiCli, call.name, call.args, call.id)),
+    uses: calls.map(asUse),
+    refused: calls.filter(({ resultDisplay }) => WITHHELD.test(String(resultDisplay))).map(asUse),
   };
 }

@@ -95,7 +95,7 @@ const PROVIDER_FAILURES = [
   /^ERROR: (?:unexpected status \d{3}|exceeded retry limit|stream disconnected|.*(?:usage limit|sign in again))/,
   /^An unexpected critical error occurred:.*\(Status: \d{3}\)$/,
 ];
-/** Codex and Gemini CLI tell of an edit that they refused on stderr alone. */
+/** Where no transcript is found, this is all that Codex and Gemini CLI tell of an edit that they refused. */
 const REFUSED_EDIT = /\bpatch rejected\b|^Error executing tool (?:write_file|replace): Tool .* not found/m;
 
 /**

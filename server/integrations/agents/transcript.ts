@@ -7,6 +7,7 @@ export type Transcript = {
   model?: string;
   tokens?: Tokens;
   uses: ToolUse[];
+  refused: ToolUse[];
   /** What the conversation had cost before. */
   earlierCostUsd?: number;
 };
@@ -27,6 +28,7 @@ export function summarizeLines(adapter: Adapter, lines: Fields[], sinceMs = 0): 
         ? { input: total("input"), cached: total("cached"), output: total("output") }
         : undefined,
     uses: lastOfEach(said.flatMap(({ uses = [] }) => uses)),
+    refused: lastOfEach(said.flatMap(({ refused = [] }) => refused)),
     earlierCostUsd: read(before).findLast(({ costUsd }) => costUsd !== undefined)?.costUsd,
   };
 }
