@@ -3,8 +3,18 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 
 export const ROOT = join(import.meta.dirname, "..");
 
@@ -106,20 +116,31 @@ export function buildCommand() {
         js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
       },
     });
-    // The hook starts before every tool call, and one CommonJS file loads fastest.
+    // The hook starts before every tool call, and one script loads fastest.
     const hook = await build({
       ...common,
-      entryPoints: { hook: "cli/hook/main.ts" },
-      outExtension: { ".js": ".cjs" },
+      entryPoints: { "hook-main": "cli/hook/main.ts" },
       format: "cjs",
       minifyWhitespace: true,
+      banner: { js: "(function (require) {" },
+      footer: { js: "})" },
     });
     mkdirSync(join(ROOT, "dist"), { recursive: true });
     for (const file of filesIn("dist").filter((path) => path.endsWith(".js"))) rmSync(join(ROOT, file));
     for (const { path, text } of [client, command, hook].flatMap(({ outputFiles }) => outputFiles))
       writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    writeFileSync(join(ROOT, "dist/hook-main.bin"), compile(hook.outputFiles[0].text));
+    copyFileSync(join(ROOT, "cli/hook/start.cjs"), join(ROOT, "dist/hook.cjs"));
     writeFileSync(join(ROOT, "dist/licences.txt"), listLicences([command, hook]));
   });
+}
+
+/** V8 compiles a function when it is first called, and takes bytecode only under the flags that it was saved with. */
+function compile(source) {
+  setFlagsFromString("--no-lazy");
+  const script = new Script(source);
+  setFlagsFromString("--lazy");
+  return script.createCachedData();
 }
 
 /** Of the packages whose code the bundles hold. One that ships no text is named with the licence that it states. */

@@ -114,7 +114,14 @@ test("a conversation is one outcome, with its own commits and not the person's",
 });
 
 test("the hook's own entry point loads no schema library, which would slow every tool call by half", () => {
-  expect(readFileSync(packagePath("dist/hook.cjs"), "utf8")).not.toContain("ZodError");
+  expect(readFileSync(packagePath("dist/hook-main.js"), "utf8")).not.toContain("ZodError");
+});
+
+test("the hook's bytecode is taken by the Node that built it", () => {
+  const code = `const read = (ending) => fs.readFileSync(process.argv[1] + ending);
+    new vm.Script(String(read(".js")), { cachedData: read(".bin") }).cachedDataRejected`;
+  const printed = execFileSync(process.execPath, ["-p", code, packagePath("dist/hook-main")]);
+  expect(String(printed)).toMatch(/false/);
 });
 
 test("in a repository that git refuses, the person is given git's reason", async () => {
