@@ -164,7 +164,10 @@ const ACTIONS: Record<string, [allowed: string[], form: () => object]> = {
   ],
   "actions.ts submitForEach": [
     OPERATORS,
-    async () => request("findings", (await client().list("findings")).items[0].id, "finding.acknowledge"),
+    async () => {
+      const { id } = (await client().list("findings")).items.find(({ state }) => state === "active");
+      return request("findings", id, "finding.acknowledge");
+    },
   ],
   "policy.tsx save": [
     ADMINS,

@@ -52,7 +52,7 @@ test("one job checks a pull request, and a second one, which holds the token, re
   });
   expect(recorded.status, recorded.log).toBe(0);
   const { items } = await client.list("verifications", { project: "ci" });
-  expect(items).toMatchObject([{ gate: "failed", commit: head, check: { verdict: "broken" } }]);
+  expect(items).toMatchObject([{ gate: "failed", commit: head, verdict: "broken" }]);
   expect(hub.comments).toMatchObject([{ body: expect.stringContaining(`/verification/${items[0].id}`) }]);
 });
 

@@ -121,7 +121,7 @@ test("an import says what it created, and which options it could not follow", as
   expect(again.stderr).toContain("this repository has no commit mian");
   expect(await workbench().ewb(["import", "package.json", "--project", "fresh"], { cwd })).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("package.json does not look like junit, sarif, or evidence"),
+    stderr: expect.stringContaining("package.json does not look like junit, sarif, check, or evidence"),
   });
 });
 

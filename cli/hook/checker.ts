@@ -19,7 +19,8 @@ const started = new Promise<Job>((resolve) =>
   process.on("message", (message: Job | Handover) => {
     if (!("about" in message)) return resolve(message);
     handover = message;
-    process.disconnect();
+    // Node cannot hang up while it is delivering the messages that waited.
+    setImmediate(() => process.connected && process.disconnect());
   }),
 );
 const released = new Promise((resolve) => process.once("disconnect", resolve));
