@@ -34,10 +34,19 @@ export function readClock(db: Database, value: unknown): Clock {
   return { shown: reading.clock, believed: belief.offset + reading.uptime };
 }
 
+/** The last commit's position and the believed time, read together and without the write lock. */
+export async function readHead(
+  db: Database,
+  tx: Queries = db.queries,
+): Promise<{ position: Micros; believed: Micros }> {
+  const [row] = await tx.execute(sql`select position, ${SERVER_CLOCK} as clock from head`);
+  return { position: Number(row?.position), believed: readClock(db, row?.clock).believed };
+}
+
 /** The database's time. It never reads earlier than the last commit, even when the clock steps back. */
 export async function presentTime(db: Database, tx: Queries = db.queries): Promise<Micros> {
-  const [row] = await tx.execute(sql`select position, ${SERVER_CLOCK} as clock from head`);
-  return Math.max(Number(row?.position), readClock(db, row?.clock).believed);
+  const { position, believed } = await readHead(db, tx);
+  return Math.max(position, believed);
 }
 
 /** Reads the state as it stands now, in one snapshot and without the write lock. */

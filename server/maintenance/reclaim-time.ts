@@ -1,9 +1,9 @@
-import { gt, sql } from "drizzle-orm";
+import { gt } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { projects } from "@/db/schema/access";
 import { folders, repositories } from "@/db/schema/jobs";
 import { head } from "@/db/schema/ledger";
-import { readClock, SERVER_CLOCK } from "@/server/ledger/clock";
+import { readHead } from "@/server/ledger/clock";
 import { commit } from "@/server/ledger/commit";
 import { loadWatermark } from "@/server/ledger/history";
 import { LEAP_MIN } from "@/server/ledger/leaps";
@@ -15,8 +15,11 @@ import { INSTANCE } from "@/server/rules/entry";
  */
 export async function reclaimTime(db: Database): Promise<void> {
   // A commit takes the ledger's time to the present, and an empty ledger could then not be given the sample's past.
-  if (!(await isAhead(db))) return;
+  const before = await readHead(db);
+  if (before.position < before.believed + LEAP_MIN) return;
   await commit(db, async ({ tx, watermark, clock }) => {
+    // Another process may have started at the same time.
+    if (watermark < clock.believed + LEAP_MIN) return;
     const keys = (await tx.select({ key: projects.key }).from(projects)).map(({ key }) => key);
     const position = Math.max(clock.believed, await loadWatermark({ tx, watermark }, [...keys, INSTANCE]));
     await tx.update(head).set({ position });
@@ -24,9 +27,4 @@ export async function reclaimTime(db: Database): Promise<void> {
     await tx.update(repositories).set({ checkedAt: null });
     await tx.update(folders).set({ dueAt: 0 });
   });
-}
-
-async function isAhead(db: Database): Promise<boolean> {
-  const [row] = await db.queries.execute(sql`select position, ${SERVER_CLOCK} as clock from head`);
-  return Number(row?.position) >= readClock(db, row?.clock).believed + LEAP_MIN;
 }
