@@ -93,7 +93,7 @@ test("a cohort's numbers lead to exactly the attempts that they count", async ({
     ["8 failed", 8],
   ] as const) {
     await page.goto(`${demo.url}/autonomy`);
-    await openRow(page, /^docs-agent · birch-1/);
+    await openRow(page, /^docs-agent · birch-1$/);
     await pane(page).getByRole("link", { name: number, exact: true }).click();
     await expect(page.getByRole("heading", { name: "Verification" })).toBeVisible();
     await expect(rows(page)).toHaveCount(count);
