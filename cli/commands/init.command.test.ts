@@ -29,10 +29,21 @@ test("a repository gets its project, history and a proved goal, and a second tim
     accepted: 0,
     registered: true,
   });
+  // On main, the runner might read the commit first.
+  shop.git("switch", "--quiet", "--create", "next");
   shop.commit(`Add the goal${BY_AGENT}`);
-  expect(JSON.parse((await ewb(shop, "import", ".", "--format", "git", "--json")).stdout)).toMatchObject({
-    accepted: 2,
-  });
+  const { stdout: imported } = await ewb(
+    shop,
+    "import",
+    ".",
+    "--format",
+    "git",
+    "--branch",
+    "next",
+    "--json",
+  );
+  expect(JSON.parse(imported)).toMatchObject({ accepted: 2 });
+  shop.git("branch", "--force", "main", "next");
   await expect
     .poll(async () => (await list("proofs", "my-shop"))[0].schedule.state, { timeout: 60_000 })
     .toBe("on_schedule");

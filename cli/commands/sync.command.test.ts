@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { folderWith } from "@/test/command";
 import { useWorkbench } from "@/test/database";
 import { serveGitHub } from "@/test/github/hub";
-import { check, commit, merged, pull, review, run, sha } from "@/test/github/samples";
+import { at, check, commit, merged, pull, review, run, sha } from "@/test/github/samples";
 import { answer } from "@/test/loopback";
 import * as records from "@/test/records";
 
@@ -43,11 +43,12 @@ test("a sync adds only what changed, and an outage at GitHub is a finding until 
 });
 
 test("a first sync that meets the rate limit keeps what it has, and the next goes on from there", async () => {
+  const again = { run_attempt: 2, run_started_at: at(22), updated_at: at(23) };
   const heads = [1, 2, 3, 4, 5, 6].map((digit) => sha(`${digit}`));
   const { url, hub, requests } = await serveGitHub({
     pulls: heads.map((head, index) => pull(index + 1, head, merged(50, `f${head.slice(1)}`))),
     checks: Object.fromEntries(heads.map((head) => [head, [check(10, "success", { name: "unit" })]])),
-    runs: { main: [run(20, sha("b"), "failure"), run(20, sha("b"), "success", { run_attempt: 2 })] },
+    runs: { main: [run(20, sha("b"), "failure"), run(20, sha("b"), "success", again)] },
     required: [],
   });
   const sync = (allowance) => {
