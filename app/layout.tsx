@@ -3,7 +3,7 @@ import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { ActionProvider } from "@/components/actions/action-form";
 import { PlaceKeeper, ZoneKeeper } from "@/components/frame/keeper";
-import { ZONE_COOKIE } from "@/components/zone";
+import { ZONE_COOKIE } from "@/components/scene";
 import { submitAction } from "./workbench/actions";
 import "./styles/base.css";
 import "./styles/controls.css";
@@ -14,6 +14,7 @@ import "./styles/forms.css";
 import "./styles/settings.css";
 import "./styles/missions.css";
 import "./styles/change.css";
+import "./styles/overview.css";
 import "./styles/touch.css";
 
 // Each reply has its own nonce, and its own snapshot.

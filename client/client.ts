@@ -8,6 +8,7 @@ import type {
   RepositoryView,
   WebhookView,
 } from "@/server/contract/jobs";
+import type { PolicyFields } from "@/server/contract/policy";
 import type { FolderView, NewFolder } from "@/server/contract/records/mission/folder";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
 import type { EvidenceInput } from "@/server/contract/records/record";
@@ -30,9 +31,16 @@ import type {
   RetentionReply,
   RetractionPreview,
 } from "@/server/contract/replies/maintenance";
+import type { OverviewReply } from "@/server/contract/replies/overview";
+import type { TrialReply } from "@/server/contract/replies/policies";
 import type { ChangeAudit, SearchReply } from "@/server/contract/replies/search";
 import type { ActionInput, AdmissionRequest } from "@/server/contract/requests/action";
-import type { ChangesQuery, ComparisonQuery, SearchQuery } from "@/server/contract/requests/inquiries";
+import type {
+  ChangesQuery,
+  ComparisonQuery,
+  OverviewQuery,
+  SearchQuery,
+} from "@/server/contract/requests/inquiries";
 import type { ExportQuery, Retention, Retraction } from "@/server/contract/requests/maintenance";
 import type { ListQuery, Moment, ReportQuery, UpdatesQuery } from "@/server/contract/requests/query";
 import type { ListName, Lists, Page } from "./lists";
@@ -74,6 +82,10 @@ export class Client extends Transport {
     return (await this.send("GET", `/activity/${encodeURIComponent(entryId)}/payload`)).text;
   }
 
+  overview(query: Partial<OverviewQuery> = {}): Promise<OverviewReply> {
+    return this.request("GET", "/overview", { query });
+  }
+
   search(query: z.input<typeof SearchQuery>): Promise<SearchReply> {
     return this.request("GET", "/search", { query });
   }
@@ -107,6 +119,11 @@ export class Client extends Transport {
 
   lookUpAction(requestId: string): Promise<ActionReply> {
     return this.request("GET", `/actions/${encodeURIComponent(requestId)}`);
+  }
+
+  /** What a project's levels would have been under these fields. It writes nothing. */
+  tryPolicy(project: string, body: PolicyFields): Promise<TrialReply> {
+    return this.request("POST", `/policies/${encodeURIComponent(project)}/trial`, { body });
   }
 
   listProjects(): Promise<ProjectReply[]> {
@@ -200,7 +217,7 @@ export class Client extends Transport {
     return this.items("/webhooks");
   }
 
-  addWebhook(body: NewWebhook): Promise<{ id: string; secret: string }> {
+  addWebhook(body: z.input<typeof NewWebhook>): Promise<{ id: string; secret: string }> {
     return this.request("POST", "/webhooks", { body });
   }
 

@@ -1,5 +1,5 @@
 import type { ActivityDetail, ActivityItem } from "@/server/contract/replies/activity";
-import type { CohortDetail, CohortItem, PolicyItem } from "@/server/contract/replies/cohorts";
+import type { CohortDetail, CohortItem } from "@/server/contract/replies/cohorts";
 import type { ListReply } from "@/server/contract/replies/common";
 import type { AttentionItem, FindingDetail, FindingItem } from "@/server/contract/replies/findings";
 import type {
@@ -8,6 +8,7 @@ import type {
   ProposalDetail,
   ProposalItem,
 } from "@/server/contract/replies/missions";
+import type { PolicyDetail, PolicyItem } from "@/server/contract/replies/policies";
 import type { GoalDetail, GoalItem } from "@/server/contract/replies/proofs";
 import type { AttemptDetail, AttemptItem } from "@/server/contract/replies/verifications";
 
@@ -21,7 +22,7 @@ export type Lists = {
   cohorts: { item: CohortItem; detail: CohortDetail };
   findings: { item: FindingItem; detail: FindingDetail };
   activity: { item: ActivityItem; detail: ActivityDetail };
-  policies: { item: PolicyItem; detail: PolicyItem };
+  policies: { item: PolicyItem; detail: PolicyDetail };
 };
 
 export type ListName = keyof Lists;

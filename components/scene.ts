@@ -1,5 +1,7 @@
 import type { Ref, SnapshotReply } from "@/server/contract/replies/common";
 
+export const ZONE_COOKIE = "ewb.zone";
+
 export type Params = Record<string, string | number | null | undefined>;
 
 /** Where the reader stands: the URL is the view. */

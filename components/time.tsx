@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { relative, wallClock, zoneName } from "@/server/lib/zone";
 import type { Scene } from "./scene";
-import { relative, wallClock, zoneName } from "./zone";
 
 type Props = { scene: Scene; at: string };
 

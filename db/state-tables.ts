@@ -4,7 +4,7 @@ import { deliveries } from "./schema/jobs";
 import { sources } from "./schema/ledger";
 import { missionSeries, missions, proposals } from "./schema/missions";
 import { goals, proofs } from "./schema/proofs";
-import { cohorts, outcomes, spending } from "./schema/reliability";
+import { cohorts, days, outcomes, spending } from "./schema/reliability";
 import { scanLines, scanResults } from "./schema/scans";
 import { findings } from "./schema/sentinel";
 import { attempts } from "./schema/verification";
@@ -23,6 +23,7 @@ export const STATE_TABLES = {
   outcomes,
   cohorts,
   spending,
+  days,
   scanLines,
   scanResults,
   findings,

@@ -37,11 +37,31 @@ export async function perform(form: FormData, requestsOf: (fixed: Fixed) => Fixe
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.code === "request_id_conflict") return { kind: "resent" };
-    const said = ADVICE[error.place.field ?? ""] ?? capitalised(error.message);
-    const message =
-      requestIds.length > 0 ? `${said} The ${requestIds.length} before it were answered.` : said;
-    return { kind: error.status === 400 ? "invalid" : "failed", message, field: error.place.field };
+    return explainRefusal(error, requestIds.length);
   }
   const goTo = withRequests(returnPath((isDone && form.get("onward")) || form.get("back")), requestIds);
   return form.has("scripted") ? { kind: "recorded", goTo, isDone } : redirect(goTo);
+}
+
+/** For a button that takes no action, and leads back to its page with what the form held. */
+export async function goOn(form: FormData, read: () => Record<string, string>): Promise<FormReply> {
+  if (form.has("scripted") && !(await currentCaller())) return { kind: "signed_out" };
+  await requireCaller();
+  let goTo = returnPath(form.get("back"));
+  try {
+    goTo += `${goTo.includes("?") ? "&" : "?"}${new URLSearchParams(read())}`;
+  } catch (error) {
+    if (error instanceof Problem) return explainRefusal(error, 0);
+    throw error;
+  }
+  return form.has("scripted") ? { kind: "recorded", goTo, isDone: false } : redirect(goTo);
+}
+
+function explainRefusal({ message, status, place: { field } }: Problem, answered: number): FormReply {
+  const said = ADVICE[field ?? ""] ?? capitalised(message);
+  return {
+    kind: status === 400 ? "invalid" : "failed",
+    message: answered > 0 ? `${said} The ${answered} before it were answered.` : said,
+    field,
+  };
 }

@@ -12,10 +12,9 @@ import { ListQuery } from "@/server/contract/requests/query";
 import { formatTime } from "@/server/lib/time";
 import { selectAnswers } from "@/server/reporting/activity/answers";
 import { attentionList, countAttention } from "@/server/reporting/attention/list";
-import { instant } from "@/server/reporting/item";
 import { openBookmark, type Place, readAt, toBookmark } from "@/server/reporting/paging/list";
 import { authorizedKeys, type Snapshot } from "@/server/reporting/snapshot";
-import { describeSnapshot, sweptAt } from "@/server/reporting/status";
+import { describeSnapshot } from "@/server/reporting/status";
 import { missing, renderRefusal } from "./refusal";
 import { type PageProps, type PageRequest, pageRequest } from "./request";
 
@@ -59,7 +58,6 @@ export async function renderPage(
           scope={snapshot.authorized}
           filters={activeFilters(scene).map((name) => filterLabel(scene, name))}
           counts={await countAttention(snapshot, filters)}
-          sweptAt={instant(sweptAt(snapshot))}
           signOut={signOutAction}
         />
       );

@@ -1,9 +1,10 @@
 import { cookies } from "next/headers";
 import { redirect } from "next/navigation";
 import { LOOK_UP_PARAM, REQUEST_PARAM } from "@/components/actions/reply";
-import { fromWallClock, knownZone, ZONE_COOKIE } from "@/components/zone";
+import { ZONE_COOKIE } from "@/components/scene";
 import { PAGE_ROWS_MAX } from "@/server/contract/limits";
 import { givenParameters } from "@/server/contract/requests/query";
+import { findZone, fromWallClock } from "@/server/lib/zone";
 
 export type PageProps = {
   params: Promise<{ id?: string[] }>;
@@ -23,7 +24,7 @@ export type PageRequest = {
 const WALL_CLOCK = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/;
 
 async function readerZone(): Promise<string> {
-  return knownZone((await cookies()).get(ZONE_COOKIE)?.value);
+  return findZone((await cookies()).get(ZONE_COOKIE)?.value ?? "UTC") ?? "UTC";
 }
 
 /** Reads the URL. A form's fields are first sent on to the clean link that means the same to every reader. */

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { Command } from "commander";
+import * as z from "zod";
 import { badUsage, Failure } from "@/cli/failure";
+import { loadFile } from "@/cli/import/files";
 import {
   checkedBy,
   examples,
@@ -11,19 +13,25 @@ import {
   projectOption,
   requireProject,
 } from "@/cli/options";
-import { printResult, table } from "@/cli/output";
+import { printResult } from "@/cli/output";
+import { describeChange, describePolicy, describeTrial } from "@/cli/policy/describe";
 import { connect } from "@/cli/settings";
 import { Text } from "@/server/contract/fields";
 import { parseInput } from "@/server/contract/parse";
-import { Policy } from "@/server/contract/policy";
-import type { PolicyItem } from "@/server/contract/replies/cohorts";
+import { Policy, PolicyFields } from "@/server/contract/policy";
+import { readJson } from "@/server/integrations/formats/json";
 
 type Options = JsonOption & ProjectOption;
 
 const EXAMPLE = 'ewb policy set maximum=3 bars.2=0.75 --project shop --reason "Trial period"';
 
+const PolicyFile = z.preprocess(
+  (value) => ("revision" in Object(value) ? Object(value).policy : value),
+  PolicyFields,
+);
+
 export const command = new Command("policy")
-  .description("Show or change what a project's agents must do to earn autonomy")
+  .description("Show, try or change what a project's agents must do to earn autonomy")
   .addHelpText("after", examples("ewb policy show --project shop", EXAMPLE));
 
 command
@@ -34,7 +42,7 @@ command
   .addHelpText("after", examples("ewb policy show --project shop"))
   .action(async (options: Options) => {
     const { item } = await connect().get("policies", requireProject(await findProject(options)));
-    printResult(options, item, ...describe(item));
+    printResult(options, item, ...describePolicy(item));
   });
 
 command
@@ -64,7 +72,21 @@ command
       );
     }
     const { item: after } = await client.get("policies", item.id);
-    printResult(options, after, ...describe(after));
+    const change = !unchanged && after.lastChange ? ["", ...describeChange(after.lastChange)] : [];
+    printResult(options, after, ...describePolicy(after), ...change);
+  });
+
+command
+  .command("try")
+  .description("Replay the project's history under other settings, and write nothing")
+  .argument("<file>", "JSON with the settings to change, or what `ewb policy show --json` prints")
+  .addOption(projectOption())
+  .addOption(jsonOption())
+  .addHelpText("after", examples(`echo '{"approvalFrom": 4}' > looser.json`, "ewb policy try looser.json"))
+  .action(async (path: string, options: Options) => {
+    const fields = readJson(PolicyFile, await loadFile(path));
+    const trial = await connect().tryPolicy(requireProject(await findProject(options)), fields);
+    printResult(options, trial, ...describeTrial(trial));
   });
 
 function assign(policy: Record<string, unknown>, assignment: string): Record<string, unknown> {
@@ -81,13 +103,4 @@ function assign(policy: Record<string, unknown>, assignment: string): Record<str
     throw badUsage(`The value of ${name} must be JSON, such as 3, 0.75, true or null, and not "${json}".`);
   }
   return { ...policy, [name]: key ? { ...(policy[name] as object), [key]: value } : value };
-}
-
-function describe({ project, revision, policy }: PolicyItem): string[] {
-  const rows = Object.entries(Policy.shape).map(([name, schema]) => ({
-    Setting: name,
-    Value: JSON.stringify(policy[name as keyof Policy]),
-    Meaning: schema.description ?? "",
-  }));
-  return [`The policy of ${project}, version ${revision}`, "", ...table(rows)];
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from "commander";
+import { badUsage } from "@/cli/failure";
 import {
   checkedBy,
   examples,
@@ -8,34 +9,71 @@ import {
   type ProjectOption,
   projectOption,
 } from "@/cli/options";
-import { print, printJson } from "@/cli/output";
+import { print, printJson, printResult } from "@/cli/output";
 import { connect } from "@/cli/settings";
 import { ApiError } from "@/client";
-import { Time } from "@/server/contract/fields";
+import { Time, Zone } from "@/server/contract/fields";
 import { REPORT_KINDS, type ReportKind } from "@/server/contract/records/mission/lessons";
+import { micros } from "@/server/lib/time";
+import { findZone } from "@/server/lib/zone";
+import { toMarkdown } from "@/server/reporting/markdown";
+import { weekBefore } from "@/server/reporting/overview/period";
+import { layOutOverview, overviewUrl } from "@/server/reporting/overview/report";
 
 type Options = ProjectOption &
-  JsonOption & { kind?: ReportKind; at?: string; since?: string; until?: string };
+  JsonOption & {
+    weekly?: boolean;
+    zone?: string;
+    kind?: ReportKind;
+    at?: string;
+    since?: string;
+    until?: string;
+  };
 
 export const command = new Command("report")
-  .description("Print a mission's reports, computed from its evidence, as Markdown or JSON")
-  .argument("<mission>", "its id or key")
-  .addOption(new Option("--kind <kind>", "one report (default: all six)").choices(REPORT_KINDS))
-  .addOption(projectOption("the project, where several have a mission of this key"))
+  .description("Print the week's overview or a mission's reports, as Markdown or JSON")
+  .argument("[mission]", "its id or key")
+  .addOption(new Option("--weekly", "the overview of the last seven days").conflicts("kind"))
+  .option("--zone <name>", "with --weekly, the time zone (default: this machine's)", checkedBy(Zone))
+  .addOption(
+    new Option("--kind <kind>", "one report of the mission (default: all six)").choices(REPORT_KINDS),
+  )
+  .addOption(projectOption("the project, where there are several"))
   .option("--at <time>", "as it was known at a past instant", checkedBy(Time))
-  .option("--since <time>", "where a summary starts, and a briefing's decisions", checkedBy(Time))
-  .option("--until <time>", "where a summary ends", checkedBy(Time))
+  .option(
+    "--since <time>",
+    "where the overview or a summary starts, and a briefing's decisions",
+    checkedBy(Time),
+  )
+  .option("--until <time>", "where the overview or a summary ends", checkedBy(Time))
   .addOption(jsonOption())
   .addHelpText(
     "after",
     examples(
+      "ewb report --weekly",
       "ewb report checkout-v2 --kind briefing",
       "ewb report checkout-v2 --kind health --json > health-check.json",
     ),
   )
-  .action(report);
+  .action((mission: string | undefined, options: Options) => {
+    if (Boolean(options.weekly) === (mission !== undefined))
+      throw badUsage("Name a mission, or give --weekly, and not both.");
+    return mission === undefined ? reportWeek(options) : reportMission(mission, options);
+  });
 
-async function report(mission: string, options: Options): Promise<void> {
+async function reportWeek(options: Options): Promise<void> {
+  const { at, until, zone = findZone() ?? "UTC" } = options;
+  const [client, project] = [connect(), await findProject(options)];
+  // The workbench's time, which need not be this machine's.
+  const end = until ?? at ?? (await client.list("policies", { project, limit: 1 })).snapshot.asOf;
+  const since = options.since ?? weekBefore(micros(end), zone).since;
+  const overview = await client.overview({ project, at, since, until, zone });
+  const { title, blocks } = layOutOverview(overview);
+  const markdown = `${toMarkdown(title, blocks)}\n<${overviewUrl(client.url, overview, project)}>`;
+  printResult(options, overview, ...markdown.split("\n"));
+}
+
+async function reportMission(mission: string, options: Options): Promise<void> {
   const { kind, json, since, until } = options;
   const client = connect();
   const project = await findProject(options);

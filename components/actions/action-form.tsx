@@ -16,7 +16,6 @@ import { Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { SessionEnded } from "@/components/session-ended";
 import { Status } from "@/components/status";
-import type { ActionName } from "@/server/contract/requests/action";
 import { dropDraft, useDraft } from "./draft";
 import { Focused } from "./focused";
 import { type FormReply, LOOK_UP_PARAM, rowRequestId, type Submit, withRequests } from "./reply";
@@ -42,8 +41,8 @@ export type ActionFormProps = {
   label: string;
   consequence: ReactNode;
   look?: "primary" | "danger";
-  /** In place of the one button: by action, the label of a button that takes it. */
-  choices?: Partial<Record<ActionName, string>>;
+  /** In place of the one button: by choice, the label of a button that makes it. The first has the look. */
+  choices?: Record<string, string>;
   /** Behind a button, where it has fields or deserves a second look. */
   folded?: boolean;
   id?: string;
@@ -132,8 +131,14 @@ function Request({
       {children}
       {choices ? (
         <div className="row">
-          {Object.entries(choices).map(([action, text]) => (
-            <button key={action} {...button} name="choice" value={action}>
+          {Object.entries(choices).map(([choice, text], index) => (
+            <button
+              key={choice}
+              {...button}
+              {...(index > 0 && { className: "button" })}
+              name="choice"
+              value={choice}
+            >
               {text}
             </button>
           ))}

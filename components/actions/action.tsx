@@ -16,17 +16,8 @@ type Props = Pick<ActionFormProps, "label" | "look" | "submit" | "onward" | "foc
   reason?: "required" | "optional";
 };
 
-/** One action, beside its subject, naming the revision that the reader sees and the consequence. */
-export function Action({
-  scene,
-  action,
-  subject,
-  consequence,
-  fixed,
-  reason,
-  children,
-  ...form
-}: Props): ReactNode {
+/** One action, beside its subject, with its consequence. It carries the revision that the reader sees. */
+export function Action({ scene, action, subject, fixed, reason, children, ...form }: Props): ReactNode {
   if (!scene.operates.includes(subject.project)) return null;
   const requestId = crypto.randomUUID();
   return (
@@ -35,7 +26,6 @@ export function Action({
       requestId={requestId}
       request={{ ...fixed, action, subject: subject.id, expectedRevision: subject.revision }}
       back={paths.here(scene, { cursor: null })}
-      consequence={`${consequence} (${action.startsWith("finding.") ? "Finding revision" : "Revision"} ${subject.revision})`}
       folded={Boolean(reason || children)}
     >
       {children}

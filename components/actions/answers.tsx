@@ -79,7 +79,7 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
       </>
     );
   }
-  const { state, reasons, expectedRevision, revision, cause, subject, title } = answer;
+  const { state, reasons, cause, subject, title } = answer;
   const done = doneWord(answer);
   const named = title && subject !== scene.selected && (
     <>
@@ -103,7 +103,7 @@ function Answer({ scene, answer }: Answered & { scene: Scene }): ReactNode {
       <Status status={state}>{`Not ${done}: ${state === "conflicted" ? "it changed" : "denied"}.`}</Status>{" "}
       {named}
       {state === "conflicted"
-        ? `You saw revision ${expectedRevision}, and it had reached ${revision}. `
+        ? "That was after your page was drawn. "
         : reasons.map(({ text, next }) => `${text} ${next} `)}
       {cause && (
         <>

@@ -4,9 +4,9 @@ import { Status } from "@/components/status";
 import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Clock } from "@/components/time";
-import { dayName, zoneName } from "@/components/zone";
 import type { ActivityItem } from "@/server/contract/replies/activity";
 import { groupBy } from "@/server/lib/collections";
+import { dayName, zoneName } from "@/server/lib/zone";
 import { Fate } from "./fate";
 
 export function EntryTable({ scene, items }: { scene: Scene; items: ActivityItem[] }): ReactNode {

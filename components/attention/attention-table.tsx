@@ -15,7 +15,7 @@ import { Ago } from "@/components/time";
 import { Gate } from "@/components/verification/attempt-table";
 import type { AttentionSection } from "@/server/contract/finding";
 import type { AttentionItem } from "@/server/contract/replies/findings";
-import type { Overview } from "@/server/contract/replies/page";
+import type { AttentionSummary } from "@/server/contract/replies/page";
 import { cohortName, line, plural, shortCommit } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 
@@ -39,9 +39,9 @@ type Line = {
   time: string;
 };
 
-type Props = { scene: Scene; items: AttentionItem[]; overview: Overview };
+type Props = { scene: Scene; items: AttentionItem[]; summary: AttentionSummary };
 
-export function AttentionTable({ scene, items, overview }: Props): ReactNode {
+export function AttentionTable({ scene, items, summary }: Props): ReactNode {
   const columns: Column<Line>[] = [
     { header: "State", kind: "state", cell: ({ status }) => status },
     {
@@ -53,8 +53,8 @@ export function AttentionTable({ scene, items, overview }: Props): ReactNode {
     { header: "Since", kind: "time", cell: ({ time }) => <Ago scene={scene} at={time} /> },
   ];
   const sections = [
-    ...needs(scene, items, overview),
-    ...(scene.params.after ? [] : below(scene, overview, new Set(items.map(({ id }) => id)))),
+    ...needs(scene, items, summary),
+    ...(scene.params.after ? [] : below(scene, summary, new Set(items.map(({ id }) => id)))),
   ];
   return <Table scene={scene} caption="Attention" columns={columns} sections={sections} />;
 }
@@ -80,7 +80,7 @@ function LineSubject({
   );
 }
 
-function needs(scene: Scene, items: AttentionItem[], { sectionCounts }: Overview): Section<Line>[] {
+function needs(scene: Scene, items: AttentionItem[], { sectionCounts }: AttentionSummary): Section<Line>[] {
   if (items.length === 0) {
     const empty = activeFilters(scene).some((name) => name !== "project") ? (
       <p>
@@ -112,7 +112,7 @@ function needs(scene: Scene, items: AttentionItem[], { sectionCounts }: Overview
 
 function below(
   scene: Scene,
-  { working, workingCount, goalCount, doubtful, earned, recent }: Overview,
+  { working, workingCount, goalCount, doubtful, earned, recent }: AttentionSummary,
   above: Set<string>,
 ): Section<Line>[] {
   const more = (view: string, text: string, state?: string): ReactNode => (

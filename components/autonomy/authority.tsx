@@ -5,7 +5,7 @@ import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import type { CohortDetail } from "@/server/contract/replies/cohorts";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
-import { LEVEL_MEANINGS, line, percent, plural } from "@/server/contract/wording";
+import { LEVEL_MEANINGS, line, percent } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 import { capReach } from "./cohort-actions";
 
@@ -14,6 +14,7 @@ type Props = { scene: Scene; cohort: CohortDetail; admission: AdmissionDecision[
 /** Maximum, earned level, restrictions and admission, each on its own. */
 export function Authority({ scene, cohort, admission }: Props): ReactNode {
   const { maximum, caps, earned, previous, probation, restrictions, ceiling } = cohort.autonomy;
+  const { next } = cohort;
   const cap = caps.find(({ level }) => level === maximum);
   const { historical } = scene.snapshot;
   return (
@@ -56,7 +57,8 @@ export function Authority({ scene, cohort, admission }: Props): ReactNode {
             </>
           ),
           "Admission now": admission && <Answers admission={admission} />,
-          "Next level": nextWords(cohort),
+          "Next level": next && `Level ${next.level} needs a lower bound of ${percent(next.bar)}`,
+          Reasons: cohort.reasons.map(({ text }) => text).join(" "),
         }}
       />
       <p className="muted">
@@ -80,21 +82,4 @@ function levelWords(levels: number[]): string {
   const [first = 0] = levels;
   const unbroken = levels.length > 2 && levels.at(-1) === first + levels.length - 1;
   return `level${levels.length > 1 ? "s" : ""} ${unbroken ? `${first} to ${levels.at(-1)}` : levels.join(", ")}`;
-}
-
-function nextWords({ next, autonomy: { revoked, proposed }, reasons }: CohortDetail): string | null {
-  if (!next) return revoked ? "None until it is requalified" : null;
-  if (proposed) return `Level ${proposed} is earned, and awaits approval`;
-  const { level, bar, passesNeeded, needsApproval } = next;
-  const has = (code: string): boolean => reasons.some((reason) => reason.code === code);
-  const needs = [
-    passesNeeded === null
-      ? "more than its window can hold"
-      : passesNeeded > 0 && `${plural(passesNeeded, "more pass", "more passes")} in a row`,
-    has("passes_weak") && "more passes that a test proves",
-    has("model_unknown") && "a named model",
-    has("covered_by_finding") && "its findings resolved",
-    needsApproval && "an approval",
-  ].filter(Boolean);
-  return `Level ${level} needs ${new Intl.ListFormat("en").format(needs.map(String)) || "its next outcome"}. Its bar is a lower bound of ${percent(bar)}.`;
 }

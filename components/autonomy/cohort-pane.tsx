@@ -3,14 +3,14 @@ import { Actions } from "@/components/actions/action";
 import { FindingList } from "@/components/findings/finding-list";
 import { CommitLink, ItemLink } from "@/components/item-link";
 import { Link } from "@/components/link";
-import { Facts, Next, Pane, type PaneProps, Part, Why } from "@/components/pane/pane";
+import { Facts, Next, Pane, type PaneProps, Part } from "@/components/pane/pane";
 import { Timeline } from "@/components/pane/timeline";
 import { Trend } from "@/components/pictures/trend";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import type { CohortDetail } from "@/server/contract/replies/cohorts";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
-import { cohortName, line, percent } from "@/server/contract/wording";
+import { cohortName, percent } from "@/server/contract/wording";
 import { Authority } from "./authority";
 import { Ceiling, isPaused, setUpWords } from "./ceiling";
 import { CohortActions } from "./cohort-actions";
@@ -40,17 +40,9 @@ export function CohortPane({
     </>
   );
   return (
-    <Pane
-      {...pane}
-      status={status}
-      title={chooseTitle(scene, cohort)}
-      scope={line(setUpWords(cohort), `revision ${cohort.revision}`)}
-    >
-      {autonomy.revoked ? (
-        <Revocation scene={scene} cohort={cohort} />
-      ) : (
-        <Why scene={scene} reasons={cohort.reasons} />
-      )}
+    <Pane {...pane} status={status} title={chooseTitle(scene, cohort)} scope={setUpWords(cohort)}>
+      <p className="lead">{cohort.standing}</p>
+      <Revocation scene={scene} cohort={cohort} />
       <Actions scene={scene} project={cohort.project}>
         <CohortActions scene={scene} cohort={cohort} />
       </Actions>

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import { RateWithBar, rateWords } from "@/components/pictures/interval-bar";
+import { RateWithBar } from "@/components/pictures/interval-bar";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Subject } from "@/components/table/cells";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
 import type { CohortItem, Rate } from "@/server/contract/replies/cohorts";
-import { capitalised, cohortName, DECIDED, line, plural } from "@/server/contract/wording";
+import { cohortName, line, plural, rateWords } from "@/server/contract/wording";
 import { Ceiling, setUpWords } from "./ceiling";
 
 export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[] }): ReactNode {
@@ -38,14 +38,20 @@ export function CohortTable({ scene, items }: { scene: Scene; items: CohortItem[
       cell: (cohort) => <Rates cohort={cohort} />,
     },
     {
-      header: "Last decision",
+      header: "Level changed",
       kind: "fact",
       extra: true,
-      cell: ({ autonomy: { decision, decidedAt } }) => (
-        <span className="muted">
-          {capitalised(DECIDED[decision])} <Ago scene={scene} at={decidedAt} />
-        </span>
-      ),
+      cell: ({ autonomy: { previous, earned, changedAt, proposed } }) =>
+        previous !== null && (
+          <span className="muted">
+            From {previous} to {earned}
+            {proposed === null && (
+              <>
+                , <Ago scene={scene} at={changedAt} />
+              </>
+            )}
+          </span>
+        ),
     },
     {
       header: "Active",

@@ -1,15 +1,14 @@
 import type { ReactNode } from "react";
-import { costWords, durationWords } from "@/components/amounts";
 import { joined } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { Facts, Part } from "@/components/pane/pane";
 import { RateWithBar } from "@/components/pictures/interval-bar";
 import { paths, type Scene } from "@/components/scene";
-import { MEASURES, type Measure, OUTCOME_CLASSES } from "@/server/contract/outcome";
+import { type Measure, OUTCOME_CLASSES } from "@/server/contract/outcome";
 import type { CohortDetail } from "@/server/contract/replies/cohorts";
-import { words } from "@/server/contract/wording";
+import { costWords, durationWords, words } from "@/server/contract/wording";
 
-const MEASURE_NAMES: Record<Measure, string> = {
+const MEASURE_NAMES: Record<Exclude<Measure, "followed">, string> = {
   passedInTheEnd: "passed in the end",
   neededRetry: "needed a retry",
   accepted: "accepted by a person",
@@ -17,6 +16,8 @@ const MEASURE_NAMES: Record<Measure, string> = {
   rolledBack: "rolled back",
   overridden: "overridden",
   blockedByPolicy: "blocked by policy",
+  falselyDone: "called done, and failed",
+  sentBack: "sent back by a check",
 };
 
 type Props = { scene: Scene; cohort: CohortDetail };
@@ -122,11 +123,14 @@ function drawCounts(
         link("excluded", `${count} for ${words(reason)}`),
       ),
     ),
-    "Beside it": joined(
-      MEASURES.map(
-        (name) =>
-          measures[name] > 0 && link(name, `${measures[name]} of ${rate.included} ${MEASURE_NAMES[name]}`),
-      ),
+    Also: joined(
+      Object.entries(MEASURE_NAMES).map(([name, said]) => {
+        const count = measures[name as Measure];
+        return (
+          count > 0 &&
+          link(name, `${count} of ${name === "sentBack" ? measures.followed : rate.included} ${said}`)
+        );
+      }),
     ),
   };
 }

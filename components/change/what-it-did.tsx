@@ -1,10 +1,9 @@
 import type { ReactNode } from "react";
-import { costWords } from "@/components/amounts";
 import { Facts, Part } from "@/components/pane/pane";
 import { Status } from "@/components/status";
 import type { Tokens, ToolCall } from "@/server/contract/records/attempt";
 import type { AttemptDetail } from "@/server/contract/replies/verifications";
-import { formatCount, plural, words } from "@/server/contract/wording";
+import { costWords, formatCount, plural, words } from "@/server/contract/wording";
 
 const CALLS_SHOWN = 20;
 

@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { costWords } from "@/components/amounts";
 import { Ceiling, setUpWords } from "@/components/autonomy/ceiling";
 import { Flags } from "@/components/autonomy/cohort-table";
 import { Link } from "@/components/link";
@@ -13,7 +12,7 @@ import { OUTCOME_CLASSES } from "@/server/contract/outcome";
 import type { CohortItem } from "@/server/contract/replies/cohorts";
 import type { ComparisonReply, Pair, Side } from "@/server/contract/replies/comparison";
 import type { Span } from "@/server/contract/requests/inquiries";
-import { cohortName, line, plural, words } from "@/server/contract/wording";
+import { cohortName, costWords, line, plural, words } from "@/server/contract/wording";
 
 type Row = { id: string; state: ReactNode; subject: ReactNode; passes?: ReactNode; cost?: ReactNode };
 type Props = { scene: Scene; by: string; reply: ComparisonReply };

@@ -3,7 +3,7 @@ import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { FIRST_PAGE, paths, type Scene } from "@/components/scene";
 import { Clock, Exact } from "@/components/time";
-import { dayName, fieldClock, fromWallClock, zoneName } from "@/components/zone";
+import { dayName, fieldClock, fromWallClock, zoneName } from "@/server/lib/zone";
 
 const HOUR_MS = 3_600_000;
 const DAYS_BACK = [1, 2, 3, 4, 5, 6, 7];

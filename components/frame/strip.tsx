@@ -3,8 +3,7 @@ import { joined } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import { Ago } from "@/components/time";
-import { dayName, wallClock, zoneName } from "@/components/zone";
+import { dayName, wallClock, zoneName } from "@/server/lib/zone";
 import { AsOf } from "./as-of";
 
 const PROJECTS_NAMED = 3;
@@ -16,12 +15,11 @@ export type StripProps = {
   scope: { key: string; sample: boolean }[];
   filters: string[];
   hiddenCritical: number;
-  sweptAt: string | null;
 };
 
 /** What this page covers, when, and what it leaves out. */
-export function Strip({ scene, now, scope, filters, hiddenCritical, sweptAt }: StripProps): ReactNode {
-  const { historical, partial, sources } = scene.snapshot;
+export function Strip({ scene, now, scope, filters, hiddenCritical }: StripProps): ReactNode {
+  const { partial, sources } = scene.snapshot;
   const shown = scope.filter(({ key }) => key === (scene.params.project ?? key));
   const samples = shown.filter(({ sample }) => sample).length;
   const degraded = sources.some(({ state }) => state !== "current");
@@ -49,11 +47,6 @@ export function Strip({ scene, now, scope, filters, hiddenCritical, sweptAt }: S
         </span>
       ) : (
         <span className="muted">All sources current</span>
-      )}
-      {!historical && sweptAt && (
-        <span className="muted idle">
-          Swept <Ago scene={scene} at={sweptAt} />
-        </span>
       )}
       {hiddenCritical > 0 && (
         <Link className="firm" href={paths.view(scene, "attention", { project: null })}>

@@ -1,5 +1,6 @@
 /** The rail, in order. `key` is the letter that follows `g`. */
 export const VIEWS = [
+  { view: "overview", title: "Overview", key: "o" },
   { view: "attention", title: "Attention", key: "a" },
   { view: "missions", title: "Missions", key: "m" },
   { view: "proofs", title: "Proofs", key: "p" },

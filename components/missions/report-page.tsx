@@ -4,11 +4,11 @@ import { Field, Hidden } from "@/components/field";
 import { ItemLink } from "@/components/item-link";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
-import { fieldClock } from "@/components/zone";
 import { SEVERITIES } from "@/server/contract/fields";
 import { CRITERION_STATES } from "@/server/contract/records/attempt";
 import type { Block } from "@/server/contract/records/mission/document";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
+import { fieldClock } from "@/server/lib/zone";
 import { ReportLinks } from "./report-links";
 import { sentenceCase } from "./wording";
 

@@ -5,9 +5,9 @@ import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Clock } from "@/components/time";
-import { dayName, zoneName } from "@/components/zone";
 import type { ActivityItem } from "@/server/contract/replies/activity";
 import { line } from "@/server/contract/wording";
+import { dayName, zoneName } from "@/server/lib/zone";
 import { Part } from "./pane";
 
 type Props = { scene: Scene; subject: string; entries: ActivityItem[]; title?: string };

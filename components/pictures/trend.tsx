@@ -1,14 +1,15 @@
+import { scaleLinear } from "d3-scale";
 import type { ReactNode } from "react";
 import type { Scene } from "@/components/scene";
-import { dayName } from "@/components/zone";
 import type { CohortDetail } from "@/server/contract/replies/cohorts";
 import { percent } from "@/server/contract/wording";
+import { dayName } from "@/server/lib/zone";
 
 const WIDTH = 440;
 const LEFT = 62;
 const RIGHT = 6;
-const RATE = { top: 6, height: 52 };
-const LEVEL = { top: 78, height: 44 };
+const RATE = { top: 6, bottom: 58 };
+const LEVEL = { top: 78, bottom: 122 };
 const HOUR_MS = 3_600_000;
 
 const MOVES: Record<string, [word: string, tone: string, shape: string]> = {
@@ -35,10 +36,12 @@ export function Trend({
     );
 
   const top = Math.max(4, ...moves.map(({ level }) => level));
-  const x = (at: string): string =>
-    (LEFT + ((Date.parse(at) - start) / (end - start)) * (WIDTH - LEFT - RIGHT)).toFixed(1);
-  const rateY = (rate: number): string => (RATE.top + (1 - rate) * RATE.height).toFixed(1);
-  const levelY = (level: number): string => (LEVEL.top + (1 - level / top) * LEVEL.height).toFixed(1);
+  const time = scaleLinear()
+    .domain([start, end])
+    .rangeRound([LEFT, WIDTH - RIGHT]);
+  const x = (at: string): number => time(Date.parse(at));
+  const rateY = scaleLinear().rangeRound([RATE.bottom, RATE.top]);
+  const levelY = scaleLinear().domain([0, top]).rangeRound([LEVEL.bottom, LEVEL.top]);
   // A gap in the line is a time with no rate.
   const rates = trend.map(({ at, rate }, index) =>
     rate === null ? "" : `${(trend[index - 1]?.rate ?? null) === null ? "M" : "L"}${x(at)} ${rateY(rate)}`,

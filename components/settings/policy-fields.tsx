@@ -13,7 +13,7 @@ const SWITCH: Option[] = [
   { value: "off", label: "Off" },
 ];
 
-export function PolicyFields({ fields }: { fields: Record<string, string> }): ReactNode {
+export function PolicyInputs({ fields }: { fields: Record<string, string> }): ReactNode {
   const labelled = (name: keyof Policy): { name: string; label: string; hint: string } => ({
     name,
     label: POLICY_LABELS[name],

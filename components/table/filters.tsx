@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import { Field, Hidden } from "@/components/field";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
-import { fieldClock, wallClock, zoneName } from "@/components/zone";
 import type { Facets } from "@/server/contract/replies/common";
 import { FILTER_NAMES } from "@/server/contract/requests/query";
 import { capitalised, words } from "@/server/contract/wording";
+import { fieldClock, wallClock, zoneName } from "@/server/lib/zone";
 
 const CHOSEN = [
   "project",
@@ -21,7 +21,7 @@ const CHOSEN = [
   "model",
   "mission",
 ];
-const CODES = ["state", "severity", "freshness", "gaps", "debt", "outcome"];
+const CODES = ["state", "severity", "freshness", "gaps", "debt", "outcome", "verdict"];
 // A whole commit would crowd the rest of the strip out.
 const QUOTED_MAX = 24;
 const TIMES = ["since", "until"];
@@ -125,10 +125,14 @@ function Choice({
 export function FilterChips({ scene, ignored }: { scene: Scene; ignored: string[] }): ReactNode {
   const active = activeFilters(scene);
   if (active.length === 0) return null;
-  // An outcome is counted inside a cohort, and means nothing without it.
+  // An outcome is counted inside a cohort or a period, and means nothing without one.
   const without = (name: string): Record<string, null> => ({
     [name]: null,
-    ...(name === "cohort" && { outcome: null, span: null }),
+    ...(name === "cohort" && { span: null }),
+    ...(["cohort", "since"].every((each) => each === name || !active.includes(each)) && {
+      outcome: null,
+      verdict: null,
+    }),
   });
   return (
     <div className="chips inset row">

@@ -4,9 +4,9 @@ import type { ReactNode } from "react";
 import { Link } from "@/components/link";
 import { FIRST_PAGE, paths, type Scene } from "@/components/scene";
 
-/** A column's kind sets its width, and its place in a row on a phone. An `extra` one goes when room is short. */
+/** A column's kind sets its width, and its place in a row on a phone. An `extra` one goes when room is short, and a `figure` takes its header along. */
 type Meta = {
-  kind: "state" | "subject" | "fact" | "aside" | "time";
+  kind: "state" | "subject" | "fact" | "figure" | "aside" | "time";
   extra?: boolean;
   sort?: string;
   descending?: boolean;
@@ -79,7 +79,12 @@ export function Table<Row extends { id: string }>({
                 const { meta } = cell.column.columnDef;
                 const Cell = meta?.kind === "subject" ? "th" : "td";
                 return (
-                  <Cell key={cell.id} scope={Cell === "th" ? "row" : undefined} className={cellClass(meta)}>
+                  <Cell
+                    key={cell.id}
+                    scope={Cell === "th" ? "row" : undefined}
+                    className={cellClass(meta)}
+                    data-label={meta?.kind === "figure" ? cell.column.id : undefined}
+                  >
                     <FlexRender cell={cell} />
                   </Cell>
                 );

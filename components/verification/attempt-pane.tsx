@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { Action, Actions } from "@/components/actions/action";
-import { costWords, durationWords } from "@/components/amounts";
 import { WhatItDid } from "@/components/change/what-it-did";
 import { CommitLink, ItemLink, joined, OutsideLinks } from "@/components/item-link";
 import { Link } from "@/components/link";
@@ -10,7 +9,7 @@ import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { AttemptDetail } from "@/server/contract/replies/verifications";
-import { capitalised, cohortName, line, words } from "@/server/contract/wording";
+import { capitalised, cohortName, costWords, durationWords, line, words } from "@/server/contract/wording";
 import { Caveats, Gate } from "./attempt-table";
 import { Rounds } from "./rounds";
 

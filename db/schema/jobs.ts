@@ -2,7 +2,14 @@ import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, VERSIONED, versionIndex } from "@/db/columns";
 import type { Link } from "@/server/contract/fields";
-import type { DeliveryState, GoalFile, Notice, WebhookFormat } from "@/server/contract/jobs";
+import type {
+  DeliveryState,
+  GoalFile,
+  Notice,
+  WebhookFormat,
+  Weekly,
+  WeeklyReport,
+} from "@/server/contract/jobs";
 import type { MissionFormat } from "@/server/contract/records/mission/folder";
 import type { GoalGap } from "@/server/contract/records/source";
 import type { Micros } from "@/server/lib/time";
@@ -77,6 +84,9 @@ export const webhooks = pgTable("webhooks", {
   heldUntil: instant(),
   /** The ledger has been searched for news up to this position. */
   position: instant().notNull(),
+  weekly: jsonb().$type<Weekly>(),
+  /** When the next weekly report is due. */
+  reportAt: instant(),
 });
 export type Webhook = typeof webhooks.$inferSelect;
 
@@ -96,7 +106,7 @@ export type Tasks = {
   /** Without a base, the commit has none before it. */
   check: { repository: string; base?: string; commit: string; round: number; history: boolean };
   probe: { repository: string; base: string; commit: string };
-  notification: { webhook: string; notice: Notice };
+  notification: { webhook: string; notice: Notice | WeeklyReport };
 };
 export type JobKind = keyof Tasks;
 

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { boolean, doublePrecision, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
 import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
 import { marks } from "@/db/marks";
-import type { Measure, OutcomeClass } from "@/server/contract/outcome";
+import type { ChangeVerdict, Measure, OutcomeClass } from "@/server/contract/outcome";
 import type { ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions, StopReason } from "@/server/contract/records/attempt";
 import type { Micros } from "@/server/lib/time";
@@ -34,6 +34,7 @@ export const outcomes = pgTable(
     occurredAt: instant().notNull(),
     /** Null when excluded. */
     class: text().$type<OutcomeClass>(),
+    verdict: text().$type<ChangeVerdict>(),
     excluded: text().$type<Exclusion>(),
     /** Of a pass: the sum of its `GRADES`. */
     grade: integer().notNull().default(0),
@@ -46,6 +47,7 @@ export const outcomes = pgTable(
   (t) => [
     versionIndex("outcomes", t),
     index("outcomes_cohort").on(t.cohortId, t.occurredAt, t.workItem, t.validFrom),
+    index("outcomes_order").on(t.project, t.occurredAt),
     index("outcomes_excluded").on(t.cohortId, t.occurredAt).where(sql`excluded is not null`),
     index("outcomes_decided")
       .on(t.cohortId, t.occurredAt, t.workItem)
@@ -116,3 +118,15 @@ export const spending = pgTable(
   (t) => [versionIndex("spending", t)],
 );
 export type Spending = Row<typeof spending>;
+
+/** `costed` counts the outcomes whose cost is known, and `costedPasses` the passes among them. */
+export type Figure = ChangeVerdict | Measure | "costed" | "costedPasses" | "costUsd";
+
+/** What some outcomes add up to. A figure of 0 is left out. */
+export type Figures = Partial<Record<Figure, number>>;
+
+/** The outcomes of one UTC day, of a cohort or of a whole project. So a period costs its days, and not its outcomes. */
+export const days = pgTable("days", { ...VERSIONED, figures: jsonb().$type<Figures>().notNull() }, (t) => [
+  versionIndex("days", t),
+  index("days_current").on(t.id).where(sql`valid_to is null`),
+]);

@@ -37,6 +37,8 @@ export type Report = {
   continues?: boolean;
   /** `ewb run` or the hook saw it at work. */
   followed?: true;
+  /** A check sent it back to mend what it broke. */
+  sentBack?: true;
   result: AttemptResult;
   stopReason: StopReason | null;
   critical: boolean;
@@ -98,6 +100,7 @@ export const RARE_ATTEMPTS = {
   waiting: sql`report is null`,
   critical: sql`critical_events <> '[]'`,
   awaiting_review: sql`checked->>'verdict' = 'needs_review' and checked->>'review' is null`,
+  rolled_back: sql`judgements->'latest'->>'verdict' = 'rolled_back'`,
 };
 
 export const ATTEMPT_TEXT = searched("key", "report->>'title'", "report->>'workItem'");

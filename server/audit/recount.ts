@@ -8,11 +8,11 @@ import type { Micros } from "@/server/lib/time";
 import { computeRate } from "@/server/reporting/autonomy/item";
 import { windowStart } from "@/server/reporting/autonomy/outcomes";
 import { computeAuthority } from "@/server/rules/autonomy/authority";
-import { actOnCohort } from "@/server/rules/autonomy/commands";
+import { repeatDecision } from "@/server/rules/autonomy/commands";
 import { decide } from "@/server/rules/autonomy/decide";
 import { decisionDraft, type FullCase, isNews } from "@/server/rules/autonomy/decision";
 import { loadCases } from "@/server/rules/autonomy/load";
-import { type Draft, type Entry, WORKBENCH } from "@/server/rules/entry";
+import { type Draft, type Entry, isByRules } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import { cohortState, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import { replay } from "@/server/rules/stages";
@@ -140,27 +140,12 @@ export class Recount {
   }
 }
 
-function isByRules({ sender }: Entry): boolean {
-  return sender.kind === WORKBENCH.kind && sender.id === WORKBENCH.id;
-}
-
 /** What the operator's action must have given. */
-function operatorsDecision(
-  given: FullCase,
-  { sender, subject, body }: Decided,
-  what: string,
-): Draft | undefined {
+function operatorsDecision(given: FullCase, entry: Decided, what: string): Draft | undefined {
+  const { sender } = entry;
   if (!holds(sender.role, "act"))
     throw new Discrepancy(`${what} was made in the ${sender.role} role, which may not.`);
-  const request = { requestId: "", subject, expectedRevision: 0, reason: body.reason };
-  const effect = actOnCohort(
-    given,
-    body.kind === "promote"
-      ? { ...request, action: "autonomy.approve", level: body.level }
-      : body.kind === "maintain"
-        ? { ...request, action: "autonomy.decline", level: body.level + 1 }
-        : { ...request, action: body.kind === "revoke" ? "autonomy.revoke" : "autonomy.requalify" },
-  );
+  const effect = repeatDecision(given, entry);
   if ("refused" in effect)
     throw new Discrepancy(`${what} is one that the rules refuse: ${explain(effect.refused).text}`);
   return effect[0];

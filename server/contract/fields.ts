@@ -1,6 +1,7 @@
 import { Cron } from "croner";
 import * as z from "zod";
 import { formatTime, parseDuration, parseTime } from "@/server/lib/time";
+import { findZone } from "@/server/lib/zone";
 import { CHANGED_FILES_MAX, LIST_LENGTH_MAX, NAME_LENGTH_MAX, TEXT_BYTES_MAX } from "./limits";
 
 /** PostgreSQL stores neither a NUL nor half of a surrogate pair. */
@@ -23,6 +24,12 @@ export const ProjectKey = z
   .string()
   .toLowerCase()
   .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, "must be 1 to 64 letters, digits, dots, dashes or underscores");
+
+export const Zone = z.string().transform((name, context) => {
+  const zone = findZone(name);
+  if (!zone) context.addIssue("must name a time zone, such as Europe/Berlin or UTC");
+  return zone ?? z.NEVER;
+});
 
 export const Time = z
   .string()

@@ -1,8 +1,21 @@
 import * as z from "zod";
 import { DAY, parseDuration } from "@/server/lib/time";
-import { Commit, Count, Duration, listOf, Name, oneOf, ProjectKey, type Severity, Text } from "./fields";
+import {
+  Cadence,
+  Commit,
+  Count,
+  Duration,
+  listOf,
+  Name,
+  oneOf,
+  ProjectKey,
+  type Severity,
+  Text,
+  Zone,
+} from "./fields";
 import { REQUEST_RECORDS_MAX } from "./limits";
 import { GoalRecord } from "./records/proof";
+import type { OverviewReply } from "./replies/overview";
 import { CHECK_VERDICTS } from "./verdicts";
 
 const Arguments = z
@@ -75,6 +88,14 @@ export type RepositoryView = z.output<typeof RepositoryView>;
 export const WEBHOOK_FORMATS = ["standard", "slack"] as const;
 export type WebhookFormat = (typeof WEBHOOK_FORMATS)[number];
 
+export const WEEKLY_CADENCE = "0 9 * * 1";
+
+const Weekly = z.strictObject({
+  cadence: Cadence.default(WEEKLY_CADENCE).describe("A cron expression"),
+  zone: Zone.default("UTC").describe("Of the cadence, and of the report's dates"),
+});
+export type Weekly = z.output<typeof Weekly>;
+
 export const NewWebhook = z.strictObject({
   project: ProjectKey,
   url: Text.trim().pipe(z.url({ protocol: /^https?$/, error: "must be an http or https address" })),
@@ -82,6 +103,7 @@ export const NewWebhook = z.strictObject({
     .enum(WEBHOOK_FORMATS)
     .nullish()
     .describe("Default: `slack` for an address of Slack's incoming webhooks, and else `standard`"),
+  weekly: Weekly.nullish().describe("Also send it the overview of the last seven days, at these times"),
 });
 export type NewWebhook = z.output<typeof NewWebhook>;
 
@@ -117,6 +139,7 @@ export const WebhookView = z.object({
   project: z.string(),
   url: z.string(),
   format: z.enum(WEBHOOK_FORMATS),
+  weekly: z.object({ cadence: z.string(), zone: z.string() }).nullable(),
   gone: z.boolean().describe("The receiver answered 410, so nothing more is sent"),
   deliveries: z
     .array(
@@ -155,5 +178,19 @@ export type Notice = {
     /** When that was the state. A retry can arrive much later. */
     asOf: string;
     url: string;
+  };
+};
+
+/** The weekly report, as a webhook gets it. */
+export type WeeklyReport = {
+  type: "report.weekly";
+  timestamp: string;
+  data: {
+    project: string;
+    title: string;
+    asOf: string;
+    url: string;
+    markdown: string;
+    overview: OverviewReply;
   };
 };

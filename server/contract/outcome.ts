@@ -23,8 +23,23 @@ export const MEASURES = [
   "rolledBack",
   "overridden",
   "blockedByPolicy",
+  "falselyDone",
+  "followed",
+  "sentBack",
 ] as const;
 export type Measure = (typeof MEASURES)[number];
+
+/** How a change stands: by the verdict of its check where that decides it, and else by its other evidence. */
+export const CHANGE_VERDICTS = [
+  "proven",
+  "unbroken",
+  "passed",
+  "needs_review",
+  "unverified",
+  "failed",
+  "broken",
+] as const;
+export type ChangeVerdict = (typeof CHANGE_VERDICTS)[number];
 
 export const COHORT_STATES = ["ready", "insufficient_evidence", "stale"] as const;
 export type CohortState = (typeof COHORT_STATES)[number];

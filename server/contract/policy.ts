@@ -1,17 +1,20 @@
 import * as z from "zod";
 import { Level, listOf, Name } from "./fields";
+import { parseInput } from "./parse";
 
 const Share = z.number().gt(0).lt(1);
 const Days = z.int().min(1).max(3650);
+
+const Bars = z.strictObject({ 2: Share, 3: Share, 4: Share, 5: Share });
 
 const FIELDS = {
   startLevel: Level.max(2).describe("Where a new or requalified cohort begins"),
   maximum: Level.describe("The highest level that any cohort may reach"),
   approvalFrom: Level.min(1).describe("From this level up, a promotion waits for an operator"),
-  bars: z
-    .strictObject({ 2: Share, 3: Share, 4: Share, 5: Share })
-    .refine((bar) => bar[2] <= bar[3] && bar[3] <= bar[4] && bar[4] <= bar[5], "must not fall as levels rise")
-    .describe("The verified pass rate that each level needs"),
+  bars: Bars.refine(
+    (bar) => bar[2] <= bar[3] && bar[3] <= bar[4] && bar[4] <= bar[5],
+    "must not fall as levels rise",
+  ).describe("The verified pass rate that each level needs"),
   minDecided: z.int().min(1).max(100).describe("Decided outcomes needed for a rate, and between promotions"),
   maxWeakShare: z
     .number()
@@ -43,6 +46,14 @@ const FIELDS = {
 export const Policy = z.strictObject(FIELDS);
 export type Policy = z.output<typeof Policy>;
 
+/** What is left out, a single bar too, stays as it is. */
+export const PolicyFields = z.strictObject({ ...FIELDS, bars: Bars.partial() }).partial();
+export type PolicyFields = z.output<typeof PolicyFields>;
+
+export function withFields(policy: Policy, fields: PolicyFields): Policy {
+  return parseInput(Policy, { ...policy, ...fields, bars: { ...policy.bars, ...fields.bars } });
+}
+
 export const DEFAULT_POLICY: Policy = {
   startLevel: 1,
   maximum: 4,
@@ -71,13 +82,29 @@ export const POLICY_LABELS: Record<keyof Policy, string> = {
   modelBuckets: "Model buckets",
 };
 
-/** Each field that differs, with its old and its new value. */
-export function describePolicyChange(before: Partial<Policy>, after: Policy): string {
+export const FieldChange = z.object({
+  field: z.string(),
+  label: z.string(),
+  from: z.string(),
+  to: z.string(),
+});
+export type FieldChange = z.infer<typeof FieldChange>;
+
+/** Each field that differs, with its old and its new value in words. */
+export function listFieldChanges(before: Partial<Policy>, after: Policy): FieldChange[] {
   return (Object.keys(POLICY_LABELS) as (keyof Policy)[])
-    .filter((name) => name in before)
-    .map((name) => [POLICY_LABELS[name], spell(before[name]), spell(after[name])])
-    .flatMap(([label, old, now]) => (old === now ? [] : `${label}: from ${old} to ${now}`))
-    .join(". ");
+    .filter((field) => field in before)
+    .map((field) => ({
+      field,
+      label: POLICY_LABELS[field],
+      from: spell(before[field]),
+      to: spell(after[field]),
+    }))
+    .filter(({ from, to }) => from !== to);
+}
+
+export function describeFieldChanges(changes: FieldChange[]): string {
+  return changes.map(({ label, from, to }) => `${label}: from ${from} to ${to}`).join(". ");
 }
 
 function spell(value: Policy[keyof Policy] | undefined): string {

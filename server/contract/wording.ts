@@ -19,6 +19,22 @@ export function percent(share: number): string {
   return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;
 }
 
+export type Share = { passed: number; failed: number; included: number; interval: [number, number] | null };
+
+/** Unknown is never written as 0%, and a handful of outcomes is never written as a percentage. */
+export function rateWords(
+  { passed, failed, included, interval }: Share,
+  minDecided: number,
+): { count: string; rest: string; measured: boolean } {
+  if (included === 0) return { count: "Not measured", rest: "", measured: false };
+  if (passed + failed === 0)
+    return { count: "None verified", rest: ` of ${plural(included, "outcome")}`, measured: false };
+  const count = `${formatCount(passed)} of ${formatCount(included)}`;
+  if (passed + failed < minDecided || !interval) return { count, rest: ", too few to rate", measured: false };
+  const [low, high] = interval.map(percent);
+  return { count, rest: `, ${percent(passed / included)} (${low?.slice(0, -1)}–${high})`, measured: true };
+}
+
 /** A code as words: `rolled_back` and `notTested` become "rolled back" and "not tested". */
 export function words(code: string): string {
   return code.replace(/[_.]|(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
@@ -63,4 +79,17 @@ export const DECIDED = {
 /** By hand, since the first use of `Intl` costs a command 40 ms. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
+
+export function costWords(usd: number | null): string {
+  if (usd === null) return "cost unknown";
+  return usd > 0 && usd < 0.005
+    ? "under $0.01"
+    : `$${usd.toFixed(2).replace(/\d+/, (whole) => formatCount(Number(whole)))}`;
+}
+
+export function durationWords(ms: number | null): string {
+  if (ms === null) return "duration unknown";
+  const seconds = Math.round(ms / 1000);
+  return seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
 }

@@ -14,6 +14,7 @@ import {
   queueNotifications,
   TIMEOUT_MS,
 } from "./notifications/notify";
+import { queueReports } from "./notifications/weekly";
 import { forgetDone } from "./queue";
 import { sweepDue } from "./sweep";
 
@@ -34,6 +35,7 @@ export function startWorker(db: Database, readFolder: FolderReader): Worker {
     repeat(() => readDueFolders(db, readFolder), QUEUE_POLL_MS, signal),
     repeat(() => queueProofs(db), QUEUE_POLL_MS, signal),
     repeat(() => queueNotifications(db), QUEUE_POLL_MS, signal),
+    repeat(() => queueReports(db), QUEUE_POLL_MS, signal),
     repeat(() => drain(() => runNext(db, signal), signal), QUEUE_POLL_MS, signal),
     deliverApart(db, signal),
   ];

@@ -10,7 +10,7 @@ import { formatTime, micros, SECOND } from "@/server/lib/time";
 import { isEmbedded, useDatabase } from "@/test/database";
 import { fleetOf, RARE } from "@/test/fleet";
 import { attentionList } from "./attention/list";
-import { selectOverview } from "./attention/overview";
+import { selectSummary } from "./attention/summary";
 import { LIST_OF_KIND, LISTS } from "./lists";
 import { type List, readAt, selectList } from "./paging/list";
 import { selectSearch } from "./search/search";
@@ -120,7 +120,7 @@ async function measure() {
   };
   for (const [kind, id] of Object.entries(details))
     await of(kind, async (snapshot) => expect(await LIST_OF_KIND[kind]!.detail(snapshot, id)).toBeDefined());
-  await of("overview", (snapshot) => selectOverview(snapshot, {}));
+  await of("summary", (snapshot) => selectSummary(snapshot, {}));
   await of("search", (snapshot) => selectSearch(snapshot, RARE.word));
   return costs;
 }

@@ -122,6 +122,10 @@ export function ofType<Type extends EntryType>(all: Entry[], ...types: Type[]): 
   return all.filter((entry) => types.includes(entry.type as Type)) as Entry<Type>[];
 }
 
+export function isByRules({ sender }: Pick<Entry, "sender">): boolean {
+  return sender.kind === WORKBENCH.kind && sender.id === WORKBENCH.id;
+}
+
 /** A sender's time is never taken as later than its arrival, and an agent's own word on time is not taken. */
 export function effectiveTime(entry: Entry): Micros {
   return entry.sender.role === "agent" ? entry.position : Math.min(entry.occurredAt, entry.position);

@@ -5,7 +5,7 @@ import { Link } from "@/components/link";
 import { paths } from "@/components/scene";
 import { WAYS } from "@/components/table/empty";
 import { attentionList } from "@/server/reporting/attention/list";
-import { selectOverview } from "@/server/reporting/attention/overview";
+import { selectSummary } from "@/server/reporting/attention/summary";
 
 export default listPage({
   view: "attention",
@@ -19,10 +19,10 @@ export default listPage({
     </>
   ),
   async table(items, { snapshot, scene, place }): Promise<ReactNode> {
-    const overview = await selectOverview(snapshot, place.query);
+    const summary = await selectSummary(snapshot, place.query);
     return (
-      items.length + overview.recent.length > 0 && (
-        <AttentionTable scene={scene} items={items} overview={overview} />
+      items.length + summary.recent.length > 0 && (
+        <AttentionTable scene={scene} items={items} summary={summary} />
       )
     );
   },

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Section } from "@/app/settings/section";
-import { perform } from "@/app/workbench/perform";
+import { goOn, perform } from "@/app/workbench/perform";
 import { ActionForm } from "@/components/actions/action-form";
 import { Answers } from "@/components/actions/answers";
 import type { FormReply } from "@/components/actions/reply";
@@ -9,11 +9,18 @@ import { Input } from "@/components/forms/controls";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
-import { PolicyFields } from "@/components/settings/policy-fields";
+import { Change } from "@/components/settings/policy-change";
+import { PolicyInputs } from "@/components/settings/policy-fields";
 import { policyChange, policyFields } from "@/components/settings/policy-form";
+import { Trial } from "@/components/settings/trial";
 import { Notice } from "@/components/status";
-import { parseJson } from "@/server/contract/parse";
-import type { PolicyItem } from "@/server/contract/replies/cohorts";
+import { Ago } from "@/components/time";
+import { sharedDatabase } from "@/db/database";
+import type { Caller } from "@/server/access/caller";
+import { parseInput, parseJson } from "@/server/contract/parse";
+import { type Policy, PolicyFields, withFields } from "@/server/contract/policy";
+import type { PolicyItem } from "@/server/contract/replies/policies";
+import { tryPolicy } from "@/server/maintenance/trial/trial";
 import { policyList } from "@/server/reporting/autonomy/policies";
 
 export const policy: Section = {
@@ -35,68 +42,98 @@ export const policy: Section = {
     const { startLevel, maximum } = item.policy;
     const about = (
       <>
-        Revision {item.revision}. It sets how cohorts earn and lose autonomy.{" "}
+        It sets how cohorts earn and lose autonomy.{" "}
         <Link href={paths.view(scene, "activity", { project, state: "policy.updated" })}>Its changes</Link>
       </>
     );
+    const tried = snapshot.historical ? undefined : scene.params.try;
+    const fields = tried ? parseInput(PolicyFields, parseJson(tried)) : {};
+    const { lastChange } = item;
     return (
-      <Block title={`Policy of ${project}`} about={about}>
-        {projects.length > 1 && (
-          <nav className="picks" aria-label="Project">
-            {projects.map((key) => (
-              <Link
-                key={key}
-                href={paths.here(scene, { of: key })}
-                aria-current={key === project ? "page" : undefined}
-              >
-                {key}
-              </Link>
-            ))}
-          </nav>
+      <>
+        {tried && (
+          <Block
+            title="Tried on history"
+            about={`All of ${project}’s evidence, decided again by the values below. Nothing was saved.`}
+          >
+            <Tried scene={scene} caller={snapshot.caller} project={project} fields={fields} />
+          </Block>
         )}
-        <Answers scene={scene} answers={answers} />
-        {startLevel > maximum && (
-          <Notice tone="warn">
-            <p>
-              The start level, {startLevel}, is above the maximum. No cohort may go above level {maximum}, so
-              a new one begins there.
-            </p>
-          </Notice>
-        )}
-        {snapshot.caller.admin && !snapshot.historical ? (
-          <PolicyForm scene={scene} item={item} />
-        ) : (
-          <fieldset className="stack" disabled key={`${item.id}/${item.revision}`}>
-            <p>{snapshot.historical ? "This is how it stood then." : "Only an admin may change it."}</p>
-            <PolicyFields fields={policyFields(item.policy)} />
-          </fieldset>
-        )}
-      </Block>
+        <Block title={`Policy of ${project}`} about={about}>
+          {projects.length > 1 && (
+            <nav className="picks" aria-label="Project">
+              {projects.map((key) => (
+                <Link
+                  key={key}
+                  href={paths.here(scene, { of: key, try: null })}
+                  aria-current={key === project ? "page" : undefined}
+                >
+                  {key}
+                </Link>
+              ))}
+            </nav>
+          )}
+          <Answers scene={scene} answers={answers} />
+          {lastChange && (
+            <details open={answers.length > 0}>
+              <summary>
+                Last changed <Ago scene={scene} at={lastChange.at} /> by {lastChange.by}
+              </summary>
+              <Change scene={scene} change={lastChange} none="No level moved." />
+            </details>
+          )}
+          {startLevel > maximum && (
+            <Notice tone="warn">
+              <p>
+                The start level, {startLevel}, is above the maximum. No cohort may go above level {maximum},
+                so a new one begins there.
+              </p>
+            </Notice>
+          )}
+          {snapshot.caller.admin && !snapshot.historical ? (
+            <PolicyForm scene={scene} item={item} tried={fields} />
+          ) : (
+            <fieldset className="stack" disabled key={`${item.id}/${item.revision}`}>
+              <p>{snapshot.historical ? "This is how it stood then." : "Only an admin may change it."}</p>
+              <PolicyInputs fields={policyFields(withFields(item.policy, fields))} />
+            </fieldset>
+          )}
+        </Block>
+      </>
     );
   },
 };
 
+type TriedProps = { scene: Scene; caller: Caller; project: string; fields: PolicyFields };
+
+/** A component runs after the page's snapshot has closed, so the replay holds nobody up. */
+async function Tried({ scene, caller, project, fields }: TriedProps): Promise<ReactNode> {
+  return <Trial scene={scene} trial={await tryPolicy(sharedDatabase(), caller, project, fields)} />;
+}
+
 function PolicyForm({
   scene,
   item: { id, revision, policy },
+  tried,
 }: {
   scene: Scene;
   item: PolicyItem;
+  tried: PolicyFields;
 }): ReactNode {
   const requestId = crypto.randomUUID();
-  const fields = policyFields(policy);
   return (
     <ActionForm
       requestId={requestId}
       request={{ action: "policy.update", subject: id, expectedRevision: revision }}
-      back={paths.here(scene, { of: id })}
+      back={paths.here(scene, { of: id, try: null })}
       label="Save policy"
       look="primary"
-      consequence={`Saving applies it at once to every cohort of ${id}, which can lower their levels. On revision ${revision}.`}
+      choices={{ save: "Save policy", try: "Try on history" }}
+      consequence={`Saving applies it at once to every cohort of ${id}, which can move their levels. Trying it saves nothing.`}
       submit={save}
     >
-      <Hidden values={{ shown: JSON.stringify(fields) }} />
-      <PolicyFields fields={fields} />
+      <Hidden values={{ shown: JSON.stringify(policyFields(policy)) }} />
+      <PolicyInputs fields={policyFields(withFields(policy, tried))} />
       <Input name="reason" label="Reason (optional)" maxLength={4000} />
     </ActionForm>
   );
@@ -104,8 +141,7 @@ function PolicyForm({
 
 async function save(_: FormReply, form: FormData): Promise<FormReply> {
   "use server";
-  return perform(form, (fixed) => {
-    const shown = Object(parseJson(String(form.get("shown"))));
-    return [{ ...fixed, reason: form.get("reason"), policy: policyChange(form, shown) }];
-  });
+  const readChange = (): Partial<Policy> => policyChange(form, Object(parseJson(String(form.get("shown")))));
+  if (form.get("choice") === "try") return goOn(form, () => ({ try: JSON.stringify(readChange()) }));
+  return perform(form, (fixed) => [{ ...fixed, reason: form.get("reason"), policy: readChange() }]);
 }

@@ -12,7 +12,7 @@ import { Remove } from "@/components/settings/remove";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago } from "@/components/time";
-import { NewWebhook, type WebhookFormat, type WebhookView } from "@/server/contract/jobs";
+import { NewWebhook, WEEKLY_CADENCE, type WebhookFormat, type WebhookView } from "@/server/contract/jobs";
 import { parseInput } from "@/server/contract/parse";
 import { line, plural } from "@/server/contract/wording";
 import { addWebhook, listWebhooks, nameOf, removeWebhook } from "@/server/jobs/notifications/webhooks";
@@ -38,10 +38,16 @@ const COLUMNS: Column<WebhookView>[] = [
   {
     header: "Address",
     kind: "subject",
-    cell: ({ id, url, gone }) => (
+    cell: ({ id, url, weekly, gone }) => (
       <>
         {url}
         <span className="detail">In Attention and Activity: {nameOf({ id, url })}</span>
+        {weekly && (
+          <span className="detail">
+            Gets the weekly report{" "}
+            {weekly.cadence === WEEKLY_CADENCE ? "on Mondays at 9" : `at “${weekly.cadence}”`}, {weekly.zone}
+          </span>
+        )}
         {gone && <span className="detail">The receiver answered 410. Remove it, and add it again.</span>}
       </>
     ),
@@ -100,6 +106,15 @@ export const webhooks: Section = {
               hint="Automatic knows Slack’s incoming webhooks."
               options={FORMAT_OPTIONS}
             />
+            <Select
+              name="weekly"
+              label="Weekly report"
+              hint="The overview of the last seven days."
+              options={[
+                { value: "", label: "No" },
+                { value: scene.zone, label: `Mondays at 9, ${scene.zone}` },
+              ]}
+            />
           </Form>
         </Block>
       </>
@@ -139,6 +154,7 @@ async function add(_: FormResult, form: FormData): Promise<FormResult> {
       project: text("project"),
       url: text("url"),
       format: text("format"),
+      weekly: text("weekly") && { zone: text("weekly") },
     });
     const { secret } = await addWebhook(db, caller, typed, readOrigin(await headers()).origin);
     return { done: "Copy its signing secret now: it is not shown again.", secret };

@@ -109,6 +109,7 @@ export const CohortDetail = z.object({
       resolved: z.boolean(),
     })
     .nullable(),
+  standing: z.string().describe("What it may do, why, and what would change that"),
   next: z
     .object({ level: Whole, bar: z.number(), passesNeeded: Whole.nullable(), needsApproval: z.boolean() })
     .nullable(),
@@ -118,8 +119,3 @@ export const CohortDetail = z.object({
   timeline: Timeline,
 });
 export type CohortDetail = z.infer<typeof CohortDetail>;
-
-export const PolicyItem = z
-  .object({ ...ITEM, policy: Policy, caps: z.array(CapReply) })
-  .meta({ id: "ProjectPolicy" });
-export type PolicyItem = z.infer<typeof PolicyItem>;

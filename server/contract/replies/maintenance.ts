@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CLASSIFICATIONS } from "@/server/contract/access";
-import { PolicyItem } from "./cohorts";
 import { Instant, Reason, Ref, SnapshotReply, Words } from "./common";
+import { PolicyItem } from "./policies";
 
 export const EXPORT_VERSION = 1;
 

@@ -11,7 +11,7 @@ import type { AttemptItem } from "./verifications";
 export type AttentionCounts = { total: number; critical: number; hiddenCritical: number };
 
 /** The bounded lists under Attention. */
-export type Overview = {
+export type AttentionSummary = {
   sectionCounts: Partial<Record<AttentionSection, number>>;
   working: GoalItem[];
   workingCount: number;

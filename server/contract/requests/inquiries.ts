@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { Name, Time } from "@/server/contract/fields";
-import { Moment } from "./query";
+import { Name, Time, Zone } from "@/server/contract/fields";
+import { ListQuery, Moment } from "./query";
 
 export const SearchQuery = z.object({
   ...Moment.shape,
@@ -13,6 +13,15 @@ export const ChangesQuery = z.object({
   since: Time.describe("The earlier instant. The later one is at, or now"),
 });
 export type ChangesQuery = z.output<typeof ChangesQuery>;
+
+export const OverviewQuery = z.object({
+  ...Moment.shape,
+  since: Time.optional().describe("Where the period starts. Default: on Monday, three weeks before its last"),
+  until: Time.optional().describe("Where it ends. Default: at, or now"),
+  zone: Zone.default("UTC").describe("The time zone in which a week begins on Monday"),
+  limit: ListQuery.shape.limit.describe("How many set-ups, the busiest first. Default: 20"),
+});
+export type OverviewQuery = z.output<typeof OverviewQuery>;
 
 export const SPANS = ["window", "allTime"] as const;
 export type Span = (typeof SPANS)[number];

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Name, oneOf, ProjectKey, SEVERITIES, Storable, Time } from "@/server/contract/fields";
 import { PAGE_ROWS_MAX } from "@/server/contract/limits";
-import { MEASURES, OUTCOME_CLASSES } from "@/server/contract/outcome";
+import { CHANGE_VERDICTS, MEASURES, OUTCOME_CLASSES } from "@/server/contract/outcome";
 import { SHORTFALLS } from "@/server/contract/records/mission/state";
 
 const FRESHNESS = ["fresh", "stale"] as const;
@@ -38,7 +38,11 @@ export const Filters = z.object({
   outcome: z
     .enum(OUTCOME_FILTERS)
     .optional()
-    .describe("With cohort: one attempt for each outcome so counted"),
+    .describe("With cohort or since: one attempt for each outcome so counted"),
+  verdict: z
+    .enum(CHANGE_VERDICTS)
+    .optional()
+    .describe("With cohort or since: one attempt for each change that the overview counts so"),
   span: z.enum(["window"]).optional().describe("With outcome: only those in the cohort's window"),
   subject: Name.optional().describe("Only what is about the item with this id"),
 });

@@ -1,5 +1,6 @@
 import type { Queries } from "@/db/database";
 import { levels } from "@/db/schema/autonomy";
+import type { Webhook } from "@/db/schema/jobs";
 import { findings } from "@/db/schema/sentinel";
 import type { Notice } from "@/server/contract/jobs";
 import { cohortName } from "@/server/contract/wording";
@@ -18,6 +19,10 @@ export const NEWS_TYPES: EntryType[] = [
 ];
 
 type News = Pick<Notice, "type"> & Pick<Notice["data"], "title" | "agent" | "severity" | "state">;
+
+export function linkBase({ workbenchUrl }: Webhook): string {
+  return process.env.AUTH_URL?.replace(/\/+$/, "") || workbenchUrl;
+}
 
 /** What an entry has to tell, if anything. Its link opens the subject as it is now. */
 export async function buildNotice(tx: Queries, entry: Entry, workbenchUrl: string): Promise<Notice | null> {

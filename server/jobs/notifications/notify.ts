@@ -10,7 +10,7 @@ import { settle } from "@/server/ledger/settle";
 import { among } from "@/server/ledger/sql";
 import { HOUR, MINUTE, SECOND } from "@/server/lib/time";
 import { type Draft, WORKBENCH } from "@/server/rules/entry";
-import { buildNotice, NEWS_TYPES } from "./notices";
+import { buildNotice, linkBase, NEWS_TYPES } from "./notices";
 import { type Posted, post } from "./post";
 import { toSlack } from "./slack";
 
@@ -33,11 +33,7 @@ export async function queueNotifications(db: Database): Promise<void> {
         and position > ${webhook.position} and position <= ${position} order by position, seq`,
     );
     for (const entry of news) {
-      const notice = await buildNotice(
-        db.queries,
-        entry,
-        process.env.AUTH_URL?.replace(/\/+$/, "") || webhook.workbenchUrl,
-      );
+      const notice = await buildNotice(db.queries, entry, linkBase(webhook));
       if (!notice) continue;
       const message = deriveId("msg", id, entry.id);
       const task = { webhook: id, notice };

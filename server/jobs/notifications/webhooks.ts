@@ -15,6 +15,7 @@ import { currentRows } from "@/server/ledger/state";
 import { formatTime } from "@/server/lib/time";
 import { type Draft, WORKBENCH } from "@/server/rules/entry";
 import { isSlack } from "./slack";
+import { nextReport } from "./weekly";
 
 const DELIVERIES_SHOWN = 10;
 
@@ -22,7 +23,7 @@ const DELIVERIES_SHOWN = 10;
 export async function addWebhook(
   db: Database,
   caller: Caller,
-  { project, url, format }: NewWebhook,
+  { project, url, format, weekly }: NewWebhook,
   workbenchUrl: string,
 ): Promise<{ id: string; secret: string }> {
   requireAdmin(caller);
@@ -39,6 +40,8 @@ export async function addWebhook(
       workbenchUrl,
       gone: false,
       position: open.watermark,
+      weekly,
+      reportAt: weekly && nextReport(weekly, open.watermark),
     });
     await auditAccess(open, caller, [project], id, `Notifications go to ${nameOf({ id, url })}`);
   });
@@ -102,7 +105,7 @@ async function dropMessages(open: Commit, { id: webhook, project }: Webhook): Pr
 export async function listWebhooks(db: Database, caller: Caller): Promise<WebhookView[]> {
   requireAdmin(caller);
   const views = [];
-  for (const { id, project, url, format, gone, heldUntil } of await db.queries
+  for (const { id, project, url, format, weekly, gone, heldUntil } of await db.queries
     .select()
     .from(webhooks)
     .orderBy(webhooks.project, webhooks.url)) {
@@ -117,7 +120,7 @@ export async function listWebhooks(db: Database, caller: Caller): Promise<Webhoo
       triedAt: formatTime(validFrom),
       retryAt: retryAt === null || gone ? null : formatTime(Math.max(retryAt, heldUntil ?? 0)),
     }));
-    views.push({ id, project, url, format, gone, deliveries: shown });
+    views.push({ id, project, url, format, weekly, gone, deliveries: shown });
   }
   return views;
 }

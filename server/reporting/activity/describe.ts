@@ -1,6 +1,6 @@
 import { summarizeHunks } from "@/server/contract/holding";
 import { receiverName } from "@/server/contract/jobs";
-import { describePolicyChange } from "@/server/contract/policy";
+import { describeFieldChanges, listFieldChanges } from "@/server/contract/policy";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import { cohortName, DECIDED, line, plural, shortCommit, words } from "@/server/contract/wording";
@@ -191,7 +191,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
   "rules.adopted": ({ version }) => ({ title: `Version ${version} of the rules applies from here on` }),
   "policy.updated": ({ changed, before = {}, policy, reason }) => ({
     title: `Policy changed: ${changed.map(words).join(", ")}`,
-    detail: line(describePolicyChange(before, policy), reason),
+    detail: line(describeFieldChanges(listFieldChanges(before, policy)), reason),
   }),
   admission: ({ cohort, level, decision, reasons }) => ({
     title: `${cohortName(cohort)} asked for level ${level}`,

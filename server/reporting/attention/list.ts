@@ -3,7 +3,7 @@ import type { Finding } from "@/db/schema/sentinel";
 import { ATTENTION_SECTIONS } from "@/server/contract/finding";
 import type { Facets } from "@/server/contract/replies/common";
 import { AttentionItem } from "@/server/contract/replies/findings";
-import type { AttentionCounts, Overview } from "@/server/contract/replies/page";
+import type { AttentionCounts, AttentionSummary } from "@/server/contract/replies/page";
 import type { Filters } from "@/server/contract/requests/query";
 import { loadWaitingLevels } from "@/server/ledger/queries/autonomy";
 import { loadOpenFindings } from "@/server/ledger/queries/findings";
@@ -122,7 +122,10 @@ export async function countAttention(snapshot: Snapshot, given: Filters): Promis
 }
 
 /** How many rows each section has under these filters, on all pages. */
-export async function countSections(snapshot: Snapshot, given: Filters): Promise<Overview["sectionCounts"]> {
+export async function countSections(
+  snapshot: Snapshot,
+  given: Filters,
+): Promise<AttentionSummary["sectionCounts"]> {
   const filters = filtersFor(attentionList, given);
   const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, filters));
   return Object.fromEntries(

@@ -3,7 +3,7 @@ import { read } from "@/server/reporting/snapshot";
 import { useProjects } from "@/test/project";
 import { attempt } from "@/test/records";
 import { countAttention } from "./list";
-import { selectOverview } from "./overview";
+import { selectSummary } from "./summary";
 
 const newProject = useProjects();
 
@@ -14,7 +14,7 @@ test("revoked cohorts, however many, do not crowd the others out of earned auton
   );
   await shop.send(revoked, attempt("sound", { cohort: { agent: "steady" } }));
   const { earned, recent } = await read(shop.db, shop.callers.viewer, {}, (snapshot) =>
-    selectOverview(snapshot, {}),
+    selectSummary(snapshot, {}),
   );
   expect(earned.map(({ cohort }) => cohort.agent)).toEqual(["steady"]);
   expect(recent).toHaveLength(5);

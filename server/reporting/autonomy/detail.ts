@@ -13,14 +13,13 @@ import { formatTime } from "@/server/lib/time";
 import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { findingItem } from "@/server/reporting/findings/list";
 import { type Snapshot, visible } from "@/server/reporting/snapshot";
-import { admit, findingsCovering, restrict, UNRECORDED } from "@/server/rules/autonomy/authority";
-import { levelBar } from "@/server/rules/autonomy/bars";
-import { passesNeeded } from "@/server/rules/autonomy/decide";
+import { admit, findingsCovering } from "@/server/rules/autonomy/authority";
 import { ofType } from "@/server/rules/entry";
 import { median, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
 import { type Assessed, assess, cohortItems, computeRate } from "./item";
 import { windowQuery } from "./outcomes";
+import { authorityNow, describeStanding, nextLevel } from "./standing";
 
 const TREND_POINTS = 40;
 const MOVES_SHOWN = 50;
@@ -46,7 +45,8 @@ export async function cohortDetail(snapshot: Snapshot, id: string): Promise<Coho
     windowDays: projectState.policy.windowDays,
     policy: { version: decision.policyVersion, thresholds: decision.thresholds },
     revokedFor: await revokedFor(snapshot, assessed, own.length === 0),
-    next: nextLevel(snapshot, assessed),
+    standing: describeStanding(snapshot, assessed),
+    next: nextLevel(assessed),
     findings: findings.map((finding) => findingItem(finding, snapshot.asOf)),
     trend: await loadTrend(snapshot, assessed),
     moves: await loadLevelMoves(snapshot, id),
@@ -68,8 +68,7 @@ export async function selectAdmission(snapshot: Snapshot, id: string): Promise<A
   if (snapshot.historical || snapshot.asOf !== snapshot.now) return null;
   const assessed = await assessOne(snapshot, id);
   if (!assessed) return null;
-  const isRecording = !snapshot.troubles.some(({ code }) => code === "cannot_record");
-  const authority = isRecording ? assessed.authority : restrict(assessed.authority, UNRECORDED);
+  const authority = authorityNow(snapshot, assessed);
   return LEVELS.map((level) => admit(authority, level).decision);
 }
 
@@ -103,20 +102,6 @@ async function revokedFor(
     attempt: attempt?.key ?? null,
     commit: attempt?.commits[0] ?? null,
     resolved,
-  };
-}
-
-function nextLevel(
-  { asOf }: Snapshot,
-  { cohort, level: { decision }, projectState: { policy } }: Assessed,
-): CohortDetail["next"] {
-  const level = decision.level + 1;
-  if (decision.revoked || level > policy.maximum) return null;
-  return {
-    level,
-    bar: levelBar(level, policy),
-    passesNeeded: passesNeeded({ cohort, earned: decision, policy, now: asOf }),
-    needsApproval: level >= policy.approvalFrom,
   };
 }
 

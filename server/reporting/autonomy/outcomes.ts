@@ -1,4 +1,4 @@
-import { type SQL, sql } from "drizzle-orm";
+import { and, type SQL, sql } from "drizzle-orm";
 import { type Cohort, outcomes } from "@/db/schema/reliability";
 import { MEASURES, type Measure } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
@@ -6,6 +6,7 @@ import type { Filters } from "@/server/contract/requests/query";
 import { policyAt } from "@/server/ledger/queries/autonomy";
 import { validAt } from "@/server/ledger/state";
 import { DAY, type Micros } from "@/server/lib/time";
+import { equals } from "@/server/reporting/paging/keyset";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { WINDOW_OUTCOMES } from "@/server/rules/reliability/window";
 
@@ -20,23 +21,24 @@ export function windowQuery(snapshot: Snapshot, cohort: Cohort, policy: Policy):
     order by occurred_at desc, work_item desc limit ${WINDOW_OUTCOMES}`;
 }
 
-/** Keeps, for each outcome behind one of a cohort's numbers, the attempt that gives it its class. */
+/** Keeps, for each outcome behind a number, the attempt that gives it its class. */
 export async function countedAttempts(
   snapshot: Snapshot,
-  cohort: Cohort,
-  { outcome = "included", span }: Filters,
+  cohort: Cohort | undefined,
+  { outcome = "included", verdict, span }: Filters,
 ): Promise<SQL> {
-  const { policy } = await policyAt(snapshot, cohort.project);
-  if (!span) {
+  const counts = and(countsAs(outcome), equals(sql`verdict`, verdict));
+  if (!cohort || !span) {
     return sql`(select true from ${outcomes} where id = attempts.outcome_id and attempt_id = attempts.id
-      and ${validAt(outcomes, snapshot)} and ${countsAs(outcome)})`;
+      and ${validAt(outcomes, snapshot)} and ${counts})`;
   }
+  const { policy } = await policyAt(snapshot, cohort.project);
   const windowed =
     outcome === "excluded"
       ? sql`select * from ${outcomes} where ${since(snapshot, cohort, policy)}`
       : windowQuery(snapshot, cohort, policy);
   return sql`occurred_at >= ${windowStart(cohort, policy, snapshot.asOf)}
-    and id = any(array(select attempt_id from (${windowed}) counted where ${countsAs(outcome)}))`;
+    and id = any(array(select attempt_id from (${windowed}) counted where ${counts}))`;
 }
 
 function countsAs(outcome: NonNullable<Filters["outcome"]>): SQL {

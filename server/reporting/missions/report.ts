@@ -3,10 +3,10 @@ import { Problem } from "@/server/contract/problem";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
 import { loadSeriesMembers, missionStateAt } from "@/server/ledger/queries/missions";
 import { formatTime } from "@/server/lib/time";
+import { toMarkdown } from "@/server/reporting/markdown";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { findMission } from "./item";
 import { buildReport, type FullReport } from "./reports";
-import { toMarkdown } from "./reports/markdown";
 
 export type Range = { since?: string; until?: string };
 export type ReportFile = { name: string; type: string; text: string };

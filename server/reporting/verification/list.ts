@@ -31,7 +31,14 @@ import { type Entry, ofType, unretracted } from "@/server/rules/entry";
 import { classifyTry, isTry } from "@/server/rules/reliability/outcome";
 
 const TRIES_SHOWN = 50;
-const STATES = [...CRITERION_STATES, "pending", "waiting", "awaiting_review", ...CHECK_VERDICTS];
+const STATES = [
+  ...CRITERION_STATES,
+  "pending",
+  "waiting",
+  "awaiting_review",
+  "rolled_back",
+  ...CHECK_VERDICTS,
+];
 
 export const verificationList: List<AttemptItem, AttemptDetail> = {
   name: "verifications",
@@ -48,6 +55,7 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
     "q",
     "cohort",
     "outcome",
+    "verdict",
     "span",
   ],
   states: STATES,
@@ -56,15 +64,16 @@ export const verificationList: List<AttemptItem, AttemptDetail> = {
 
   async page(snapshot, slice): Promise<Page<AttemptItem>> {
     const { filters } = slice;
-    if (!filters.cohort && (filters.outcome || filters.span))
-      throw invalid("outcome and span go with cohort; give its id", "cohort");
+    const isCounted = Boolean(filters.outcome ?? filters.verdict ?? filters.span);
+    if (isCounted && !filters.cohort && (filters.span || !filters.since))
+      throw invalid(
+        "span goes with cohort, and outcome and verdict with cohort or since; give its id",
+        "cohort",
+      );
     const cohort = filters.cohort ? await rowAt(snapshot, cohorts, filters.cohort) : undefined;
     if (filters.cohort && !snapshot.projects.includes(cohort?.project ?? ""))
       return { items: [], last: null };
-    const counted =
-      cohort && (filters.outcome || filters.span)
-        ? await countedAttempts(snapshot, cohort, filters)
-        : undefined;
+    const counted = isCounted ? await countedAttempts(snapshot, cohort, filters) : undefined;
     const keyset: Keyset = {
       partitions: [await choosePartition(snapshot, filters)],
       order: ["occurred_at", "id"],
@@ -225,7 +234,7 @@ async function choosePartition(snapshot: Snapshot, filters: Filters): Promise<Pa
 }
 
 function isInState(state: string | undefined): SQL | undefined {
-  if (state === "pending" || state === "waiting" || state === "awaiting_review") return RARE_ATTEMPTS[state];
+  if (state && Object.hasOwn(RARE_ATTEMPTS, state)) return RARE_ATTEMPTS[state as keyof typeof RARE_ATTEMPTS];
   return equals(CHECK_VERDICTS.some((verdict) => verdict === state) ? CHECK_VERDICT : attempts.gate, state);
 }
 

@@ -94,6 +94,7 @@ function readReport(entry: Entry<"attempt">): Report {
     try: body.try ?? 1,
     ...(body.continues && { continues: true }),
     ...(body.conduct && { followed: true }),
+    ...(body.conduct?.sentBack ? { sentBack: true } : {}),
     result: body.result,
     stopReason: body.stopReason ?? null,
     critical: body.critical ?? false,

@@ -10,7 +10,7 @@ import { included, isDecided, selectWindow, tallyOutcomes } from "@/server/rules
 
 // Few enough to notice a sudden fall within a handful of outcomes.
 const RECENT_OUTCOMES = 10;
-const PUSHING_LEVEL = 3;
+export const PUSHING_LEVEL = 3;
 
 /** The part of a cohort that the bars are measured on. */
 export type Results = Pick<Cohort, "recent" | "decided" | "allTime">;

@@ -4,6 +4,7 @@ import type { Policy } from "@/server/contract/policy";
 import { DIMENSIONS, type Dimension, type Dimensions } from "@/server/contract/records/attempt";
 import type { ActionRequest, RequestOf } from "@/server/contract/requests/action";
 import { type Effect, refuse } from "@/server/rules/effect";
+import type { Entry } from "@/server/rules/entry";
 import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
 import { capsCovering, findingsCovering } from "./authority";
 import { decide, decline, requalify, revoke } from "./decide";
@@ -61,6 +62,19 @@ export function actOnCohort(given: FullCase, request: AutonomyRequest): Effect {
       return unresolved ? refuse("cause_unresolved") : [decisionDraft(given, requalify(given), reason)];
     }
   }
+}
+
+/** Takes again the operator's action that led to a decision. */
+export function repeatDecision(given: FullCase, { subject, body }: Entry<"autonomy.decided">): Effect {
+  const request = { requestId: "", subject, expectedRevision: 0, reason: body.reason };
+  if (body.kind === "promote")
+    return actOnCohort(given, { ...request, action: "autonomy.approve", level: body.level });
+  if (body.kind === "maintain")
+    return actOnCohort(given, { ...request, action: "autonomy.decline", level: body.level + 1 });
+  return actOnCohort(given, {
+    ...request,
+    action: body.kind === "revoke" ? "autonomy.revoke" : "autonomy.requalify",
+  });
 }
 
 export function updatePolicy(current: ProjectPolicy, request: RequestOf<"policy.update">): Effect {

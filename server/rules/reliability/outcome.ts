@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import type { LastTry, Outcome } from "@/db/schema/reliability";
 import type { Attempt, Report } from "@/db/schema/verification";
-import { GRADES, MEASURES, type Measure, type OutcomeClass } from "@/server/contract/outcome";
+import {
+  type ChangeVerdict,
+  GRADES,
+  MEASURES,
+  type Measure,
+  type OutcomeClass,
+} from "@/server/contract/outcome";
 import type { StopReason, Verdict } from "@/server/contract/records/attempt";
 import { sortBy } from "@/server/lib/collections";
 import { awaitsReview } from "@/server/rules/attempts/checks";
@@ -69,6 +75,7 @@ export function deriveOutcome(attempts: Try[]): Outcome {
   const deciding = failures.at(-1) ?? unreviewed ?? last;
   const shown = deciding ?? tries.findLast((attempt) => !attempt.retracted) ?? tries.at(-1);
   assert(shown, "an outcome without a try");
+  const grade = deciding?.class === "passed" ? gradePass(ran) : 0;
   return {
     id: shown.outcomeId,
     project: shown.project,
@@ -78,7 +85,8 @@ export function deriveOutcome(attempts: Try[]): Outcome {
     occurredAt: shown.occurredAt,
     class: deciding?.class ?? null,
     excluded: deciding ? null : shown.retracted ? "retracted" : shown.report.stopReason,
-    grade: deciding?.class === "passed" ? gradePass(ran) : 0,
+    verdict: deciding ? chooseVerdict(deciding, grade) : null,
+    grade,
     tries: triesIn(ran),
     last: last ? lastTry(last) : null,
     measures: listMeasures(ran),
@@ -102,6 +110,14 @@ function gradePass(ran: Ran[]): number {
   const isWeak = checks.length > 0 && !isProven && !checks.some(({ review }) => review?.word === "accepted");
   const isMerged = ran.every(({ report }) => report.mergedOnly);
   return (isProven ? GRADES.proven : 0) + (isWeak ? GRADES.weak : 0) + (isMerged ? GRADES.merged : 0);
+}
+
+/** A change that was proven and then rolled back has failed, whatever its check said. */
+function chooseVerdict({ class: tryClass, checked }: Ran, grade: number): ChangeVerdict {
+  if (tryClass === "failed") return checked?.verdict === "broken" ? "broken" : "failed";
+  if (tryClass !== "passed") return awaitsReview(checked) ? "needs_review" : "unverified";
+  if (grade & GRADES.proven) return "proven";
+  return checked?.verdict === "unbroken" ? "unbroken" : "passed";
 }
 
 function triesIn(ran: Ran[]): number {
@@ -143,6 +159,9 @@ function listMeasures(ran: Ran[]): Measure[] {
     rolledBack: judged("rolled_back"),
     overridden: judged("overridden"),
     blockedByPolicy: ran.some(({ report }) => report.stopReason === "policy_blocked"),
+    falselyDone: ran.some((each) => each.report.result === "completed" && each.class === "failed"),
+    followed: ran.some(({ report }) => report.followed),
+    sentBack: ran.some(({ report }) => report.sentBack),
   };
   return MEASURES.filter((measure) => holds[measure]);
 }

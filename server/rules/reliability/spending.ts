@@ -3,6 +3,7 @@ import { agentKey } from "@/server/contract/spellings";
 import { type Micros, utcDay } from "@/server/lib/time";
 import type { Change } from "@/server/rules/store";
 import type { Rules } from "@/server/rules/versions";
+import { addAmounts } from "./figures";
 import type { Try } from "./outcome";
 
 export function spendingId(project: string, time: Micros): string {
@@ -19,18 +20,13 @@ export function withCost(day: Spending, change: Change<Try>): Spending {
   const { byAgent, cohort } = change.after.report;
   const reporter = byAgent ? agentKey(cohort.agent) : null;
   const parts = new Map(day.parts);
-  parts.set(reporter, add(parts.get(reporter), addedCost(change)));
-  return { ...day, costUsd: add(day.costUsd, addedCost(change)), parts: [...parts] };
+  parts.set(reporter, addAmounts(parts.get(reporter), addedCost(change)));
+  return { ...day, costUsd: addAmounts(day.costUsd, addedCost(change)), parts: [...parts] };
 }
 
 /** What counts towards the day's budget for this agent. */
 export function spentAgainst(agent: string, day: Spending | undefined, rules: Rules): number {
   if (!rules.keepsOwnCostsApart) return day?.costUsd ?? 0;
   const parts = new Map(day?.parts);
-  return add(parts.get(null), parts.get(agentKey(agent)));
-}
-
-/** Ten costs of 0.1 must reach a budget of 1. */
-function add(a = 0, b = 0): number {
-  return Number((a + b).toFixed(9));
+  return addAmounts(parts.get(null), parts.get(agentKey(agent)));
 }

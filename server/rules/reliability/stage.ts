@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import type { Figures, Outcome } from "@/db/schema/reliability";
 import { groupBy, sortBy } from "@/server/lib/collections";
 import type { Step } from "@/server/rules/step";
 import type { Change } from "@/server/rules/store";
 import { newCohort, withOutcome, withTry } from "./cohort";
+import { addFigures, dayId, figuresOf } from "./figures";
 import { deriveOutcome, isTry, type Try } from "./outcome";
 import { addedCost, spendingId, withCost } from "./spending";
 import { WINDOW_OUTCOMES } from "./window";
@@ -22,6 +24,7 @@ export async function reliability(step: Step): Promise<void> {
   );
   await foldSpending(step, tries);
   await foldCohorts(step, tries);
+  await foldDays(step);
 }
 
 async function foldOutcomes(step: Step, tries: Try[]): Promise<void> {
@@ -61,4 +64,25 @@ function foldSpending(step: Step, tries: Change<Try>[]): Promise<void> {
   return step.update("spending", days, (day, own, id) =>
     own.reduce(withCost, day ?? { id, project: step.project, costUsd: 0, parts: [] }),
   );
+}
+
+function foldDays(step: Step): Promise<void> {
+  const { project } = step;
+  const gains = new Map<string, Figures>();
+  const count = (outcome: Outcome, times: number): void => {
+    const figures = figuresOf(outcome);
+    for (const cohortId of [outcome.cohortId, null]) {
+      const id = dayId({ project, cohortId }, outcome.occurredAt);
+      gains.set(id, addFigures(gains.get(id) ?? {}, figures, times));
+    }
+  };
+  for (const { before, after } of step.changed("outcomes")) {
+    if (before) count(before, -1);
+    count(after, 1);
+  }
+  return step.update("days", gains, (day, gain, id) => ({
+    id,
+    project,
+    figures: addFigures(day?.figures ?? {}, gain),
+  }));
 }

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { endpoint } from "@/app/api/v1/endpoint";
+import { PolicyFields } from "@/server/contract/policy";
 import { ActionReply, AdmissionReply } from "@/server/contract/replies/answers";
 import { toRef } from "@/server/contract/replies/common";
+import { TrialReply } from "@/server/contract/replies/policies";
 import { ActionRequest, AdmissionRequest } from "@/server/contract/requests/action";
 import { act, lookUpAction } from "@/server/intake/actions/act";
 import { askAdmission } from "@/server/intake/admission/admit";
+import { tryPolicy } from "@/server/maintenance/trial/trial";
 import { policyList } from "@/server/reporting/autonomy/policies";
 import { LIST_OF_KIND } from "@/server/reporting/lists";
 import { read } from "@/server/reporting/snapshot";
@@ -43,5 +46,13 @@ export const AUTHORITY = [
     summary: "Look up the answer to one of your own requests",
     reply: ActionReply,
     handle: ({ db, caller, id }) => lookUpAction(db, caller, id),
+  }),
+  endpoint({
+    method: "POST",
+    path: "/policies/{id}/trial",
+    summary: "Replay a project's history under other fields of its policy. It writes nothing",
+    body: PolicyFields,
+    reply: TrialReply,
+    handle: ({ db, caller, id, body }) => tryPolicy(db, caller, id, body),
   }),
 ];

@@ -3,18 +3,34 @@ import { Problem } from "@/server/contract/problem";
 import { ChangesReply } from "@/server/contract/replies/changes";
 import { itemReply } from "@/server/contract/replies/common";
 import { ComparisonReply } from "@/server/contract/replies/comparison";
+import { OverviewReply } from "@/server/contract/replies/overview";
 import { ChangeAudit, SearchReply } from "@/server/contract/replies/search";
-import { ChangesQuery, ComparisonQuery, SearchQuery } from "@/server/contract/requests/inquiries";
+import {
+  ChangesQuery,
+  ComparisonQuery,
+  OverviewQuery,
+  SearchQuery,
+} from "@/server/contract/requests/inquiries";
 import { Moment } from "@/server/contract/requests/query";
 import { micros } from "@/server/lib/time";
 import { selectChanges } from "@/server/reporting/changes/changes";
 import { selectComparison } from "@/server/reporting/compare/comparison";
+import { selectOverview } from "@/server/reporting/overview/overview";
 import { selectAudit } from "@/server/reporting/search/audit";
 import { selectSearch } from "@/server/reporting/search/search";
 import { read } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 
 export const INQUIRIES = [
+  endpoint({
+    method: "GET",
+    path: "/overview",
+    summary:
+      "A period's changes by week and verdict, each set-up's record and cost, rollbacks, and what waits",
+    query: OverviewQuery,
+    reply: OverviewReply,
+    handle: ({ db, caller, query }) => read(db, caller, query, (snapshot) => selectOverview(snapshot, query)),
+  }),
   endpoint({
     method: "GET",
     path: "/search",

@@ -1,6 +1,7 @@
 import type { ReviewKind } from "@/server/contract/records/mission/checks";
 import type { Signal } from "@/server/contract/records/mission/state";
 import { distinct, groupBy } from "@/server/lib/collections";
+import { heading, list, table, text } from "@/server/reporting/blocks";
 import { gravestFirst, summarizeDebt } from "@/server/rules/missions/debt";
 import { latest, type Mission } from "@/server/rules/missions/mission";
 import { currentReviews } from "@/server/rules/missions/reviews";
@@ -12,7 +13,7 @@ import {
   missionStatus,
   tasksInOrder,
 } from "@/server/rules/missions/tasks";
-import { type Basis, heading, list, type Report, table, text, when } from "./layout";
+import { type Basis, type Report, when } from "./layout";
 import { type Happening, listDecisions } from "./summary";
 
 type Finished = {

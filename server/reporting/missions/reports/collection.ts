@@ -1,5 +1,6 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import { distinct, groupBy } from "@/server/lib/collections";
+import { heading, list, section, table, text } from "@/server/reporting/blocks";
 import { type Collection, collect, listOutputs } from "@/server/rules/missions/collection";
 import { describeMismatch, type Integrity } from "@/server/rules/missions/integrity";
 import { countBy, keepTrueSentences, type Mission, ratio } from "@/server/rules/missions/mission";
@@ -10,7 +11,7 @@ import {
   listBlockers,
   tasksInOrder,
 } from "@/server/rules/missions/tasks";
-import { type Basis, heading, list, percent, type Report, section, table, text, words } from "./layout";
+import { type Basis, percent, type Report, words } from "./layout";
 
 type TaskLine = {
   id: string;

@@ -1,7 +1,8 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import type { Debt, Signal } from "@/server/contract/records/mission/state";
+import { heading, list, section, table, text } from "@/server/reporting/blocks";
 import { type Gaps, summarizeDebt, summarizeGaps } from "@/server/rules/missions/debt";
-import { type Basis, counted, heading, list, percent, type Report, section, table, text } from "./layout";
+import { type Basis, counted, percent, type Report } from "./layout";
 
 export type Health = { signals: Signal[]; any_triggered: boolean; debt: Debt | null; gaps: Gaps | null };
 

@@ -1,11 +1,12 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import type { ReportKind } from "@/server/contract/records/mission/lessons";
+import { list, section, text } from "@/server/reporting/blocks";
 import { compareClaims } from "@/server/rules/missions/claims";
 import { computeSignals } from "@/server/rules/missions/signals";
 import { briefing } from "./briefing";
 import { collection } from "./collection";
 import { health } from "./health";
-import { type Basis, claimBlocks, list, type Report, section, text, when } from "./layout";
+import { type Basis, claimBlocks, type Report, when } from "./layout";
 import { reflection } from "./reflection";
 import { review } from "./review";
 import { summary } from "./summary";

@@ -1,5 +1,6 @@
 import type { Block } from "@/server/contract/records/mission/document";
 import type { Signal, Tally } from "@/server/contract/records/mission/state";
+import { section, table } from "@/server/reporting/blocks";
 import type { Comparison } from "@/server/rules/missions/claims";
 import type { Mission } from "@/server/rules/missions/mission";
 
@@ -15,13 +16,6 @@ export type Basis = {
 
 /** A report's values, and the same values laid out for reading. */
 export type Report<Values> = { values: Values; blocks: Block[] };
-
-export type Cell = string | number | boolean | null | undefined;
-
-export function shown(value: Cell): string {
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  return value === null || value === undefined ? "unknown" : String(value);
-}
 
 export function words(code: string): string {
   return code.replaceAll("_", " ");
@@ -44,30 +38,6 @@ export function counted(counts: Record<string, number>): string {
       .map(([name, count]) => `${count} ${words(name)}`)
       .join(", ") || "none"
   );
-}
-
-export function heading(title: string, level: 2 | 3 = 2): Block {
-  return { block: "heading", text: title, level };
-}
-
-export function text(sentence: string): Block {
-  return { block: "text", text: sentence };
-}
-
-/** With no items, the sentence that says why, or else nothing. */
-export function list(items: string[], otherwise?: string): Block[] {
-  if (items.length > 0) return [{ block: "list", items: items.map((item) => ({ text: item })) }];
-  return otherwise ? [text(otherwise)] : [];
-}
-
-export function table(columns: string[], rows: Cell[][], otherwise?: string): Block[] {
-  if (rows.length > 0) return [{ block: "table", columns, rows: rows.map((row) => row.map(shown)) }];
-  return otherwise ? [text(otherwise)] : [];
-}
-
-/** A heading with nothing under it is left out. */
-export function section(title: string, blocks: Block[], level: 2 | 3 = 2): Block[] {
-  return blocks.length > 0 ? [heading(title, level), ...blocks] : [];
 }
 
 export function claimBlocks(claims: Comparison[]): Block[] {

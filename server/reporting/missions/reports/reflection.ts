@@ -6,6 +6,7 @@ import {
   type Significance,
 } from "@/server/contract/records/mission/lessons";
 import { distinct, groupBy } from "@/server/lib/collections";
+import { heading, list, section, shown, table, text } from "@/server/reporting/blocks";
 import {
   listLessons,
   rateSignificance,
@@ -23,7 +24,7 @@ import {
 } from "@/server/rules/missions/series";
 import { missionSuggestions } from "@/server/rules/missions/suggestions";
 import { tasksInOrder } from "@/server/rules/missions/tasks";
-import { type Basis, heading, list, type Report, section, shown, table, text, words } from "./layout";
+import { type Basis, type Report, words } from "./layout";
 
 const TITLES: Record<LessonKind, string> = {
   skill_improvement: "Skill improvement",

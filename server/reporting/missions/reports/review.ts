@@ -2,6 +2,7 @@ import type { Part } from "@/server/contract/records/mission";
 import { REVIEW_MODES } from "@/server/contract/records/mission/checks";
 import type { Block } from "@/server/contract/records/mission/document";
 import { groupBy } from "@/server/lib/collections";
+import { heading, list, section, shown, table, text } from "@/server/reporting/blocks";
 import { type Adoption, measureAdoption } from "@/server/rules/missions/adoption";
 import { type FinalReview, finalReview } from "@/server/rules/missions/final-review";
 import { keepTrueSentences, type Mission } from "@/server/rules/missions/mission";
@@ -10,19 +11,7 @@ import { currentReviews, type Loop, listLoops, nameSource } from "@/server/rules
 import { type Recurrence, recurrences } from "@/server/rules/missions/series";
 import { mistakeHash } from "@/server/rules/missions/tally";
 import { isFinished, missionStatus, tasksInOrder } from "@/server/rules/missions/tasks";
-import {
-  type Basis,
-  counted,
-  heading,
-  list,
-  percent,
-  type Report,
-  section,
-  shown,
-  table,
-  text,
-  words,
-} from "./layout";
+import { type Basis, counted, percent, type Report, words } from "./layout";
 
 const SYSTEMIC_AT = 3;
 

@@ -1,8 +1,9 @@
 import type { EventKind } from "@/server/contract/records/mission/work";
 import { distinct, sortBy } from "@/server/lib/collections";
+import { heading, list, section, table, text } from "@/server/reporting/blocks";
 import { countBy, listEvents, type Mission } from "@/server/rules/missions/mission";
 import { isFinished } from "@/server/rules/missions/tasks";
-import { type Basis, heading, list, type Report, section, table, text, when, words } from "./layout";
+import { type Basis, type Report, when, words } from "./layout";
 
 export type Happening = { at: string | null; task: string | null; what: string };
 

@@ -1,14 +1,13 @@
-import { DAY, HOUR, MINUTE, micros } from "@/server/lib/time";
-
-export const ZONE_COOKIE = "ewb.zone";
+import { DAY, HOUR, MINUTE, type Micros, micros } from "./time";
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
-export function knownZone(zone: string | undefined): string {
+/** Null if there is no such zone. With no name, the zone of this machine. */
+export function findZone(name?: string): string | null {
   try {
-    return new Intl.DateTimeFormat("en", { timeZone: zone ?? "UTC" }).resolvedOptions().timeZone;
+    return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
   } catch {
-    return "UTC";
+    return null;
   }
 }
 
@@ -59,7 +58,29 @@ export function fromWallClock(wall: string, zone: string): string | null {
   return Number.isNaN(instant.getTime()) ? null : instant.toISOString().replace(".000", "");
 }
 
-function span(length: number): string {
+/** Midnight in the zone, counted on the calendar, since a day in which the clocks change is not 24 hours long. */
+export function startOfDay(time: Micros, zone: string, daysOn = 0): Micros {
+  const date = new Date(wallClock(Math.floor(time / 1000), zone).slice(0, 10));
+  date.setUTCDate(date.getUTCDate() + daysOn);
+  const wall = date.toISOString().slice(0, 16);
+  const midnight = Date.parse(fromWallClock(wall, zone) ?? "");
+  // Where the clocks skip midnight, the day begins an hour later.
+  return midnight * 1000 + (fieldClock(midnight, zone) < wall ? HOUR : 0);
+}
+
+/** A week begins on Monday. */
+export function startOfWeek(time: Micros, zone: string, weeksOn = 0): Micros {
+  const weekday = new Date(wallClock(Math.floor(time / 1000), zone).slice(0, 10)).getUTCDay();
+  return startOfDay(time, zone, 7 * weeksOn - ((weekday + 6) % 7));
+}
+
+/** Such as `4 Mar`. */
+export function shortDate(instant: string, zone: string): string {
+  return format(instant, zone, "en-GB", { day: "numeric", month: "short" });
+}
+
+export function spanWords(length: Micros): string {
+  if (length < MINUTE) return "under a minute";
   if (length < HOUR) return `${Math.floor(length / MINUTE)} min`;
   if (length < 2 * DAY) return `${Math.floor(length / HOUR)} h`;
   if (length < 100 * DAY) return `${Math.floor(length / DAY)} d`;
@@ -71,5 +92,5 @@ function span(length: number): string {
 export function relative(instant: string, asOf: string): string {
   const age = micros(asOf) - micros(instant);
   if (Math.abs(age) < MINUTE) return "just now";
-  return age > 0 ? `${span(age)} ago` : `in ${span(-age)}`;
+  return age > 0 ? `${spanWords(age)} ago` : `in ${spanWords(-age)}`;
 }

@@ -1,4 +1,4 @@
-import type { Overview } from "@/server/contract/replies/page";
+import type { AttentionSummary } from "@/server/contract/replies/page";
 import type { ListQuery } from "@/server/contract/requests/query";
 import { activityList } from "@/server/reporting/activity/list";
 import { projectStates } from "@/server/reporting/autonomy/item";
@@ -12,7 +12,7 @@ import { countSections } from "./list";
 const ROWS = 5;
 
 /** What still works, earned autonomy and recent evidence, under those of Attention's filters that name a scope. */
-export async function selectOverview(snapshot: Snapshot, query: ListQuery): Promise<Overview> {
+export async function selectSummary(snapshot: Snapshot, query: ListQuery): Promise<AttentionSummary> {
   const { resource, capability, agent, model, mission } = query;
   const scope = { resource, capability, agent, model, mission };
   const first = async <Item>(list: List<Item, unknown>, state?: string, limit = ROWS): Promise<Item[]> =>
