@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { foldEvents } from "@/components/activity/events";
 import { Ceiling } from "@/components/autonomy/ceiling";
 import { Rates } from "@/components/autonomy/cohort-table";
 import { FindingNotes } from "@/components/findings/finding-notes";
@@ -16,7 +17,7 @@ import { Gate } from "@/components/verification/attempt-table";
 import type { AttentionSection } from "@/server/contract/finding";
 import type { AttentionItem } from "@/server/contract/replies/findings";
 import type { AttentionSummary } from "@/server/contract/replies/page";
-import { cohortName, line, plural, shortCommit } from "@/server/contract/wording";
+import { cohortName, line, plural, shortCommit, shortKey } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 
 const SECTIONS: Record<AttentionSection, string> = {
@@ -26,6 +27,8 @@ const SECTIONS: Record<AttentionSection, string> = {
   stale: "Stale or unknown",
   regression: "Regressions and other findings",
 };
+
+const RECENT_ROWS = 5;
 
 /** Rows of every kind share the one table. */
 type Line = {
@@ -128,7 +131,7 @@ function below(
     rows: doubtful.map((attempt) => ({
       ...attempt,
       status: <Gate attempt={attempt} />,
-      title: attempt.title ?? attempt.attempt,
+      title: attempt.title ?? shortKey(attempt.attempt),
       detail: line(
         attempt.cohort && cohortName(attempt.cohort),
         attempt.commit && shortCommit(attempt.commit),
@@ -176,13 +179,15 @@ function below(
       title: "Recent evidence",
       note: more("activity", "all of it", "evidence"),
       empty: <span className="muted">None.</span>,
-      rows: recent.map((entry) => ({
-        ...entry,
-        status: entry.result && <Status status={entry.result} />,
-        detail: null,
-        resource: null,
-        time: entry.position,
-      })),
+      rows: foldEvents(recent)
+        .slice(0, RECENT_ROWS)
+        .map((entry) => ({
+          ...entry,
+          status: entry.result && <Status status={entry.result} />,
+          detail: null,
+          resource: null,
+          time: entry.position,
+        })),
     },
   ];
 }

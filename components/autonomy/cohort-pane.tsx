@@ -10,7 +10,7 @@ import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import type { CohortDetail } from "@/server/contract/replies/cohorts";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
-import { cohortName, percent } from "@/server/contract/wording";
+import { cohortName, percent, shortKey } from "@/server/contract/wording";
 import { Authority } from "./authority";
 import { Ceiling, isPaused, setUpWords } from "./ceiling";
 import { CohortActions } from "./cohort-actions";
@@ -83,7 +83,7 @@ function Revocation({ scene, cohort: { revokedFor, policy } }: Props): ReactNode
           <>
             Attempt{" "}
             <ItemLink scene={scene} kind="attempt" id={attemptId}>
-              {attempt}
+              {shortKey(attempt ?? "")}
             </ItemLink>
             {commit ? (
               <>

@@ -12,7 +12,14 @@ import { AttemptParts, VerifyAgain } from "@/components/verification/attempt-pan
 import { Caveats, Gate } from "@/components/verification/attempt-table";
 import type { ChangeParts } from "@/server/contract/replies/page";
 import type { AttemptDetail } from "@/server/contract/replies/verifications";
-import { capitalised, cohortName, formatCount, plural, shortCommit } from "@/server/contract/wording";
+import {
+  capitalised,
+  cohortName,
+  formatCount,
+  plural,
+  shortCommit,
+  shortKey,
+} from "@/server/contract/wording";
 import { Files, Size } from "./diff";
 import { LookFirst, OtherCases } from "./findings";
 import { Holding } from "./holding";
@@ -47,7 +54,7 @@ export function ChangePane({ attempt, change, diff, withheld, waiting, ...pane }
       {...pane}
       whole
       status={status}
-      title={attempt.title ?? attempt.attempt}
+      title={attempt.title ?? shortKey(attempt.attempt)}
       scope={<Origin scene={scene} attempt={attempt} change={change} />}
     >
       <Notice tone={chooseLook(review?.word ?? change.verdict).tone}>

@@ -28,10 +28,7 @@ export function FindingPane({
       {open && state !== "active" && <Status status={state} quiet />}
     </>
   );
-  const scope = line(
-    `${words(finding.detector)} in ${finding.resource ?? finding.project}`,
-    `revision ${finding.revision}`,
-  );
+  const scope = line(`${words(finding.detector)} in ${finding.resource ?? finding.project}`);
   return (
     <Pane {...pane} status={status} title={finding.title} scope={scope}>
       {detail && open && !detail.startsWith(finding.reasons[0]?.text ?? detail) && <p>{detail}</p>}

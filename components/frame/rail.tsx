@@ -10,7 +10,13 @@ export type RailProps = { scene: Scene; counts: AttentionCounts; signOut: () => 
 export function Rail(props: RailProps): ReactNode {
   return (
     <div className="rail">
-      <span className="brand">Evidence Workbench</span>
+      <span className="brand">
+        <svg width="20" height="20" viewBox="0 0 32 32" aria-hidden="true">
+          <rect width="32" height="32" rx="6" />
+          <path d="M7 17h4v8H7zM14 17h4v8h-4zM21 7h4v18h-4z" />
+        </svg>
+        Evidence Workbench
+      </span>
       <Views {...props} />
       <details className="menu">
         <summary className="button">

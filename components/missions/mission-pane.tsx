@@ -18,11 +18,7 @@ export function MissionPane({ mission, ...pane }: PaneProps & { mission: Mission
   const { id, key, title, tool, layout, resource, project, unread, conflicts, startedAt, finishedAt, links } =
     mission;
   const on = { scene, mission };
-  const scope = line(
-    `${key} in ${resource ?? project}`,
-    tool && `${tool} ${layout ?? ""}`.trim(),
-    `revision ${mission.revision}`,
-  );
+  const scope = line(`${key} in ${resource ?? project}`, tool && `${tool} ${layout ?? ""}`.trim());
   return (
     <Pane {...pane} status={<Status status={mission.status} />} title={title} scope={scope}>
       <Why scene={scene} reasons={mission.reasons} />

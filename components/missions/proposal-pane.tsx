@@ -9,7 +9,7 @@ import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { FeedbackClass } from "@/server/contract/records/mission/state";
 import type { ProposalDetail } from "@/server/contract/replies/missions";
-import { line, words } from "@/server/contract/wording";
+import { words } from "@/server/contract/wording";
 
 const CLASSES: Record<FeedbackClass, string> = {
   plugin: "The tool: it cites only the tool's files",
@@ -38,7 +38,7 @@ export function ProposalPane({ proposal, ...pane }: PaneProps & { proposal: Prop
       {...pane}
       status={<Status status={state} />}
       title={proposal.title}
-      scope={line(`${words(kind)} in ${project}`, `revision ${proposal.revision}`)}
+      scope={`${words(kind)} in ${project}`}
     >
       {detail && !feedback?.preview && <p className="prose">{detail}</p>}
       {quotes.map((quote) => (

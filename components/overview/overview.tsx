@@ -21,13 +21,6 @@ export function Overview(props: Props): ReactNode {
   return (
     <div className="overview">
       <Answers {...props} />
-      <Section
-        id="waiting"
-        title="What waits for a person"
-        note={waiting.count > 0 && more("attention", `All ${waiting.count}`)}
-      >
-        <Waiting {...props} />
-      </Section>
       <Section id="set-ups" title="Set-ups" note={dates(period)}>
         <SetUps {...props} />
         {total.changes > 0 && (
@@ -45,6 +38,13 @@ export function Overview(props: Props): ReactNode {
       </Section>
       <Section id="weeks" title="Changes by week" note="All tries at one piece of work count once">
         <Weeks {...props} />
+      </Section>
+      <Section
+        id="waiting"
+        title="What waits for a person"
+        note={waiting.count > 0 && more("attention", `All ${waiting.count}`)}
+      >
+        <Waiting {...props} />
       </Section>
       <Section
         id="rolled-back"

@@ -47,13 +47,13 @@ export function SetUps({
     {
       header: "Set-up",
       kind: "subject",
-      cell: ({ id, project, cohort, standing }) => (
+      cell: ({ id, project, cohort, next }) => (
         <>
           <ItemLink scene={scene} kind="cohort" id={id}>
             {cohortName(cohort)}
-          </ItemLink>{" "}
-          <span className="muted">{placeWords(scene, project, cohort)}</span>
-          <span className="detail whole">{standing}</span>
+          </ItemLink>
+          <span className="detail">{placeWords(scene, project, cohort)}</span>
+          <span className="detail">{next}</span>
         </>
       ),
     },

@@ -25,7 +25,6 @@ export function GoalPane({ goal, ...pane }: PaneProps & { goal: GoalDetail }): R
     `${key}${version ? ` v${version}` : ""} in ${resource ?? goal.project}`,
     branch,
     severity,
-    `revision ${goal.revision}`,
   );
   return (
     <Pane {...pane} status={<GoalStatus goal={goal} />} title={goal.title} scope={scope}>

@@ -6,7 +6,7 @@ import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Ago } from "@/components/time";
 import type { Case, GoalDetail, ProofRun } from "@/server/contract/replies/proofs";
-import { shortCommit } from "@/server/contract/wording";
+import { shortCommit, shortKey } from "@/server/contract/wording";
 
 const CASES_SHOWN = 10;
 
@@ -23,7 +23,7 @@ export function Regression({ scene, goal }: Props): ReactNode {
         <>
           , made in{" "}
           <ItemLink scene={scene} kind="attempt" id={attempt.id}>
-            {attempt.attempt}
+            {shortKey(attempt.attempt)}
           </ItemLink>{" "}
           by{" "}
           <ItemLink scene={scene} kind="cohort" id={attempt.cohortId}>

@@ -8,7 +8,7 @@ import { Exact } from "@/components/time";
 import { Gate } from "@/components/verification/attempt-table";
 import type { ActivityItem } from "@/server/contract/replies/activity";
 import type { ChangeAudit } from "@/server/contract/replies/search";
-import { cohortName, LEVEL_MEANINGS, line, plural } from "@/server/contract/wording";
+import { cohortName, LEVEL_MEANINGS, line, plural, shortKey } from "@/server/contract/wording";
 
 type Props = { scene: Scene; audit: ChangeAudit };
 
@@ -16,12 +16,12 @@ type Props = { scene: Scene; audit: ChangeAudit };
 export function AuditPane({ audit, ...pane }: PaneProps & Props): ReactNode {
   const { scene } = pane;
   const { attempt } = audit;
-  const scope = `attempt ${attempt.attempt} in ${attempt.cohort?.resource ?? attempt.project}`;
+  const scope = `attempt ${shortKey(attempt.attempt)} in ${attempt.cohort?.resource ?? attempt.project}`;
   return (
     <Pane
       {...pane}
       status={<Gate attempt={attempt} />}
-      title={attempt.title ?? attempt.attempt}
+      title={attempt.title ?? shortKey(attempt.attempt)}
       scope={scope}
     >
       {attempt.criticalEvents.map(({ reason, about }) => (

@@ -9,7 +9,15 @@ import { paths, type Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { AttemptDetail } from "@/server/contract/replies/verifications";
-import { capitalised, cohortName, costWords, durationWords, line, words } from "@/server/contract/wording";
+import {
+  capitalised,
+  cohortName,
+  costWords,
+  durationWords,
+  line,
+  shortKey,
+  words,
+} from "@/server/contract/wording";
 import { Caveats, Gate } from "./attempt-table";
 import { Rounds } from "./rounds";
 
@@ -22,12 +30,9 @@ export function AttemptPane({ attempt, ...pane }: PaneProps & { attempt: Attempt
       <Caveats attempt={attempt} />
     </>
   );
-  const scope = line(
-    `attempt ${attempt.attempt} in ${cohort?.resource ?? attempt.project}`,
-    `revision ${attempt.revision}`,
-  );
+  const scope = `attempt ${shortKey(attempt.attempt)} in ${cohort?.resource ?? attempt.project}`;
   return (
-    <Pane {...pane} status={status} title={attempt.title ?? attempt.attempt} scope={scope}>
+    <Pane {...pane} status={status} title={attempt.title ?? shortKey(attempt.attempt)} scope={scope}>
       <Why scene={scene} reasons={attempt.reasons} />
       <Actions scene={scene} project={attempt.project}>
         <VerifyAgain scene={scene} attempt={attempt} />

@@ -10,7 +10,7 @@ import { Ago } from "@/components/time";
 import { CRITERION_STATES, VERIFIER_KINDS } from "@/server/contract/records/attempt";
 import type { AttemptItem } from "@/server/contract/replies/verifications";
 import { REVIEW_STATES, VERDICT_STATES } from "@/server/contract/verdicts";
-import { cohortName, line, plural, shortCommit, words } from "@/server/contract/wording";
+import { cohortName, line, plural, shortCommit, shortKey, words } from "@/server/contract/wording";
 
 // An id that a command made up tells a reader nothing.
 const GENERATED_ID = /^(?:run|check|turn)-[0-9a-f-]{12,}$/;
@@ -22,7 +22,7 @@ export function AttemptTable({ scene, items }: { scene: Scene; items: AttemptIte
       header: "Attempt",
       kind: "subject",
       cell: (attempt) => (
-        <Subject scene={scene} id={attempt.id} title={attempt.title ?? attempt.attempt}>
+        <Subject scene={scene} id={attempt.id} title={attempt.title ?? shortKey(attempt.attempt)}>
           {particulars(attempt)} <Caveats attempt={attempt} /> <Fate of={attempt} />
         </Subject>
       ),

@@ -3,7 +3,7 @@
 import { micros } from "@/server/lib/time";
 import { shortDate, spanWords } from "@/server/lib/zone";
 import type { OverviewReply, Part, SetUp } from "./replies/overview";
-import { cohortName, costWords, formatCount, line, percent, plural, type Share } from "./wording";
+import { cohortName, costWords, formatCount, line, plural, rateWords, type Share } from "./wording";
 
 export type Answer = { question: string; headline: string; detail: string };
 
@@ -32,11 +32,11 @@ function whoDoesWell({ setUps, total }: OverviewReply): Said {
         : "No working set-up has enough verified changes in this period for a rate.";
     return { headline: "Too early to tell", detail: why + warning };
   }
-  const among = countOthers({ setUps, total }) > 0 ? "the busiest set-ups" : "those at work";
-  const firm = `Its rate is ${percent(best.interval[0])} at the least, the firmest of ${among}.`;
+  const among = countOthers({ setUps, total }) > 0 ? "busy set-up" : "working set-up";
+  const { count, rest } = rateWords(shareOf(best), best.minDecided);
   return {
     headline: cohortName(best.cohort),
-    detail: `${partWords({ count: best.passed, of: best.changes })} changes passed verification. ${firm}${warning}`,
+    detail: `${count} changes passed verification${rest}. No ${among} has a higher lower bound.${warning}`,
   };
 }
 

@@ -13,6 +13,20 @@ export function shortCommit(commit: string): string {
   return /^[0-9a-f]{12,}$/.test(commit) ? commit.slice(0, 7) : commit;
 }
 
+/** A sender's id for an attempt or a piece of work, without forty digits of a commit. */
+export function shortKey(key: string): string {
+  return key.replace(/^git:/, "commit ").replace(/\b[0-9a-f]{40,64}\b/g, shortCommit);
+}
+
+/** Inside a sentence: by its title, which for a commit is its subject, or else by its id. */
+export function attemptName(key: string, title: string | null | undefined): string {
+  return title ? `“${title}”` : shortKey(key);
+}
+
+export function goalName(title: string): string {
+  return `The goal “${title}”`;
+}
+
 /** Rounds towards the middle, so that only all is 100% and only none is 0%. */
 export function percent(share: number): string {
   const whole = Math.round(share * 100);

@@ -6,7 +6,7 @@ const LARGE = setUp("docs", "docs-agent", "atlas-2");
 const SMALL = setUp("docs", "docs-agent", "birch-1");
 const SMALL_FAILED = [11, 17, 21, 23, 24, 26, 27, 29];
 
-/** Two models do the same work. The cheaper one earns level 2, slips, and is demoted. */
+/** Two models do the same work. The cheaper one earns level 2, slips, is demoted, and has a change rolled back. */
 export function docsStory(): Beat[] {
   const goal = {
     type: "goal",
@@ -40,6 +40,18 @@ export function docsStory(): Beat[] {
         checks(`docs-${400 + serial}`, SMALL_FAILED.includes(serial) ? "failed" : "passed"),
       ],
     })),
+    {
+      ago: 2 * DAY,
+      records: [
+        {
+          type: "judgement",
+          id: "docs-428",
+          attempt: "docs-428",
+          verdict: "rolled_back",
+          by: "sample-reviewer",
+        },
+      ],
+    },
     { ago: 5 * HOUR, records: [proof("docs-build", "latest", "runner_failure", timeout)] },
     { ago: 3 * HOUR, records: [attempt("docs-324", LARGE, 24, blocked)] },
   ];

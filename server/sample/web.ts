@@ -7,6 +7,7 @@ const NEW_MODEL = setUp("shop/web", "web-agent", "atlas-3");
 const UNVERIFIED = setUp("shop/web", "editor-assistant", null);
 const CHANGES = 60;
 const FAILED = [14, 31];
+const HOOKED_FROM = 32;
 const BROKE_SIGN_IN = [45, 46];
 
 /** One agent waits for an approval, its new model is on probation, and nobody verifies a third. */
@@ -58,7 +59,12 @@ function change(serial: number): Beat {
   return {
     ago: (CHANGES - serial) * 10 * HOUR,
     records: [
-      attempt(id, STEADY, serial),
+      attempt(
+        id,
+        STEADY,
+        serial,
+        serial >= HOOKED_FROM ? { conduct: { sentBack: Number(serial % 7 === 0) } } : {},
+      ),
       checks(id, FAILED.includes(serial) ? "failed" : "passed"),
       proof("sign-in", id, BROKE_SIGN_IN.includes(serial) ? "failed" : "passed", on),
       proof("cart", id, "passed", on),

@@ -33,7 +33,7 @@ const SetUp = z.object({
   revoked: z.boolean(),
   paused: z.boolean(),
   proposed: Whole.nullable(),
-  standing: z.string().describe("What it may do, why, and what would change that"),
+  next: z.string().describe("What would raise its level"),
   ...CHANGES,
   passed: Whole,
   failed: Whole,

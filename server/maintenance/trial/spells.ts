@@ -3,6 +3,7 @@ import { entries } from "@/db/schema/ledger";
 import { outcomes } from "@/db/schema/reliability";
 import { attempts } from "@/db/schema/verification";
 import type { Both, TrialReply } from "@/server/contract/replies/policies";
+import { shortKey } from "@/server/contract/wording";
 import { rowsAt, type View, validAt } from "@/server/ledger/state";
 import { byId, distinct } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
@@ -72,7 +73,7 @@ export async function findFailures(view: View, spells: Spell[]): Promise<TrialRe
     const { key, cohortId, report, occurredAt } = attempt;
     return {
       id,
-      title: report.title ?? key,
+      title: report.title ?? shortKey(key),
       cohortId,
       cohort: report.cohort,
       at: formatTime(occurredAt),

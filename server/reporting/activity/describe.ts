@@ -3,7 +3,17 @@ import { receiverName } from "@/server/contract/jobs";
 import { describeFieldChanges, listFieldChanges } from "@/server/contract/policy";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
-import { cohortName, DECIDED, line, plural, shortCommit, words } from "@/server/contract/wording";
+import {
+  attemptName,
+  capitalised,
+  cohortName,
+  DECIDED,
+  line,
+  plural,
+  shortCommit,
+  shortKey,
+  words,
+} from "@/server/contract/wording";
 import { formatMinute, formatTime } from "@/server/lib/time";
 import { DESCRIBE_MISSIONS } from "@/server/reporting/missions/describe";
 import type { Bodies, Entry, EntryType } from "@/server/rules/entry";
@@ -20,16 +30,20 @@ const DECISIONS = {
   requalification: "was requalified at level",
 };
 
-const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
+/** `title` is that of the attempt that the entry is about. */
+const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null) => Description } = {
   attempt: ({ id, title, cohort, result, critical, stopReason }) => ({
-    title: `Attempt ${id}, by ${cohortName(cohort)}`,
-    detail: line(title, stopReason && words(stopReason)),
+    title: `${title ?? `Attempt ${shortKey(id)}`}, by ${cohortName(cohort)}`,
+    detail: line(
+      title && capitalised(id.startsWith("git:") ? shortKey(id) : `attempt ${shortKey(id)}`),
+      stopReason && words(stopReason),
+    ),
     result: critical ? "critical" : result,
   }),
-  verification: ({ attempt, verifier, round, criteria, issues, check }) => {
+  verification: ({ attempt, verifier, round, criteria, issues, check }, title) => {
     if (check)
       return {
-        title: `Check of ${check.head ? shortCommit(check.head) : "uncommitted work"}`,
+        title: `Check of ${attemptName(check.head ?? "uncommitted work", title)}`,
         detail: check.summary,
         result: check.verdict,
       };
@@ -38,7 +52,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     const passed = states.filter((state) => state === "passed").length;
     const clean = passed > 0 && passed === states.length && open === 0;
     return {
-      title: `Verification of ${attempt}, by ${verifier.id}`,
+      title: `Verification of ${attemptName(attempt, title)}, by ${verifier.id}`,
       detail: line(
         `Round ${round ?? 1}`,
         verifier.kind,
@@ -48,11 +62,14 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
       result: states.includes("failed") ? "failed" : clean ? "passed" : open > 0 ? "issues" : "inconclusive",
     };
   },
-  judgement: ({ attempt, verdict, by }) => ({
-    title: `Attempt ${attempt} ${words(verdict)}${by ? `, by ${by}` : ""}`,
+  judgement: ({ attempt, verdict, by }, title) => ({
+    title: `${capitalised(words(verdict))}${by ? ` by ${by}` : ""}: ${attemptName(attempt, title)}`,
     result: verdict,
   }),
-  probe: ({ attempt, counts }) => ({ title: `Attempt ${attempt} probed`, detail: summarizeHunks(counts) }),
+  probe: ({ attempt, counts }, title) => ({
+    title: `Probe of ${attemptName(attempt, title)}`,
+    detail: summarizeHunks(counts),
+  }),
   goal: ({ key, title, version, severity }) => ({
     title: `Goal “${title ?? key}” defined`,
     detail: line(`Version ${version}`, severity),
@@ -107,8 +124,8 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     title: `Export of ${what}, in the ${format} format`,
     detail: line(`As of ${formatTime(at)}`, ...Object.entries(filters).map((pair) => pair.join(": "))),
   }),
-  "verification.requested": ({ attempt, reason }) => ({
-    title: `New verification of ${attempt} asked for`,
+  "verification.requested": ({ attempt, reason }, title) => ({
+    title: `New verification of ${attemptName(attempt, title)} asked for`,
     detail: reason,
     result: "requested",
   }),
@@ -199,8 +216,8 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
     result: decision,
     reasons,
   }),
-  action: ({ action, state, reasons, reason, expectedRevision }) => ({
-    title: `Action ${action}, on revision ${expectedRevision}`,
+  action: ({ action, state, reasons, reason }) => ({
+    title: `Action: ${words(action)}`,
     detail: state === "confirmed" ? reason : reasons[0] && explain(reasons[0]).text,
     result: state,
     reasons,
@@ -209,8 +226,11 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type]) => Description } = {
 
 export const ENTRY_TYPES = Object.keys(DESCRIBE) as EntryType[];
 
-export function describe<Type extends EntryType>(entry: Entry<Type>): Description {
-  const description = DESCRIBE[entry.type](entry.body as Bodies[Type]);
+export function describe<Type extends EntryType>(
+  entry: Entry<Type>,
+  title: string | null = null,
+): Description {
+  const description = DESCRIBE[entry.type](entry.body as Bodies[Type], title);
   // An agent's own pass must not look like one that counts.
   return (entry.type === "verification" || entry.type === "review") && entry.sender.role === "agent"
     ? { ...description, result: "self_reported" }

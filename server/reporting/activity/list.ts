@@ -11,7 +11,6 @@ import { loadEntries } from "@/server/ledger/history";
 import { isPayload } from "@/server/ledger/payloads";
 import { among, decodeRows } from "@/server/ledger/sql";
 import { rowAt } from "@/server/ledger/state";
-import { annotated, annotatedOne } from "@/server/reporting/annotations";
 import { collectLinks } from "@/server/reporting/item";
 import { loadChoices } from "@/server/reporting/paging/choices";
 import { cutPage } from "@/server/reporting/paging/in-memory";
@@ -29,7 +28,7 @@ import { type Snapshot, visible } from "@/server/reporting/snapshot";
 import type { Entry } from "@/server/rules/entry";
 import { ENTRY_TYPES } from "./describe";
 import { partitionsByTraits } from "./inherited";
-import { activityItem } from "./timeline";
+import { activityItems } from "./timeline";
 
 const STATES = ["evidence", ...ENTRY_TYPES];
 
@@ -54,15 +53,16 @@ export const activityList: List<ActivityItem, ActivityDetail> = {
       ({ position, seq, project }) => [position, seq, project],
       slice.limit,
     );
-    return { items: await annotated(snapshot, items.map(activityItem)), last };
+    return { items: await activityItems(snapshot, items), last };
   },
 
   async detail(snapshot, id): Promise<ActivityDetail | undefined> {
     const entry = await findEntry(snapshot, id);
-    if (!entry) return undefined;
+    const [item] = entry ? await activityItems(snapshot, [entry]) : [];
+    if (!entry || !item) return undefined;
     const { schemaVersion, hash, bodyDigest, body } = entry;
     return {
-      ...(await annotatedOne(snapshot, activityItem(entry))),
+      ...item,
       schemaVersion,
       hash,
       bodyDigest,

@@ -1,11 +1,14 @@
 import { sql } from "drizzle-orm";
 import { entries } from "@/db/schema/ledger";
+import { attempts } from "@/db/schema/verification";
 import { ids } from "@/server/contract/ids";
 import { explain } from "@/server/contract/reasons";
 import type { ActivityItem } from "@/server/contract/replies/activity";
 import { toRef } from "@/server/contract/replies/common";
 import { selectEntries } from "@/server/ledger/history";
 import { textArray } from "@/server/ledger/sql";
+import { rowsAt } from "@/server/ledger/state";
+import { byId } from "@/server/lib/collections";
 import { formatTime } from "@/server/lib/time";
 import { annotated } from "@/server/reporting/annotations";
 import type { Snapshot } from "@/server/reporting/snapshot";
@@ -15,9 +18,25 @@ import { describe } from "./describe";
 const TIMELINE_LENGTH = 12;
 const CITED_MAX = 12;
 
-export function activityItem(entry: Entry): ActivityItem {
+/** Each names its attempt by the title, and says if it has been retracted or redacted. */
+export async function activityItems(snapshot: Snapshot, found: Entry[]): Promise<ActivityItem[]> {
+  const about = found.filter(({ subject, type }) => type !== "attempt" && toRef(subject)?.kind === "attempt");
+  const known = byId(
+    await rowsAt(
+      snapshot,
+      attempts,
+      about.map(({ subject }) => subject),
+    ),
+  );
+  return annotated(
+    snapshot,
+    found.map((entry) => activityItem(entry, known.get(entry.subject)?.report?.title)),
+  );
+}
+
+export function activityItem(entry: Entry, attemptTitle?: string | null): ActivityItem {
   const { id, project, type, seq, sender } = entry;
-  const { title, detail, result, reasons = [] } = describe(entry);
+  const { title, detail, result, reasons = [] } = describe(entry, attemptTitle);
   return {
     id,
     project,
@@ -56,7 +75,7 @@ export async function loadTimeline(
         lateral (select * from ${entries} where id = wanted.id limit 1) found where ${known}
       order by seq`,
   );
-  return annotated(snapshot, found.map(activityItem));
+  return activityItems(snapshot, found);
 }
 
 function citedBy({ body }: Entry): string[] {

@@ -4,7 +4,7 @@ import { cohorts } from "@/db/schema/reliability";
 import { attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
 import type { Policy } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
-import { cohortName, line, plural } from "@/server/contract/wording";
+import { attemptName, cohortName, line, plural } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
 import { closedSince, stateRows, stillCurrent, validAt } from "@/server/ledger/state";
 import { groupBy } from "@/server/lib/collections";
@@ -63,7 +63,7 @@ export function reviewRow({
   cohortId,
   occurredAt,
 }: Try): AttentionRow {
-  const title = `Review ${report.title ? `“${report.title}”` : key}`;
+  const title = `Review ${attemptName(key, report.title)}`;
   const detail = line(cohortName(report.cohort), checked?.summary);
   const time = checked?.at ?? occurredAt;
   return {

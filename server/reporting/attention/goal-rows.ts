@@ -1,4 +1,5 @@
 import type { Goal } from "@/db/schema/proofs";
+import { goalName } from "@/server/contract/wording";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { goalItem } from "@/server/reporting/proofs/item";
 import { goalTraits } from "@/server/reporting/proofs/list";
@@ -9,7 +10,7 @@ const DOUBTS = {
   stale: "has no fresh proof",
   not_run: "has never been proved",
   inconclusive: "ran and proved nothing",
-  waiting: "has proofs, and no goal",
+  waiting: "has proofs, and no definition",
 };
 
 /** A goal of which nothing is known. Freshness is worked out here, so it shows before any sweep. */
@@ -27,7 +28,7 @@ export function goalRow(goal: Goal, asOf: Micros): AttentionRow[] {
     section: "stale" as const,
     severity: "medium" as const,
     status,
-    title: `${title} ${DOUBTS[status]}`,
+    title: `${goalName(title)} ${DOUBTS[status]}`,
     detail: current?.detail ?? reasons.findLast(({ code }) => code !== "proof_requested")?.next ?? "",
     subject: { kind: "goal", id },
     finding: null,

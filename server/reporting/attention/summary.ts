@@ -35,6 +35,7 @@ export async function selectSummary(snapshot: Snapshot, query: ListQuery): Promi
         .slice(0, ROWS),
     ].filter(({ retracted }) => !retracted),
     earned: cohorts.filter(({ autonomy }) => !autonomy.revoked).slice(0, ROWS),
-    recent: await first(activityList, "evidence"),
+    // An event may be several entries.
+    recent: await first(activityList, "evidence", 3 * ROWS),
   };
 }

@@ -1,6 +1,6 @@
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { CohortDetail } from "@/server/contract/replies/cohorts";
-import { LEVEL_MEANINGS, plural } from "@/server/contract/wording";
+import { capitalised, LEVEL_MEANINGS, plural } from "@/server/contract/wording";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { type Authority, restrict, UNRECORDED } from "@/server/rules/autonomy/authority";
 import { levelBar } from "@/server/rules/autonomy/bars";
@@ -41,6 +41,12 @@ export function describeStanding(snapshot: Snapshot, assessed: Assessed): string
   const [because, change] = findLimit(authority) ?? [explainEarned(assessed), describeNext(assessed)];
   const only = authority.ceiling === 0 ? "only " : "";
   return `It may ${only}${LEVEL_MEANINGS[authority.ceiling]}, because ${because}; ${change}.`;
+}
+
+/** The same sentence's end alone. */
+export function describeWayUp(snapshot: Snapshot, assessed: Assessed): string {
+  const limit = findLimit(authorityNow(snapshot, assessed));
+  return capitalised(limit ? limit.join("; ") : describeNext(assessed));
 }
 
 /** What holds it below its evidence, if anything does. */

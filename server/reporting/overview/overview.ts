@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
 import type { OverviewReply } from "@/server/contract/replies/overview";
 import type { OverviewQuery } from "@/server/contract/requests/inquiries";
+import { shortKey } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
 import { closedSince, decodeState, stillCurrent } from "@/server/ledger/state";
 import { distinct, sortBy } from "@/server/lib/collections";
@@ -54,7 +55,7 @@ async function selectRollbacks(snapshot: Snapshot, { from, to }: Span): Promise<
       .map(({ id, project, key, report, judgements: { latest } }) => ({
         id,
         project,
-        title: report.title ?? key,
+        title: report.title ?? shortKey(key),
         cohort: report.cohort,
         by: latest?.by ?? null,
         at: formatTime(latest?.at ?? 0),

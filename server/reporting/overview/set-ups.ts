@@ -3,7 +3,7 @@ import { explain } from "@/server/contract/reasons";
 import type { Part, SetUp } from "@/server/contract/replies/overview";
 import { sortBy } from "@/server/lib/collections";
 import { type Assessed, assess } from "@/server/reporting/autonomy/item";
-import { describeStanding } from "@/server/reporting/autonomy/standing";
+import { describeWayUp } from "@/server/reporting/autonomy/standing";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { contrast } from "@/server/rules/reliability/difference";
@@ -73,7 +73,7 @@ function toSetUp(
       revoked: authority.revoked,
       paused: authority.caps.some((cap) => cap.level === 0),
       proposed: level.decision.proposed,
-      standing: describeStanding(snapshot, assessed),
+      next: describeWayUp(snapshot, assessed),
       ...counted,
       passed,
       failed,

@@ -57,7 +57,7 @@ async function allowedAt(then: Snapshot, attempt: AttemptDetail): Promise<Change
     at: formatTime(then.asOf),
     policyVersion: projectState.version,
     newCohort: !known,
-    admissions: admissions.reverse().map(activityItem),
+    admissions: admissions.reverse().map((entry) => activityItem(entry)),
   };
 }
 

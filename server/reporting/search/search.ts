@@ -11,7 +11,7 @@ import { among, textArray } from "@/server/ledger/sql";
 import { rowsAt, stateRows, validAt } from "@/server/ledger/state";
 import { byId, groupBy, sortBy } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
-import { activityItem } from "@/server/reporting/activity/timeline";
+import { activityItems } from "@/server/reporting/activity/timeline";
 import { cohortList } from "@/server/reporting/autonomy/list";
 import { findingList } from "@/server/reporting/findings/list";
 import { collectLinks } from "@/server/reporting/item";
@@ -65,7 +65,7 @@ export async function selectSearch(snapshot: Snapshot, q: string): Promise<Searc
   const term = parseTerm(q);
   const found = [
     exactly("attempt", (await findAttempts(snapshot, term)).map(attemptItem), attemptSummary),
-    exactly("entry", (await findEntries(snapshot, term)).map(activityItem), (entry) => ({
+    exactly("entry", await activityItems(snapshot, await findEntries(snapshot, term)), (entry) => ({
       status: entry.result,
       title: entry.title,
       detail: entry.detail,

@@ -1,5 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
-import { cohortName } from "@/server/contract/wording";
+import { cohortName, shortKey } from "@/server/contract/wording";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
@@ -14,7 +14,7 @@ export const criticalEvent: Detector<Subjects["attempt"]> = {
     if (!latest) return null;
     return {
       severity: "critical",
-      title: `Critical event in attempt ${key}, by ${cohortName(cohort.dimensions)}`,
+      title: `Critical event in attempt ${shortKey(key)}, by ${cohortName(cohort.dimensions)}`,
       reason: latest.code,
       detail: latest.about,
       causes: events.map((event) => event.key),

@@ -1,5 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
-import { cohortName } from "@/server/contract/wording";
+import { cohortName, shortKey } from "@/server/contract/wording";
 import { DAY } from "@/server/lib/time";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { cohortContext } from "@/server/rules/sentinel/observation";
@@ -16,7 +16,7 @@ export const failedWork: Detector<Subjects["outcome"]> = {
     if (!last?.failure || now - last.at > TOLD_FOR) return null;
     return {
       severity: "medium",
-      title: `Work by ${cohortName(cohort.dimensions)} failed: ${last.failure.title ?? workItem}`,
+      title: `Work by ${cohortName(cohort.dimensions)} failed: ${last.failure.title ?? shortKey(workItem)}`,
       reason: "work_failed",
       detail: last.failure.summary,
       causes: [last.attemptId],

@@ -1,5 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
-import { shortCommit } from "@/server/contract/wording";
+import { goalName, shortCommit } from "@/server/contract/wording";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { aboutGoal } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
@@ -12,7 +12,7 @@ export const proofFlaky: Detector<Subjects["goal"]> = {
     return {
       ...aboutGoal(definition),
       severity: "medium",
-      title: `${definition.title} is flaky`,
+      title: `${goalName(definition.title)} is flaky`,
       reason: "proof_flaky",
       detail: `It both passed and failed on ${shortCommit(flaky.commit)}`,
       evidence: flaky.evidence,

@@ -1,6 +1,6 @@
 import type { ProofMark } from "@/db/schema/proofs";
 import type { Observation } from "@/db/schema/sentinel";
-import { plural, shortCommit } from "@/server/contract/wording";
+import { goalName, plural, shortCommit } from "@/server/contract/wording";
 import { distinct } from "@/server/lib/collections";
 import { sameCommit } from "@/server/lib/commits";
 import type { Detector } from "@/server/rules/sentinel/detector";
@@ -22,7 +22,7 @@ export const proofRegression: Detector<Subjects["goal"]> = {
     return {
       ...about,
       severity: definition.severity,
-      title: `${definition.title} is failing`,
+      title: `${goalName(definition.title)} is failing`,
       reason: "proof_failed",
       detail: describe(firstFailing, lastFailing, lastGreen?.commit),
       evidence: distinct([...firstFailing.evidence, ...lastFailing.evidence]),

@@ -1,4 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
+import { goalName } from "@/server/contract/wording";
 import { isStale } from "@/server/rules/proofs/summary";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { aboutGoal } from "@/server/rules/sentinel/observation";
@@ -13,7 +14,7 @@ export const proofStale: Detector<Subjects["goal"]> = {
     return {
       ...aboutGoal(definition),
       severity: "medium",
-      title: `${definition.title} has no fresh proof`,
+      title: `${goalName(definition.title)} has no fresh proof`,
       reason: "proof_stale",
       detail: null,
       evidence: standing.current?.evidence ?? [],

@@ -1,5 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
-import { cohortName } from "@/server/contract/wording";
+import { cohortName, shortKey } from "@/server/contract/wording";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { cohortContext } from "@/server/rules/sentinel/observation";
 import type { Subjects } from "@/server/rules/sentinel/subjects";
@@ -24,7 +24,7 @@ export const rollback: Detector<Subjects["attempt"]> = {
     if (passesSince.length >= PASSES_TO_RECOVER) return null;
     return {
       severity: "high",
-      title: `Work by ${cohortName(cohort.dimensions)} was rolled back: ${report.title ?? key}`,
+      title: `Work by ${cohortName(cohort.dimensions)} was rolled back: ${report.title ?? shortKey(key)}`,
       reason: "rolled_back",
       detail: `Attempt ${key}${latest.by ? `, by ${latest.by}` : ""}`,
       causes: rollbacks,

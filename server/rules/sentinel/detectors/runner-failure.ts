@@ -1,5 +1,6 @@
 import type { Observation } from "@/db/schema/sentinel";
 import { NOT_SET_UP } from "@/server/contract/records/proof";
+import { goalName } from "@/server/contract/wording";
 import { STATE_REASONS } from "@/server/rules/proofs/summary";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { aboutGoal } from "@/server/rules/sentinel/observation";
@@ -14,7 +15,7 @@ export const runnerFailure: Detector<Subjects["goal"]> = {
     return {
       ...aboutGoal(definition),
       severity: "medium",
-      title: `${definition.title} ${current.detail?.startsWith(NOT_SET_UP) ? "is not set up" : "could not be run"}`,
+      title: `${goalName(definition.title)} ${current.detail?.startsWith(NOT_SET_UP) ? "is not set up" : "could not be run"}`,
       reason: STATE_REASONS[current.result],
       detail: current.detail,
       evidence: current.evidence,

@@ -1,4 +1,5 @@
 import type { Observation } from "@/db/schema/sentinel";
+import { shortKey } from "@/server/contract/wording";
 import { DAY } from "@/server/lib/time";
 import type { Detector } from "@/server/rules/sentinel/detector";
 import { cohortContext } from "@/server/rules/sentinel/observation";
@@ -13,7 +14,7 @@ export const staleReverification: Detector<Subjects["attempt"]> = {
     if (retracted || requestedAt === null || now - requestedAt <= REVIEW_PATIENCE) return null;
     return {
       severity: "medium",
-      title: `Attempt ${key} still waits for its new verification`,
+      title: `Attempt ${shortKey(key)} still waits for its new verification`,
       reason: "stale_review",
       detail: null,
       causes: ["waiting"],
