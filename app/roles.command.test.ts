@@ -86,6 +86,7 @@ const ROUTES: Record<string, Visit[]> = {
     ["/autonomy", READERS],
     [`/autonomy/${COHORT_ID}`, READERS],
   ],
+  "/overview": [["/overview", READERS]],
   "/changes/[[...id]]": [["/changes?since=2020-01-01T00:00:00Z", READERS]],
   "/compare/[[...id]]": [[`/compare?a=${COHORT_ID}&b=${COHORT_ID}`, READERS]],
   "/findings/[[...id]]": [["/findings", READERS]],

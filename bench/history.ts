@@ -1,4 +1,4 @@
-import type { Micros } from "@/server/lib/time";
+import { DAY, type Micros } from "@/server/lib/time";
 import { fleetOf } from "@/test/fleet";
 import type { Workbench } from "@/test/workbench";
 import { postAs } from "./http";
@@ -11,8 +11,8 @@ export type History = { from: Micros; until: Micros; entries: number };
 
 export const now = (): Micros => Date.now() * 1000;
 
-/** Sends a made-up history through the ordinary intake, until the ledger holds this many entries. */
-export async function fill(workbench: Workbench, wanted: number): Promise<History> {
+/** Sends a made-up history through the ordinary intake, until the ledger holds this many entries. With `days`, its records are dated evenly over so many. */
+export async function fill(workbench: Workbench, wanted: number, days = 0): Promise<History> {
   const fleet = fleetOf(FLEET);
   const post = await postAs(workbench, { role: "admin", projects: [] });
   const send = (records: object[]): Promise<string> => post("/evidence", JSON.stringify(records));
@@ -32,7 +32,7 @@ export async function fill(workbench: Workbench, wanted: number): Promise<Histor
     const sender = async (): Promise<void> => {
       while (sent < left / 2) {
         sent += size;
-        await send(fleet.next(size, now()));
+        await send(fleet.next(size, now() - Math.round((days * DAY * Math.max(0, left - sent)) / wanted)));
       }
     };
     await Promise.all([sender(), sender()]);

@@ -1,4 +1,5 @@
 import { Agent, request } from "node:http";
+import { ZONE_COOKIE } from "@/components/scene";
 import { cookieOf } from "@/test/session";
 import type { Workbench } from "@/test/workbench";
 
@@ -33,10 +34,13 @@ export async function postAs(
 }
 
 /** Signs the owner in, and gives a way to load a page's HTML. */
-export async function signIn({ url, signInLink }: Workbench): Promise<(path: string) => Promise<string>> {
+export async function signIn({
+  url,
+  signInLink,
+}: Workbench): Promise<(path: string, zone?: string) => Promise<string>> {
   const cookie = await cookieOf(signInLink);
-  return async (path) => {
-    const html = await call(url + path, { cookie });
+  return async (path, zone = "UTC") => {
+    const html = await call(url + path, { cookie: `${cookie}; ${ZONE_COOKIE}=${zone}` });
     if (!html.includes("Sign out")) throw new Error(`${path} did not give a page of the workbench.`);
     return html;
   };

@@ -6,6 +6,7 @@ import { isMet, type Part, TABLE_HEAD, tableRow } from "./figure";
 const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
   check: () => import("./check"),
   views: () => import("./views"),
+  overview: () => import("./overview"),
   writes: () => import("./writes"),
   admission: () => import("./admission"),
   hook: () => import("./hook"),

@@ -12,6 +12,10 @@ import { median, percentile } from "./timing";
 const COHORTS = 1_000;
 const OUTCOMES = 500;
 const STEADY_RATES = [0.65, 0.8, 0.9];
+// A point under each bar, and a tenth of a point, which is as near to the worst case as matters.
+const NEAR_RATES = [2, 3, 4].flatMap((level) =>
+  [0.01, 0.001].map((gap) => Number((levelBar(level, policy) - gap).toFixed(3))),
+);
 const FALL = { from: 0.98, to: 0.5, after: 300, safeLevel: 2 };
 const TARGET = { shareAbove: 0.01, outcomesToFall: 8 };
 
@@ -43,12 +47,19 @@ function simulate(seed: number, rateAt: (index: number) => number): number[][] {
   return Array.from({ length: COHORTS }, () => levelsOf(rateAt, random));
 }
 
-function steady(rate: number, seed: number): { deserved: number; above: number; at: number } {
+function steady(rate: number, seed: number): { deserved: number; above: number; at: number; ever: number } {
   let deserved = policy.maximum;
   while (levelBar(deserved, policy) > rate) deserved--;
-  const levels = simulate(seed, () => rate).flat();
+  const cohorts = simulate(seed, () => rate);
+  const ever = cohorts.filter((own) => own.some((level) => level > deserved)).length / COHORTS;
+  const levels = cohorts.flat();
   const share = (holds: (level: number) => boolean): number => levels.filter(holds).length / levels.length;
-  return { deserved, above: share((level) => level > deserved), at: share((level) => level === deserved) };
+  return {
+    deserved,
+    above: share((level) => level > deserved),
+    at: share((level) => level === deserved),
+    ever,
+  };
 }
 
 /** For each cohort that stood above the safe level when it fell, the outcomes that it still worked there. */
@@ -61,14 +72,14 @@ function fall(seed: number): number[] {
 const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
 
 export const measure: Part = async function* () {
-  for (const [seed, rate] of STEADY_RATES.entries()) {
-    const { deserved, above, at } = steady(rate, seed);
+  for (const [seed, rate] of [...STEADY_RATES, ...NEAR_RATES].entries()) {
+    const { deserved, above, at, ever } = steady(rate, seed);
     yield {
       what: `True rate ${rate}: outcomes worked above the deserved level ${deserved}`,
-      measured: `${percent(above)} (${percent(at)} at it)`,
+      measured: `${percent(above)} (${percent(at)} at it; ${percent(ever)} of cohorts were ever promoted above it)`,
       against: "all outcomes",
       ratio: above,
-      target: { atMost: TARGET.shareAbove },
+      ...(STEADY_RATES.includes(rate) && { target: { atMost: TARGET.shareAbove } }),
     };
   }
   const falls = fall(STEADY_RATES.length);

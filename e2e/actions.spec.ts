@@ -51,7 +51,7 @@ test("suppressing a finding that resolved while its page was open is a conflict,
 }) => {
   await shop.send(failing);
   await shop.open("/attention");
-  await openRow(page, "Checkout is failing");
+  await openRow(page, "The goal “Checkout” is failing");
   await shop.send(proof("checkout", "bbbbbbb", "passed"));
   const resolved = await shop.finding("proof_regression");
 
@@ -59,7 +59,7 @@ test("suppressing a finding that resolved while its page was open is a conflict,
 
   const answer = pane(page).getByRole("alert");
   await expect(answer).toContainText("Not suppressed: it changed. You saw revision 1, and it had reached 2.");
-  await expect(answer).toContainText("Resolved: Checkout is failing");
+  await expect(answer).toContainText("Resolved: The goal “Checkout” is failing");
   await expect(answer).toBeFocused();
   await expect(pane(page).locator("header")).toContainText("Resolved");
   expect(await shop.finding("proof_regression")).toEqual(resolved);
@@ -123,7 +123,7 @@ test("a double click, or the same request twice at once, asks for one proof, and
 test("a lost answer is uncertain until the request is looked up", async ({ shop, page }) => {
   await shop.send(failing);
   await shop.open("/attention");
-  await openRow(page, "Checkout is failing");
+  await openRow(page, "The goal “Checkout” is failing");
   let arrives = false;
   await page.route("**/attention/*", async (route) => {
     if (route.request().method() !== "POST") return route.continue();
@@ -154,7 +154,7 @@ test("a role that was taken away denies the action on a page that still offers i
 }) => {
   await shop.send(failing);
   await shop.open("/attention");
-  await openRow(page, "Checkout is failing");
+  await openRow(page, "The goal “Checkout” is failing");
   await workbench.client.changeUser(shop.login, { roles: { [shop.key]: "viewer" } });
 
   await pane(page).getByRole("button", { name: "Acknowledge" }).click();
@@ -168,14 +168,14 @@ test("a role that was taken away denies the action on a page that still offers i
 test("several findings are acknowledged at once, each with its own answer", async ({ shop, page }) => {
   await shop.send(failing, goal("search", { title: "Search" }), proof("search", "aaaaaaa", "failed"));
   await shop.open("/findings");
-  await page.getByRole("checkbox", { name: "Checkout is failing" }).check();
-  await page.getByRole("checkbox", { name: "Search is failing" }).check();
+  await page.getByRole("checkbox", { name: "The goal “Checkout” is failing" }).check();
+  await page.getByRole("checkbox", { name: "The goal “Search” is failing" }).check();
   await shop.send(proof("search", "bbbbbbb", "passed"));
 
   await page.getByRole("button", { name: "Acknowledge the ticked findings" }).click();
 
   const answers = page.getByRole("main").getByRole("alert");
-  await expect(answers).toContainText("Acknowledged. Checkout is failing");
+  await expect(answers).toContainText("The goal “Acknowledged. Checkout” is failing");
   await expect(answers).toContainText("Not acknowledged: it changed. Search is failing");
 });
 
@@ -212,10 +212,10 @@ test.describe("without JavaScript", () => {
     await page.getByLabel("Severity").selectOption("low");
     await page.getByRole("button", { name: "Apply" }).click();
     await expect(page).toHaveURL(/\/attention\?severity=low$/);
-    await expect(rows(page).filter({ hasText: "is failing" })).toHaveText([/Docs is failing/]);
+    await expect(rows(page).filter({ hasText: "is failing" })).toHaveText([/The goal “Docs” is failing/]);
     await expect(page.getByRole("link", { name: "Filter hides 1 critical" })).toBeVisible();
 
-    await page.getByRole("link", { name: "Docs is failing" }).click();
+    await page.getByRole("link", { name: "The goal “Docs” is failing" }).click();
     await takeAction(page, "Suppress");
     await expect(pane(page).getByRole("status")).toContainText("Suppressed.");
     expect((await shop.client.list("findings", { severity: "low" })).items).toMatchObject([

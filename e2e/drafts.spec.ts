@@ -18,7 +18,7 @@ test("a reason and the ticks outlast Show, another row and a conflict, and go on
   const tick = page.getByRole("checkbox", { name: "Tick Search" });
   const reason = pane(page).getByRole("textbox", { name: "Reason" });
   await tick.check();
-  await openRow(page, "Cart is failing");
+  await openRow(page, "The goal “Cart” is failing");
   await pane(page).getByText("Suppress…").click();
   await reason.fill("Half a thought");
 
@@ -26,9 +26,9 @@ test("a reason and the ticks outlast Show, another row and a conflict, and go on
   await context(page).getByRole("button", { name: "Show" }).click();
   await expect(context(page).getByRole("button", { name: "Show" })).toBeHidden();
   await expect(reason).toHaveValue("Half a thought");
-  await openRow(page, "Search is failing");
+  await openRow(page, "The goal “Search” is failing");
   await expect(reason).toBeHidden();
-  await openRow(page, "Cart is failing");
+  await openRow(page, "The goal “Cart” is failing");
   await expect(reason).toHaveValue("Half a thought");
 
   const [{ id, revision }] = (await shop.client.list("findings", { q: "Cart" })).items;
@@ -115,7 +115,7 @@ test("a form of Settings stays when the network is down, and asks for its passwo
 test("a session that has ended says so, and what was typed stays", async ({ shop, page }) => {
   await shop.send(failing);
   await shop.open("/attention");
-  await openRow(page, "Cart is failing");
+  await openRow(page, "The goal “Cart” is failing");
   await pane(page).getByText("Suppress…").click();
   await pane(page).getByRole("textbox", { name: "Reason" }).fill("A long thought");
   await page.context().clearCookies();

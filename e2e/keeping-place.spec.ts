@@ -87,7 +87,7 @@ test("an update moves nothing while a row or an action has focus, until the read
   await shop.send(failingGoals(2));
   await shop.open("/attention");
   await openRow(page, "high-11");
-  const row = rows(page).getByRole("link", { name: "high-10 is failing" });
+  const row = rows(page).getByRole("link", { name: "The goal “high-10” is failing" });
   await row.focus();
   const before = await places();
 

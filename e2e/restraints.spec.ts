@@ -110,7 +110,7 @@ test("the forms say what leaves Attention, and a suppression runs from the click
   await expect(pane(page).getByRole("button", { name: "Acknowledge" })).toHaveAccessibleDescription(
     /it leaves Attention/,
   );
-  await openRow(page, "works is failing");
+  await openRow(page, "The goal “works” is failing");
   await expect(pane(page).getByRole("button", { name: "Acknowledge" })).toHaveAccessibleDescription(
     /stays in Attention/,
   );

@@ -64,7 +64,7 @@ test("a webhook is not added twice, and one that failed leaves Attention when it
   await page.getByRole("button", { name: "Stop sending" }).click();
   await expect(page.getByRole("main")).toContainText("No webhook yet.");
   await page.goto(`${url}/attention`);
-  await expect(rows(page).first()).toContainText("works is failing");
+  await expect(rows(page).first()).toContainText("The goal “works” is failing");
   await expect(uncertain).toHaveCount(0);
   receiver.close();
 });

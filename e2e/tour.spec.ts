@@ -71,7 +71,7 @@ test("one step from Attention says why an agent was revoked, and what to do", as
 test("one step says which commit broke a goal, and the next opens its proof and failing case", async ({
   page,
 }) => {
-  await openRow(page, "Checkout works is failing");
+  await openRow(page, "The goal “Checkout works” is failing");
   await expect(fact(page, "Broken by")).toHaveText(/^\w{7}, made in api-180 by api-agent · atlas-2$/);
   await expectAccessible(page);
   await fact(page, "First failing").getByRole("link").first().click();

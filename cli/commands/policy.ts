@@ -79,10 +79,13 @@ command
 command
   .command("try")
   .description("Replay the project's history under other settings, and write nothing")
-  .argument("<file>", "JSON with the settings to change, or what `ewb policy show --json` prints")
+  .argument(
+    "<file>",
+    'JSON with the settings to change, such as {"approvalFrom": 4}, or what `ewb policy show --json` prints',
+  )
   .addOption(projectOption())
   .addOption(jsonOption())
-  .addHelpText("after", examples(`echo '{"approvalFrom": 4}' > looser.json`, "ewb policy try looser.json"))
+  .addHelpText("after", examples("ewb policy try looser.json --project shop"))
   .action(async (path: string, options: Options) => {
     const fields = readJson(PolicyFile, await loadFile(path));
     const trial = await connect().tryPolicy(requireProject(await findProject(options)), fields);

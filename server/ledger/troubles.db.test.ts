@@ -71,7 +71,7 @@ test("a clock that is a year ahead for a while does no lasting harm, whatever co
   expect(await shop.ask(2)).toBe("allow: within_ceiling");
   expect(await shop.attention()).toEqual({ titles: [], ledger: "current" });
   await shop.send(proof("tests", "bbbbbbb", "failed"));
-  expect((await shop.attention()).titles).toEqual(["tests is failing"]);
+  expect((await shop.attention()).titles).toEqual(["The goal “tests” is failing"]);
 });
 
 test("a clock behind the ledger is in Attention, and a start takes back the time in which nothing was recorded", async () => {

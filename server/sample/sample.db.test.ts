@@ -25,20 +25,20 @@ test("the sample tells its story, has a past, is made once, and comes back after
   expect(attention[0]).toBe("revoked: api-agent · atlas-2 lost its autonomy");
   expect(attention).toEqual(
     expect.arrayContaining([
-      "critical: Checkout works is failing",
+      "critical: The goal “Checkout works” is failing",
       "approval: web-agent · atlas-2 has earned level 3",
-      "runner_failure: The docs build could not be run",
+      "runner_failure: The goal “The docs build” could not be run",
       "blocked: docs-agent · atlas-2 is blocked on refund-policy",
       "not_tested: 7 changes by agents have not been checked",
       "needs_review: Review “Round half a cent down”",
-      "stale: Pages meet contrast rules has no fresh proof",
+      "stale: The goal “Pages meet contrast rules” has no fresh proof",
       "medium: sample-scanner reports unvalidated-redirect in src/sign-in.ts",
       "critical: Outputs of gift-cards do not match their manifest",
       "high: gift-cards has open high debt",
       "blocked: A task of gift-cards cannot go on",
       "medium: The signal “worker low confidence” is triggered in shop planner",
       "proposal: Improve the skill planner-split",
-      "flaky: The cart keeps its items is flaky",
+      "flaky: The goal “The cart keeps its items” is flaky",
     ]),
   );
   expect(await items(cohortList, { model: "atlas-3" })).toMatchObject([

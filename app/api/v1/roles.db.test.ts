@@ -34,6 +34,7 @@ const TABLE: Record<string, Row> = {
     }),
   ],
   "POST /commits/lookup": [READERS, (shop) => ({ project: shop.key, commits: ["9f2c1e7"] })],
+  "POST /policies/{id}/trial": [READERS, () => ({ maximum: 3 })],
   "GET /projects": [EVERYONE],
   "GET /export/key": [EVERYONE],
   "GET /activity/{id}/payload": [OPERATORS],

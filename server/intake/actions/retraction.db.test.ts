@@ -89,7 +89,7 @@ test("the preview of an import's retraction changes nothing, and says what the a
     changes: [
       { name: "coder · small · api", before: "2 of 5 passed, level 1", after: "2 of 2 passed, level 1" },
       { name: "The build", before: "failed", after: "passed" },
-      { name: "The build is failing", before: "active", after: "resolved" },
+      { name: "The goal “The build” is failing", before: "active", after: "resolved" },
     ],
   });
   expect([await stateOf(shop.db, shop.key), await shop.entries()]).toEqual([state, ledger]);

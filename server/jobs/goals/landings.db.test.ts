@@ -177,7 +177,7 @@ test("with no goal, or one that is not committed, Attention says so until it is"
 
   runner.commit();
   await runner.work();
-  expect(await attention(shop)).toEqual(["works has never been proved"]);
+  expect(await attention(shop)).toEqual(["The goal “works” has never been proved"]);
 });
 
 test.each([

@@ -115,7 +115,7 @@ test("a goal whose tests have never run is not set up, and blames nobody until t
   await runner.request();
   expect(await shop.openFindings()).toEqual(["runner_failure"]);
   expect((await shop.finding("runner_failure")).observation).toMatchObject({
-    title: "works is not set up",
+    title: "The goal “works” is not set up",
     covers: null,
   });
   expect((await shop.attempt("a1")).gate).toBe("inconclusive");

@@ -55,7 +55,7 @@ test("a grave finding, its escalation and its recovery each arrive once, signed,
     project: shop.key,
     state: "active",
     severity: "high",
-    title: "works is failing",
+    title: "The goal “works” is failing",
   });
   expect(data.url).toBe(`https://workbench.example/findings/${data.subject.id}`);
   expect(body).not.toContain("private");
@@ -286,7 +286,7 @@ test("Slack is told what happened, to which agent, and the link, and outside tex
 
   const find = (start) => receiver.got.find(({ text }) => text.startsWith(start));
   expect(find("Autonomy: &lt;img src=x&gt; @\u200beveryone").text).toMatch(/is revoked$/);
-  expect(find("Finding: &lt;!channel&gt; *now* ::error:: &amp;").mrkdwn).toBe(false);
+  expect(find("Finding: The goal “&lt;!channel&gt; *now* ::error:: &amp;").mrkdwn).toBe(false);
   const critical = receiver.got.find(
     ({ text, body }) => text.startsWith("Finding") && body.includes("Agent "),
   );

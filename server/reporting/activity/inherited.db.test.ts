@@ -36,7 +36,7 @@ test.each([0, 150])(
     const titles = async (query: string) =>
       (await api.items(`/activity?since=${since}&${query}`)).map(({ title }) => title).sort();
     const ours = [
-      "Attempt ours accepted",
+      "Accepted: ours",
       "Attempt ours, by coder · small",
       "Proof of api on aaaaaaa",
       "Verification of ours, by ci",

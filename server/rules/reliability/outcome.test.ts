@@ -50,7 +50,7 @@ test.each([
   [
     "a pass after a failure",
     [nth(1, "failed"), nth(2, "passed")],
-    { class: "failed", measures: ["passedInTheEnd", "neededRetry"] },
+    { class: "failed", measures: ["passedInTheEnd", "neededRetry", "falselyDone"] },
   ],
   [
     "a pass after an outage",

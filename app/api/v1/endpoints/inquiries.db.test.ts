@@ -13,6 +13,7 @@ test("each inquiry answers in its documented shape, and tells an agent's token n
   await shop.send(verified(12), verified(12, "failed", { cohort: { model: "large" }, costUsd: 1 }));
   await shop.send(attempt("a1", { commit: "9f2c1e7", critical: true }), judgement("a1", "accepted"));
   const paths: Record<string, string> = {
+    "/overview": "/overview",
     "/search": "/search?q=9f2c1e7",
     "/verifications/{id}/audit": `/verifications/${ids.attempt(shop.key, "a1")}/audit`,
     "/changes": `/changes?since=${shop.ago(DAY)}`,
@@ -27,7 +28,7 @@ test("each inquiry answers in its documented shape, and tells an agent's token n
   for (const { path, reply } of INQUIRIES) {
     const body = await (await get(paths[path], shop.tokens.viewer)).json();
     expect(reply?.parse(body), path).toEqual(body);
-    expect(body.item ?? body.items[0], path).toBeDefined();
+    expect(body.item ?? (body.items ?? body.setUps)[0], path).toBeDefined();
     expect((await get(paths[path], shop.tokens.agent)).status, path).toBe(403);
   }
 });

@@ -17,7 +17,7 @@ test("revoked cohorts, however many, do not crowd the others out of earned auton
     selectSummary(snapshot, {}),
   );
   expect(earned.map(({ cohort }) => cohort.agent)).toEqual(["steady"]);
-  expect(recent).toHaveLength(5);
+  expect(recent).toHaveLength(13);
 });
 
 test("a filter that Attention ignores is not said to hide anything", async () => {
