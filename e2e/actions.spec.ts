@@ -58,7 +58,7 @@ test("suppressing a finding that resolved while its page was open is a conflict,
   await takeAction(page, "Suppress");
 
   const answer = pane(page).getByRole("alert");
-  await expect(answer).toContainText("Not suppressed: it changed. You saw revision 1, and it had reached 2.");
+  await expect(answer).toContainText("Not suppressed: it changed. That was after your page was drawn.");
   await expect(answer).toContainText("Resolved: The goal “Checkout” is failing");
   await expect(answer).toBeFocused();
   await expect(pane(page).locator("header")).toContainText("Resolved");
@@ -175,7 +175,7 @@ test("several findings are acknowledged at once, each with its own answer", asyn
   await page.getByRole("button", { name: "Acknowledge the ticked findings" }).click();
 
   const answers = page.getByRole("main").getByRole("alert");
-  await expect(answers).toContainText("The goal “Acknowledged. Checkout” is failing");
+  await expect(answers).toContainText("Acknowledged. The goal “Checkout” is failing");
   await expect(answers).toContainText("Not acknowledged: it changed. Search is failing");
 });
 

@@ -170,14 +170,18 @@ for (const javaScriptEnabled of [true, false]) {
       await press(page, "Save policy");
       await expect(problem(page)).toContainText("Bars must not fall as levels rise.");
       await page.getByLabel("Level 2 bar").fill("75");
+      await press(page, "Try on history");
+      await expect(page.getByRole("heading", { name: "Tried on history" })).toBeVisible();
+      await expect(page.getByLabel("Level 2 bar")).toHaveValue("75");
       await press(page, "Save policy");
       await expect(done(page)).toContainText("Saved.");
+      await expect(page.getByRole("listitem").filter({ hasText: "Bars: from 70%, 85%" })).toBeVisible();
       await press(page, "Save policy");
       await expect(problem(page)).toContainText("Not saved: denied.");
 
       await second.getByRole("combobox", { name: "Maximum" }).selectOption("2");
       await press(second, "Save policy");
-      await expect(problem(second)).toContainText("You saw revision 1, and it had reached 2.");
+      await expect(problem(second)).toContainText("That was after your page was drawn.");
       await expect(second.getByLabel("Level 2 bar")).toHaveValue("75");
       const { item } = await workbench.client.get("policies", project);
       expect(item).toMatchObject({ revision: 2, policy: { maximum: 4, bars: { 2: 0.75, 4: 0.93 } } });

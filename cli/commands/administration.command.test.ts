@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { ewb } from "@/test/command";
+import { ewb, folderWith } from "@/test/command";
 import { useWorkbench } from "@/test/database";
+import { COHORT, stamped, verified } from "@/test/records";
 import { cookieOf } from "@/test/session";
 
 const workbench = useWorkbench();
@@ -58,6 +59,33 @@ test("a policy changes only where it is told to, and setting it again is no fail
   expect(await run("policy set maximum=9 --project shop")).toEqual(refusal(2, "maximum must be at most 5"));
   expect(await run("policy set ceiling=3 --project shop")).toEqual(
     refusal(2, "one of these names: startLevel"),
+  );
+});
+
+test("a policy is tried from a file as people save it, and the week is reported", async () => {
+  await workbench().client.sendEvidence(
+    stamped(verified(12, "passed", { costUsd: 0.5 }), "trial", Date.now() * 1000),
+  );
+  const cwd = folderWith({
+    "strict.json": '\ufeff{\r\n  "minDecided": 20\r\n}\r\n',
+    "shown.json": (await run("policy show --project trial --json")).stdout,
+    "slip.json": '{"maximun": 2}',
+  });
+  const tried = async (file) => (await json(`policy try ${file} --project trial`, { cwd })).cohorts;
+  expect(await tried("strict.json")).toMatchObject([
+    { cohort: COHORT, actual: { level: 2 }, tried: { level: 1 } },
+  ]);
+  expect(await tried("shown.json")).toMatchObject([{ actual: { level: 2 }, tried: { level: 2 } }]);
+  expect((await run("policy try strict.json --project trial", { cwd })).stdout).toContain(
+    "1 of 1 set-up would be at another level now.",
+  );
+  expect(await run("policy try slip.json --project trial", { cwd })).toEqual(refusal(2, "slip.json"));
+
+  const { stdout } = await run("report --weekly --project trial", { env: { TZ: "Asia/Tokyo" } });
+  expect(stdout).toMatch(/^# Agents in trial, .*Asia\/Tokyo.*What did it cost\? \$6\.00\. For 12 changes/s);
+  expect(await run("report")).toEqual(refusal(2, "Name a mission, or give --weekly"));
+  expect((await run("policy set maximum=1 --project trial")).stdout).toContain(
+    "Maximum: from 4 to 1\ncoder · small · api: from level 2 to 1",
   );
 });
 

@@ -65,7 +65,7 @@ test("the goal that it writes names the case that fails, and its report stays ou
   expect(shop.git("status", "--porcelain", "--untracked-files=all")).toBe("?? .evidence/goals/tests.json");
 });
 
-test("The goal “a package that is missing means that the goal” is not set up, and holds no cohort", async () => {
+test("a package that is missing means that the goal is not set up, and holds no cohort", async () => {
   const shop = createShop("unready");
   shop.commit(`Use a package${BY_AGENT}`, { "cart.js": 'export { total } from "carts";' });
   expect((await ewb(shop, "init")).stdout).toContain("Not set up: Cannot find package 'carts'. Install it");

@@ -139,7 +139,7 @@ function Request({
               name="choice"
               value={choice}
             >
-              {text}
+              {submitting && index === 0 ? "Submitting…" : text}
             </button>
           ))}
         </div>

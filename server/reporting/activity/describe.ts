@@ -5,7 +5,6 @@ import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import {
   attemptName,
-  capitalised,
   cohortName,
   DECIDED,
   line,
@@ -33,11 +32,8 @@ const DECISIONS = {
 /** `title` is that of the attempt that the entry is about. */
 const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null) => Description } = {
   attempt: ({ id, title, cohort, result, critical, stopReason }) => ({
-    title: `${title ?? `Attempt ${shortKey(id)}`}, by ${cohortName(cohort)}`,
-    detail: line(
-      title && capitalised(id.startsWith("git:") ? shortKey(id) : `attempt ${shortKey(id)}`),
-      stopReason && words(stopReason),
-    ),
+    title: `Attempt ${nameOf(id, title)}, by ${cohortName(cohort)}`,
+    detail: line(isMadeUp(id) && title ? shortKey(id) : title, stopReason && words(stopReason)),
     result: critical ? "critical" : result,
   }),
   verification: ({ attempt, verifier, round, criteria, issues, check }, title) => {
@@ -52,7 +48,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null
     const passed = states.filter((state) => state === "passed").length;
     const clean = passed > 0 && passed === states.length && open === 0;
     return {
-      title: `Verification of ${attemptName(attempt, title)}, by ${verifier.id}`,
+      title: `Verification of ${nameOf(attempt, title)}, by ${verifier.id}`,
       detail: line(
         `Round ${round ?? 1}`,
         verifier.kind,
@@ -63,11 +59,11 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null
     };
   },
   judgement: ({ attempt, verdict, by }, title) => ({
-    title: `${capitalised(words(verdict))}${by ? ` by ${by}` : ""}: ${attemptName(attempt, title)}`,
+    title: `Attempt ${nameOf(attempt, title)} ${words(verdict)}${by ? `, by ${by}` : ""}`,
     result: verdict,
   }),
   probe: ({ attempt, counts }, title) => ({
-    title: `Probe of ${attemptName(attempt, title)}`,
+    title: `Probe of ${nameOf(attempt, title)}`,
     detail: summarizeHunks(counts),
   }),
   goal: ({ key, title, version, severity }) => ({
@@ -125,7 +121,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null
     detail: line(`As of ${formatTime(at)}`, ...Object.entries(filters).map((pair) => pair.join(": "))),
   }),
   "verification.requested": ({ attempt, reason }, title) => ({
-    title: `New verification of ${attemptName(attempt, title)} asked for`,
+    title: `New verification of ${nameOf(attempt, title)} asked for`,
     detail: reason,
     result: "requested",
   }),
@@ -216,8 +212,8 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null
     result: decision,
     reasons,
   }),
-  action: ({ action, state, reasons, reason }) => ({
-    title: `Action: ${words(action)}`,
+  action: ({ action, state, reasons, reason, expectedRevision }) => ({
+    title: `Action ${action}, on revision ${expectedRevision}`,
     detail: state === "confirmed" ? reason : reasons[0] && explain(reasons[0]).text,
     result: state,
     reasons,
@@ -235,6 +231,15 @@ export function describe<Type extends EntryType>(
   return (entry.type === "verification" || entry.type === "review") && entry.sender.role === "agent"
     ? { ...description, result: "self_reported" }
     : description;
+}
+
+/** A hash or a UUID tells a reader nothing, while an id that a team chose may. */
+function isMadeUp(key: string): boolean {
+  return /[0-9a-f]{12}/.test(key);
+}
+
+function nameOf(key: string, title: string | null | undefined): string {
+  return isMadeUp(key) ? attemptName(key, title) : key;
 }
 
 function capScope(match: Partial<Dimensions>): string {

@@ -36,7 +36,7 @@ test.each([0, 150])(
     const titles = async (query: string) =>
       (await api.items(`/activity?since=${since}&${query}`)).map(({ title }) => title).sort();
     const ours = [
-      "Accepted: ours",
+      "Attempt ours accepted",
       "Attempt ours, by coder · small",
       "Proof of api on aaaaaaa",
       "Verification of ours, by ci",
@@ -46,7 +46,7 @@ test.each([0, 150])(
     expect(await titles("state=evidence&resource=api")).toEqual(
       [...ours, "Goal “api” defined", "Proof of api on ccccccc"].sort(),
     );
-    expect(await titles("resource=api")).toContain("Acknowledged: api is failing");
+    expect(await titles("resource=api")).toContain("Acknowledged: The goal “api” is failing");
     expect(await titles(`resource=web&subject=${ids.attempt(shop.key, "ours")}`)).toEqual([]);
     expect(await titles(`model=small&at=${since}`)).toEqual([]);
     expect(await api.read("/export?list=activity&format=csv&model=small")).toContain("Verification of ours");
