@@ -1,17 +1,14 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { join } from "node:path";
-import { build } from "esbuild";
+import { spawnSync } from "node:child_process";
 import { packagePath } from "@/db/package";
-import { folderWith } from "@/test/command";
 import { stamped, verified } from "@/test/records";
 import { createShop, hookEvent, PATIENT, toolCall } from "@/test/shop";
 import { startWorkbench, type Workbench } from "@/test/workbench";
 import type { Figure, Part } from "./figure";
+import { releasedPath } from "./released";
 import { databases } from "./stores";
 import { formatMs, inTurn, median, type Work } from "./timing";
 
-const RELEASED = "4072199";
 const STOP = "at a stop with no change";
 const STOP_MARGIN_MS = 300;
 const PROJECT = "shop";
@@ -57,7 +54,10 @@ async function* figuresOf(database: string, { client, dataDir }: Workbench): Asy
       [STOP]: node(hook, hookEvent(path, "Stop"), /^$/),
     };
   };
-  const [now, then] = [eventsOf(packagePath("dist", "hook.cjs"), "--check"), eventsOf(await buildReleased())];
+  const [now, then] = [
+    eventsOf(packagePath("dist", "hook.cjs"), "--check"),
+    eventsOf(releasedPath("hook.cjs")),
+  ];
   for (const [event, work] of Object.entries(now)) {
     const works = { bare: node(["-e", "0"], "", /^$/), own: work, released: then[event] as Work };
     const times = await inTurn(works, { rounds: 60, warmUps: 10 });
@@ -72,16 +72,4 @@ async function* figuresOf(database: string, { client, dataDir }: Workbench): Asy
     if (event === STOP) yield figure(`that of 0.1.0 and ${STOP_MARGIN_MS} ms`, released + STOP_MARGIN_MS, 1);
     else yield* [figure("`node -e 0`", bare, 2.5), figure("that of 0.1.0", released, 1)];
   }
-}
-
-/** The first release's hook, from the repository's history. */
-async function buildReleased(): Promise<string> {
-  const folder = folderWith();
-  const sources = execFileSync("git", ["archive", RELEASED], { cwd: packagePath(), maxBuffer: 2 ** 30 });
-  execFileSync("tar", ["-x"], { cwd: folder, input: sources });
-  const outfile = join(folder, "hook.cjs");
-  const entryPoints = [join(folder, "cli/hook/main.ts")];
-  const nodePaths = [packagePath("node_modules")];
-  await build({ entryPoints, outfile, nodePaths, bundle: true, platform: "node", minifyWhitespace: true });
-  return outfile;
 }

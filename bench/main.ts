@@ -6,8 +6,10 @@ import { isMet, type Part, TABLE_HEAD, tableRow } from "./figure";
 const PARTS: Record<string, () => Promise<{ measure: Part }>> = {
   check: () => import("./check"),
   views: () => import("./views"),
+  growth: () => import("./growth"),
   overview: () => import("./overview"),
   writes: () => import("./writes"),
+  waits: () => import("./waits"),
   admission: () => import("./admission"),
   hook: () => import("./hook"),
   junit: () => import("./junit"),

@@ -1,18 +1,18 @@
-import { sql } from "drizzle-orm";
-import { openDatabase } from "@/db/open";
 import { ids } from "@/server/contract/ids";
-import { formatTime } from "@/server/lib/time";
-import { attempt, COHORT, freshId, stamped, verification, verified } from "@/test/records";
+import { micros } from "@/server/lib/time";
+import { COHORT, freshId, stamped, verified } from "@/test/records";
+import type { Store } from "@/test/templates";
 import { startWorkbench, type Workbench } from "@/test/workbench";
+import { BATCH_RECORDS, batchesOf } from "./batches";
 import type { Figure } from "./figure";
+import { copyIn, copyOut } from "./floor";
 import { now } from "./history";
 import { type Post, postAs } from "./http";
+import { releasedPath } from "./released";
 import { databases, type Kind } from "./stores";
 import { formatMs, inTurn, median, timeMs } from "./timing";
 
 const PROJECT = "shop";
-const BATCH_RECORDS = 1000;
-const COHORTS = 10;
 const BATCHES = 30;
 const SENDERS = 32;
 const IMPORTS = 4;
@@ -25,8 +25,10 @@ export async function* measure(): AsyncGenerator<Figure> {
     try {
       await workbench.client.createProject({ key: PROJECT });
       const post = await postAs(workbench, { role: "operator", projects: [PROJECT] });
-      for (const figure of [await batches(kind, post), await senders(post), await revokes(workbench, post)])
-        yield { ...figure, what: `${kind.name}: ${figure.what}` };
+      const named = (figure: Figure): Figure => ({ ...figure, what: `${kind.name}: ${figure.what}` });
+      for await (const figure of batches(kind, post, store)) yield named(figure);
+      yield named(await senders(post));
+      yield named(await revokes(workbench, post));
     } finally {
       await workbench.stop();
       await store.remove();
@@ -34,49 +36,43 @@ export async function* measure(): AsyncGenerator<Figure> {
   }
 }
 
-/** An attempt or its verification, turn about, each with a time of its own. */
-function* work(): Generator<object, never> {
-  for (let made = 0; ; made++) {
-    const [id, cohort] = [freshId("attempt-"), { model: `model-${made % COHORTS}` }];
-    const stamp = { project: PROJECT, occurredAt: formatTime(now() - 1000 + (made % 1000)) };
-    yield attempt(id, { ...stamp, cohort, title: `Change number ${made}` });
-    yield verification(id, made % 7 === 0 ? "failed" : "passed", stamp);
-  }
-}
-
-const records = work();
-const json = (count: number): string =>
-  JSON.stringify(Array.from({ length: count }, () => records.next().value));
+const json = batchesOf(PROJECT);
 const perSecond = (count: number, ms: number): string => `${Math.round((count * 1000) / ms)} a second`;
 
-async function batches({ create }: Kind, post: Post): Promise<Figure> {
-  const store = await create();
-  const bare = await openDatabase(store);
+async function* batches({ create }: Kind, post: Post, { url }: Store): AsyncGenerator<Figure> {
+  const [old, bare] = [await create({ migrated: false }), await create()];
+  const released = await startWorkbench(old, { program: releasedPath("ewb.js") });
   try {
-    await bare.queries.execute(sql`create table bare (record jsonb)`);
-    let batch = "";
+    await released.client.createProject({ key: PROJECT });
+    const postOld = await postAs(released, { role: "operator", projects: [PROJECT] });
+    let [batch, watermark] = ["", ""];
+    const copies: number[] = [];
     const times = await inTurn(
       {
         make: () => {
-          batch = json(BATCH_RECORDS);
+          batch = json();
         },
-        intake: () => post("/evidence", batch),
-        insert: () =>
-          bare.queries.execute(sql`insert into bare select jsonb_array_elements(${batch}::jsonb)`),
+        intake: async () => {
+          ({ watermark } = JSON.parse(await post("/evidence", batch)));
+        },
+        released: () => postOld("/evidence", batch),
+        copy: async () =>
+          url && bare.url && copies.push(await copyIn(bare.url, await copyOut(url, micros(watermark)))),
       },
       { rounds: BATCHES, warmUps: 5 },
     );
-    const [intake, insert] = [median(times.intake), median(times.insert)];
-    return {
-      what: "intake in batches, against a bare INSERT",
+    const intake = median(times.intake);
+    const against = (what: string, ms: number): Figure => ({
+      what: `intake in batches, against ${what}`,
       measured: perSecond(BATCH_RECORDS, intake),
-      against: perSecond(BATCH_RECORDS, insert),
-      ratio: insert / intake,
-      target: { atLeast: 1 / 8 },
-    };
+      against: perSecond(BATCH_RECORDS, ms),
+      ratio: ms / intake,
+    });
+    yield { ...against("release 0.1.0", median(times.released)), target: { atLeast: 2 } };
+    if (copies.length > 0) yield against("COPY of the same rows", median(copies));
   } finally {
-    await bare.close();
-    await store.remove();
+    await released.stop();
+    await Promise.all([old.remove(), bare.remove()]);
   }
 }
 

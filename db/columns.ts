@@ -59,7 +59,9 @@ export function searched(...parts: string[]): SQL {
   return sql.raw(`((${parts.map((part) => `coalesce(${part}, '')`).join(" || ' ' || ")}) COLLATE "default")`);
 }
 
+// Each search reads all that waits to be merged into an inverted index, and one write merges it: by default up to 4 MiB.
+export const SHORT_PENDING_LIST = { gin_pending_list_limit: 512 };
+
 export function textIndex(name: string, text: SQL): IndexBuilder {
-  // Each search reads all that waits to be merged into the index, by default up to 4 MiB.
-  return index(`${name}_text`).using("gin", sql`${text} gin_trgm_ops`).with({ gin_pending_list_limit: 512 });
+  return index(`${name}_text`).using("gin", sql`${text} gin_trgm_ops`).with(SHORT_PENDING_LIST);
 }

@@ -12,6 +12,11 @@ export type Database = {
   embedded: boolean;
   /** The same connection, for work that stops when the signal aborts. */
   until(signal: AbortSignal): Queries;
+  /**
+   * Only where there is one connection. It runs statements in transactions of a few milliseconds, each of which
+   * begins with `setUp`, so that other requests get their turn in between.
+   */
+  stepwise?: (setUp: string) => Queries;
   /** Stands in for the database's clock. */
   clock?: () => Micros;
 };

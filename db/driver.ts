@@ -1,6 +1,9 @@
+import { setTimeout } from "node:timers/promises";
 import { drizzle } from "drizzle-orm/postgres-js";
-import type { Sql } from "postgres";
+import type { PendingQuery, Row, Sql } from "postgres";
 import type { Database, Queries } from "./database";
+
+const STEP_MS = 10;
 
 export function databaseOver(client: Sql, embedded: boolean): Database {
   /** All that Drizzle uses of a client. Left to itself, it spends a second round trip on each statement. */
@@ -21,6 +24,33 @@ export function databaseOver(client: Sql, embedded: boolean): Database {
     } as unknown as Sql;
   }
 
+  function stepwise(setUp: string): Queries {
+    let current: Promise<Sql> | undefined;
+    const open = (): Promise<Sql> =>
+      new Promise((resolve, reject) => {
+        const step = async (tx: unknown): Promise<void> => {
+          await (tx as Sql).unsafe(setUp);
+          resolve(adapt(tx as Sql));
+          // The commit takes its place behind whatever has been sent by then.
+          await setTimeout(STEP_MS);
+          current = undefined;
+        };
+        client.begin(step).catch(reject);
+      });
+    const unsafe = (text: string, parameters?: never[]): unknown => {
+      const send = async (shape: (query: PendingQuery<Row[]>) => unknown): Promise<unknown> => {
+        current ??= open();
+        return shape((await current).unsafe(text, parameters));
+      };
+      return {
+        // biome-ignore lint/suspicious/noThenProperty: like the driver's own, a query is sent when it is awaited.
+        then: (...handlers: []) => send((query) => query).then(...handlers),
+        values: () => send((query) => query.values()),
+      };
+    };
+    return drizzle({ options: client.options, unsafe } as unknown as Sql, { casing: "snake_case" });
+  }
+
   const until = (signal?: AbortSignal): Queries => drizzle(adapt(client, signal), { casing: "snake_case" });
-  return { queries: until(), embedded, until };
+  return { queries: until(), embedded, until, ...(embedded && { stepwise }) };
 }

@@ -5,7 +5,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { packagePath } from "@/db/package";
 
-export type RunOptions = { cwd?: string; env?: Record<string, string | undefined>; input?: string };
+export type RunOptions = {
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  input?: string;
+  program?: string;
+};
 export type Finished = { status: number | null; stdout: string; stderr: string };
 
 const SCRATCH = mkdtempSync(join(tmpdir(), "ewb-scratch-"));
@@ -21,8 +26,11 @@ export function folderWith(files: Record<string, string | Uint8Array> = {}): str
 }
 
 /** Starts the built command with none of the tester's own settings, credentials or CI variables. */
-export function spawnEwb(args: string[], { cwd = SCRATCH, env, input = "" }: RunOptions = {}) {
-  const child = spawn(process.execPath, [packagePath("dist", "ewb.js"), ...args], {
+export function spawnEwb(
+  args: string[],
+  { cwd = SCRATCH, env, input = "", program = packagePath("dist", "ewb.js") }: RunOptions = {},
+) {
+  const child = spawn(process.execPath, [program, ...args], {
     cwd,
     env: { PATH: process.env.PATH, HOME: SCRATCH, ...env } as unknown as NodeJS.ProcessEnv,
   });

@@ -5,17 +5,18 @@ import { Client } from "@/client";
 import { ewb, type RunOptions, spawnEwb } from "./command";
 import type { Store } from "./templates";
 
-export type ServeOptions = { args?: string[]; env?: RunOptions["env"] };
+export type ServeOptions = { args?: string[] } & Pick<RunOptions, "env" | "program">;
 export type Workbench = Awaited<ReturnType<typeof startWorkbench>>;
 
 /** Runs the built `ewb serve` on a free port, and returns once it is ready. */
 export async function startWorkbench(
   store: Pick<Store, "url" | "dataDir">,
-  { args = [], env }: ServeOptions = {},
+  { args = [], env, program }: ServeOptions = {},
 ) {
   const settings = { EWB_DATA_DIR: store.dataDir, DATABASE_URL: store.url };
   const { child, output, finished } = spawnEwb(["serve", "--port", "0", ...args], {
     env: { ...settings, ...env },
+    program,
   });
   const signInLink = await new Promise<string>((resolve, reject) => {
     child.stdout.on("data", () => {

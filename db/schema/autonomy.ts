@@ -59,10 +59,13 @@ export const levels = pgTable(
     changedAt: instant().notNull(),
     /** Revoked, or waiting for an approval. */
     waiting: boolean().notNull(),
+    /** A finding held it when it was last decided. */
+    covered: boolean().notNull().default(false),
   },
   (t) => [
     ...subjectIndexes("levels", t),
     index("levels_waiting").on(t.project).where(sql`valid_to is null and waiting`),
+    index("levels_covered").on(t.project).where(sql`valid_to is null and covered`),
     index("levels_waiting_at").using("gist", sql`int8range(valid_from, valid_to)`).where(sql`waiting`),
   ],
 );

@@ -74,6 +74,8 @@ export const findings = pgTable(
     severity: key().$type<Severity>().notNull(),
     observation: jsonb().$type<Observation>().notNull(),
     observations: integer().notNull(),
+    /** While it affects authority, a key that it shares with the findings that cover the same. */
+    cover: key(),
     firstObserved: instant().notNull(),
     lastObserved: instant().notNull(),
     /** When it last became active. */
@@ -98,6 +100,9 @@ export const findings = pgTable(
     index("findings_open")
       .on(t.project, t.openedAt, t.id)
       .where(sql`valid_to is null and state <> 'resolved'`),
+    index("findings_cover")
+      .on(t.project, t.cover, t.severity, t.openedAt, t.id)
+      .where(sql`valid_to is null and cover is not null`),
     index("findings_open_at")
       .using("gist", sql`int8range(valid_from, valid_to)`)
       .where(sql`state <> 'resolved'`),

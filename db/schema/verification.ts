@@ -6,6 +6,7 @@ import {
   key,
   keyAt,
   type Row,
+  SHORT_PENDING_LIST,
   searched,
   textIndex,
   VERSIONED,
@@ -152,7 +153,10 @@ export const attempts = pgTable(
       index(`attempts_${name}`).on(t.project, t.occurredAt, t.id).where(sql`valid_to is null and ${holds}`),
     ),
     index("attempts_outcome").on(t.outcomeId),
-    index("attempts_commits").using("gin", t.commitKeys).where(sql`commit_keys is not null`),
+    index("attempts_commits")
+      .using("gin", t.commitKeys)
+      .with(SHORT_PENDING_LIST)
+      .where(sql`commit_keys is not null`),
   ],
 );
 export type Attempt = Row<typeof attempts>;

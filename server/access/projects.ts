@@ -1,4 +1,4 @@
-import { and, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { Database, Queries } from "@/db/database";
 import { type Project, projects } from "@/db/schema/access";
 import type { NewProject, ProjectChange } from "@/server/contract/access";
@@ -40,22 +40,27 @@ export async function requireProjects(tx: Queries, caller: Caller, keys: string[
 
 export async function createProject(db: Database, caller: Caller, input: NewProject): Promise<Project> {
   requireAdmin(caller);
-  return commit(db, (open) => addProject(open, caller, input));
+  return commit(db, async (open) => {
+    await addProject(open, caller, input);
+    return (await open.tx.select().from(projects).where(projectNamed(input.key)))[0] as Project;
+  });
 }
 
-export async function addProject(open: Commit, caller: Caller, input: NewProject): Promise<Project> {
-  const [project] = await open.tx
-    .insert(projects)
-    .values({ ...input, createdAt: open.watermark })
-    .onConflictDoNothing()
-    .returning();
-  if (!project) {
+export async function addProject(open: Commit, caller: Caller, project: NewProject): Promise<void> {
+  const [taken] = await open.tx.select().from(projects).where(eq(projects.key, project.key));
+  if (taken) {
     const detail =
-      (await existingProjects(open.tx, [input.key])).size > 0
-        ? `The project "${input.key}" exists already.`
-        : `The key "${input.key}" belongs to a sample project that was removed. Choose another.`;
+      taken.removedAt === null
+        ? `The project "${project.key}" exists already.`
+        : `The key "${project.key}" belongs to a sample project that was removed. Choose another.`;
     throw new Problem("already_exists", detail, { field: "key" });
   }
+  await open.write([
+    open.tx
+      .insert(projects)
+      .values({ ...project, createdAt: open.watermark })
+      .getSQL(),
+  ]);
   await auditAccess(
     open,
     caller,
@@ -64,7 +69,6 @@ export async function addProject(open: Commit, caller: Caller, input: NewProject
     `Project created, as ${project.classification}`,
   );
   await adoptRules(open, project.key, DEFAULT_POLICY);
-  return project;
 }
 
 export async function changeProject(

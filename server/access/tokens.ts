@@ -6,6 +6,7 @@ import type { NewToken } from "@/server/contract/access";
 import { deriveId, sha256 } from "@/server/contract/ids";
 import { Problem } from "@/server/contract/problem";
 import { commit } from "@/server/ledger/commit";
+import { borrowing } from "@/server/ledger/loan";
 import { randomSecret } from "@/server/ledger/secrets";
 import { distinct } from "@/server/lib/collections";
 import { INSTANCE } from "@/server/rules/entry";
@@ -39,7 +40,7 @@ export async function callerOfToken(db: Database, secret: string): Promise<Calle
       agent: null,
     };
   }
-  const [token] = await validToken(db.queries).execute({ hash });
+  const [token] = await borrowing(db, (lent) => validToken(lent?.tx ?? db.queries).execute({ hash }));
   if (!token) return null;
   const roles = new Map(token.projects.map((project) => [project, token.role]));
   return {

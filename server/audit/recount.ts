@@ -10,7 +10,7 @@ import { windowStart } from "@/server/reporting/autonomy/outcomes";
 import { computeAuthority } from "@/server/rules/autonomy/authority";
 import { repeatDecision } from "@/server/rules/autonomy/commands";
 import { decide } from "@/server/rules/autonomy/decide";
-import { decisionDraft, type FullCase, isNews } from "@/server/rules/autonomy/decision";
+import { decisionDraft, type FullCase, isNews, showCover } from "@/server/rules/autonomy/decision";
 import { loadCases } from "@/server/rules/autonomy/load";
 import { type Draft, type Entry, isByRules } from "@/server/rules/entry";
 import { loadPolicy } from "@/server/rules/policy/policy";
@@ -98,7 +98,13 @@ export class Recount {
         window: computeRate({ ...tallyOutcomes(marks), excluded }),
         allTime: computeRate(cohort.allTime),
         criticalEvents: cohort.criticalEvents,
-        autonomy: { earned, maximum, ceiling, decision: given.earned.kind, revoked },
+        autonomy: {
+          earned,
+          maximum,
+          ceiling,
+          decision: showCover(cohort, given.earned, projectState).kind,
+          revoked,
+        },
       });
     }
     return lines;

@@ -32,14 +32,13 @@ export type Tip = Pick<Envelope, "seq" | "position" | "hash">;
 
 export const NO_ENTRIES: Tip = { seq: 0, position: 0, hash: GENESIS };
 
-/** Gives drafts their places after the tip. The sender is that of each draft that names none. */
-export function linkEntries(
+/** Gives each draft that it is called with the next place after the tip. The sender is that of one that names none. */
+export function linker(
   start: Tip,
-  drafts: Draft[],
   { project, sender, position }: Pick<Envelope, "project" | "sender" | "position">,
-): Entry[] {
+): (draft: Draft) => Entry {
   let tip = start;
-  return drafts.map((draft) => {
+  return (draft) => {
     const seq = tip.seq + 1;
     const entry = {
       project,
@@ -61,7 +60,7 @@ export function linkEntries(
     entry.hash = chainHash(tip.hash, entry);
     tip = entry;
     return entry;
-  });
+  };
 }
 
 /** Why this entry cannot follow the tip, or null if it can. */

@@ -6,7 +6,7 @@ import type { Micros } from "@/server/lib/time";
 import { SECOND } from "@/server/lib/time";
 import type { Belief } from "./leaps";
 import { weigh } from "./leaps";
-import { PLANNING } from "./sql";
+import { PLANNER_SETTINGS, PLANNING } from "./sql";
 import type { View } from "./state";
 
 export const WRITE_LOCK = sql.raw("7301");
@@ -55,6 +55,12 @@ export function readLive<Result>(db: Database, read: (view: View) => Promise<Res
     await tx.execute(sql`select ${PLANNING}`);
     return read(await liveView(db, tx));
   }, READ_ONLY);
+}
+
+/** For a long read. On the embedded database it is no one snapshot, since others must get their turn. */
+export function readInSteps<Result>(db: Database, read: (tx: Queries) => Promise<Result>): Promise<Result> {
+  const steps = db.stepwise?.(`set transaction read only; select ${PLANNER_SETTINGS}`);
+  return steps ? read(steps) : readLive(db, ({ tx }) => read(tx));
 }
 
 /** The state as it stands now. */

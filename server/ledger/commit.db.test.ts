@@ -9,7 +9,7 @@ import { isEmbedded } from "@/test/database";
 import { useProjects } from "@/test/project";
 import { attempt, unverified, verification, verified } from "@/test/records";
 import { chainHash, GENESIS } from "./chain";
-import { commit, commitInTurn } from "./commit";
+import { commit, inTurn } from "./commit";
 import { rowAt } from "./state";
 
 const newProject = useProjects();
@@ -80,7 +80,7 @@ test.runIf(isEmbedded)(
       order.push(name);
       if (name === "import 1") throw new Error("bad input");
     };
-    const imports = [1, 2].map((number) => commitInTurn(db, step(`import ${number}`)));
+    const imports = [1, 2].map((number) => inTurn(db, () => commit(db, step(`import ${number}`))));
     await Promise.allSettled([...imports, commit(db, step("action"))]);
     expect(order).toEqual(["action", "import 1", "import 2"]);
   },

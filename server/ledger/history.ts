@@ -1,14 +1,12 @@
 import { and, lte, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
-import { groupBy } from "@/server/lib/collections";
+import { distinct, groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import type { Entry, EntryType } from "@/server/rules/entry";
 import { NO_ENTRIES, type Tip } from "./chain";
-import { among, selectRows, textArray } from "./sql";
+import { among, inParts, STATEMENT_ROWS, selectRows, textArray } from "./sql";
 import type { Scope, View } from "./state";
-
-const BATCH_ENTRIES = 500;
 
 export async function selectEntries(tx: Queries, query: SQL): Promise<Entry[]> {
   return (await selectRows(tx, entries, query)) as Entry[];
@@ -28,13 +26,14 @@ export async function loadHistories(
   subjects: string[],
   types?: EntryType[],
 ): Promise<Map<string, Entry[]>> {
-  if (subjects.length === 0) return new Map();
-  const where = and(
-    among(entries.subject, subjects),
-    lte(entries.position, view.watermark),
-    types && among(entries.type, types),
-  );
-  const found = await selectEntries(view.tx, sql`select * from ${entries} where ${where} order by seq`);
+  const found = await inParts(distinct(subjects), (some) => {
+    const where = and(
+      among(entries.subject, some),
+      lte(entries.position, view.watermark),
+      types && among(entries.type, types),
+    );
+    return selectEntries(view.tx, sql`select * from ${entries} where ${where} order by seq`);
+  });
   return groupBy(found, (entry) => entry.subject);
 }
 
@@ -62,7 +61,7 @@ export function loadEntriesAfter(
   return selectEntries(
     tx,
     sql`select * from ${entries} where project = ${project} and (position, seq) > (${position}, ${seq})
-      and position <= ${watermark} order by position, seq limit ${BATCH_ENTRIES}`,
+      and position <= ${watermark} order by position, seq limit ${STATEMENT_ROWS}`,
   );
 }
 

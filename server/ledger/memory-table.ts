@@ -22,13 +22,17 @@ export class MemoryTable<Row extends { id: string }> {
 
   find(where: Where<Row>): Row[] {
     const conditions = Object.entries(where);
-    const fits = (row: Row): boolean =>
-      conditions.every(([field, wanted]) => readField(row, field).some((value) => meets(value, wanted)));
+    const tests = conditions.map(([field, wanted]) => ({ field, meets: toTest(wanted) }));
+    const fits = (row: Row): boolean => tests.every(({ field, meets }) => readField(row, field).some(meets));
     return sortBy(this.narrow(conditions).filter(fits), ({ id }) => [id]);
   }
 
   group(index: Index<Row>, key: unknown): readonly Row[] {
     return this.groupsOf(index).get(key) ?? [];
+  }
+
+  groupsIn(index: Index<Row>): readonly Row[][] {
+    return [...this.groupsOf(index).values()];
   }
 
   /** A store holds one project, so a condition on that narrows nothing. */
@@ -38,7 +42,7 @@ export class MemoryTable<Row extends { id: string }> {
     const index = this.byField.get(field) ?? { keys: (row) => readField(row, field), order: () => [] };
     this.byField.set(field, index);
     const groups = this.groupsOf(index);
-    const keys = isRange(wanted) ? [...groups.keys()].filter((key) => meets(key, wanted)) : [wanted].flat();
+    const keys = isRange(wanted) ? [...groups.keys()].filter(toTest(wanted)) : [wanted].flat();
     return distinct(keys.flatMap((key) => groups.get(key) ?? []));
   }
 
@@ -92,7 +96,10 @@ function isRange(wanted: unknown): wanted is { not: unknown } | { from: number }
   return typeof wanted === "object" && wanted !== null && !Array.isArray(wanted);
 }
 
-function meets(value: unknown, wanted: unknown): boolean {
-  if (!isRange(wanted)) return Array.isArray(wanted) ? wanted.includes(value) : value === wanted;
-  return value !== null && ("from" in wanted ? (value as number) >= wanted.from : value !== wanted.not);
+function toTest(wanted: unknown): (value: unknown) => boolean {
+  if (isRange(wanted))
+    return (value) =>
+      value !== null && ("from" in wanted ? (value as number) >= wanted.from : value !== wanted.not);
+  const allowed = new Set([wanted].flat());
+  return (value) => allowed.has(value);
 }

@@ -6,8 +6,9 @@ import type { ActionRequest } from "@/server/contract/requests/action";
 import { mask } from "@/server/lib/mask";
 import { type Effect, refuse } from "@/server/rules/effect";
 import type { Draft, Entry } from "@/server/rules/entry";
+import type { Commit } from "./commit";
 import { insertRows } from "./sql";
-import type { Scope, View } from "./state";
+import type { View } from "./state";
 
 export type Payload = { digest: string; text: string; bytes: number; cut: boolean };
 
@@ -25,7 +26,11 @@ export function preparePayload(sent: string): Payload {
 }
 
 /** What was redacted stays redacted when it is sent again. */
-export async function storePayloads({ tx, project, watermark }: Scope, sent: Payload[]): Promise<void> {
+export async function storePayloads(
+  { write, watermark }: Commit,
+  project: string,
+  sent: Payload[],
+): Promise<void> {
   if (sent.length === 0) return;
   const unique = new Map(sent.map((payload) => [payload.digest, payload]));
   const rows = [...unique.values()].map((payload) => ({
@@ -34,8 +39,9 @@ export async function storePayloads({ tx, project, watermark }: Scope, sent: Pay
     state: "kept",
     storedAt: watermark,
   }));
-  await tx.execute(sql`${insertRows(payloads, rows)} on conflict (project, digest) do update
-    set state = 'kept', text = excluded.text, stored_at = excluded.stored_at where payloads.state <> 'redacted'`);
+  const again = sql`on conflict (project, digest) do update
+    set state = 'kept', text = excluded.text, stored_at = excluded.stored_at where payloads.state <> 'redacted'`;
+  await write(insertRows(payloads, rows, again));
 }
 
 export function isPayload(project: string, digest: string | null): SQL | undefined {
@@ -54,8 +60,8 @@ export async function redact({ tx }: View, entry: Entry, { reason = null }: Acti
   return [{ type: "payload.redacted", subject: entry.id, body: { digest: found.digest, reason } }];
 }
 
-export async function eraseRedacted({ tx, project }: Scope, drafts: Draft[]): Promise<void> {
-  for (const { type, body } of drafts)
-    if (type === "payload.redacted")
-      await tx.update(payloads).set({ state: "redacted", text: null }).where(isPayload(project, body.digest));
+export function eraseRedacted({ write }: Commit, project: string, drafts: Draft[]): Promise<void> {
+  const erase = (digest: string): SQL =>
+    sql`update ${payloads} set state = 'redacted', text = null where ${isPayload(project, digest)}`;
+  return write(drafts.flatMap(({ type, body }) => (type === "payload.redacted" ? erase(body.digest) : [])));
 }

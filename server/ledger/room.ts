@@ -6,9 +6,9 @@ import { isUnwritable } from "@/db/database";
 import { entries, head } from "@/db/schema/ledger";
 import type { Draft } from "@/server/rules/entry";
 import { WORKBENCH } from "@/server/rules/entry";
-import { linkEntries, NO_ENTRIES } from "./chain";
+import { linker, NO_ENTRIES } from "./chain";
 import { randomSecret } from "./secrets";
-import { insertRows } from "./sql";
+import { insertRows, runAll } from "./sql";
 
 const PROBE_ENTRIES = 500;
 
@@ -36,10 +36,10 @@ export async function probeRoom(db: Database): Promise<void> {
       body: { summary: randomSecret().repeat(20) },
     }),
   );
-  const filler = linkEntries(NO_ENTRIES, drafts, { project: randomSecret(), sender: WORKBENCH, position: 0 });
+  const filler = drafts.map(linker(NO_ENTRIES, { project: randomSecret(), sender: WORKBENCH, position: 0 }));
   try {
     await db.queries.transaction(async (tx) => {
-      await tx.execute(insertRows(entries, filler));
+      await runAll(tx, insertRows(entries, filler));
       tx.rollback();
     });
   } catch (error) {

@@ -1,4 +1,4 @@
-// Runs the stages on a project in the database.
+// Runs the stages on a project, in a commit or in the plan of one.
 
 import type { ProjectPolicy } from "@/db/schema/autonomy";
 import type { Sender } from "@/server/contract/access";
@@ -10,10 +10,6 @@ import { STAGES } from "@/server/rules/stages";
 import { type Step, type Sweep, step } from "@/server/rules/step";
 import { RULES, withNewFields } from "@/server/rules/versions";
 import type { Commit } from "./commit";
-import { loadTip } from "./history";
-import { MemoryStore } from "./memory-store";
-import { PostgresStore } from "./postgres-store";
-import type { Scope } from "./state";
 
 /** Appends entries, and every decision that follows. It is one commit, so no snapshot holds a critical failure without its revoke. */
 export async function settle(
@@ -23,18 +19,25 @@ export async function settle(
   drafts: Draft[],
   sweep?: Sweep,
 ): Promise<Step> {
-  const store = new PostgresStore(commit, project);
-  if (drafts[0]?.type !== "rules.adopted") refuseOldRules(await loadPolicy(store));
-  return step(
-    STAGES,
-    { store, rules: RULES, now: commit.watermark, sweep },
-    await commit.append(project, sender, drafts),
-  );
+  refuseOldRules(await loadPolicy(commit.store(project)));
+  return runStages(commit, project, sender, drafts, sweep);
+}
+
+/** The same, whichever rules the project follows. */
+export async function runStages(
+  commit: Commit,
+  project: string,
+  sender: Sender,
+  drafts: Draft[],
+  sweep?: Sweep,
+): Promise<Step> {
+  const context = { store: commit.store(project), rules: RULES, now: commit.watermark, sweep };
+  return step(STAGES, context, await commit.append(project, sender, drafts));
 }
 
 /** Records that today's rules apply from here on, with the whole policy, and decides every cohort by them. */
 export async function adoptRules(commit: Commit, project: string, policy: Policy): Promise<void> {
-  await settle(commit, project, WORKBENCH, [
+  await runStages(commit, project, WORKBENCH, [
     {
       type: "rules.adopted",
       subject: project,
@@ -49,28 +52,5 @@ export function refuseOldRules({ project, rules }: ProjectPolicy): void {
   throw new Problem(
     "database_unavailable",
     `The project ${project} follows version ${rules} of the rules, and this release has version ${RULES.version}. Restart the workbench, which upgrades it or says why it cannot.`,
-  );
-}
-
-/** What `settle` would do just after this snapshot. It takes no lock, and writes nothing. */
-export async function trySettling(
-  scope: Scope,
-  sender: Sender,
-  drafts: Draft[],
-  sweep?: Sweep,
-): Promise<Step> {
-  const { tx, project, watermark } = scope;
-  const store = new MemoryStore(project, {
-    store: new PostgresStore(scope, project),
-    tip: await loadTip(tx, project),
-  });
-  const now = watermark + 1;
-  return step(
-    STAGES,
-    { store, rules: RULES, now, sweep },
-    await store.append(
-      drafts.map((draft) => ({ sender, ...draft })),
-      now,
-    ),
   );
 }

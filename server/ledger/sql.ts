@@ -2,23 +2,64 @@ import { getTableColumns, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "@/db/database";
+import { chunked } from "@/server/lib/collections";
 
 export type Stored = Record<string, unknown>;
 type Field = { name: string; stored: string; column: PgColumn };
 
+// On the embedded database every request waits for a statement, and on either the thread waits for its parsing.
+export const STATEMENT_ROWS = 250;
+const STATEMENT_BYTES = 200_000;
+
 /** For the rest of a transaction. */
-export const PLANNING = sql.raw(
-  Object.entries({
-    // The best plan depends on the projects and the position asked for.
-    plan_cache_mode: "force_custom_plan",
-    // Every query has an index made for it. After an import the statistics lag, and the planner would scan instead.
-    enable_seqscan: "off",
-    // A wrong estimate of a query's cost starts the compiler, which takes longer than any query here.
-    jit: "off",
-  })
-    .map(([name, value]) => `set_config('${name}', '${value}', true) as ${name}`)
-    .join(),
-);
+export const PLANNER_SETTINGS = Object.entries({
+  // The best plan depends on the projects and the position asked for.
+  plan_cache_mode: "force_custom_plan",
+  // Every query has an index made for it. After an import the statistics lag, and the planner would scan instead.
+  enable_seqscan: "off",
+  // A wrong estimate of a query's cost starts the compiler, which takes longer than any query here.
+  jit: "off",
+})
+  .map(([name, value]) => `set_config('${name}', '${value}', true) as ${name}`)
+  .join();
+
+export const PLANNING = sql.raw(PLANNER_SETTINGS);
+
+/** Reads for a long list of keys, in short statements. */
+export async function inParts<Key, Found>(
+  keys: readonly Key[],
+  read: (some: Key[]) => PromiseLike<readonly Found[]>,
+  size = STATEMENT_ROWS,
+): Promise<Found[]> {
+  const parts: (readonly Found[])[] = [];
+  await pipeline(chunked(keys, size), (some) => {
+    const place = parts.push([]) - 1;
+    return read(some).then((found) => {
+      parts[place] = found;
+    });
+  });
+  return parts.flat();
+}
+
+export function runAll(tx: Queries, statements: Iterable<SQL>): Promise<void> {
+  return pipeline(statements, (statement) => tx.execute(statement));
+}
+
+/** Makes and sends the next while the database works on the last, and no more, so that others need wait for only two. */
+async function pipeline<Item>(
+  items: Iterable<Item>,
+  send: (item: Item) => PromiseLike<unknown>,
+): Promise<void> {
+  let last: Promise<unknown> | undefined;
+  for (const item of items) {
+    const next = Promise.resolve(send(item));
+    // If the last one fails, that is the error to tell.
+    next.catch(() => undefined);
+    await last;
+    last = next;
+  }
+  await last;
+}
 
 /** One array parameter, however long the list. */
 export function textArray(values: readonly string[]): SQL {
@@ -76,18 +117,28 @@ export async function withoutPlan<Result extends Stored>(
   return [...found] as Result[];
 }
 
-/** Inserts any number of rows from one JSON parameter, at three times the rate of a list of values. */
-export function insertRows(table: PgTable, rows: object[]): SQL {
+/** Inserts any number of rows, each statement's from one JSON parameter, at three times the rate of a list of values. */
+export function* insertRows(table: PgTable, rows: Iterable<object>, ending: SQL = sql``): Generator<SQL> {
   const fields = listFields(table);
   const packed = fields.filter(({ column }) => column.getSQLType() === "bytea");
   const encode = (row: Stored): Stored => {
     const encoded = packed.map(({ name, column }) => [name, column.mapToDriverValue(row[name])]);
     return encoded.length > 0 ? { ...row, ...Object.fromEntries(encoded) } : row;
   };
-  const stored = fields.map((field) => `"${field.stored}"`);
-  const given = fields.map(({ name, column }) => `"${name}" ${column.getSQLType()}`);
-  return sql`insert into ${table} (${sql.raw(stored.join())})
-    select * from jsonb_to_recordset(${JSON.stringify((rows as Stored[]).map(encode))}::jsonb) as given(${sql.raw(given.join())})`;
+  const stored = sql.raw(fields.map((field) => `"${field.stored}"`).join());
+  const given = sql.raw(fields.map(({ name, column }) => `"${name}" ${column.getSQLType()}`).join());
+  let [part, bytes] = [[] as string[], 0];
+  const take = (): SQL => {
+    const json = `[${part.join()}]`;
+    [part, bytes] = [[], 0];
+    return sql`insert into ${table} (${stored}) select * from jsonb_to_recordset(${json}::jsonb) as given(${given}) ${ending}`;
+  };
+  for (const row of rows) {
+    const json = JSON.stringify(encode(row as Stored));
+    bytes += json.length;
+    if (part.push(json) >= STATEMENT_ROWS || bytes >= STATEMENT_BYTES) yield take();
+  }
+  if (part.length > 0) yield take();
 }
 
 const knownFields = new WeakMap<PgTable, Field[]>();

@@ -2,10 +2,10 @@ import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import type { Row, VERSIONED } from "@/db/columns";
 import type { Queries } from "@/db/database";
-import { distinct } from "@/server/lib/collections";
+import { chunked, distinct } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import type { Change } from "@/server/rules/store";
-import { among, decodeRows, insertRows, type Stored, textArray } from "./sql";
+import { among, decodeRows, inParts, insertRows, STATEMENT_ROWS, type Stored, textArray } from "./sql";
 
 /** The state as it stood after one commit. The watermark is that commit's position, or any time before the next. */
 export type View = { tx: Queries; watermark: Micros };
@@ -70,8 +70,7 @@ export async function rowsAt<Table extends StateTable>(
   table: Table,
   ids: (string | null | undefined)[],
 ): Promise<Row<Table>[]> {
-  const wanted = distinct(ids);
-  return wanted.length > 0 ? stateRows(view, table, versionsAt(view, table, wanted)) : [];
+  return inParts(distinct(ids), (some) => stateRows(view, table, versionsAt(view, table, some)));
 }
 
 export function versionsAt(view: View, table: StateTable, ids: string[]): SQL {
@@ -121,13 +120,14 @@ export function currentRows<Table extends StateTable>(
 }
 
 /** Closes each changed row and writes the next. A second change in one commit replaces the first. */
-export async function saveChanges<Table extends StateTable>(
-  { tx, watermark }: View,
+export function* changeRows<Table extends StateTable>(
+  watermark: Micros,
   table: Table,
   changes: Change<Row<Table>>[],
-): Promise<void> {
-  const replaced = changes.flatMap(({ before }) => (before ? [(before as { id: string }).id] : []));
-  const closing = sql`
+): Generator<SQL> {
+  const all = changes.flatMap(({ before }) => (before ? [(before as { id: string }).id] : []));
+  for (const replaced of chunked(all, STATEMENT_ROWS)) {
+    yield sql`
       with latest as (
         select found.* from unnest(${textArray(replaced)}) wanted(id), lateral (
           select id, valid_from from ${table} where id = wanted.id order by valid_from desc limit 1) found
@@ -136,11 +136,11 @@ export async function saveChanges<Table extends StateTable>(
       )
       update ${table} set valid_to = ${watermark} from latest
       where ${table.id} = latest.id and ${table.validFrom} = latest.valid_from and latest.valid_from < ${watermark}`;
-  const adding = insertRows(
+  }
+  yield* insertRows(
     table,
     changes.map(({ after }) => ({ ...after, validFrom: watermark })),
   );
-  await Promise.all((replaced.length > 0 ? [closing, adding] : [adding]).map((each) => tx.execute(each)));
 }
 
 export function versionAt({ watermark }: View, table: StateTable, id: SQL): SQL {

@@ -16,11 +16,11 @@ import { useProjects } from "@/test/project";
 import { type Random, seeded } from "@/test/random";
 import { attempt, freshId, proof } from "@/test/records";
 import { randomEvidence } from "@/test/simulation";
-import { readLive } from "./clock";
 import { commit } from "./commit";
 import { MemoryStore } from "./memory-store";
+import { plan } from "./plan";
 import { PostgresStore } from "./postgres-store";
-import { settle, trySettling } from "./settle";
+import { settle } from "./settle";
 
 // SIMULATION_SEEDS=200 searches further.
 const SEEDS = Array.from({ length: Number(process.env.SIMULATION_SEEDS ?? 2) }, (_, index) => index + 1);
@@ -91,9 +91,9 @@ describe.each(SEEDS)("from seed %d", (seed) => {
 
     async function takeAll(drafts: Draft[], sweep?: Sweep) {
       const now = shop.pass(sweep ? random.below(3 * DAY) + HOUR : HOUR);
-      const tried = await readLive(db, async ({ tx }) => {
-        const trial = await trySettling({ tx, project, watermark: now - 1 }, sender, drafts, sweep);
-        return { entries: trial.entries, rows: await rowsIn(trial.store) };
+      const { result: tried } = await plan(db, async (open) => {
+        const { entries, store } = await settle(open, project, sender, drafts, sweep);
+        return { entries, rows: await rowsIn(store) };
       });
       const stored = await commit(db, async (open) => {
         const { entries } = await settle(open, project, sender, drafts, sweep);

@@ -36,3 +36,7 @@ export function sortBy<Item>(items: readonly Item[], keyOf: (item: Item) => Sort
     .sort((a, b) => compareKeys(a.key, b.key))
     .map(({ item }) => item);
 }
+
+export function* chunked<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

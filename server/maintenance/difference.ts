@@ -1,23 +1,19 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Queries } from "@/db/database";
 import { formatTime, type Micros } from "@/server/lib/time";
-import { headPosition, refold, type Shadow, type Shadowed } from "./refold";
+import type { Shadow, Shadowed } from "./refold";
 
 // On the embedded database, requests wait for one comparison.
-export const COMPARED_ROWS_MAX = 500;
+export const COMPARED_ROWS_MAX = 250;
 
 type Difference = { id: string; valid_from: string; fields: string | null };
 
-/** How the stored state differs from a fresh fold, if it does. Commits made meanwhile are left out of both. */
+/** How the stored state differs from a fresh fold up to the watermark, if it does. Later commits are left out. */
 export async function firstDifference(
-  { tables, inShadow, reader }: Shadow,
+  { tables, tx: reader }: Shadow,
   project: string,
+  watermark: Micros,
 ): Promise<string | null> {
-  const watermark = await headPosition(reader);
-  await refold({ tx: reader, project, watermark }, (part) =>
-    // Temporary tables stay writable.
-    inShadow((tx) => tx.execute(sql`set transaction read only`).then(() => part(tx))),
-  );
   for (const table of tables) {
     for await (const ids of idRanges(reader, table)) {
       const row = await differenceIn(reader, table, sql`project = ${project} and ${ids}`, watermark);

@@ -12,7 +12,7 @@ import { mask } from "@/server/lib/mask";
 import { stateFaults } from "@/server/reporting/status";
 import { INSTANCE } from "@/server/rules/entry";
 import { firstDifference } from "./difference";
-import { EVERYTHING, withShadow } from "./refold";
+import { EVERYTHING, headPosition, refold, withShadow } from "./refold";
 import { checkSettings, failed, ok, type Verdict } from "./settings";
 
 /** Checks the settings, each chain, the payloads, and each project's state against a fresh fold. It changes nothing. */
@@ -65,7 +65,11 @@ async function checkPayloads(tx: Queries, project: string): Promise<Verdict> {
 }
 
 async function checkState(db: Database, project: Project): Promise<Verdict> {
-  const fault = await withShadow(db, (shadow) => firstDifference(shadow, project.key)).catch((error) => {
+  const fault = await withShadow(db, async (shadow) => {
+    const watermark = await headPosition(shadow.tx);
+    await refold({ tx: shadow.tx, project: project.key, watermark });
+    return firstDifference(shadow, project.key, watermark);
+  }).catch((error) => {
     if (isUnreachable(error)) throw error;
     return `The ledger cannot be folded. ${mask(rootMessage(error))}`;
   });

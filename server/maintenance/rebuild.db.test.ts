@@ -14,7 +14,7 @@ import { type TestProject, useProjects } from "@/test/project";
 import { attempt, unverified, verified } from "@/test/records";
 import { furnish } from "@/test/tour";
 import { COMPARED_ROWS_MAX, firstDifference } from "./difference";
-import { withShadow } from "./refold";
+import { headPosition, refold, withShadow } from "./refold";
 
 const newProject = useProjects();
 
@@ -63,8 +63,8 @@ test("evidence that arrives during a rebuild is in its result", async () => {
 test("requests are answered in the middle of a fresh fold, from the real state", async () => {
   const shop = await newProject();
   await shop.send(verified(10));
-  const midway = await withShadow(shop.db, async ({ inShadow }) => {
-    const fresh = await inShadow((tx) => tx.$count(cohorts));
+  const midway = await withShadow(shop.db, async ({ tx }) => {
+    const fresh = await tx.$count(cohorts);
     await shop.send(verified(1));
     return [fresh, (await shop.admit(2)).decision, (await shop.cohort()).allTime.passed];
   });
@@ -74,9 +74,12 @@ test("requests are answered in the middle of a fresh fold, from the real state",
 test("the doctor finds no fault in what arrives while it runs, or beside another doctor and a rebuild", async () => {
   const shop = await newProject();
   await shop.send(verified(1));
-  const difference = await withShadow(shop.db, (shadow) => {
-    const inShadow = (part) => shadow.inShadow(part).finally(() => shop.send(verified(1)));
-    return firstDifference({ ...shadow, inShadow }, shop.key);
+  const difference = await withShadow(shop.db, async (shadow) => {
+    const watermark = await headPosition(shadow.tx);
+    await shop.send(verified(1));
+    await refold({ tx: shadow.tx, project: shop.key, watermark });
+    await shop.send(verified(1));
+    return firstDifference(shadow, shop.key, watermark);
   });
   expect(difference).toBeNull();
   expect((await shop.cohort()).allTime.passed).toBeGreaterThan(1);
@@ -101,8 +104,10 @@ test("the doctor finds a row at either end of a long table, and one from the fut
 test("a failed rebuild leaves the last good state, marked in replies, exports and the status, until one succeeds", async () => {
   const shop = await newProject();
   await furnish(shop);
-  const state = await stateOf(shop.db, shop.key);
   const { queries } = shop.db;
+  // Sound state is not replaced.
+  await queries.execute(sql`update outcomes set tries = 9 where project = ${shop.key}`);
+  const state = await stateOf(shop.db, shop.key);
   // It strikes late, when other tables have already been replaced.
   await queries.execute(
     sql`create trigger fault before insert on outcomes for each row execute function refuse_change()`,

@@ -8,6 +8,7 @@ import type { Tip } from "@/server/ledger/chain";
 import { presentTime, WRITE_LOCK } from "@/server/ledger/clock";
 import type { Scope } from "@/server/ledger/state";
 import { mask } from "@/server/lib/mask";
+import { firstDifference } from "./difference";
 import {
   EVERYTHING,
   headPosition,
@@ -44,27 +45,37 @@ export async function rebuildProject(
 
 async function rebuildIn(
   db: Database,
-  { tables, inShadow, reader }: Shadow,
+  shadow: Shadow,
   project: string,
   onProgress?: OnProgress,
 ): Promise<number> {
-  // The long part holds no lock, so that a revoke does not wait for it.
-  const reached = await refold({ tx: reader, project, watermark: await headPosition(reader) }, inShadow, {
-    onProgress,
+  // The long part holds no lock, so that a revoke does not wait for it. Sound state then needs none at all.
+  const { tx, tables, atOnce } = shadow;
+  const watermark = await headPosition(tx);
+  const reached = await refold({ tx, project, watermark }, { onProgress });
+  const isSound = (await firstDifference(shadow, project, watermark)) === null;
+  return atOnce(async (whole) => {
+    const seq = isSound
+      ? reached.seq
+      : await replaceState({ tx: whole, project, watermark: EVERYTHING }, tables, reached);
+    const rebuilt = {
+      stateVersion: STATE_VERSION,
+      rebuiltAt: await presentTime(db, whole),
+      rebuildError: null,
+    };
+    await whole.update(projects).set(rebuilt).where(eq(projects.key, project));
+    return seq;
   });
-  return inShadow((tx) => replaceState(db, { tx, project, watermark: EVERYTHING }, tables, reached));
 }
 
-async function replaceState(db: Database, scope: Scope, tables: Shadowed[], reached: Tip): Promise<number> {
+async function replaceState(scope: Scope, tables: Shadowed[], reached: Tip): Promise<number> {
   const { tx, project } = scope;
   await tx.execute(sql`select pg_advisory_xact_lock(${WRITE_LOCK})`);
-  const { seq } = await refold(scope, (part) => part(tx), { from: reached });
+  const { seq } = await refold(scope, { from: reached });
   for (const { stored, fresh, columns } of tables) {
     const names = sql.join(columns.map(sql.identifier), sql`, `);
     await tx.execute(sql`delete from ${stored} where project = ${project}`);
     await tx.execute(sql`insert into ${stored} (${names}) select ${names} from ${fresh}`);
   }
-  const rebuilt = { stateVersion: STATE_VERSION, rebuiltAt: await presentTime(db, tx), rebuildError: null };
-  await tx.update(projects).set(rebuilt).where(eq(projects.key, project));
   return seq;
 }

@@ -5,6 +5,7 @@ import { linkFault, NO_ENTRIES, type Tip, versionFault } from "@/server/ledger/c
 import { streamLedger } from "@/server/ledger/history";
 import { PostgresStore } from "@/server/ledger/postgres-store";
 import type { Scope } from "@/server/ledger/state";
+import { giveWay } from "@/server/lib/pace";
 import type { Micros } from "@/server/lib/time";
 import type { Entry } from "@/server/rules/entry";
 import { replay } from "@/server/rules/stages";
@@ -21,57 +22,57 @@ export async function headPosition(tx: Queries): Promise<Micros> {
 /** The table that readers see, and the one that a fresh fold fills. */
 export type Shadowed = TableInfo & { stored: SQL; fresh: SQL };
 
-/** Runs a part of the work where each state table's name means its fresh one, so the folds run unchanged. */
-export type InShadow = <Result>(part: (tx: Queries) => Promise<Result>) => Promise<Result>;
-
-/** `reader` is for the ledger, between steps. */
-export type Shadow = { tables: Shadowed[]; inShadow: InShadow; reader: Queries };
+export type Shadow = {
+  tables: Shadowed[];
+  /** Here each state table's name means its fresh one, so the folds run unchanged. */
+  tx: Queries;
+  /** The same, as one transaction. */
+  atOnce<Result>(part: (tx: Queries) => Promise<Result>): Promise<Result>;
+};
 
 /** Is told how many entries have been folded. */
 export type OnProgress = (entries: number) => void;
 
-const SHADOWED = sql`set local search_path = pg_temp, public`;
+const SHADOWED = "set local search_path = pg_temp, public";
 
 // The upgrade in the command ends before the web app starts, so the two never wait in different queues.
 let lastLoan: Promise<unknown> | undefined;
 
 /**
  * Lends empty temporary tables for the state. On a server, all steps are one transaction. On the embedded
- * database that would make every request wait, so each step is its own.
+ * database that would make every request wait, so it goes step by step.
  */
 export function withShadow<Result>(db: Database, work: (shadow: Shadow) => Promise<Result>): Promise<Result> {
-  if (!db.embedded) {
+  const { stepwise } = db;
+  if (!stepwise) {
     return db.queries.transaction(async (tx) => {
       const tables = await createFresh(tx, sql`on commit drop`);
-      await tx.execute(SHADOWED);
-      return work({ tables, inShadow: (part) => part(tx), reader: tx });
+      await tx.execute(sql.raw(SHADOWED));
+      return work({ tables, tx, atOnce: (part) => part(tx) });
     });
   }
   // Its one session has room for one set of these tables.
-  const result = Promise.allSettled([lastLoan]).then(() => withSessionShadow(db.queries, work));
+  const result = Promise.allSettled([lastLoan]).then(() => withSessionShadow(db.queries, stepwise, work));
   lastLoan = result;
   return result;
 }
 
 async function withSessionShadow<Result>(
-  reader: Queries,
+  queries: Queries,
+  stepwise: (setUp: string) => Queries,
   work: (shadow: Shadow) => Promise<Result>,
 ): Promise<Result> {
-  const tables = await reader.transaction((tx) => createFresh(tx, sql``));
-  const fresh = sql.join(
-    tables.map((table) => table.fresh),
-    sql`, `,
-  );
-  const inShadow: InShadow = (part) =>
-    reader.transaction(async (tx) => {
-      // This fails if the database has restarted, where the names would mean the real tables again.
-      await tx.execute(sql`lock table ${fresh} in access share mode; ${SHADOWED}`);
-      return part(tx);
-    });
+  const fresh = (await listTables(queries))
+    .flatMap(({ name, state }) => (state ? `pg_temp."${name}"` : []))
+    .join();
+  // This fails if the database has restarted, where the names would mean the real tables again.
+  const setUp = `lock table ${fresh} in access share mode; ${SHADOWED}`;
+  const atOnce: Shadow["atOnce"] = (part) =>
+    queries.transaction((tx) => tx.execute(sql.raw(setUp)).then(() => part(tx)));
   try {
-    return await work({ tables, inShadow, reader });
+    return await work({ tables: await createFresh(queries, sql``), tx: stepwise(setUp), atOnce });
   } finally {
-    await reader.execute(sql`drop table if exists ${fresh}`);
+    await queries.execute(sql.raw(`drop table if exists ${fresh}`));
   }
 }
 
@@ -90,20 +91,18 @@ async function createFresh(tx: Queries, ending: SQL): Promise<Shadowed[]> {
 /** Folds a project's entries after the tip, commit by commit. It refuses an entry that it cannot trust or read. */
 export async function refold(
   scope: Scope,
-  inShadow: InShadow,
   { from = NO_ENTRIES, onProgress }: { from?: Tip; onProgress?: OnProgress } = {},
 ): Promise<Tip> {
   let tip = from;
   let commit: Entry[] = [];
   const flush = async (): Promise<void> => {
     if (commit.length > 0)
-      await inShadow((tx) =>
-        replay(new PostgresStore({ tx, watermark: tip.position }, scope.project), commit),
-      );
+      await replay(new PostgresStore({ ...scope, watermark: tip.position }, scope.project), commit);
     onProgress?.(tip.seq);
     commit = [];
   };
   for await (const entry of streamLedger(scope, from)) {
+    await giveWay();
     const fault = versionFault(entry) ?? linkFault(tip, entry);
     if (fault) throw new Error(fault);
     if (entry.position !== tip.position) await flush();

@@ -1,4 +1,3 @@
-import { and, eq, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
 import type { Cohort } from "@/db/schema/reliability";
@@ -9,14 +8,14 @@ import { toRef } from "@/server/contract/replies/common";
 import type { RetractionPreview } from "@/server/contract/replies/maintenance";
 import type { Retraction } from "@/server/contract/requests/maintenance";
 import { cohortName, line, plural, words } from "@/server/contract/wording";
-import { readLive } from "@/server/ledger/clock";
+import type { Commit } from "@/server/ledger/commit";
 import { loadEntries } from "@/server/ledger/history";
+import { plan } from "@/server/ledger/plan";
 import { PostgresStore } from "@/server/ledger/postgres-store";
 import { retract } from "@/server/ledger/retraction";
-import { trySettling } from "@/server/ledger/settle";
-import { among } from "@/server/ledger/sql";
-import type { View } from "@/server/ledger/state";
-import { distinct } from "@/server/lib/collections";
+import { runStages } from "@/server/ledger/settle";
+import { among, inParts } from "@/server/ledger/sql";
+import { distinct, groupBy, sortBy } from "@/server/lib/collections";
 import { goalState } from "@/server/rules/proofs/summary";
 import { included } from "@/server/rules/reliability/window";
 import type { Step } from "@/server/rules/step";
@@ -29,17 +28,17 @@ const SHOWN_TABLES = ["levels", "cohorts", "goals", "findings"] as const;
 type Descriptions = Map<string, { name: string; text: string }>;
 
 /** Runs the retraction through the stages in memory, so the preview is what the rules would do and not a guess. */
-export function previewRetraction(
+export async function previewRetraction(
   db: Database,
   caller: Caller,
   action: Retraction,
   id: string,
 ): Promise<RetractionPreview> {
-  return readLive(db, (view) => rehearse(view, caller, action, id));
+  return (await plan(db, (open) => rehearse(open, caller, action, id))).result;
 }
 
 async function rehearse(
-  view: View,
+  view: Commit,
   caller: Caller,
   action: Retraction,
   id: string,
@@ -60,19 +59,17 @@ async function rehearse(
   if ("refused" in effect)
     return { refused: explain(effect.refused), records: 0, types: {}, changes: [], moreChanges: 0 };
 
-  const trial = await trySettling({ ...view, project }, senderIn(caller, project), effect);
+  const trial = await runStages(view, project, senderIn(caller, project), effect);
   const ids = effect.flatMap(({ type, body }) => (type === "evidence.retracted" ? body.entries : []));
-  const types = await view.tx
-    .select({ type: entries.type, count: sql<number>`count(*)::int` })
-    .from(entries)
-    .where(and(eq(entries.project, project), among(entries.id, ids)))
-    .groupBy(entries.type)
-    .orderBy(entries.type);
+  const found = await inParts(ids, (some) =>
+    view.tx.select({ type: entries.type }).from(entries).where(among(entries.id, some)),
+  );
+  const types = sortBy([...groupBy(found, ({ type }) => type)], ([type]) => [type]);
   const changes = await listChanges(new PostgresStore(view, project), trial);
   return {
     refused: null,
     records: ids.length,
-    types: Object.fromEntries(types.map(({ type, count }) => [type, count])),
+    types: Object.fromEntries(types.map(([type, own]) => [type, own.length])),
     changes: changes.slice(0, CHANGES_SHOWN),
     moreChanges: Math.max(0, changes.length - CHANGES_SHOWN),
   };

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Rows, TableName } from "@/db/state-tables";
 import { groupBy } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import type { Micros } from "@/server/lib/time";
 import type { Draft, Entry } from "./entry";
 import type { Change, Store } from "./store";
@@ -64,7 +65,8 @@ export class Step {
 
   /** Writes the rows that differ. */
   async save<Name extends TableName>(table: Name, proposed: Change<Rows[Name]>[]): Promise<void> {
-    const changes = proposed.filter(({ before, after }) => !isDeepStrictEqual(before, after));
+    const isSame = await mapPaced(proposed, ({ before, after }) => isDeepStrictEqual(before, after));
+    const changes = proposed.filter((_, index) => !isSame[index]);
     if (changes.length === 0) return;
     await this.store.save(table, changes);
     const known = this.changes.get(table) ?? new Map<string, Change<unknown>>();
@@ -82,7 +84,10 @@ export class Step {
     const present = await this.store.get(table, items.keys());
     await this.save(
       table,
-      [...items].map(([id, item]) => ({ before: present.get(id), after: next(present.get(id), item, id) })),
+      await mapPaced(items, ([id, item]) => ({
+        before: present.get(id),
+        after: next(present.get(id), item, id),
+      })),
     );
   }
 
@@ -111,7 +116,10 @@ export class Step {
     const histories = await this.store.loadHistories([...present.keys()]);
     await this.save(
       table,
-      [...arrived].map(([id, own]) => ({ before: present.get(id), after: toRow(histories.get(id) ?? own) })),
+      await mapPaced(arrived, ([id, own]) => ({
+        before: present.get(id),
+        after: toRow(histories.get(id) ?? own),
+      })),
     );
   }
 }

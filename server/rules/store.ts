@@ -2,6 +2,7 @@
 
 import type { Proof } from "@/db/schema/proofs";
 import type { Cohort } from "@/db/schema/reliability";
+import type { Finding } from "@/db/schema/sentinel";
 import type { Rows, TableName } from "@/db/state-tables";
 import type { Micros } from "@/server/lib/time";
 import type { Draft, Entry, EntryType } from "./entry";
@@ -47,8 +48,10 @@ export type Store = {
   findEntryIds(ids: string[]): Promise<Set<string>>;
   append(drafts: Draft[], now: Micros): Promise<Entry[]>;
 
-  // These three read a few rows from an ordered index, where `find` would read a whole history.
+  // These read a few rows from an ordered index, where `find` would read very many.
 
+  /** Of the findings that affect authority, the gravest with each cover. */
+  findCovering(): Promise<Finding[]>;
   /** By cohort, its latest included outcomes and its latest decided ones, newest first. */
   findLatestOutcomes(cohortIds: string[], count: number): Promise<Map<string, LatestOutcomes>>;
   /** By cohort, its outcomes of a period that are not tested or inconclusive. One that has none is left out. */

@@ -28,7 +28,7 @@ export async function seedSample(db: Database): Promise<void> {
   const beats = STORIES.flatMap((story) => story()).toSorted((a, b) => b.ago - a.ago);
   try {
     await db.queries.transaction(async (queries) => {
-      const at = (ago: Micros): Database => ({ ...db, queries, clock: () => now - ago });
+      const at = (ago: Micros): Database => ({ ...db, queries, stepwise: undefined, clock: () => now - ago });
       await createProject(at(beats[0]?.ago ?? 0), SETUP, {
         key: SAMPLE,
         classification: "internal",

@@ -6,6 +6,7 @@ import { parseInput } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { explain, type Reason, type ReasonCode } from "@/server/contract/reasons";
 import { ActionRequest, type ActionState } from "@/server/contract/requests/action";
+import { commitBounded } from "@/server/ledger/bounded";
 import { type Commit, commit } from "@/server/ledger/commit";
 import { loadEntries } from "@/server/ledger/history";
 import { eraseRedacted } from "@/server/ledger/payloads";
@@ -30,7 +31,11 @@ type Verdict = { state: ActionState; reasons: ReasonCode[]; revision: number };
 export async function act(db: Database, caller: Caller, input: unknown): Promise<Answer> {
   const request = parseInput(ActionRequest, input);
   try {
-    return await commit(db, (open) => actOnce(open, caller, request));
+    return await commitBounded(
+      db,
+      (open) => actOnce(open, caller, request),
+      request.action === "import.retract",
+    );
   } catch (error) {
     if (error instanceof Problem) throw error;
     console.error(error);
@@ -98,8 +103,9 @@ async function carryOut(
     return { state: "conflicted", reasons: ["revision_changed", ...refusals], revision };
   if ("refused" in effect) return { state: "denied", reasons: refusals, revision };
   await settle(open, project, senderIn(caller, project), effect);
-  await eraseRedacted({ ...open, project }, effect);
-  const after = await loadTarget(open, request);
+  await eraseRedacted(open, project, effect);
+  const store = open.store(project);
+  const after = await loadTarget(open, request, async (table, id) => (await store.get(table, [id])).get(id));
   return { state: "confirmed", reasons: ["action_confirmed"], revision: after?.revision ?? revision };
 }
 

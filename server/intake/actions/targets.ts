@@ -1,16 +1,11 @@
 import assert from "node:assert/strict";
-import { levels } from "@/db/schema/autonomy";
-import { proposals } from "@/db/schema/missions";
-import { goals } from "@/db/schema/proofs";
 import { cohorts } from "@/db/schema/reliability";
-import { findings } from "@/db/schema/sentinel";
-import { attempts } from "@/db/schema/verification";
+import { type Rows, STATE_TABLES, type TableName } from "@/db/state-tables";
 import type { Right } from "@/server/contract/access";
 import type { ActionRequest } from "@/server/contract/requests/action";
 import { loadEntries } from "@/server/ledger/history";
 import { redact } from "@/server/ledger/payloads";
 import { PostgresStore } from "@/server/ledger/postgres-store";
-import { policyAt } from "@/server/ledger/queries/autonomy";
 import { retract } from "@/server/ledger/retraction";
 import { rowAt, rowsAt, type View } from "@/server/ledger/state";
 import { requestVerification, reviewCheck } from "@/server/rules/attempts/commands";
@@ -18,6 +13,7 @@ import { actOnCohort, updatePolicy } from "@/server/rules/autonomy/commands";
 import { loadCases } from "@/server/rules/autonomy/load";
 import type { Effect } from "@/server/rules/effect";
 import { decideProposal } from "@/server/rules/missions/commands";
+import { defaultPolicy } from "@/server/rules/policy/policy";
 import { requestProof, setGoalStatus } from "@/server/rules/proofs/commands";
 import { actOnFinding } from "@/server/rules/sentinel/commands";
 
@@ -29,6 +25,8 @@ export type Target = {
   effect: () => Effect | Promise<Effect>;
 };
 
+type RowOf = <Name extends TableName>(table: Name, id: string) => Promise<Rows[Name] | undefined>;
+
 const GOAL_STATUS = {
   "goal.enable": "enabled",
   "goal.disable": "disabled",
@@ -36,7 +34,11 @@ const GOAL_STATUS = {
 } as const;
 
 /** Hands each action to the domain that owns its subject. */
-export async function loadTarget(view: View, request: ActionRequest): Promise<Target | undefined> {
+export async function loadTarget(
+  view: View,
+  request: ActionRequest,
+  rowOf: RowOf = (table, id) => rowAt(view, STATE_TABLES[table], id) as never,
+): Promise<Target | undefined> {
   const { subject } = request;
   switch (request.action) {
     case "finding.acknowledge":
@@ -44,7 +46,7 @@ export async function loadTarget(view: View, request: ActionRequest): Promise<Ta
     case "finding.unsuppress":
     case "finding.remediate":
     case "finding.escalate":
-      return target(await rowAt(view, findings, subject), (finding) =>
+      return target(await rowOf("findings", subject), (finding) =>
         actOnFinding(finding, request, view.watermark),
       );
     case "autonomy.cap":
@@ -53,28 +55,28 @@ export async function loadTarget(view: View, request: ActionRequest): Promise<Ta
     case "autonomy.approve":
     case "autonomy.decline":
     case "autonomy.requalify":
-      return target(await rowAt(view, levels, subject), async ({ project }) => {
+      return target(await rowOf("levels", subject), async ({ project }) => {
         const store = new PostgresStore(view, project);
         const [given] = await loadCases(store, await rowsAt(view, cohorts, [subject]), view.watermark);
         assert(given, "a level without a cohort");
         return actOnCohort(given, request);
       });
     case "proof.request":
-      return target(await rowAt(view, goals, subject), (goal) => requestProof(goal, request));
+      return target(await rowOf("goals", subject), (goal) => requestProof(goal, request));
     case "goal.enable":
     case "goal.disable":
     case "goal.archive":
-      return target(await rowAt(view, goals, subject), (goal) =>
+      return target(await rowOf("goals", subject), (goal) =>
         setGoalStatus(goal, GOAL_STATUS[request.action], request.reason),
       );
     case "verification.request":
-      return target(await rowAt(view, attempts, subject), (attempt) => requestVerification(attempt, request));
+      return target(await rowOf("attempts", subject), (attempt) => requestVerification(attempt, request));
     case "check.accept":
     case "check.reject":
-      return target(await rowAt(view, attempts, subject), (attempt) => reviewCheck(attempt, request));
+      return target(await rowOf("attempts", subject), (attempt) => reviewCheck(attempt, request));
     case "proposal.accept":
     case "proposal.decline":
-      return target(await rowAt(view, proposals, subject), (proposal) => decideProposal(proposal, request));
+      return target(await rowOf("proposals", subject), (proposal) => decideProposal(proposal, request));
     case "evidence.retract":
     case "import.retract":
     case "payload.redact": {
@@ -84,7 +86,7 @@ export async function loadTarget(view: View, request: ActionRequest): Promise<Ta
       return entry && target({ project: entry.project, revision: 1 }, () => undo(view, entry, request));
     }
     case "policy.update": {
-      const policy = await policyAt(view, subject);
+      const policy = (await rowOf("policies", subject)) ?? defaultPolicy(subject);
       return {
         project: subject,
         revision: policy.version,

@@ -9,13 +9,13 @@ import { explain, type Reason } from "@/server/contract/reasons";
 import { AdmissionRequest } from "@/server/contract/requests/action";
 import { sameAgent } from "@/server/contract/spellings";
 import { countCohorts } from "@/server/intake/cohort-limit";
-import { commit } from "@/server/ledger/commit";
 import { loadEntries } from "@/server/ledger/history";
+import { borrowing } from "@/server/ledger/loan";
 import type { View } from "@/server/ledger/state";
 import { MINUTE } from "@/server/lib/time";
 import { type Admission, admit, restrict, UNRECORDED } from "@/server/rules/autonomy/authority";
-import type { Draft } from "@/server/rules/entry";
 import { loadPresentAuthority } from "./present";
+import { answerOnRecord, type Decided } from "./record";
 
 // From here up, an agent's work leaves its work tree.
 const RECORDED_FROM_LEVEL = 3;
@@ -34,16 +34,10 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
     });
   }
 
-  let answer = await decideAdmission(db, caller, request);
-  if (answer.record) {
-    // Asked again under the lock, so that the recorded answer is true at its own position.
-    answer = await commit(db, async (open) => {
-      const settled = await decideAdmission(db, caller, request, open);
-      await open.append(request.project, sender, settled.record ? [settled.record] : []);
-      return settled;
-    });
-  }
-  return { ...answer.admission, reasons: answer.admission.reasons.map(explain) };
+  const ask = (view?: View): Promise<Decided> => decideAdmission(db, caller, request, view);
+  const first = await borrowing(db, ask);
+  const { admission } = first.record ? await answerOnRecord(db, request.project, sender, ask) : first;
+  return { ...admission, reasons: admission.reasons.map(explain) };
 }
 
 async function decideAdmission(
@@ -51,7 +45,7 @@ async function decideAdmission(
   caller: Caller,
   { project, level, cohort: asked }: AdmissionRequest,
   open?: View,
-): Promise<{ admission: Admission; record: Draft | null }> {
+): Promise<Decided> {
   const tx = open?.tx ?? db.queries;
   const { id, cohort, authority, now, isNew, cannotRecord } = await loadPresentAuthority(
     db,
@@ -59,7 +53,7 @@ async function decideAdmission(
     asked,
     open,
   );
-  if (cannotRecord) return { admission: admit(restrict(authority, UNRECORDED), level), record: null };
+  if (cannotRecord) return { admission: admit(restrict(authority, UNRECORDED), level), record: null, now };
   // Its attempt would be refused, and work that cannot be recorded must not begin.
   const isOneTooMany =
     isNew &&
@@ -69,13 +63,13 @@ async function decideAdmission(
     isOneTooMany ? restrict(authority, { level: 0, code: "too_many_cohorts", subject: null }) : authority,
     level,
   );
-  if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null };
+  if (admission.decision !== "deny" && level < RECORDED_FROM_LEVEL) return { admission, record: null, now };
 
   const minute = Math.floor(now / MINUTE);
   const entryId = (at: number): string =>
     deriveId("ent", caller.id, id, level, admission.decision, ...admission.reasons, at);
   const earlier = await loadEntries(tx, [entryId(minute), entryId(minute - 1)]);
-  if (earlier.some(({ position }) => now - position < MINUTE)) return { admission, record: null };
+  if (earlier.some(({ position }) => now - position < MINUTE)) return { admission, record: null, now };
   const body = { ...admission, cohort, level };
-  return { admission, record: { type: "admission", id: entryId(minute), subject: id, body } };
+  return { admission, record: { type: "admission", id: entryId(minute), subject: id, body }, now };
 }

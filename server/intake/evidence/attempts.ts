@@ -1,6 +1,7 @@
 import { senderIn } from "@/server/access/caller";
 import { invalid } from "@/server/contract/parse";
 import { sameAgent } from "@/server/contract/spellings";
+import { mapPaced } from "@/server/lib/pace";
 import { AttemptPlaces, type Holder } from "@/server/rules/attempts/places";
 import type { Store } from "@/server/rules/store";
 import type { Prepared } from "./prepare";
@@ -13,7 +14,7 @@ export async function placeAttempts(store: Store, records: Prepared[]): Promise<
   const places = await AttemptPlaces.load(store, keys);
   // An attempt that comes again, under another token, is that token's own too.
   const sentNow = new Set<string>();
-  const placed = records.map((record) => {
+  const placed = await mapPaced(records, (record) => {
     const { sent, masked, caller, fingerprint } = record;
     if (masked.type !== "attempt") return record;
     const holder = { record: masked, sender: senderIn(caller, store.project), fingerprint };
@@ -21,7 +22,7 @@ export async function placeAttempts(store: Store, records: Prepared[]): Promise<
     sentNow.add(`${caller.id} ${fingerprint}`);
     return { ...record, subject, entryId };
   });
-  return placed.map((record) => {
+  return mapPaced(placed, (record) => {
     const { sent, masked, caller } = record;
     if (!("attempt" in sent && "attempt" in masked)) return record;
     const isOwn = ({ record: { cohort }, sender, fingerprint }: Holder): boolean =>

@@ -9,6 +9,7 @@ import { EvidenceRecord, withPlainType } from "@/server/contract/records/record"
 import { sameAgent } from "@/server/contract/spellings";
 import { type Payload, preparePayload } from "@/server/ledger/payloads";
 import { maskAll } from "@/server/lib/mask";
+import { mapPaced } from "@/server/lib/pace";
 import { type Micros, micros } from "@/server/lib/time";
 import type { Body } from "@/server/rules/drafts";
 
@@ -59,7 +60,20 @@ const RIGHT_TO_SEND: Record<EvidenceRecord["type"], Right> = {
   claim: "verify",
 };
 
-export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepared[] {
+export function prepare(caller: Caller, inputs: unknown[]): Prepared[] {
+  return inputs.map(preparer(caller, inputs));
+}
+
+/** The same for a request, which may be large. */
+export function prepareInSteps(caller: Caller, inputs: unknown[], from?: Origin): Promise<Prepared[]> {
+  return mapPaced(inputs, preparer(caller, inputs, from));
+}
+
+function preparer(
+  caller: Caller,
+  inputs: unknown[],
+  from?: Origin,
+): (input: unknown, index: number) => Prepared {
   if (inputs.length > REQUEST_RECORDS_MAX) {
     throw new Problem(
       "limit_exceeded",
@@ -67,7 +81,7 @@ export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepa
     );
   }
   const origin = from ? maskAll(from) : null;
-  return inputs.map((input, index) => {
+  return (input, index) => {
     const { payload, ...sent } = parseInput(EvidenceRecord, withPlainType(input), index);
     authorize(caller, sent, index);
     const content = { ...sent, payload: payload ? sha256(payload) : null };
@@ -85,7 +99,7 @@ export function prepare(caller: Caller, inputs: unknown[], from?: Origin): Prepa
       unnamedFingerprint: "agent" in sent ? digestWithoutNulls({ ...content, agent: null }) : null,
       payload: payload ? preparePayload(payload) : null,
     };
-  });
+  };
 }
 
 function authorize(caller: Caller, record: Body, index: number): void {

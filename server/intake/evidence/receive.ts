@@ -6,15 +6,16 @@ import { FUTURE_HOURS_MAX } from "@/server/contract/limits";
 import { invalid } from "@/server/contract/parse";
 import { Problem } from "@/server/contract/problem";
 import { refuseTooManyCohorts } from "@/server/intake/cohort-limit";
-import { readLive } from "@/server/ledger/clock";
-import { type Commit, commit, commitInTurn } from "@/server/ledger/commit";
+import { afterPlans, commitBounded } from "@/server/ledger/bounded";
+import type { Commit } from "@/server/ledger/commit";
 import { loadWatermark } from "@/server/ledger/history";
 import { storePayloads } from "@/server/ledger/payloads";
-import { PostgresStore } from "@/server/ledger/postgres-store";
+import { plan } from "@/server/ledger/plan";
 import { settle } from "@/server/ledger/settle";
-import { among } from "@/server/ledger/sql";
+import { among, inParts, STATEMENT_ROWS } from "@/server/ledger/sql";
 import type { View } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import { formatTime, HOUR, type Micros } from "@/server/lib/time";
 import { loadArrival, toDraft } from "@/server/rules/drafts";
 import { WORKBENCH } from "@/server/rules/entry";
@@ -22,7 +23,7 @@ import { placeAttempts, refuseAmbiguous } from "./attempts";
 import { checkGoals, currentVersions } from "./goals";
 import { inGroups } from "./group";
 import { restateReadings } from "./missions";
-import { type Prepared, prepare } from "./prepare";
+import { type Prepared, prepareInSteps } from "./prepare";
 
 // A larger request waits its turn behind other imports, and leaves the lock to actions and live evidence.
 const BULK_RECORDS_MIN = 50;
@@ -41,17 +42,18 @@ export async function receive(
   inputs: unknown[],
   origin?: Origin,
 ): Promise<Receipt> {
-  const request = { caller, records: prepare(caller, inputs, origin) };
-  const bulk = inputs.length >= BULK_RECORDS_MIN;
-  if (!bulk && request.records.every(({ sent }) => GROUPED.includes(sent.type)))
+  const request = { caller, records: await prepareInSteps(caller, inputs, origin) };
+  await afterPlans(db, distinct(request.records.map(({ sent }) => sent.project)));
+  const isBulk = inputs.length >= BULK_RECORDS_MIN;
+  if (!isBulk && request.records.every(({ sent }) => GROUPED.includes(sent.type)))
     return receiveInGroup(db, request);
-  return (bulk ? commitInTurn : commit)(db, async (open) =>
-    buildReceipt(open, request, await receiveIn(open, request.records)),
-  );
+  const work = async (open: Commit): Promise<Receipt> =>
+    buildReceipt(open, request, await receiveIn(open, request.records));
+  return commitBounded(db, work, isBulk);
 }
 
 const receiveInGroup = inGroups((db, requests: Request[]) =>
-  commit(db, async (open) => {
+  commitBounded(db, async (open) => {
     const fresh = await receiveIn(
       open,
       requests.flatMap(({ records }) => records),
@@ -62,7 +64,8 @@ const receiveInGroup = inGroups((db, requests: Request[]) =>
 
 /** For a caller that has more to write in the same commit. Gives the records that were new. */
 export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prepared[]> {
-  const { fresh, known } = await findNewRecords(open, records, open.clock.shown);
+  open.charge(records.length * 2);
+  const { fresh, known } = await findNewRecords(open, records);
   for (const [project, own] of groupBy(fresh, ({ sent }) => sent.project)) {
     if (own[0] && !known.has(project))
       await addProject(open, own[0].caller, { key: project, classification: "internal", sample: false });
@@ -73,12 +76,13 @@ export async function receiveIn(open: Commit, records: Prepared[]): Promise<Prep
 
 /** Refuses what `receive` would refuse, and writes nothing. An import of several requests asks this first. */
 export async function rehearse(db: Database, caller: Caller, inputs: unknown[]): Promise<Receipt> {
-  const records = prepare(caller, inputs);
-  return readLive(db, async (view) => {
-    const { fresh } = await findNewRecords(view, records);
-    const watermark = formatTime(await watermarkFor(view, caller));
+  const records = await prepareInSteps(caller, inputs);
+  const { result } = await plan(db, async (open) => {
+    const { fresh } = await findNewRecords(open, records);
+    const watermark = formatTime(await watermarkFor(open, caller));
     return { accepted: fresh.length, duplicates: records.length - fresh.length, watermark };
   });
+  return result;
 }
 
 async function buildReceipt(open: Commit, { caller, records }: Request, fresh: Prepared[]): Promise<Receipt> {
@@ -96,18 +100,17 @@ async function watermarkFor(view: View, caller: Caller): Promise<Micros> {
 
 /** The records that are new, and those of their projects that exist. An admin's record may name a new project, and so create it. */
 async function findNewRecords(
-  view: View,
+  view: Commit,
   records: Prepared[],
-  clock = view.watermark,
 ): Promise<{ fresh: Prepared[]; known: Set<string> }> {
   // A leap of the clock that is still in doubt may be right.
-  for (const record of records) refuseFuture(record, Math.max(view.watermark, clock));
+  for (const record of records) refuseFuture(record, Math.max(view.watermark, view.clock.shown));
   const known = await existingProjects(view.tx, distinct(records.map(({ sent }) => sent.project)));
   const fresh: Prepared[][] = [];
   for (const [project, own] of groupBy(await restateReadings(view, records), ({ sent }) => sent.project)) {
     const stranger = !known.has(project) && own.find(({ caller }) => !caller.admin);
     if (stranger) throw noSuchProject(project, stranger.index);
-    const added = await withoutDuplicates(view, await placeAttempts(new PostgresStore(view, project), own));
+    const added = await withoutDuplicates(view, await placeAttempts(view.store(project), own));
     added.forEach(refuseAmbiguous);
     await checkGoals({ ...view, project }, added);
     fresh.push(added);
@@ -118,11 +121,11 @@ async function findNewRecords(
 async function receiveFor(open: Commit, project: string, records: Prepared[]): Promise<void> {
   const scope = { ...open, project };
   const arrival = await loadArrival(
-    new PostgresStore(open, project),
+    open.store(project),
     records.map(({ sent }) => sent),
     await currentVersions(scope, records),
   );
-  const drafts = records.map((record) =>
+  const drafts = await mapPaced(records, (record) =>
     Object.assign(toDraft(record, arrival), {
       id: record.entryId,
       sender: senderIn(record.caller, project),
@@ -133,7 +136,8 @@ async function receiveFor(open: Commit, project: string, records: Prepared[]): P
     }),
   );
   await storePayloads(
-    scope,
+    open,
+    project,
     records.flatMap(({ payload }) => payload ?? []),
   );
   await refuseTooManyCohorts(scope, await settle(open, project, WORKBENCH, drafts));
@@ -150,15 +154,15 @@ function refuseFuture({ occurredAt, index }: Prepared, now: Micros): void {
 }
 
 async function withoutDuplicates({ tx }: View, records: Prepared[]): Promise<Prepared[]> {
-  const stored = await tx
-    .select({ id: entries.id, fingerprint: entries.fingerprint })
-    .from(entries)
-    .where(
-      among(
-        entries.id,
-        records.map(({ entryId }) => entryId),
-      ),
-    );
+  const stored = await inParts(
+    records.map(({ entryId }) => entryId),
+    (some) =>
+      tx
+        .select({ id: entries.id, fingerprint: entries.fingerprint })
+        .from(entries)
+        .where(among(entries.id, some)),
+    4 * STATEMENT_ROWS,
+  );
   const seen = new Map(stored.map(({ id, fingerprint }) => [id, fingerprint]));
   return records.filter(({ entryId, fingerprint, unnamedFingerprint, masked, index }) => {
     const earlier = seen.get(entryId);

@@ -5,13 +5,17 @@ import { findings } from "@/db/schema/sentinel";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import { among } from "@/server/ledger/sql";
 import { allAt, gather, rowAt, rowsAt, spans, stateRows, type View, versionsAt } from "@/server/ledger/state";
+import { groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import { type Authority, computeAuthority, type ProjectState } from "@/server/rules/autonomy/authority";
 import { chooseStart } from "@/server/rules/autonomy/start";
 import { defaultPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
 import { emptyTally } from "@/server/rules/reliability/window";
-import { affectingAuthority } from "./findings";
+import { gravestCovering } from "./findings";
+
+// For each resource or cohort. One is enough to decide by, and the list of findings has the rest.
+const FINDINGS_SHOWN = 20;
 
 export const IS_REVOKED = sql`waiting and decision->>'revoked' is not null`;
 
@@ -37,19 +41,27 @@ export async function loadProjectStates(
   const days = projects.map((project) => spendingId(project, now));
   const found = await gather(view, {
     policies: [policies, versionsAt(view, policies, projects)],
-    findings: [findings, affectingAuthority(view, projects)],
+    findings: [findings, gravestCovering(projects, FINDINGS_SHOWN, view)],
     revoked: [levels, waitingIn(view, projects, IS_REVOKED)],
     spending: [spending, versionsAt(view, spending, days)],
   });
-  const within = <Row extends { project: string }>(rows: Row[], project: string): Row[] =>
-    rows.filter((row) => row.project === project);
+  const [own, covering, revoked, spent] = [
+    groupBy(found.policies, ofProject),
+    groupBy(found.findings, ofProject),
+    groupBy(found.revoked, ofProject),
+    groupBy(found.spending, ofProject),
+  ];
   return (project) => ({
-    ...(within(found.policies, project)[0] ?? defaultPolicy(project)),
-    findings: within(found.findings, project),
-    revoked: within(found.revoked, project),
-    spending: within(found.spending, project)[0],
+    ...(own.get(project)?.[0] ?? defaultPolicy(project)),
+    findings: covering.get(project) ?? [],
+    revoked: revoked.get(project) ?? [],
+    spending: spent.get(project)?.[0],
     now,
   });
+}
+
+function ofProject({ project }: { project: string }): string {
+  return project;
 }
 
 /** A cohort's authority or, where it has no evidence yet, the one that it begins with. */
@@ -74,11 +86,12 @@ export async function authorityFrom(
 ): Promise<Authority> {
   const holder = cohort ?? { id, dimensions, recent: [], decided: [], allTime: emptyTally() };
   if (level) return computeAuthority(holder, level.decision, projectState);
+  const { agent, resource, capability } = dimensions;
   const siblings = await allAt(
     view,
     levels,
     [projectState.project],
-    sql`decision->'cohort'->>'agent' = ${dimensions.agent}`,
+    sql`decision->'cohort' @> ${JSON.stringify({ agent, resource, capability })}::jsonb`,
   );
   const start = await chooseStart(projectState, siblings, (ids) => rowsAt(view, cohorts, ids));
   return computeAuthority(holder, start(dimensions), projectState);

@@ -51,7 +51,7 @@ async function listPointers({ tx }: View, { project, watermark, withSpending }: 
       where id = subject.id and valid_from <= ${watermark} having ${having}) found`;
   const parts = [
     versions("cohorts"),
-    versions("findings", sql`bool_or(observation->>'covers' is not null)`),
+    versions("findings", sql`bool_or(cover is not null)`),
     ...(withSpending ? [versions("spending")] : []),
     sql`select 'entries', id, position from ${entries}
       where project = ${project} and ${among(entries.type, READ_TYPES)} and position <= ${watermark}`,

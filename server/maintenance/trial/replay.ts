@@ -2,6 +2,7 @@ import type { Decision } from "@/db/schema/autonomy";
 import type { Policy } from "@/server/contract/policy";
 import { MemoryStore } from "@/server/ledger/memory-store";
 import { byId, distinct } from "@/server/lib/collections";
+import { giveWay } from "@/server/lib/pace";
 import type { Micros } from "@/server/lib/time";
 import { actOnCohort, repeatDecision } from "@/server/rules/autonomy/commands";
 import type { FullCase } from "@/server/rules/autonomy/decision";
@@ -54,6 +55,7 @@ export async function replayLevels(
 
   await settle(0, [{ type: "rules.adopted", subject: project, body: { version: RULES.version, policy } }]);
   for await (const { position, rows, entries, isSweep } of past) {
+    await giveWay();
     const decided = ofType(entries, "autonomy.decided");
     const moved = decided.map((entry) => actual.note(entry));
     const caps = ofType(entries, "autonomy.capped", "autonomy.uncapped");

@@ -1,21 +1,22 @@
 import type { Database } from "@/db/database";
 import { type Caller, senderIn } from "@/server/access/caller";
 import { listFieldChanges, type Policy, type PolicyFields, withFields } from "@/server/contract/policy";
-import type { Both, PolicyChange, TrialReply, TriedCohort } from "@/server/contract/replies/policies";
+import type { Both, Move, TrialReply, TriedCohort } from "@/server/contract/replies/policies";
 import { cohortName } from "@/server/contract/wording";
 import { readLive } from "@/server/ledger/clock";
-import { PostgresStore } from "@/server/ledger/postgres-store";
-import { trySettling } from "@/server/ledger/settle";
+import type { Commit } from "@/server/ledger/commit";
+import { plan } from "@/server/ledger/plan";
+import { settle } from "@/server/ledger/settle";
 import { sortBy } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import { formatTime } from "@/server/lib/time";
 import { projectStates } from "@/server/reporting/autonomy/item";
 import { type Held, listMoves } from "@/server/reporting/autonomy/policies";
 import { instant } from "@/server/reporting/item";
-import { read, type Snapshot } from "@/server/reporting/snapshot";
+import { read } from "@/server/reporting/snapshot";
 import { describeSnapshot } from "@/server/reporting/status";
 import { computeAuthority } from "@/server/rules/autonomy/authority";
 import { loadCases } from "@/server/rules/autonomy/load";
-import type { Store } from "@/server/rules/store";
 import { streamPast } from "./past";
 import { type Career, replayLevels } from "./replay";
 import { countApprovals, findFailures, listSpells, type Spell } from "./spells";
@@ -35,15 +36,18 @@ export async function tryPolicy(
   project: string,
   fields: PolicyFields,
 ): Promise<TrialReply> {
-  const { watermark, ...present } = await read(db, caller, { project }, async (snapshot) => {
+  const { watermark, fieldChanges, ...present } = await read(db, caller, { project }, async (snapshot) => {
     const inForce = (await projectStates(snapshot))(project).policy;
     const policy = withFields(inForce, fields);
-    const ifSaved = {
-      fields: listFieldChanges(inForce, policy),
-      moves: await previewMoves(snapshot, project, policy),
+    const fieldChanges = listFieldChanges(inForce, policy);
+    return {
+      watermark: snapshot.watermark,
+      snapshot: await describeSnapshot(snapshot),
+      policy,
+      fieldChanges,
     };
-    return { watermark: snapshot.watermark, snapshot: await describeSnapshot(snapshot), policy, ifSaved };
   });
+  const { result: moves } = await plan(db, (open) => previewMoves(open, caller, project, present.policy));
   const past = streamPast(db, { project, watermark, withSpending: present.policy.dailyBudgetUsd !== null });
   const careers = await replayLevels(project, present.policy, past);
   const pairs = [...careers.actual].flatMap(([id, actual]) => {
@@ -57,10 +61,11 @@ export async function tryPolicy(
     promotions: { actual: proposals("actual"), tried: proposals("tried") },
     ...(await readLive(db, ({ tx }) => countApprovals({ tx, watermark }, spells))),
   };
-  const movesModels = present.ifSaved.fields.some(({ field }) => field === "modelBuckets");
+  const movesModels = fieldChanges.some(({ field }) => field === "modelBuckets");
   return {
     ...present,
     project,
+    ifSaved: { fields: fieldChanges, moves },
     cohorts: sortBy(pairs.map(triedCohort), ({ id, cohort }) => [cohortName(cohort), id]),
     approvals: {
       saved: Object.values(approvals).reduce((sum, { actual, tried }) => sum + actual - tried, 0),
@@ -71,22 +76,18 @@ export async function tryPolicy(
   };
 }
 
-async function previewMoves(
-  snapshot: Snapshot,
-  project: string,
-  policy: Policy,
-): Promise<PolicyChange["moves"]> {
-  // Saving would happen now, and not at the last commit.
-  const scope = { tx: snapshot.tx, project, watermark: snapshot.asOf };
-  const saved = await trySettling(scope, senderIn(snapshot.caller, project), [
-    { type: "policy.updated", subject: project, body: { policy, changed: [], reason: null } },
-  ]);
-  const listHeld = async (store: Store): Promise<Held[]> =>
-    (await loadCases(store, await store.find("cohorts", { project }), saved.now)).map((given) => ({
+async function previewMoves(open: Commit, caller: Caller, project: string, policy: Policy): Promise<Move[]> {
+  const store = open.store(project);
+  const listHeld = async (): Promise<Held[]> =>
+    mapPaced(await loadCases(store, await store.find("cohorts", { project }), open.watermark), (given) => ({
       cohort: given.cohort,
       authority: computeAuthority(given.cohort, given.earned, given.projectState),
     }));
-  return listMoves(await listHeld(new PostgresStore(scope, project)), await listHeld(saved.store));
+  const before = await listHeld();
+  await settle(open, project, senderIn(caller, project), [
+    { type: "policy.updated", subject: project, body: { policy, changed: [], reason: null } },
+  ]);
+  return listMoves(before, await listHeld());
 }
 
 type Pair = { id: string; actual: Career; tried: Career; spells: Spell[] };

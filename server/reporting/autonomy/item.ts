@@ -19,6 +19,7 @@ import {
   type ProjectState,
 } from "@/server/rules/autonomy/authority";
 import { levelBar, selectOutcomes } from "@/server/rules/autonomy/bars";
+import { showCover } from "@/server/rules/autonomy/decision";
 import { wilsonInterval } from "@/server/rules/reliability/wilson";
 import {
   cohortState,
@@ -62,7 +63,7 @@ export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assesse
     return [
       {
         cohort,
-        level,
+        level: { ...level, decision: showCover(cohort, level.decision, projectState) },
         projectState,
         authority: computeAuthority(cohort, level.decision, projectState),
         window: marks,

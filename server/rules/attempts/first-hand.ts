@@ -1,4 +1,5 @@
 import { ids } from "@/server/contract/ids";
+import { mapPaced } from "@/server/lib/pace";
 import type { Draft } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 
@@ -17,7 +18,7 @@ export async function yieldToFirstHand(step: Step): Promise<Draft[]> {
       ({ before, after: { report } }) => !before?.report && report && !report.mergedOnly && !report.byAgent,
     )
     .flatMap(({ after }) => after.commits);
-  const keys = arrived.map((commit) => ids.attempt(project, `git:${commit}`));
+  const keys = await mapPaced(arrived, (commit) => ids.attempt(project, `git:${commit}`));
   const read = [...(await store.get("attempts", keys)).values()].filter(
     ({ report, retracted }) => report?.mergedOnly && !retracted,
   );

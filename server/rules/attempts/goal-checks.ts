@@ -9,7 +9,7 @@ import { judgeAttempt, type ProofsVerdict, type Run } from "@/server/rules/proof
 import { listDefinitions } from "@/server/rules/proofs/definition";
 import { proofOrder } from "@/server/rules/proofs/proof";
 import type { Step } from "@/server/rules/step";
-import type { Store } from "@/server/rules/store";
+import type { Change, Store } from "@/server/rules/store";
 import { findMakers, type Maker } from "./makers";
 
 const WITHDRAWN: Omit<ProofsVerdict, "title"> = {
@@ -27,9 +27,16 @@ export async function decideGoalChecks(step: Step): Promise<Draft[]> {
   const claimed = step
     .changed("attempts")
     .filter(({ before, after }) => claimsOf(before) !== claimsOf(after));
+  const keysOf = ({ before, after }: Change<Attempt>): string[] => [
+    ...(before?.commitKeys ?? []),
+    ...(after.commitKeys ?? []),
+  ];
+  // Most commits have no proof, and no goal has anything to say of those, or to take back.
+  const proved = await findProofs(store, claimed.flatMap(keysOf));
   const keys = distinct([
     ...(await findAffectedCommits(step)),
-    ...claimed.flatMap(({ before, after }) => [...(before?.commitKeys ?? []), ...(after.commitKeys ?? [])]),
+    ...proved.map(({ commitKey }) => commitKey),
+    ...claimed.filter(({ after }) => Object.keys(after.checks).length > 0).flatMap(keysOf),
   ]);
   const disowned = claimed.flatMap(({ after }) =>
     after.commits.length === 0 ? [{ ...after, doubted: [] }] : [],

@@ -17,7 +17,7 @@ import { PROBATION_LEVEL } from "./decide";
 
 /** What bears on the authority of every cohort in one project. */
 export type ProjectState = ProjectPolicy & {
-  /** The open findings that affect authority. */
+  /** Of the findings that affect authority, at least the gravest with each cover. */
   findings: Finding[];
   revoked: Level[];
   /** The costs reported on the UTC day of `now`. */

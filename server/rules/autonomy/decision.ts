@@ -26,6 +26,19 @@ export function isNews({ earned }: Case, next: Earned): boolean {
   return !isDeepStrictEqual(earned, next);
 }
 
+/** A finding holds every cohort that it covers. That is recorded for one only when it is next decided for another cause. */
+export function showCover<Each extends Earned>(
+  { id, dimensions }: Cohort,
+  earned: Each,
+  projectState: ProjectState,
+): Each {
+  const { kind, reasons } = earned;
+  const isTold = kind === "revoke" || kind === "demote" || reasons.includes("covered_by_finding");
+  if (isTold || projectState.rules < 2 || findingsCovering({ id, dimensions }, projectState).length === 0)
+    return earned;
+  return { ...earned, kind: "hold", reasons: [...(kind === "hold" ? reasons : []), "covered_by_finding"] };
+}
+
 /** A decision with all that is needed to check it later. */
 export function decisionDraft(
   { cohort, earned, projectState }: FullCase,

@@ -15,5 +15,6 @@ export function evolveLevel(before: Level | undefined, entry: Entry<"autonomy.de
     decidedAt: entry.position,
     changedAt: changed ? entry.position : before.changedAt,
     waiting: decision.revoked !== null || decision.proposed !== null,
+    covered: decision.reasons.includes("covered_by_finding"),
   };
 }

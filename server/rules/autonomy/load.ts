@@ -1,8 +1,8 @@
 // Reads from a store what a decision about a cohort rests on.
 
 import type { Cohort } from "@/db/schema/reliability";
-import { severityRank } from "@/server/contract/fields";
-import { distinct, sortBy } from "@/server/lib/collections";
+import { distinct } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import type { Micros } from "@/server/lib/time";
 import { loadPolicy } from "@/server/rules/policy/policy";
 import { spendingId } from "@/server/rules/reliability/spending";
@@ -30,7 +30,7 @@ export async function loadCases(store: Store, cohorts: Cohort[], now: Micros): P
   const start = await chooseStart(projectState, siblingLevels, async (ids) => [
     ...(await store.get("cohorts", ids)).values(),
   ]);
-  return cohorts.map((cohort) =>
+  return mapPaced(cohorts, (cohort) =>
     buildCase(cohort, levels.get(cohort.id)?.decision ?? start(cohort.dimensions), projectState),
   );
 }
@@ -40,15 +40,9 @@ async function loadProjectState(store: Store, now: Micros): Promise<ProjectState
   const today = spendingId(project, now);
   const [policy, findings, revoked, spending] = await Promise.all([
     loadPolicy(store),
-    store.find("findings", {
-      state: { not: "resolved" },
-      project,
-      severity: ["critical", "high"],
-      "observation.covers": { not: "" },
-    }),
+    store.findCovering(),
     store.find("levels", { waiting: true, project, "decision.revoked": { not: "" } }),
     store.get("spending", [today]),
   ]);
-  const gravestFirst = sortBy(findings, ({ severity, openedAt }) => [severityRank(severity), openedAt]);
-  return { ...policy, findings: gravestFirst, revoked, spending: spending.get(today), now };
+  return { ...policy, findings, revoked, spending: spending.get(today), now };
 }

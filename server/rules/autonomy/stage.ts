@@ -1,11 +1,12 @@
 import type { Earned } from "@/db/schema/autonomy";
 import type { Cohort } from "@/db/schema/reliability";
 import type { Cover, Finding } from "@/db/schema/sentinel";
-import { byId } from "@/server/lib/collections";
+import { byId, distinct } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import { type Draft, ofType } from "@/server/rules/entry";
 import { affectsAuthority, covers } from "@/server/rules/sentinel/finding";
 import type { Step } from "@/server/rules/step";
-import { decide } from "./decide";
+import { type Case, decide } from "./decide";
 import { decisionDraft, isNews } from "./decision";
 import { evolveLevel } from "./level";
 import { loadCases } from "./load";
@@ -19,11 +20,18 @@ export async function autonomy(step: Step): Promise<void> {
 /** Decides once for each cohort that the step bears on, and gives an entry for each decision that is news. */
 async function decideLevels(step: Step): Promise<Draft[]> {
   const cases = await loadCases(step.store, await findAffected(step), step.now);
-  return cases.flatMap((given) => {
+  const drafts = await mapPaced(cases, (given) => {
     const next = decide(given);
-    const isAllowed = !step.context.sweep || onlyMovesHold(given.earned, next);
+    const isAllowed = !step.context.sweep || (onlyMovesHold(given.earned, next) && !isOnlyCovered(given));
     return isNews(given, next) && isAllowed ? [decisionDraft(given, next)] : [];
   });
+  return drafts.flat();
+}
+
+/** Nothing is new but that a finding covers it. `showCover` tells of that. */
+function isOnlyCovered(given: Case): boolean {
+  const { covered, earned } = given;
+  return covered && earned.proposed === null && !isNews(given, decide({ ...given, covered: false }));
 }
 
 /** Time alone may begin or end a hold, and never moves a level. */
@@ -43,16 +51,32 @@ async function findAffected(step: Step): Promise<Cohort[]> {
   ];
 }
 
-/** The cohorts that a finding has begun or ceased to cover. */
+/**
+ * Of the cohorts that a finding has begun or ceased to cover, those for which that changes a decision: a proposal is
+ * withdrawn, or a hold that was recorded ends. A goal may cover thousands, and the others could not have risen anyway.
+ */
 async function findNewlyCovered(step: Step): Promise<Cohort[]> {
-  const effect = (finding: Finding | undefined): Cover | null =>
-    finding && affectsAuthority(finding) ? finding.observation.covers : null;
-  const moved = step
-    .changed("findings")
-    .map(({ before, after }) => [effect(before), effect(after)])
-    .filter(([before, after]) => JSON.stringify(before) !== JSON.stringify(after))
-    .flat();
+  const { store, project } = step;
+  const effect = (finding: Finding | undefined): string =>
+    JSON.stringify(finding && affectsAuthority(finding) ? finding.observation.covers : null);
+  const moved = distinct(
+    step
+      .changed("findings")
+      .flatMap(({ before, after }) =>
+        effect(before) === effect(after) ? [] : [effect(before), effect(after)],
+      ),
+  ).map((each): Cover | null => JSON.parse(each));
   if (moved.length === 0) return [];
-  const all = await step.store.find("cohorts", { project: step.project });
-  return all.filter(({ id, dimensions }) => moved.some((cover) => covers(cover, id, dimensions.resource)));
+  const concerned = [
+    ...(await store.find("levels", { waiting: true, project })),
+    ...(await store.find("levels", { covered: true, project })),
+  ].filter(({ id, decision }) => moved.some((cover) => covers(cover, id, decision.cohort.resource)));
+  return [
+    ...(
+      await store.get(
+        "cohorts",
+        concerned.map(({ id }) => id),
+      )
+    ).values(),
+  ];
 }

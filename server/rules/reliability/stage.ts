@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Figures, Outcome } from "@/db/schema/reliability";
 import { groupBy, sortBy } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import type { Step } from "@/server/rules/step";
 import type { Change } from "@/server/rules/store";
 import { newCohort, withOutcome, withTry } from "./cohort";
@@ -35,7 +36,7 @@ async function foldOutcomes(step: Step, tries: Try[]): Promise<void> {
   const known = groupBy(stored.filter(isTry), ({ outcomeId }) => outcomeId);
   await step.save(
     "outcomes",
-    [...arrived].map(([id, own]) => ({
+    await mapPaced(arrived, ([id, own]) => ({
       before: present.get(id),
       after: deriveOutcome(known.get(id) ?? own),
     })),
@@ -66,7 +67,7 @@ function foldSpending(step: Step, tries: Change<Try>[]): Promise<void> {
   );
 }
 
-function foldDays(step: Step): Promise<void> {
+async function foldDays(step: Step): Promise<void> {
   const { project } = step;
   const gains = new Map<string, Figures>();
   const count = (outcome: Outcome, times: number): void => {
@@ -76,10 +77,10 @@ function foldDays(step: Step): Promise<void> {
       gains.set(id, addFigures(gains.get(id) ?? {}, figures, times));
     }
   };
-  for (const { before, after } of step.changed("outcomes")) {
+  await mapPaced(step.changed("outcomes"), ({ before, after }) => {
     if (before) count(before, -1);
     count(after, 1);
-  }
+  });
   return step.update("days", gains, (day, gain, id) => ({
     id,
     project,

@@ -5,7 +5,7 @@ import { type Severity, severityRank } from "@/server/contract/fields";
 import type { FindingState } from "@/server/contract/finding";
 import { deriveId } from "@/server/contract/ids";
 import { type ReasonCode, reasonsWhere } from "@/server/contract/reasons";
-import { distinct } from "@/server/lib/collections";
+import { distinct, type SortKey } from "@/server/lib/collections";
 import { DAY, HOUR, type Micros } from "@/server/lib/time";
 import type { Draft, Entry } from "@/server/rules/entry";
 
@@ -60,8 +60,36 @@ function hasGrown(seen: Observation, now: Observation): boolean {
   return seen.extent !== undefined && (now.extent ?? 0) > seen.extent;
 }
 
-/** The revision moves with what an operator decides on, not with each observation, or a busy agent could never be stopped. */
 export function evolve(finding: Finding | undefined, entry: Entry): Finding {
+  const next = apply(finding, entry);
+  return { ...next, cover: chooseCover(next) };
+}
+
+/** Sorts before every other cover. */
+export const SEVERAL_COHORTS = "*";
+
+export function resourceCover(resource: string | null): string {
+  return resource === null ? "resource" : `resource:${resource}`;
+}
+
+function chooseCover({
+  id,
+  state,
+  severity,
+  observation: { covers, context },
+}: Omit<Finding, "cover">): string | null {
+  if (state === "resolved" || !covers || (severity !== "critical" && severity !== "high")) return null;
+  return "resource" in covers
+    ? resourceCover(covers.resource)
+    : (context.cohortId ?? `${SEVERAL_COHORTS}${id}`);
+}
+
+export function gravity({ severity, openedAt, id }: Finding): SortKey {
+  return [severityRank(severity), openedAt, id];
+}
+
+/** The revision moves with what an operator decides on, not with each observation, or a busy agent could never be stopped. */
+function apply(finding: Finding | undefined, entry: Entry): Omit<Finding, "cover"> {
   const at = entry.position;
   if (entry.type === "finding.opened") {
     return {
@@ -132,10 +160,8 @@ export function isEscalated(finding: Finding, now: Micros): boolean {
   return unattended && patience !== undefined && now - finding.openedAt >= patience;
 }
 
-export function affectsAuthority({ state, severity, observation }: Finding): boolean {
-  return (
-    state !== "resolved" && observation.covers !== null && (severity === "critical" || severity === "high")
-  );
+export function affectsAuthority({ cover }: Finding): boolean {
+  return cover !== null;
 }
 
 export function covers(cover: Cover | null, cohortId: string, resource: string | null): boolean {

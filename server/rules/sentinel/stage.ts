@@ -1,5 +1,6 @@
 import type { Finding } from "@/db/schema/sentinel";
 import { byId, distinct } from "@/server/lib/collections";
+import { mapPaced } from "@/server/lib/pace";
 import type { Micros } from "@/server/lib/time";
 import { aboutKind, type Draft } from "@/server/rules/entry";
 import { isTry } from "@/server/rules/reliability/outcome";
@@ -99,28 +100,32 @@ async function review(step: Step, watched: Watched): Promise<Draft[]> {
   const withFindings = new Set([...known.values()].map(({ subjectId }) => subjectId));
   const findingOf = (detector: string, id: string): Finding | undefined =>
     withFindings.has(id) ? known.get(findingId(detector, id)) : undefined;
-  return KINDS.flatMap((kind) => look(kind, watched[kind] ?? [], findingOf, step.now)).flatMap(
-    (sighting) => reconcile(findingOf(sighting.detector, sighting.subjectId), sighting) ?? [],
-  );
+  const drafts: Draft[][] = [];
+  for (const kind of KINDS) {
+    const found = await mapPaced<Subjects[SubjectKind], Draft[]>(watched[kind] ?? [], (subject) =>
+      look(kind, subject, findingOf, step.now).flatMap(
+        (sighting) => reconcile(findingOf(sighting.detector, sighting.subjectId), sighting) ?? [],
+      ),
+    );
+    drafts.push(found.flat());
+  }
+  return drafts.flat();
 }
 
 function look<Kind extends SubjectKind>(
   kind: Kind,
-  subjects: Subjects[Kind][],
+  subject: Subjects[Kind],
   findingOf: (detector: string, id: string) => Finding | undefined,
   now: Micros,
 ): Sighting[] {
-  return subjects.flatMap((subject) =>
-    DETECTORS[kind].flatMap(({ name, detect }) => {
-      const finding = findingOf(name, subject.id);
-      const open = finding?.state === "resolved" ? undefined : finding;
-      const observation = detect(subject, now, open);
-      const setAside = whySetAside(subject, name, now);
-      return observation || open
-        ? [{ detector: name, subjectKind: kind, subjectId: subject.id, observation, setAside }]
-        : [];
-    }),
-  );
+  return DETECTORS[kind].flatMap(({ name, detect }) => {
+    const finding = findingOf(name, subject.id);
+    const open = finding?.state === "resolved" ? undefined : finding;
+    const observation = detect(subject, now, open);
+    if (!observation && !open) return [];
+    const setAside = whySetAside(subject, name, now);
+    return [{ detector: name, subjectKind: kind, subjectId: subject.id, observation, setAside }];
+  });
 }
 
 /** A finding that ends because nobody looks any more must not read as a recovery. */

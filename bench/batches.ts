@@ -1,0 +1,21 @@
+import { formatTime } from "@/server/lib/time";
+import { attempt, freshId, verification } from "@/test/records";
+import { now } from "./history";
+
+export const BATCH_RECORDS = 1000;
+const COHORTS = 10;
+
+/** Gives the JSON of so many records: an attempt or its verification, turn about, each with a time of its own. */
+export function batchesOf(project: string): (count?: number) => string {
+  const records = work(project);
+  return (count = BATCH_RECORDS) => JSON.stringify(Array.from({ length: count }, () => records.next().value));
+}
+
+function* work(project: string): Generator<object, never> {
+  for (let made = 0; ; made++) {
+    const [id, cohort] = [freshId("attempt-"), { model: `model-${made % COHORTS}` }];
+    const stamp = { project, occurredAt: formatTime(now() - 1000 + (made % 1000)) };
+    yield attempt(id, { ...stamp, cohort, title: `Change number ${made}` });
+    yield verification(id, made % 7 === 0 ? "failed" : "passed", stamp);
+  }
+}

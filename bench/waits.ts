@@ -1,0 +1,205 @@
+// The longest that an agent's question, or an operator's revoke, waits while bulk work runs in another project.
+
+import { setTimeout } from "node:timers/promises";
+import { ids, sha256 } from "@/server/contract/ids";
+import { chunked } from "@/server/lib/collections";
+import { attempt, COHORT, freshId, goal, proof, type Sendable, stamped, verified } from "@/test/records";
+import { startWorkbench, type Workbench } from "@/test/workbench";
+import { batchesOf } from "./batches";
+import type { Figure } from "./figure";
+import { now } from "./history";
+import { type Post, postAs } from "./http";
+import { databases } from "./stores";
+import { formatMs, inTurn, median, timeMs, type Work } from "./timing";
+
+const QUIET = "quiet";
+const REVOCABLE = 600;
+const PAUSE_MS = { admission: 10, revoke: 150 };
+const MANY = 5_000;
+
+/** Prepares what the work needs, and gives the work. A single request may hold a revoke up while it is written. */
+type Case = { name: string; isSingle: boolean; prepare(post: Post, workbench: Workbench): Promise<Work> };
+
+const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+const json = (project: string, ...records: Sendable[]): string =>
+  JSON.stringify(stamped(records, project, now()));
+const request = (name: string, body: () => string): Case => ({
+  name,
+  isSingle: true,
+  prepare: async (post) => post.bind(null, "/evidence", body()),
+});
+const scan = (count: number): object => ({
+  type: "scan",
+  id: freshId("s"),
+  tool: "scanner",
+  resource: COHORT.resource,
+  results: times(count, (index) => ({
+    key: `r${index}`,
+    severity: "high",
+    rule: "unsafe",
+    file: `src/${index}.ts`,
+  })),
+});
+const firstEntry = async ({ client }: Workbench, project: string): Promise<string> =>
+  (await client.list("activity", { project, state: "attempt", limit: 1 })).items[0]?.id ?? "";
+
+const CASES: Case[] = [
+  request("5,000 records", () => batchesOf("large")(MANY)),
+  request("200 attempts of 1,000 commits", () =>
+    json(
+      "commits",
+      times(200, (made) =>
+        attempt(freshId("a"), { commits: times(1000, (index) => sha256(`${made}/${index}`).slice(0, 40)) }),
+      ),
+    ),
+  ),
+  request("270 new projects", () =>
+    JSON.stringify(times(270, (index) => stamped([attempt("a")], `new-${index}`, now())[0])),
+  ),
+  {
+    name: "a scan with 5,000 high results",
+    isSingle: true,
+    async prepare(post): Promise<Work> {
+      // The results of a first scan are a baseline, and cover nothing.
+      await post("/evidence", json("scanned", verified(20), scan(0)));
+      return post.bind(null, "/evidence", json("scanned", scan(MANY)));
+    },
+  },
+  {
+    name: "a goal over 5,000 cohorts turning red and green",
+    isSingle: false,
+    async prepare(post): Promise<Work> {
+      for (const models of chunked(times(MANY, String), 1000))
+        await post(
+          "/evidence",
+          json(
+            "wide",
+            goal("works"),
+            models.map((model) => attempt(freshId("a"), { cohort: { model } })),
+          ),
+        );
+      return async () => {
+        for (const result of ["failed", "passed", "failed", "passed"] as const)
+          await post("/evidence", json("wide", proof("works", freshId("c"), result)));
+      };
+    },
+  },
+  {
+    name: "previewing the retraction of 20,000 records",
+    isSingle: false,
+    async prepare(post, workbench): Promise<Work> {
+      const batch = batchesOf("undone");
+      for (let sent = 0; sent < 20; sent++) await post("/evidence?import=mistake", batch());
+      const entry = await firstEntry(workbench, "undone");
+      return () => workbench.client.previewRetraction(entry, "import.retract");
+    },
+  },
+  {
+    name: "retracting them",
+    isSingle: true,
+    async prepare(post, workbench): Promise<Work> {
+      const subject = await firstEntry(workbench, "undone");
+      const action = {
+        action: "import.retract",
+        requestId: "undo",
+        subject,
+        expectedRevision: 1,
+        reason: "A mistake",
+      };
+      return () => post("/actions", JSON.stringify(action));
+    },
+  },
+  {
+    name: "a rebuild of that project",
+    isSingle: false,
+    prepare:
+      async (_, { client }) =>
+      () =>
+        client.rebuild("undone"),
+  },
+];
+
+export async function* measure(): AsyncGenerator<Figure> {
+  for await (const { name, create } of databases()) {
+    const store = await create();
+    const workbench = await startWorkbench(store);
+    try {
+      for await (const figure of figuresOf(workbench)) yield { ...figure, what: `${name}: ${figure.what}` };
+    } finally {
+      await workbench.stop().then(store.remove);
+    }
+  }
+}
+
+async function* figuresOf(workbench: Workbench): AsyncGenerator<Figure> {
+  const post = await postAs(workbench, { role: "admin", projects: [] });
+  const revocable = times(REVOCABLE, (index) => ({ ...COHORT, agent: `agent-${index}` }));
+  await post("/evidence", json(QUIET, verified(20)));
+  await post(
+    "/evidence",
+    json(
+      "revoked",
+      revocable.map((cohort) => attempt(freshId("a"), { cohort })),
+    ),
+  );
+  const batch = batchesOf("ordinary");
+  const bodies = times(15, () => batch());
+  const alone = median(
+    (await inTurn({ batch: () => post("/evidence", bodies.pop() ?? "") }, { rounds: 10, warmUps: 5 })).batch,
+  );
+
+  // Every tenth answer is recorded: a new model asks for more than it may.
+  let asked = 0;
+  const admit = (): Promise<string> => {
+    const cohort = ++asked % 10 === 0 ? { ...COHORT, model: freshId("m") } : COHORT;
+    return post("/admission", JSON.stringify({ project: QUIET, cohort, level: cohort === COHORT ? 2 : 5 }));
+  };
+  const revoke = (): Promise<string> => {
+    const subject = ids.cohort("revoked", revocable.pop() ?? COHORT);
+    return post(
+      "/actions",
+      JSON.stringify({ action: "autonomy.revoke", requestId: freshId("r"), subject, expectedRevision: 1 }),
+    );
+  };
+  await inTurn({ admit, revoke }, { rounds: 20 });
+
+  for (const { name, isSingle, prepare } of CASES) {
+    const work = await prepare(post, workbench);
+    let isOver = false;
+    const longest = async (probe: () => Promise<unknown>, pauseMs: number): Promise<number> => {
+      const waits = [];
+      for (; !isOver; await setTimeout(pauseMs)) waits.push(await timeMs(probe));
+      return Math.max(...waits);
+    };
+    const probes = [longest(admit, PAUSE_MS.admission), longest(revoke, PAUSE_MS.revoke)];
+    const took = await timeMs(work).finally(() => {
+      isOver = true;
+    });
+    const [admission = 0, revoked = 0] = await Promise.all(probes);
+    const figure = (what: string, ms: number): Figure => ({
+      what: `the longest ${what} during ${name} (${formatMs(took)}), against one batch`,
+      measured: formatMs(ms),
+      against: formatMs(alone),
+      ratio: ms / alone,
+    });
+    yield { ...figure("admission", admission), target: { atMost: 1 } };
+    yield { ...figure("revoke", revoked), ...(!isSingle && { target: { atMost: 2 } }) };
+  }
+
+  const ask =
+    (project: string): Work =>
+    () =>
+      post("/admission", JSON.stringify({ project, cohort: COHORT, level: 2 }));
+  const { none, many } = await inTurn(
+    { none: ask(QUIET), many: ask("scanned") },
+    { rounds: 500, warmUps: 100 },
+  );
+  yield {
+    what: "admission with 5,000 open findings, against none",
+    measured: formatMs(median(many)),
+    against: formatMs(median(none)),
+    ratio: median(many) / median(none),
+    target: { atMost: 1.5 },
+  };
+}

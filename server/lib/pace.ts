@@ -1,0 +1,33 @@
+// One thread serves every request. Long work gives way, so that an agent's question is answered in between.
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+const SLICE_MS = 4;
+
+let busySince: number | null = null;
+
+function isOverdue(): boolean {
+  if (busySince === null) {
+    busySince = performance.now();
+    setImmediate(() => {
+      busySince = null;
+    });
+  }
+  return performance.now() - busySince > SLICE_MS;
+}
+
+export async function giveWay(): Promise<void> {
+  if (isOverdue()) await nextTurn();
+}
+
+export async function mapPaced<Item, Result>(
+  items: Iterable<Item>,
+  each: (item: Item, index: number) => Result,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const item of items) {
+    if (isOverdue()) await nextTurn();
+    results.push(each(item, results.length));
+  }
+  return results;
+}
