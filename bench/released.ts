@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
+import envPaths from "env-paths";
 import { packagePath } from "@/db/package";
 
 const RELEASED = "4072199";
 // Outside the checkout, whose packages it must not find, and outside the scratch folder, so that it is built once.
-const FOLDER = join(tmpdir(), `evidence-workbench-${RELEASED}`);
+const FOLDER = join(envPaths("evidence-workbench", { suffix: "" }).cache, `release-${RELEASED}`);
 
 /** A file of release 0.1.0 as it is built, from the repository's history. */
 export function releasedPath(file: string): string {

@@ -70,6 +70,7 @@ const CASES: Case[] = [
     name: "a goal over 5,000 cohorts turning red and green",
     isSingle: false,
     async prepare(post): Promise<Work> {
+      await post("/evidence", json("wide", goal("works")));
       for (const models of chunked(times(MANY, String), 1000))
         await post(
           "/evidence",

@@ -55,11 +55,9 @@ function parseCounted(text: string, index: number | undefined): unknown {
 function countObjects(text: string, index: number | undefined): number {
   let count = 0;
   let depth = 0;
-  let quoted = false;
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
-    if (char === '"') quoted = !quoted;
-    else if (quoted) at += char === "\\" ? 1 : 0;
+    if (char === '"') at = endOfString(text, at);
     else if (char === "]" || char === "}") depth--;
     else if (char === "[" || char === "{") {
       count++;
@@ -70,6 +68,16 @@ function countObjects(text: string, index: number | undefined): number {
     }
   }
   return count;
+}
+
+/** The place of the next quote that no backslash escapes. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text[before] === "\\") before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
 }
 
 function wording(issue: z.core.$ZodRawIssue): string | undefined {

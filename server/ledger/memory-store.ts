@@ -66,14 +66,21 @@ export class MemoryStore implements Store {
     ids: Iterable<string | null | undefined>,
   ): Promise<Map<string, Rows[Name]>> {
     const [{ rows }, wanted] = [this.table(name), distinct(ids)];
-    const missing = wanted.filter((id) => !rows.has(id));
-    await this.borrow(name, async (base) => (await base.get(name, missing)).values());
+    if (this.loadBase)
+      await this.borrow(name, async (base) =>
+        (
+          await base.get(
+            name,
+            wanted.filter((id) => !rows.has(id)),
+          )
+        ).values(),
+      );
     return byId(wanted.flatMap((id) => rows.get(id) ?? []) as Rows[Name][]);
   }
 
   async find<Name extends TableName>(name: Name, where: Where<Rows[Name]>): Promise<Rows[Name][]> {
     if (Object.values(where).some((wanted) => Array.isArray(wanted) && wanted.length === 0)) return [];
-    await this.borrow(name, (base) => base.find(name, where));
+    if (this.loadBase) await this.borrow(name, (base) => base.find(name, where));
     return this.table(name).find(where);
   }
 
@@ -218,7 +225,7 @@ export class MemoryStore implements Store {
     name: Name,
     read: (base: PostgresStore) => Promise<Iterable<Rows[Name]>>,
   ): Promise<void> {
-    const [base, table] = [this.loadBase && (await this.base()), this.table(name)];
+    const [base, table] = [await this.base(), this.table(name)];
     if (base) await mapPaced(await read(base), (row) => table.rows.has(row.id) || table.put(row));
   }
 

@@ -42,7 +42,7 @@ export class MemoryTable<Row extends { id: string }> {
     const index = this.byField.get(field) ?? { keys: (row) => readField(row, field), order: () => [] };
     this.byField.set(field, index);
     const groups = this.groupsOf(index);
-    const keys = isRange(wanted) ? [...groups.keys()].filter(toTest(wanted)) : [wanted].flat();
+    const keys = isRange(wanted) ? [...groups.keys()].filter(toTest(wanted)) : asList(wanted);
     return distinct(keys.flatMap((key) => groups.get(key) ?? []));
   }
 
@@ -86,10 +86,14 @@ function readField(row: object, field: string): unknown[] {
     (inside, name) => (inside as Record<string, unknown> | null)?.[name],
     row,
   );
-  if (path.length === 1) return [value].flat();
+  if (path.length === 1) return asList(value);
   return [
     typeof value === "string" ? value : value === null || value === undefined ? "" : JSON.stringify(value),
   ];
+}
+
+function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [value];
 }
 
 function isRange(wanted: unknown): wanted is { not: unknown } | { from: number } {
@@ -100,6 +104,6 @@ function toTest(wanted: unknown): (value: unknown) => boolean {
   if (isRange(wanted))
     return (value) =>
       value !== null && ("from" in wanted ? (value as number) >= wanted.from : value !== wanted.not);
-  const allowed = new Set([wanted].flat());
+  const allowed = new Set(asList(wanted));
   return (value) => allowed.has(value);
 }

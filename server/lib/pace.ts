@@ -1,8 +1,10 @@
 // One thread serves every request. Long work gives way, so that an agent's question is answered in between.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { chunked } from "./collections";
 
 const SLICE_MS = 4;
+const SLICE_ITEMS = 5_000;
 
 let busySince: number | null = null;
 
@@ -30,4 +32,17 @@ export async function mapPaced<Item, Result>(
     results.push(each(item, results.length));
   }
   return results;
+}
+
+/** For a list so long that even handing it over at once would hold the thread. */
+export async function inSlices<Item, Found>(
+  items: readonly Item[],
+  each: (some: Item[]) => Promise<Iterable<Found>>,
+): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const some of chunked(items, SLICE_ITEMS)) {
+    await giveWay();
+    for (const item of await each(some)) found.push(item);
+  }
+  return found;
 }

@@ -65,7 +65,10 @@ export class Step {
 
   /** Writes the rows that differ. */
   async save<Name extends TableName>(table: Name, proposed: Change<Rows[Name]>[]): Promise<void> {
-    const isSame = await mapPaced(proposed, ({ before, after }) => isDeepStrictEqual(before, after));
+    const isSame = await mapPaced(
+      proposed,
+      ({ before, after }) => before && isDeepStrictEqual(before, after),
+    );
     const changes = proposed.filter((_, index) => !isSame[index]);
     if (changes.length === 0) return;
     await this.store.save(table, changes);

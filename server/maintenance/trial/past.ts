@@ -4,10 +4,12 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { entries } from "@/db/schema/ledger";
+import { cohorts, spending } from "@/db/schema/reliability";
+import { findings } from "@/db/schema/sentinel";
 import { type Rows, STATE_TABLES } from "@/db/state-tables";
 import { readLive } from "@/server/ledger/clock";
 import { loadEntries, selectEntries } from "@/server/ledger/history";
-import { among, textArray } from "@/server/ledger/sql";
+import { among, STATEMENT_ROWS, type Stored, textArray } from "@/server/ledger/sql";
 import { decodeState, type View } from "@/server/ledger/state";
 import { distinct, groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
@@ -17,8 +19,6 @@ export const READ_TABLES = ["cohorts", "findings", "spending"] as const;
 type ReadTable = (typeof READ_TABLES)[number];
 
 const READ_TYPES: EntryType[] = ["autonomy.decided", "autonomy.capped", "autonomy.uncapped"];
-// Each batch is a transaction of its own, since on the embedded database every request waits for one.
-const BATCH_ROWS = 500;
 
 export type PastCommit = {
   position: Micros;
@@ -27,6 +27,8 @@ export type PastCommit = {
   isSweep: boolean;
 };
 
+type StoredCommit = Omit<PastCommit, "rows"> & { stored: Record<ReadTable, Stored[]> };
+
 /** A version of a row, or an entry. */
 type Pointer = { source: ReadTable | "entries"; id: string; at: Micros };
 type Extent = { project: string; watermark: Micros; withSpending: boolean };
@@ -34,12 +36,32 @@ type Extent = { project: string; watermark: Micros; withSpending: boolean };
 /** The commits that bear on a level, in order. */
 export async function* streamPast(db: Database, extent: Extent): AsyncGenerator<PastCommit> {
   const pointers = await readLive(db, (view) => listPointers(view, extent));
-  for (let start = 0; start < pointers.length; ) {
-    let end = start + BATCH_ROWS;
+  let start = 0;
+  const loadNext = (): Promise<StoredCommit[]> => {
+    let end = start + STATEMENT_ROWS;
     while (pointers[end] && pointers[end]?.at === pointers[end - 1]?.at) end++;
     const batch = pointers.slice(start, end);
-    yield* await readLive(db, (view) => loadCommits(view, extent.project, batch));
     start = end;
+    // Each is a transaction of its own, since on the embedded database every request waits for one.
+    return batch.length > 0
+      ? readLive(db, (view) => loadCommits(view, extent.project, batch))
+      : Promise.resolve([]);
+  };
+  for (let commits = await loadNext(); commits.length > 0; ) {
+    // The database reads on while these are decided.
+    const next = loadNext();
+    next.catch(() => undefined);
+    // Unpacked one at a time, most rows are garbage before the collector has to move them.
+    for (const { stored, ...commit } of commits)
+      yield {
+        ...commit,
+        rows: {
+          cohorts: decodeState(cohorts, stored.cohorts),
+          findings: decodeState(findings, stored.findings),
+          spending: decodeState(spending, stored.spending),
+        },
+      };
+    commits = await next;
   }
 }
 
@@ -61,12 +83,12 @@ async function listPointers({ tx }: View, { project, watermark, withSpending }: 
   );
 }
 
-async function loadCommits({ tx }: View, project: string, batch: Pointer[]): Promise<PastCommit[]> {
+async function loadCommits({ tx }: View, project: string, batch: Pointer[]): Promise<StoredCommit[]> {
   const wanted = groupBy(batch, ({ source }) => source);
   const commits = new Map(
-    distinct(batch.map(({ at }) => at)).map((position): [Micros, PastCommit] => [
+    distinct(batch.map(({ at }) => at)).map((position): [Micros, StoredCommit] => [
       position,
-      { position, rows: { cohorts: [], findings: [], spending: [] }, entries: [], isSweep: false },
+      { position, stored: { cohorts: [], findings: [], spending: [] }, entries: [], isSweep: false },
     ]),
   );
   for (const source of READ_TABLES) {
@@ -75,15 +97,14 @@ async function loadCommits({ tx }: View, project: string, batch: Pointer[]): Pro
     const found = await tx.execute(sql`select found.*
       from unnest(${textArray(own.map(({ id }) => id))}, ${sql.param(own.map(({ at }) => at))}::bigint[]) wanted(id, at),
         lateral (select * from ${table} where id = wanted.id and valid_from = wanted.at limit 1) found`);
-    for (const [index, row] of decodeState(table, found).entries())
-      commits.get(Number(found[index]?.valid_from))?.rows[source].push(row as never);
+    for (const row of found) commits.get(Number(row.valid_from))?.stored[source].push(row);
   }
   for (const entry of await loadEntries(tx, wanted.get("entries")?.map(({ id }) => id) ?? []))
     commits.get(entry.position)?.entries.push(entry);
 
   // A sweep changes no cohort, and is the only commit that begins with a decision of the rules.
-  const quiet = [...commits.values()].flatMap(({ position, rows }) =>
-    rows.cohorts.length > 0 ? [] : position,
+  const quiet = [...commits.values()].flatMap(({ position, stored }) =>
+    stored.cohorts.length > 0 ? [] : position,
   );
   const firsts = await selectEntries(
     tx,

@@ -1,5 +1,5 @@
 import { ids } from "@/server/contract/ids";
-import { mapPaced } from "@/server/lib/pace";
+import { inSlices } from "@/server/lib/pace";
 import type { Draft } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 
@@ -18,10 +18,15 @@ export async function yieldToFirstHand(step: Step): Promise<Draft[]> {
       ({ before, after: { report } }) => !before?.report && report && !report.mergedOnly && !report.byAgent,
     )
     .flatMap(({ after }) => after.commits);
-  const keys = await mapPaced(arrived, (commit) => ids.attempt(project, `git:${commit}`));
-  const read = [...(await store.get("attempts", keys)).values()].filter(
-    ({ report, retracted }) => report?.mergedOnly && !retracted,
+  const named = await inSlices(arrived, async (commits) =>
+    (
+      await store.get(
+        "attempts",
+        commits.map((commit) => ids.attempt(project, `git:${commit}`)),
+      )
+    ).values(),
   );
+  const read = named.filter(({ report, retracted }) => report?.mergedOnly && !retracted);
   const histories = await store.loadHistories(
     read.map(({ id }) => id),
     ["attempt", "verification", "judgement"],

@@ -4,6 +4,7 @@ import type { Proof } from "@/db/schema/proofs";
 import type { Attempt } from "@/db/schema/verification";
 import { byId, distinct, groupBy, sortBy } from "@/server/lib/collections";
 import { commitKey, sameCommit } from "@/server/lib/commits";
+import { inSlices } from "@/server/lib/pace";
 import { checkDigest, type Draft, type Entry, type GoalCheck, ofType } from "@/server/rules/entry";
 import { judgeAttempt, type ProofsVerdict, type Run } from "@/server/rules/proofs/check";
 import { listDefinitions } from "@/server/rules/proofs/definition";
@@ -32,7 +33,7 @@ export async function decideGoalChecks(step: Step): Promise<Draft[]> {
     ...(after.commitKeys ?? []),
   ];
   // Most commits have no proof, and no goal has anything to say of those, or to take back.
-  const proved = await findProofs(store, claimed.flatMap(keysOf));
+  const proved = await inSlices(claimed.flatMap(keysOf), (some) => findProofs(store, some));
   const keys = distinct([
     ...(await findAffectedCommits(step)),
     ...proved.map(({ commitKey }) => commitKey),
