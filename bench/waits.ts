@@ -76,7 +76,6 @@ const CASES: Case[] = [
           "/evidence",
           json(
             "wide",
-            goal("works"),
             models.map((model) => attempt(freshId("a"), { cohort: { model } })),
           ),
         );

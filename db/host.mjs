@@ -12,6 +12,8 @@ const SETTINGS = [
   "wal_sync_method=fsync",
   "timezone=UTC",
   "log_min_messages=fatal",
+  // Every request waits while a table is sampled, and a tenth of the usual sample plans these queries as well.
+  "default_statistics_target=10",
   // Everyone shares one session, so one caller's temporary tables must not hide the real ones.
   "search_path=public,pg_temp",
 ];

@@ -51,6 +51,7 @@ export function CohortPane({
       <FindingList
         scene={scene}
         findings={cohort.findings.filter((finding) => !listIncidents(cohort).includes(finding))}
+        count={cohort.findingCounts.all - cohort.findingCounts.incidents}
       />
       <Reliability scene={scene} cohort={cohort} />
       <Part title="Rate and level over time">

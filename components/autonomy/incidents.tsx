@@ -21,9 +21,10 @@ export function listIncidents({ findings }: CohortDetail): FindingItem[] {
 export function Incidents({ scene, cohort }: { scene: Scene; cohort: CohortDetail }): ReactNode {
   const incidents = listIncidents(cohort);
   if (incidents.length === 0) return null;
+  const count = cohort.findingCounts.incidents;
   const all = paths.view(scene, "findings", { cohort: cohort.id, state: "open" });
   return (
-    <Part title={`Open incidents (${incidents.length})`}>
+    <Part title={`Open incidents (${count})`}>
       <ul className="plain incidents">
         {incidents.slice(0, INCIDENTS_SHOWN).map((finding) => (
           <li key={finding.id} className="stack">
@@ -42,9 +43,9 @@ export function Incidents({ scene, cohort }: { scene: Scene; cohort: CohortDetai
           </li>
         ))}
       </ul>
-      {incidents.length > 1 && (
+      {count > 1 && (
         <p>
-          <Link href={all}>See all {incidents.length}, and act on several at once</Link>
+          <Link href={all}>See all {count}, and act on several at once</Link>
         </p>
       )}
     </Part>

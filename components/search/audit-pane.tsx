@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { AndMore } from "@/components/and-more";
 import { CommitLink, ItemLink, joined, OutsideLinks } from "@/components/item-link";
 import { Link } from "@/components/link";
 import { Facts, Pane, type PaneProps, Part } from "@/components/pane/pane";
@@ -6,6 +7,7 @@ import { paths, type Scene } from "@/components/scene";
 import { Notice, Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import { Gate } from "@/components/verification/attempt-table";
+import { doubtfulFirst } from "@/components/verification/rounds";
 import type { ActivityItem } from "@/server/contract/replies/activity";
 import type { ChangeAudit } from "@/server/contract/replies/search";
 import { cohortName, LEVEL_MEANINGS, line, plural, shortKey } from "@/server/contract/wording";
@@ -124,6 +126,7 @@ function Allowed({ scene, audit: { attempt, allowed, revokedSince } }: Props): R
 function Verified({ scene, audit: { attempt } }: Props): ReactNode {
   const { rounds, criteria, selfReported } = attempt;
   const current = rounds.filter((round) => round.current && round.independent);
+  const shown = doubtfulFirst(current, ({ gate }) => gate);
   const untested = criteria.filter(({ state }) => state === "not_tested").map(({ key }) => key);
   return (
     <Part title="What verified it">
@@ -133,7 +136,7 @@ function Verified({ scene, audit: { attempt } }: Props): ReactNode {
         </p>
       ) : (
         <ul className="lines">
-          {current.map(({ entry, gate, verifier, round, criteria, issues }) => {
+          {shown.map(({ entry, gate, verifier, round, criteria, issues }) => {
             const passed = criteria.filter(({ state }) => state === "passed").length;
             const open = issues.filter(({ status }) => status === "open").length;
             return (
@@ -158,6 +161,7 @@ function Verified({ scene, audit: { attempt } }: Props): ReactNode {
           })}
         </ul>
       )}
+      <AndMore count={current.length - shown.length} />
       {untested.length > 0 && <p>Not tested: {untested.join(", ")}.</p>}
       <p className="muted">
         {selfReported > 0 &&

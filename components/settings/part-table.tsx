@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
+import { OtherProjects, PROJECTS_SHOWN } from "@/components/project-picks";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import { type Column, Table } from "@/components/table/table";
 import { Ago, Exact } from "@/components/time";
 import type { PartStatus } from "@/server/contract/replies/maintenance";
 import { line } from "@/server/contract/wording";
-import { groupBy } from "@/server/lib/collections";
+import { groupBy, sortBy } from "@/server/lib/collections";
 
 const NAMES = { ledger: "Ledger", projection: "Stored state", sweep: "Sentinel sweep", source: null };
 
@@ -44,10 +45,19 @@ export function PartTable({ scene, parts, rebuilds }: Props): ReactNode {
         lastGoodAt ? <Ago scene={scene} at={lastGoodAt} /> : kind === "projection" ? "Not rebuilt" : "Never",
     },
   ];
-  const sections = [...groupBy(parts, ({ project }) => project)].map(([title, own]) => ({
-    title,
-    rows: own.map((part) => ({ id: `${title}/${part.kind}/${part.name}`, ...part })),
-  }));
+  const projects = [...groupBy(parts, ({ project }) => project)];
+  // A project in trouble comes first, so that none is cut off behind sound ones.
+  const sections = sortBy(projects, ([, own]) => [Number(own.every(({ state }) => state === "current"))])
+    .slice(0, PROJECTS_SHOWN)
+    .map(([title, own]) => ({
+      title,
+      rows: own.map((part) => ({ id: `${title}/${part.kind}/${part.name}`, ...part })),
+    }));
   const shown = sections.length > 0 ? sections : [{ rows: [], empty: "No projects yet." }];
-  return <Table scene={scene} caption="Status" columns={columns} sections={shown} />;
+  return (
+    <>
+      <Table scene={scene} caption="Status" columns={columns} sections={shown} />
+      <OtherProjects count={projects.length} />
+    </>
+  );
 }

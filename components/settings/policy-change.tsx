@@ -1,8 +1,11 @@
 import type { ReactNode } from "react";
+import { AndMore } from "@/components/and-more";
 import { ItemLink } from "@/components/item-link";
 import type { Scene } from "@/components/scene";
 import type { PolicyChange } from "@/server/contract/replies/policies";
 import { moveWords, setUpName } from "@/server/contract/trial-wording";
+
+const MOVES_SHOWN = 50;
 
 /** Old and new values, and whose level they move at once. */
 export function Change({
@@ -21,7 +24,7 @@ export function Change({
           {label}: from {from} to <strong>{to}</strong>
         </li>
       ))}
-      {moves.map((move) => (
+      {moves.slice(0, MOVES_SHOWN).map((move) => (
         <li key={move.id}>
           <ItemLink scene={scene} kind="cohort" id={move.id}>
             {setUpName(move)}
@@ -29,6 +32,11 @@ export function Change({
           : {moveWords(move)}
         </li>
       ))}
+      {moves.length > MOVES_SHOWN && (
+        <li>
+          <AndMore count={moves.length - MOVES_SHOWN} />
+        </li>
+      )}
       {moves.length === 0 && <li>{none}</li>}
     </ul>
   );

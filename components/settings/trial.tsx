@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Focused } from "@/components/actions/focused";
+import { AndMore } from "@/components/and-more";
 import { ItemLink } from "@/components/item-link";
 import { Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
@@ -33,8 +34,6 @@ export function Trial({ scene, trial }: { scene: Scene; trial: TrialReply }): Re
     id,
     ...approvals[kind as keyof typeof APPROVAL_KINDS],
   }));
-  const rest = (count: number): ReactNode =>
-    count > 0 && <p className="muted">And {formatCount(count)} more.</p>;
   return (
     <>
       <Focused key={trial.snapshot.asOf} tone="accent">
@@ -50,7 +49,7 @@ export function Trial({ scene, trial }: { scene: Scene; trial: TrialReply }): Re
             columns={levelColumns(scene)}
             sections={[{ rows: differing.slice(0, COHORTS_SHOWN) }]}
           />
-          {rest(differing.length - COHORTS_SHOWN)}
+          <AndMore count={differing.length - COHORTS_SHOWN} />
         </Part>
       )}
       <Part title="Approvals">
@@ -64,7 +63,7 @@ export function Trial({ scene, trial }: { scene: Scene; trial: TrialReply }): Re
             columns={failureColumns(scene)}
             sections={[{ rows: failures.items }]}
           />
-          {rest(failures.tried - failures.items.length)}
+          <AndMore count={failures.tried - failures.items.length} />
         </Part>
       )}
       <Part title="If you save it">

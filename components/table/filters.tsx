@@ -24,6 +24,8 @@ const CHOSEN = [
 const CODES = ["state", "severity", "freshness", "gaps", "debt", "outcome", "verdict"];
 // A whole commit would crowd the rest of the strip out.
 const QUOTED_MAX = 24;
+// Nobody picks from a longer list, so the value is typed.
+const CHOICES_MAX = 200;
 const TIMES = ["since", "until"];
 
 export type FilterOptions = { facets: Facets; filters: string[]; sorts: readonly string[] };
@@ -48,11 +50,13 @@ export function filterLabel({ params, zone }: Scene, name: string): string {
 export function FilterMenu({ scene, facets, filters, sorts }: FilterOptions & { scene: Scene }): ReactNode {
   const { params, zone, snapshot } = scene;
   const offered = CHOSEN.filter((name) => name === "project" || filters.includes(name));
-  const selects = offered.filter((name) => facets[name]?.length || params[name]);
-  const typed = offered.filter((name) => name === "mission" && !facets[name] && !params[name]);
+  const typed = offered.filter(
+    (name) => (name === "mission" && !facets[name]) || (facets[name]?.length ?? 0) > CHOICES_MAX,
+  );
+  const selects = offered.filter((name) => !typed.includes(name) && (facets[name]?.length || params[name]));
   const times = TIMES.filter((name) => filters.includes(name));
   const replaced = Object.fromEntries(
-    [...selects, ...times, "sort", "cursor", "after"].map((name) => [name, null]),
+    [...selects, ...typed, ...times, "sort", "cursor", "after"].map((name) => [name, null]),
   );
   return (
     <details className="filters" key={JSON.stringify(params)}>
@@ -66,7 +70,7 @@ export function FilterMenu({ scene, facets, filters, sorts }: FilterOptions & { 
         ))}
         {typed.map((name) => (
           <Field key={name} label={capitalised(name)}>
-            <input name={name} maxLength={256} />
+            <input name={name} maxLength={256} defaultValue={params[name]} />
           </Field>
         ))}
         {times.map((name) => (

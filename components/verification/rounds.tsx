@@ -1,20 +1,34 @@
 import type { ReactNode } from "react";
+import { AndMore } from "@/components/and-more";
 import { ItemLink } from "@/components/item-link";
 import { Part } from "@/components/pane/pane";
 import type { Scene } from "@/components/scene";
 import { Status } from "@/components/status";
 import type { RoundReply } from "@/server/contract/replies/verifications";
 import { CHECK_VERIFIER } from "@/server/contract/verdicts";
-import { groupBy } from "@/server/lib/collections";
+import { formatCount } from "@/server/contract/wording";
+import { groupBy, sortBy } from "@/server/lib/collections";
 
 type Props = { scene: Scene; rounds: RoundReply[] };
+
+const VERIFIERS_SHOWN = 20;
+const ROUNDS_SHOWN = 6;
+
+/** Of a long list, those that did not pass come first, so that cutting it hides no failure. */
+export function doubtfulFirst<Item>(items: Item[], gateOf: (item: Item) => string | undefined): Item[] {
+  if (items.length <= VERIFIERS_SHOWN) return items;
+  const rank = (item: Item): number => (gateOf(item) === "failed" ? 0 : gateOf(item) === "passed" ? 2 : 1);
+  return sortBy(items, (item) => [rank(item)]).slice(0, VERIFIERS_SHOWN);
+}
 
 /** Each verifier's lineage, and what its last round says. */
 export function Rounds({ scene, title, rounds }: Props & { title: string }): ReactNode {
   if (rounds.length === 0) return null;
+  const lineages = [...groupBy(rounds, ({ verifier }) => verifier.id)];
+  const shown = doubtfulFirst(lineages, ([, lineage]) => lineage.at(-1)?.gate);
   return (
     <Part title={title}>
-      {[...groupBy(rounds, ({ verifier }) => verifier.id)].map(([verifier, lineage]) => {
+      {shown.map(([verifier, lineage]) => {
         const last = lineage.filter(({ round }) => round === lineage.at(-1)?.round);
         const goalId = last[0]?.goalId;
         return (
@@ -33,12 +47,13 @@ export function Rounds({ scene, title, rounds }: Props & { title: string }): Rea
               </strong>
               <Lineage scene={scene} rounds={lineage} />
             </div>
-            {last.map((round) => (
+            {doubtfulFirst(last, ({ gate }) => gate).map((round) => (
               <Results key={round.entry} round={round} />
             ))}
           </div>
         );
       })}
+      <AndMore count={lineages.length - shown.length}>Activity has each of them.</AndMore>
     </Part>
   );
 }
@@ -46,7 +61,10 @@ export function Rounds({ scene, title, rounds }: Props & { title: string }): Rea
 function Lineage({ scene, rounds }: Props): ReactNode {
   return (
     <ol className="lineage">
-      {rounds.map(({ entry, round, gate, current, independent }, index) => (
+      {rounds.length > ROUNDS_SHOWN && (
+        <li className="muted">{formatCount(rounds.length - ROUNDS_SHOWN)} earlier</li>
+      )}
+      {rounds.slice(-ROUNDS_SHOWN).map(({ entry, round, gate, current, independent }, index) => (
         <li key={entry}>
           {index > 0 && (
             <svg

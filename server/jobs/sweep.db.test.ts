@@ -1,8 +1,13 @@
 import { expect, test } from "vitest";
+import { cohorts } from "@/db/schema/reliability";
 import { listProjects } from "@/server/access/projects";
+import { plan } from "@/server/ledger/plan";
+import { settle } from "@/server/ledger/settle";
 import { groupBy } from "@/server/lib/collections";
 import { DAY, HOUR, MINUTE } from "@/server/lib/time";
+import { WORKBENCH } from "@/server/rules/entry";
 import { useProjects } from "@/test/project";
+import { seeded } from "@/test/random";
 import { attempt, goal, proof, unverified, verified } from "@/test/records";
 import { SWEEP_COHORTS_MAX, sweepDue } from "./sweep";
 
@@ -76,3 +81,30 @@ test("a project with many cohorts is swept in several short commits, which miss 
   const commits = groupBy(await shop.entries("finding.opened"), ({ position }) => position);
   expect([...commits.values()].map(({ length }) => length)).toEqual([SWEEP_COHORTS_MAX, 5]);
 });
+
+test.each([1, 2])(
+  "sweeping only the cohorts that have aged leaves nothing for a sweep of all (seed %i)",
+  async (seed) => {
+    const shop = await newProject();
+    const { pick, below } = seeded(seed);
+    await shop.setPolicy({
+      minDecided: 2,
+      windowDays: 9,
+      staleDays: 4,
+      bars: { 2: 0.3, 3: 0.5, 4: 0.6, 5: 0.7 },
+    });
+    for (let round = 0; round < 24; round++) {
+      const fields = { cohort: { model: `m${below(6)}` }, occurredAt: shop.ago(below(48) * HOUR) };
+      if (round < 12)
+        await shop.send(
+          pick([verified(4, "passed", fields), verified(1, "failed", fields), unverified(2, fields)]),
+        );
+      await shop.sweep(below(round < 12 ? 40 : 160) * HOUR + 1);
+      const cohortIds = (await shop.rows(cohorts)).map(({ id }) => id);
+      const { result } = await plan(shop.db, (open) =>
+        settle(open, shop.key, WORKBENCH, [], { cohortIds, allElse: true }),
+      );
+      expect(result.entries, `round ${round}`).toEqual([]);
+    }
+  },
+);

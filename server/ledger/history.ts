@@ -38,12 +38,20 @@ export async function loadHistories(
 }
 
 /** The last position in these ledgers, at or before the view's. */
-export async function loadWatermark({ tx, watermark }: View, projects: string[]): Promise<Micros> {
-  const [row] = await tx.execute(sql`
-    select max(last.position) as position from unnest(${textArray(projects)}) scope(key), lateral (
+export async function loadWatermark(view: View, projects: string[]): Promise<Micros> {
+  return Math.max(0, ...(await loadWatermarks(view, projects)).values());
+}
+
+/** The same for each that has an entry. */
+export async function loadWatermarks(
+  { tx, watermark }: View,
+  projects: string[],
+): Promise<Map<string, Micros>> {
+  const rows = await tx.execute<{ key: string; position: string }>(sql`
+    select key, position from unnest(${textArray(projects)}) scope(key), lateral (
       select position from ${entries} where project = scope.key and position <= ${watermark}
       order by position desc limit 1) last`);
-  return Number(row?.position ?? 0);
+  return new Map(rows.map(({ key, position }) => [key, Number(position)]));
 }
 
 export async function loadTip(tx: Queries, project: string): Promise<Tip> {

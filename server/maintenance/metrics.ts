@@ -58,8 +58,7 @@ async function addEvidenceMetrics(registry: Registry, snapshot: Snapshot): Promi
     lastEntry.set({ project }, position / SECOND);
     for (const severity of SEVERITIES) attention.set({ project, severity }, 0);
   }
-  for (const { item } of await attentionRows(snapshot))
-    attention.inc({ project: item.project, severity: item.severity });
+  for (const { project, severity } of await attentionRows(snapshot)) attention.inc({ project, severity });
   for (const { project, kind, name, state } of await selectHealth(snapshot))
     current.set({ project, kind, name }, Number(state === "current"));
 }

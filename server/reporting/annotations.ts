@@ -20,7 +20,7 @@ export async function annotated<Each extends Item>(snapshot: Snapshot, items: Ea
   const found = await snapshot.tx.execute<Fate>(sql`
     select own.id,
       (select state from ${payloads} where project = own.project and digest = own.payload_digest) as payload,
-      coalesce((select true from ${entries} later
+      own.id = any(${textArray(items.map(({ id }) => id))}) and coalesce((select true from ${entries} later
         where later.subject = own.subject and later.position between own.position and ${snapshot.watermark}
           and later.type = 'evidence.retracted' and later.body->'entries' ? own.id limit 1), false) as retracted
     from ${entries} own where own.id = any(${textArray(ids)})`);

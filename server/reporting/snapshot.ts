@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { whileWanted } from "@/db/cancel";
 import type { Database, Queries } from "@/db/database";
 import type { Project } from "@/db/schema/access";
+import type { Finding } from "@/db/schema/sentinel";
 import { type Caller, may, noSuchProject } from "@/server/access/caller";
 import { listProjects } from "@/server/access/projects";
 import { invalid } from "@/server/contract/parse";
@@ -39,8 +40,12 @@ export type Snapshot = View & {
   memory: Memory;
 };
 
-/** What one process has read from one database: by table and project, the rows as they stood at a position. */
-export type Memory = Map<StateTable, Map<string, Held>>;
+/** What one process has read from one database. */
+type Memory = {
+  /** By table and project, the rows as they stood at a position. */
+  subjects: Map<StateTable, Map<string, Held>>;
+  findings?: { rebuiltAt: Micros; versions: Map<string, Finding> };
+};
 export type Held = {
   rebuiltAt: Micros | null;
   position: Micros;
@@ -52,7 +57,7 @@ const memories = new WeakMap<Queries, { started: unknown; memory: Memory }>();
 /** A server that has started anew may be a standby or a restored copy, which lacks commits that were read. */
 function findSubjectCache({ queries }: Database, started: unknown): Memory {
   const known = memories.get(queries);
-  const kept = known && known.started === started ? known : { started, memory: new Map() };
+  const kept = known && known.started === started ? known : { started, memory: { subjects: new Map() } };
   memories.set(queries, kept);
   return kept.memory;
 }

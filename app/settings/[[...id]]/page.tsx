@@ -6,10 +6,12 @@ import { renderPage } from "@/app/workbench/render";
 import type { PageProps } from "@/app/workbench/request";
 import { Heading } from "@/components/frame/heading";
 import { Link } from "@/components/link";
+import { PROJECTS_SHOWN, ProjectPicks } from "@/components/project-picks";
 import { paths } from "@/components/scene";
 import { Block } from "@/components/settings/block";
 import { FilterChips } from "@/components/table/filters";
 import { sharedDatabase } from "@/db/database";
+import { authorizedKeys } from "@/server/reporting/snapshot";
 
 export default function SettingsPage(props: PageProps): Promise<ReactNode> {
   return renderPage({ view: "settings" }, props, async (drawing) => {
@@ -33,9 +35,12 @@ export default function SettingsPage(props: PageProps): Promise<ReactNode> {
       content = await section.draw({ ...drawing, db: { ...sharedDatabase(), queries: snapshot.tx } });
     }
 
+    const keys = authorizedKeys(snapshot);
     const children = (
       <>
-        <Heading title="Settings" />
+        <Heading title="Settings">
+          {keys.length > PROJECTS_SHOWN && <ProjectPicks scene={scene} keys={keys} />}
+        </Heading>
         <FilterChips scene={scene} ignored={[]} />
         <nav className="tabs" aria-label="Settings">
           {offered.map(({ slug, title }) => (

@@ -7,6 +7,7 @@ import type { FormReply } from "@/components/actions/reply";
 import { Hidden } from "@/components/field";
 import { Input } from "@/components/forms/controls";
 import { Link } from "@/components/link";
+import { PROJECTS_SHOWN } from "@/components/project-picks";
 import { paths, type Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
 import { Change } from "@/components/settings/policy-change";
@@ -60,7 +61,7 @@ export const policy: Section = {
           </Block>
         )}
         <Block title={`Policy of ${project}`} about={about}>
-          {projects.length > 1 && (
+          {projects.length > 1 && projects.length <= PROJECTS_SHOWN && (
             <nav className="picks" aria-label="Project">
               {projects.map((key) => (
                 <Link

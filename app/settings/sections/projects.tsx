@@ -4,6 +4,7 @@ import { Input, Select } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
 import { Link } from "@/components/link";
+import { OtherProjects, PROJECTS_SHOWN } from "@/components/project-picks";
 import { paths, type Scene } from "@/components/scene";
 import { Block } from "@/components/settings/block";
 import { Remove } from "@/components/settings/remove";
@@ -16,13 +17,14 @@ import { parseInput } from "@/server/contract/parse";
 import type { ProjectReply } from "@/server/contract/replies/answers";
 import { capitalised } from "@/server/contract/wording";
 import { projectReply } from "@/server/reporting/settings/access";
+import { projectsShown } from "@/server/reporting/snapshot";
 
 export const projects: Section = {
   slug: "projects",
   title: "Projects",
   adminsOnly: true,
   async draw({ snapshot, scene }): Promise<ReactNode> {
-    const rows = snapshot.authorized.map((project) => ({ id: project.key, ...projectReply(project) }));
+    const rows = projectsShown(snapshot).map((project) => ({ id: project.key, ...projectReply(project) }));
     return (
       <>
         <Block
@@ -34,8 +36,9 @@ export const projects: Section = {
               scene={scene}
               caption="Projects"
               columns={buildColumns(scene)}
-              sections={[{ rows, empty: "No projects yet." }]}
+              sections={[{ rows: rows.slice(0, PROJECTS_SHOWN), empty: "No projects yet." }]}
             />
+            <OtherProjects count={rows.length} />
           </Form>
         </Block>
         <Block title="New project" about="An admin’s import creates its project too.">

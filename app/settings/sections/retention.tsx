@@ -3,6 +3,7 @@ import { type Section, submit } from "@/app/settings/section";
 import { Input } from "@/components/forms/controls";
 import { Form } from "@/components/forms/form";
 import type { FormResult } from "@/components/forms/result";
+import { OtherProjects, PROJECTS_SHOWN } from "@/components/project-picks";
 import { Block } from "@/components/settings/block";
 import { ProjectSelect } from "@/components/settings/project-select";
 import { type Column, Table } from "@/components/table/table";
@@ -45,8 +46,9 @@ export const retention: Section = {
             scene={scene}
             caption="Retention"
             columns={COLUMNS}
-            sections={[{ rows, empty: "No projects yet." }]}
+            sections={[{ rows: rows.slice(0, PROJECTS_SHOWN), empty: "No projects yet." }]}
           />
+          <OtherProjects count={rows.length} />
         </Block>
         {snapshot.caller.admin && rows.length > 0 && (
           <Block

@@ -15,7 +15,7 @@ import { emptyTally } from "@/server/rules/reliability/window";
 import { gravestCovering } from "./findings";
 
 // For each resource or cohort. One is enough to decide by, and the list of findings has the rest.
-const FINDINGS_SHOWN = 20;
+export const FINDINGS_SHOWN = 20;
 
 export const IS_REVOKED = sql`waiting and decision->>'revoked' is not null`;
 

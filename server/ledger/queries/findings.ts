@@ -7,17 +7,21 @@ const SEVERITY_RANK = sql.raw("array_position(array['critical', 'high', 'medium'
 
 const GRAVEST_FIRST = sql`order by ${SEVERITY_RANK}, opened_at, id`;
 
-/** Gravest first. Read through an index of open findings alone, so the cost does not grow with history. */
+/** Gravest first. */
 export function loadOpenFindings(
   view: View,
   projects: string[],
   where: SQL = sql`true`,
   limit?: number,
 ): Promise<Finding[]> {
-  const query = sql`select * from ${findings}
+  return stateRows(view, findings, sql`select * ${openIn(view, projects, where)} limit ${limit ?? null}`);
+}
+
+/** Read through an index of open findings alone, so the cost does not grow with history. */
+export function openIn(view: View, projects: string[], where: SQL): SQL {
+  return sql`from ${findings}
     where state <> 'resolved' and ${spans(findings, view)} and ${among(findings.project, projects)} and ${where}
-    ${GRAVEST_FIRST} limit ${limit ?? null}`;
-  return stateRows(view, findings, query);
+    ${GRAVEST_FIRST}`;
 }
 
 /**

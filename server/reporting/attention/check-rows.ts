@@ -19,7 +19,7 @@ import type { Try } from "@/server/rules/reliability/outcome";
 import { inOrder, isTry, isUnreviewed } from "@/server/rules/reliability/outcome";
 import { selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import type { AttentionRow } from "./row";
-import { noticeRow } from "./row";
+import { noticeRow, toRow } from "./row";
 
 // The oldest come first, and the list of attempts has the rest.
 const REVIEWS_MAX = 1_000;
@@ -66,7 +66,7 @@ export function reviewRow({
   const title = `Review ${attemptName(key, report.title)}`;
   const detail = line(cohortName(report.cohort), checked?.summary);
   const time = checked?.at ?? occurredAt;
-  return {
+  return toRow({
     item: {
       id,
       project,
@@ -92,7 +92,7 @@ export function reviewRow({
       time,
       text: [id, title, detail],
     },
-  };
+  });
 }
 
 /** For each repository whose history was read or whose goals the runner has, the agents' changes that nothing has checked. */

@@ -12,6 +12,7 @@ import { capsCovering, explainCaps } from "@/server/rules/autonomy/authority";
 import { levelBar } from "@/server/rules/autonomy/bars";
 import { listFindingReasons, stateAt } from "@/server/rules/sentinel/finding";
 import type { AttentionRow } from "./row";
+import { toRow } from "./row";
 
 /** A revocation stands for the critical findings that caused it. */
 export function cohortRow(level: Level, causes: Finding[], projectState: ProjectState): AttentionRow {
@@ -20,7 +21,7 @@ export function cohortRow(level: Level, causes: Finding[], projectState: Project
   const holds = explainCaps(capsCovering(decision.cohort, projectState), decision.proposed ?? 0);
   const said = decision.revoked ? revocation(level, causes, asOf) : proposal(level, holds);
   const cause = causes.find(({ subjectId }) => subjectId === decision.revoked?.attemptId) ?? causes[0];
-  return {
+  return toRow({
     item: {
       id,
       project,
@@ -47,7 +48,7 @@ export function cohortRow(level: Level, causes: Finding[], projectState: Project
       time: changedAt,
       text: [id, said.title, said.detail, ...causes.map(({ observation }) => observation.title)],
     },
-  };
+  });
 }
 
 type Said = Pick<AttentionItem, "severity" | "status" | "title" | "detail">;

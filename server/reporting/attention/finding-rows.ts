@@ -1,5 +1,6 @@
 import type { Finding } from "@/db/schema/sentinel";
 import { explain } from "@/server/contract/reasons";
+import type { AttentionItem } from "@/server/contract/replies/findings";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { findingItem } from "@/server/reporting/findings/list";
 import { findDetector } from "@/server/rules/sentinel/detectors";
@@ -33,36 +34,42 @@ export function needsAttention(finding: Finding, asOf: Micros): boolean {
 }
 
 export function findingRow(finding: Finding, asOf: Micros): AttentionRow {
-  const item = findingItem(finding, asOf);
-  const { id, project, revision, reasons, evidence, severity, title, resource, state, detector } = item;
-  const { context, reason } = finding.observation;
-  const { section } = findDetector(finding);
-  const grave = severity === "critical" || (severity === "high" && section === "regression");
-  const place = grave ? "decision" : section;
+  const { id, project, severity, detector, openedAt } = finding;
+  const { context, reason, title, detail } = finding.observation;
+  const usual = findDetector(finding).section;
+  const section =
+    severity === "critical" || (severity === "high" && usual === "regression") ? "decision" : usual;
+  const status = STATUS[detector === undelivered.name ? reason : detector] ?? severity;
+  const { resource, capability, agent, model, mission, cohortId: cohort } = context;
   return {
-    item: {
-      id,
-      project,
-      revision,
-      reasons,
-      evidence,
-      section: place,
-      severity,
-      status: STATUS[detector === undelivered.name ? reason : detector] ?? severity,
-      title,
-      detail: item.detail ?? explain(reason).text,
-      subject: { kind: "finding", id },
-      finding: item,
-      resource,
-      since: formatTime(finding.openedAt),
-    },
+    id,
+    project,
+    section,
+    severity,
+    status,
     traits: {
-      ...context,
-      cohort: context.cohortId,
-      state: [place, state],
+      resource,
+      capability,
+      agent,
+      model,
+      mission,
+      cohort,
+      state: [section, stateAt(finding, asOf)],
       severity,
-      time: finding.openedAt,
-      text: [id, title, item.detail, detector],
+      time: openedAt,
+      text: [id, title, detail, detector],
+    },
+    item(): AttentionItem {
+      const own = findingItem(finding, asOf);
+      const { revision, reasons, evidence, resource } = own;
+      return {
+        ...{ id, project, revision, reasons, evidence, section, severity, status, title },
+        detail: detail ?? explain(reason).text,
+        subject: { kind: "finding", id },
+        finding: own,
+        resource,
+        since: formatTime(openedAt),
+      };
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Goal } from "@/db/schema/proofs";
+import type { AttentionItem } from "@/server/contract/replies/findings";
 import { goalName } from "@/server/contract/wording";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { goalItem } from "@/server/reporting/proofs/item";
@@ -17,25 +18,24 @@ const DOUBTS = {
 export function goalRow(goal: Goal, asOf: Micros): AttentionRow[] {
   const status = findDoubt(goal, asOf);
   if (!status || goal.status !== "enabled") return [];
-  const { id, project, revision, reasons, evidence, title, resource, current } = goalItem(goal, asOf);
+  const row = { id: goal.id, project: goal.project, section: "stale", severity: "medium", status } as const;
   const time = staleAt(goal) ?? goal.standing.current?.occurredAt ?? goal.since;
-  const item = {
-    id,
-    project,
-    revision,
-    reasons,
-    evidence,
-    section: "stale" as const,
-    severity: "medium" as const,
-    status,
-    title: `${goalName(title)} ${DOUBTS[status]}`,
-    detail: current?.detail ?? reasons.findLast(({ code }) => code !== "proof_requested")?.next ?? "",
-    subject: { kind: "goal", id },
-    finding: null,
-    resource,
-    since: formatTime(time),
+  const item = (): AttentionItem => {
+    const { revision, reasons, evidence, title, resource, current } = goalItem(goal, asOf);
+    return {
+      ...row,
+      revision,
+      reasons,
+      evidence,
+      title: `${goalName(title)} ${DOUBTS[status]}`,
+      detail: current?.detail ?? reasons.findLast(({ code }) => code !== "proof_requested")?.next ?? "",
+      subject: { kind: "goal", id: goal.id },
+      finding: null,
+      resource,
+      since: formatTime(time),
+    };
   };
-  return [{ item, traits: { ...goalTraits(goal, asOf), state: "stale", severity: "medium", time } }];
+  return [{ ...row, item, traits: { ...goalTraits(goal, asOf), state: "stale", severity: "medium", time } }];
 }
 
 function findDoubt(goal: Goal, asOf: Micros): keyof typeof DOUBTS | null {

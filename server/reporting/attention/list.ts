@@ -1,4 +1,3 @@
-import { sql } from "drizzle-orm";
 import type { Finding } from "@/db/schema/sentinel";
 import { ATTENTION_SECTIONS } from "@/server/contract/finding";
 import type { Facets } from "@/server/contract/replies/common";
@@ -6,7 +5,6 @@ import { AttentionItem } from "@/server/contract/replies/findings";
 import type { AttentionCounts, AttentionSummary } from "@/server/contract/replies/page";
 import type { Filters } from "@/server/contract/requests/query";
 import { loadWaitingLevels } from "@/server/ledger/queries/autonomy";
-import { loadOpenFindings } from "@/server/ledger/queries/findings";
 import { groupBy } from "@/server/lib/collections";
 import { projectStates } from "@/server/reporting/autonomy/item";
 import { countFacets, matchesFilters, takePage } from "@/server/reporting/paging/in-memory";
@@ -21,23 +19,16 @@ import { loadAwaitingReview, reviewRow, uncheckedRows } from "./check-rows";
 import { cohortRow } from "./cohort-rows";
 import { findingRow, needsAttention } from "./finding-rows";
 import { goalRow } from "./goal-rows";
+import { loadLoudFindings } from "./open-findings";
 import { proposalRows } from "./proposal-rows";
 import { type AttentionRow, attentionOrder } from "./row";
 import { troubleRows } from "./trouble-rows";
-
-// The gravest come first, and the findings list has the rest.
-const FINDINGS_MAX = 10_000;
 
 /** Every row in the authorized scope, whatever the filter. A cause appears once, in its highest place. */
 export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
   const { asOf } = snapshot;
   const projects = authorizedKeys(snapshot);
-  const open = await loadOpenFindings(
-    snapshot,
-    projects,
-    sql`(severity = 'critical' or observation->>'quiet' is distinct from 'true')`,
-    FINDINGS_MAX,
-  );
+  const open = await loadLoudFindings(snapshot, projects);
   const findProjectState = await projectStates(snapshot);
   const waiting = await loadWaitingLevels(snapshot, projects);
   const revoked = new Set(waiting.filter(({ decision }) => decision.revoked).map(({ id }) => id));
@@ -52,7 +43,7 @@ export const attentionRows = once(async (snapshot): Promise<AttentionRow[]> => {
   const unchecked = await uncheckedRows(snapshot);
   const isCounted = ({ detector, project, observation }: Finding): boolean =>
     detector === verificationGap.name &&
-    unchecked.some(({ item }) => item.project === project && item.resource === observation.context.resource);
+    unchecked.some((row) => row.project === project && row.traits.resource === observation.context.resource);
   const own = (causes.get(null) ?? []).filter(
     (finding) =>
       !isCounted(finding) &&
@@ -98,10 +89,10 @@ export const attentionList: List<AttentionItem> = {
   async page(snapshot, slice): Promise<Page<AttentionItem>> {
     const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, slice.filters));
     const { items, last } = takePage(rows, attentionOrder, slice);
-    return { items: items.map(({ item }) => item), last };
+    return { items: items.map((row) => row.item()), last };
   },
 
-  detail: async (snapshot, id) => (await attentionRows(snapshot)).find(({ item }) => item.id === id)?.item,
+  detail: async (snapshot, id) => (await attentionRows(snapshot)).find((row) => row.id === id)?.item(),
 
   async facets(snapshot, filters): Promise<Facets> {
     const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, {}));
@@ -116,7 +107,7 @@ export const attentionList: List<AttentionItem> = {
 export async function countAttention(snapshot: Snapshot, given: Filters): Promise<AttentionCounts> {
   const filters = filtersFor(attentionList, given);
   const rows = await attentionRows(snapshot);
-  const critical = rows.filter(({ item }) => item.severity === "critical");
+  const critical = rows.filter(({ severity }) => severity === "critical");
   const hidden = critical.filter((row) => !isShown(snapshot, row, filters));
   return { total: rows.length, critical: critical.length, hiddenCritical: hidden.length };
 }
@@ -129,10 +120,10 @@ export async function countSections(
   const filters = filtersFor(attentionList, given);
   const rows = (await attentionRows(snapshot)).filter((row) => isShown(snapshot, row, filters));
   return Object.fromEntries(
-    [...groupBy(rows, ({ item }) => item.section)].map(([name, own]) => [name, own.length]),
+    [...groupBy(rows, ({ section }) => section)].map(([name, own]) => [name, own.length]),
   );
 }
 
-function isShown({ projects }: Snapshot, { item, traits }: AttentionRow, filters: Filters): boolean {
-  return projects.includes(item.project) && matchesFilters(traits, filters);
+function isShown({ projects }: Snapshot, { project, traits }: AttentionRow, filters: Filters): boolean {
+  return projects.includes(project) && matchesFilters(traits, filters);
 }

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { proposalItem, proposalsWhere } from "@/server/reporting/missions/proposals";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import type { AttentionRow } from "./row";
+import { toRow } from "./row";
 
 export async function proposalRows(snapshot: Snapshot, projects: string[]): Promise<AttentionRow[]> {
   const pending = await proposalsWhere(
@@ -13,7 +14,7 @@ export async function proposalRows(snapshot: Snapshot, projects: string[]): Prom
     const { id, project, revision, reasons, evidence, title, missions, feedback, proposedAt } =
       proposalItem(proposal);
     const from = missions.length > 1 ? `${missions.length} missions` : missions.join();
-    return {
+    return toRow({
       item: {
         id,
         project,
@@ -37,6 +38,6 @@ export async function proposalRows(snapshot: Snapshot, projects: string[]): Prom
         time: proposal.proposedAt,
         text: [id, title, ...missions],
       },
-    };
+    });
   });
 }

@@ -9,8 +9,20 @@ import type { Micros } from "@/server/lib/time";
 import { formatTime } from "@/server/lib/time";
 import type { Traits } from "@/server/reporting/paging/in-memory";
 
-/** An item, and what the filters see of it. `time` is since when it has needed attention. */
-export type AttentionRow = { item: AttentionItem; traits: Traits };
+/**
+ * Every page counts all rows, so a row holds only what orders and filters it, and makes its item when that is shown.
+ * `time` is since when it has needed attention.
+ */
+export type AttentionRow = Pick<AttentionItem, "id" | "project" | "section" | "severity" | "status"> & {
+  traits: Traits;
+  item(): AttentionItem;
+};
+
+/** For the kinds of which there are few. */
+export function toRow({ item, traits }: { item: AttentionItem; traits: Traits }): AttentionRow {
+  const { id, project, section, severity, status } = item;
+  return { id, project, section, severity, status, traits, item: () => item };
+}
 
 type Notice = Pick<AttentionItem, "project" | "section" | "severity" | "status" | "title"> & {
   code: ReasonCode;
@@ -23,7 +35,7 @@ type Notice = Pick<AttentionItem, "project" | "section" | "severity" | "status" 
 export function noticeRow({ code, time, resource, detail: particulars, ...said }: Notice): AttentionRow {
   const id = deriveId("ntc", said.project, code, resource ?? null);
   const detail = [particulars, explain(code).next].filter(Boolean).join(" ");
-  return {
+  return toRow({
     item: {
       ...said,
       id,
@@ -37,11 +49,11 @@ export function noticeRow({ code, time, resource, detail: particulars, ...said }
       since: formatTime(time),
     },
     traits: { resource, state: said.section, severity: said.severity, time, text: [id, said.title, detail] },
-  };
+  });
 }
 
 /** The fixed order: section; revocations, findings, approvals; severity; oldest first; id. */
-export function attentionOrder({ item, traits }: AttentionRow): SortKey {
-  const band = item.status === "revoked" ? 0 : ["approval", "proposal"].includes(item.status) ? 2 : 1;
-  return [ATTENTION_SECTIONS.indexOf(item.section), band, severityRank(item.severity), traits.time, item.id];
+export function attentionOrder({ id, section, severity, status, traits }: AttentionRow): SortKey {
+  const band = status === "revoked" ? 0 : status === "approval" || status === "proposal" ? 2 : 1;
+  return [ATTENTION_SECTIONS.indexOf(section), band, severityRank(severity), traits.time, id];
 }

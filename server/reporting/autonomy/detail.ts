@@ -1,14 +1,19 @@
 import { sql } from "drizzle-orm";
 import { levels } from "@/db/schema/autonomy";
 import { entries, LEVEL_MOVES } from "@/db/schema/ledger";
-import { cohorts, type Mark, outcomes } from "@/db/schema/reliability";
+import { type Cohort, cohorts, type Mark, outcomes } from "@/db/schema/reliability";
+import type { Finding } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
 import { MEASURES, type Measure } from "@/server/contract/outcome";
 import { explain } from "@/server/contract/reasons";
 import type { CohortDetail, TrendPoint } from "@/server/contract/replies/cohorts";
 import type { AdmissionDecision } from "@/server/contract/requests/action";
 import { selectEntries } from "@/server/ledger/history";
+import { FINDINGS_SHOWN } from "@/server/ledger/queries/autonomy";
+import { openIn } from "@/server/ledger/queries/findings";
+import { among } from "@/server/ledger/sql";
 import { rowAt, stateRows } from "@/server/ledger/state";
+import { distinct } from "@/server/lib/collections";
 import { formatTime } from "@/server/lib/time";
 import { loadTimeline } from "@/server/reporting/activity/timeline";
 import { findingItem } from "@/server/reporting/findings/list";
@@ -48,6 +53,7 @@ export async function cohortDetail(snapshot: Snapshot, id: string): Promise<Coho
     standing: describeStanding(snapshot, assessed),
     next: nextLevel(assessed),
     findings: findings.map((finding) => findingItem(finding, snapshot.asOf)),
+    findingCounts: await countCovering(snapshot, cohort, findings),
     trend: await loadTrend(snapshot, assessed),
     moves: await loadLevelMoves(snapshot, id),
     timeline: await loadTimeline(
@@ -75,6 +81,21 @@ export async function selectAdmission(snapshot: Snapshot, id: string): Promise<A
 async function assessOne(snapshot: Snapshot, id: string): Promise<Assessed | undefined> {
   const cohort = visible(snapshot, await rowAt(snapshot, cohorts, id));
   return (await assess(snapshot, cohort ? [cohort] : []))[0];
+}
+
+/** Only where a cover has as many findings as are ever loaded can there be more. */
+async function countCovering(
+  snapshot: Snapshot,
+  cohort: Cohort,
+  loaded: Finding[],
+): Promise<CohortDetail["findingCounts"]> {
+  const incidents = loaded.filter(({ detector }) => detector === criticalEvent.name).length;
+  if (loaded.length < FINDINGS_SHOWN) return { all: loaded.length, incidents };
+  const covering = among(sql`cover`, distinct(loaded.map(({ cover }) => cover)));
+  const [counts] = await snapshot.tx.execute<CohortDetail["findingCounts"]>(sql`
+    select count(*)::int as all, count(*) filter (where detector = ${criticalEvent.name})::int as incidents
+    from (select detector ${openIn(snapshot, [cohort.project], covering)}) open`);
+  return { all: counts?.all ?? 0, incidents: counts?.incidents ?? 0 };
 }
 
 function measuresBy(count: (measure: Measure) => number): Record<Measure, number> {

@@ -7,6 +7,9 @@ import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { workKey } from "./pairing";
 
+// The best-tried. Any other cohort is compared from its own page.
+const OPTIONS_MAX = 200;
+
 type Asked = Pick<ComparisonQuery, "by"> & { a?: string; b?: string };
 
 /** What can be compared. A side that was not given is filled with the best-tried rival at the same work. */
@@ -28,11 +31,15 @@ export async function selectChoices(snapshot: Snapshot, { by, ...asked }: Asked)
       (value) => value !== side,
     );
   const a = asked.a ?? rivalOf(asked.b);
+  const b = asked.b ?? rivalOf(a);
+  const offered = new Set([a, b, ...values.slice(0, OPTIONS_MAX)]);
   const options =
     by === "model"
-      ? values.map((value) => ({ value, label: value }))
-      : all.map((cohort) => ({ value: cohort.id, label: labelCohort(cohort) }));
-  return { options: sortBy(options, ({ label, value }) => [label, value]), a, b: asked.b ?? rivalOf(a) };
+      ? values.filter((value) => offered.has(value)).map((value) => ({ value, label: value }))
+      : all
+          .filter(({ id }) => offered.has(id))
+          .map((cohort) => ({ value: cohort.id, label: labelCohort(cohort) }));
+  return { options: sortBy(options, ({ label, value }) => [label, value]), a, b };
 }
 
 function labelCohort({ project, dimensions }: Cohort): string {

@@ -64,14 +64,14 @@ async function selectRollbacks(snapshot: Snapshot, { from, to }: Span): Promise<
 }
 
 async function selectWaiting(snapshot: Snapshot): Promise<OverviewReply["waiting"]> {
-  const rows = (await attentionRows(snapshot)).filter(({ item }) => snapshot.projects.includes(item.project));
-  const items = sortBy(rows, attentionOrder).map(({ item }) => item);
-  const approvals = items.filter(({ status }) => status === "approval");
+  const own = (await attentionRows(snapshot)).filter(({ project }) => snapshot.projects.includes(project));
+  const rows = sortBy(own, attentionOrder);
+  const approvals = rows.filter(({ status }) => status === "approval");
   return {
-    count: items.length,
-    critical: items.filter(({ severity }) => severity === "critical").length,
-    oldest: items.map(({ since }) => since).sort()[0] ?? null,
+    count: rows.length,
+    critical: rows.filter(({ severity }) => severity === "critical").length,
+    oldest: rows.length > 0 ? formatTime(Math.min(...rows.map(({ traits }) => traits.time))) : null,
     approvals: approvals.length,
-    items: distinct([...items.slice(0, ROWS), ...approvals.slice(0, ROWS)]),
+    items: distinct([...rows.slice(0, ROWS), ...approvals.slice(0, ROWS)]).map((row) => row.item()),
   };
 }

@@ -38,11 +38,21 @@ export function takePage<Row>(
   keyOf: (row: Row) => SortKey,
   { reversed, after, limit }: Slice,
 ): Page<Row> {
-  const sorted = reversed ? sortBy(rows, keyOf).reverse() : sortBy(rows, keyOf);
-  const rest = after
-    ? sorted.filter((row) => compareKeys(keyOf(row), after) === (reversed ? -1 : 1))
-    : sorted;
-  return cutPage(rest, keyOf, limit);
+  const sign = reversed ? -1 : 1;
+  // Only a page's worth is kept in order, which costs far less than sorting thousands.
+  const first: { row: Row; key: SortKey }[] = [];
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (after && sign * compareKeys(key, after) <= 0) continue;
+    const place = first.findLastIndex((each) => sign * compareKeys(each.key, key) <= 0) + 1;
+    if (place <= limit) first.splice(place, 0, { row, key });
+    if (first.length > limit + 1) first.pop();
+  }
+  return cutPage(
+    first.map(({ row }) => row),
+    keyOf,
+    limit,
+  );
 }
 
 /** Takes a page from rows that are in order, and that go at least one past it if there is more. */

@@ -18,8 +18,8 @@ export async function loadSubjects<Table extends StateTable>(
   keys: string[],
 ): Promise<Row<Table>[]> {
   const { tx, watermark, memory, authorized } = snapshot;
-  const known = memory.get(table) ?? new Map<string, Held>();
-  memory.set(table, known);
+  const known = memory.subjects.get(table) ?? new Map<string, Held>();
+  memory.subjects.set(table, known);
   const bases = authorized
     .filter(({ key }) => keys.includes(key))
     .map(({ key, rebuiltAt }) => {

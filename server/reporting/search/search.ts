@@ -5,7 +5,7 @@ import { type Attempt, attempts } from "@/db/schema/verification";
 import { ids } from "@/server/contract/ids";
 import type { Hit, SearchReply } from "@/server/contract/replies/search";
 import type { AttemptItem } from "@/server/contract/replies/verifications";
-import { cohortName, line, shortCommit } from "@/server/contract/wording";
+import { cohortName, line, shortCommit, shortKey } from "@/server/contract/wording";
 import { loadEntries, selectEntries } from "@/server/ledger/history";
 import { among, textArray } from "@/server/ledger/sql";
 import { rowsAt, stateRows, validAt } from "@/server/ledger/state";
@@ -129,8 +129,12 @@ function attemptSummary(item: AttemptItem): Summary {
       : item.criticalEvents.length > 0
         ? "critical"
         : (item.class ?? item.gate),
-    title: title ?? `Attempt ${attempt}`,
-    detail: line(cohort && cohortName(cohort), title && attempt, commit && shortCommit(commit)),
+    title: title ?? `Attempt ${shortKey(attempt)}`,
+    detail: line(
+      cohort && cohortName(cohort),
+      title && !attempt.startsWith("git:") && attempt,
+      commit && shortCommit(commit),
+    ),
     at: occurredAt,
   };
 }

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Project } from "@/db/schema/access";
 import { payloads, type Source } from "@/db/schema/ledger";
 import type { PartStatus, RetentionReply } from "@/server/contract/replies/maintenance";
-import { loadWatermark } from "@/server/ledger/history";
+import { loadWatermarks } from "@/server/ledger/history";
 import { loadSources } from "@/server/ledger/queries/sources";
 import { among } from "@/server/ledger/sql";
 import { sortBy } from "@/server/lib/collections";
@@ -14,9 +14,10 @@ import { RULES } from "@/server/rules/versions";
 /** For each project: its ledger, its state, its sweep and its outside sources. No projection trails the ledger. */
 export async function selectHealth(snapshot: Snapshot): Promise<PartStatus[]> {
   const outside = sortBy(await loadSources(snapshot, snapshot.projects), ({ name }) => [name]);
+  const watermarks = await loadWatermarks(snapshot, snapshot.projects);
   const parts: PartStatus[] = [];
   for (const project of projectsShown(snapshot)) {
-    const watermark = instant(await loadWatermark(snapshot, [project.key]));
+    const watermark = instant(watermarks.get(project.key) ?? 0);
     const own = outside.filter((source) => source.project === project.key);
     parts.push(...builtIn(project, watermark, snapshot), ...own.map(sourceStatus));
   }

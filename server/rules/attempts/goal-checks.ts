@@ -59,16 +59,19 @@ function findProofs(store: Store, keys: string[]): Promise<Proof[]> {
  */
 async function findAffectedCommits(step: Step): Promise<string[]> {
   const changed = step.changedRows("proofs");
-  const found = await Promise.all([
-    ...ofType(step.entries, "goal").map(({ subject, body }) =>
-      step.store.find("proofs", { goalId: subject, goalVersion: body.version }),
-    ),
-    ...[...groupBy(changed, (proof) => proof.goalId)].map(([goalId, own]) => {
-      const from = Math.min(...own.map((proof) => proof.orderedAt));
-      return step.store.find("proofs", { goalId, orderedAt: { from }, result: "failed" });
-    }),
-  ]);
-  return distinct([...changed, ...found.flat()].map((proof) => proof.commitKey));
+  const waiting: Proof[][] = [];
+  for (const [goalVersion, own] of groupBy(ofType(step.entries, "goal"), ({ body }) => body.version))
+    waiting.push(await step.store.find("proofs", { goalId: own.map(({ subject }) => subject), goalVersion }));
+  const earliest = new Map(
+    sortBy(changed, ({ orderedAt }) => [-orderedAt]).map((proof) => [proof.goalId, proof.orderedAt]),
+  );
+  const failures = await step.store.find("proofs", {
+    goalId: [...earliest.keys()],
+    orderedAt: { from: Math.min(...earliest.values()) },
+    result: "failed",
+  });
+  const later = failures.filter(({ goalId, orderedAt }) => orderedAt >= (earliest.get(goalId) ?? 0));
+  return distinct([...changed, ...waiting.flat(), ...later].map((proof) => proof.commitKey));
 }
 
 /** An entry for each goal that now says something new about one of these attempts. */

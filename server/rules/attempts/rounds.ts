@@ -53,7 +53,8 @@ export function currentRounds(rounds: Round[]): Round[] {
   for (const { lineage, round } of independent)
     highest.set(lineage, Math.max(round, highest.get(lineage) ?? 0));
   const latest = independent.filter(({ lineage, round }) => round === highest.get(lineage));
-  return latest.filter((round) => !isReplaced(round, latest));
+  const checks = latest.filter(({ check }) => check);
+  return latest.filter((round) => !isReplaced(round, checks));
 }
 
 /** The round was waiting for its attempt, and any agent's token could have sent one with that id. */

@@ -1,6 +1,7 @@
 import type { Goal, GoalDefinition, Proof, ProofSummary } from "@/db/schema/proofs";
 import { ids } from "@/server/contract/ids";
 import { compareKeys, distinct, groupBy, sortBy } from "@/server/lib/collections";
+import { giveWay } from "@/server/lib/pace";
 import { aboutKind, type Entry, ofType } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 import type { Change, Store } from "@/server/rules/store";
@@ -25,6 +26,7 @@ async function foldGoals(step: Step): Promise<void> {
 
   const changes: Change<Goal>[] = [];
   for (const id of goalIds) {
+    await giveWay();
     const before = present.get(id);
     const known = before ?? newGoal(project, id, keys.get(id) ?? id, now);
     const history = histories.get(id);
@@ -34,7 +36,7 @@ async function foldGoals(step: Step): Promise<void> {
       ...known,
       definition,
       since: definition?.version === known.definition?.version ? known.since : now,
-      standing: await summarizeProofs(store, known, definition, own),
+      standing: await summarizeProofs(store, before, definition, own),
       requests: known.requests.filter((request) => !own.some(({ after }) => answers(after, request))),
     });
     changes.push({
@@ -58,7 +60,7 @@ function goalKeys(project: string, fresh: Entry[]): Map<string, string> {
 /** Proofs that come in order extend the standing. Anything else is worked out again from all of them. */
 async function summarizeProofs(
   store: Store,
-  goal: Goal,
+  goal: Goal | undefined,
   definition: GoalDefinition | null,
   changed: Change<Proof>[],
 ): Promise<ProofSummary> {
@@ -69,6 +71,8 @@ async function summarizeProofs(
       proofOrder,
     );
   const arrived = line(changed.map(({ after }) => after));
+  // A new goal's proofs are all at hand.
+  if (!goal) return arrived.reduce(advance, NOT_RUN);
   const { current } = goal.standing;
   const inOrder =
     definition.version === goal.definition?.version &&
