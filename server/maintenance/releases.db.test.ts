@@ -62,14 +62,12 @@ describe.each([...new Set([...readdirSync(RELEASES), RELEASE])])("what release %
     });
   });
 
-  test.runIf(JSON.parse(linesOf("audit.ndjson")[0]!).entryVersion < RULES.version)(
-    "decides nothing until it is upgraded",
-    async () => {
-      for (const { status, body } of [await ask("small"), await send(attempt("too early"))])
-        expect([status, body.detail]).toEqual([503, expect.stringContaining("Restart the workbench")]);
-      saved.now -= SECOND;
-    },
-  );
+  test("decides nothing until it is upgraded", async ({ skip }) => {
+    skip(JSON.parse(linesOf("audit.ndjson")[0]!).entryVersion === RULES.version, "It has today's rules.");
+    for (const { status, body } of [await ask("small"), await send(attempt("too early"))])
+      expect([status, body.detail]).toEqual([503, expect.stringContaining("Restart the workbench")]);
+    saved.now -= SECOND;
+  });
 
   test("gives the saved replies from a fresh fold, with whole chains", async () => {
     const paths = Object.keys(saved.replies);
