@@ -12,7 +12,7 @@ import { Status } from "@/components/status";
 import { AttemptPane } from "@/components/verification/attempt-pane";
 import { may } from "@/server/access/caller";
 import { toRef } from "@/server/contract/replies/common";
-import { cohortName } from "@/server/contract/wording";
+import { cohortName, shortKey } from "@/server/contract/wording";
 import { activityList, selectPayload } from "@/server/reporting/activity/list";
 import { attentionList } from "@/server/reporting/attention/list";
 import { cohortDetail, selectAdmission } from "@/server/reporting/autonomy/detail";
@@ -52,10 +52,12 @@ const PANES: Record<
   async attempt(snapshot, id, props): Promise<DrawnPane | undefined> {
     const attempt = await verificationList.detail(snapshot, id);
     if (!attempt?.change)
-      return attempt && { title: attempt.attempt, node: <AttemptPane {...props} attempt={attempt} /> };
+      return (
+        attempt && { title: shortKey(attempt.attempt), node: <AttemptPane {...props} attempt={attempt} /> }
+      );
     const parts = await selectChangeParts(snapshot, attempt, attempt.change);
     return {
-      title: attempt.title ?? attempt.attempt,
+      title: attempt.title ?? shortKey(attempt.attempt),
       node: <ChangePane {...props} {...parts} attempt={attempt} change={attempt.change} />,
     };
   },

@@ -113,9 +113,7 @@ export const CohortDetail = z.object({
   next: z
     .object({ level: Whole, bar: z.number(), passesNeeded: Whole.nullable(), needsApproval: z.boolean() })
     .nullable(),
-  findings: z
-    .array(FindingItem)
-    .describe("The open findings that cover it: the gravest 20 of its own, and of its resource's"),
+  findings: z.array(FindingItem).describe("The open findings that cover it"),
   findingCounts: z.object({ all: Whole, incidents: Whole.describe("Its open critical events") }),
   trend: z.array(TrendPoint),
   moves: z.array(z.object({ at: Instant, level: Whole, decision: z.enum(DECISION_KINDS) })),

@@ -6,7 +6,7 @@ import type { Policy } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
 import { attemptName, cohortName, line, plural } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
-import { closedSince, stateRows, stillCurrent, validAt } from "@/server/ledger/state";
+import { closedSince, rowsAt, stateRows, stillCurrent, validAt } from "@/server/ledger/state";
 import { groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import { DAY, formatTime } from "@/server/lib/time";
@@ -103,33 +103,47 @@ export async function uncheckedRows(snapshot: Snapshot): Promise<AttentionRow[]>
       schedule ? `${project} ${definition?.resource}` : [],
     ),
   );
-  const all = await loadSubjects(snapshot, cohorts, authorizedKeys(snapshot));
-  return [...groupBy(all, ({ project, dimensions }) => `${project} ${dimensions.resource}`)].flatMap(
-    ([place, own]) => {
-      const { project = "", dimensions } = own[0] ?? {};
-      const { policy, rules } = findProjectState(project);
-      // A link to an instant before the upgrade shows what it showed.
-      if (
-        rules < 2 ||
-        !dimensions?.resource ||
-        !(watched.has(place) || own.some(({ mergedOnly }) => mergedOnly))
-      )
-        return [];
-      const count = own.reduce((sum, cohort) => sum + countUnchecked(cohort, policy, snapshot.asOf), 0);
-      if (count === 0) return [];
-      return noticeRow({
-        project,
-        resource: dimensions.resource,
-        code: "changes_unchecked",
-        section: "verification",
-        severity: "medium",
-        status: "not_tested",
-        title: `${plural(count, "change")} by agents ${count === 1 ? "has" : "have"} not been checked`,
-        detail: null,
-        time: Math.min(...own.map(({ knownAt }) => knownAt)),
-      });
-    },
+  const placeOf = ({ project, dimensions }: Cohort): string => `${project} ${dimensions.resource}`;
+  // A cohort's place never changes, so the present rows tell which few a past instant needs.
+  const present = await loadSubjects(
+    { ...snapshot, watermark: snapshot.now },
+    cohorts,
+    authorizedKeys(snapshot),
   );
+  const places = new Set([...watched, ...present.filter(({ mergedOnly }) => mergedOnly).map(placeOf)]);
+  const wanted = present.filter((cohort) => places.has(placeOf(cohort)));
+  const all =
+    snapshot.asOf === snapshot.now
+      ? wanted
+      : await rowsAt(
+          snapshot,
+          cohorts,
+          wanted.map(({ id }) => id),
+        );
+  return [...groupBy(all, placeOf)].flatMap(([place, own]) => {
+    const { project = "", dimensions } = own[0] ?? {};
+    const { policy, rules } = findProjectState(project);
+    // A link to an instant before the upgrade shows what it showed.
+    if (
+      rules < 2 ||
+      !dimensions?.resource ||
+      !(watched.has(place) || own.some(({ mergedOnly }) => mergedOnly))
+    )
+      return [];
+    const count = own.reduce((sum, cohort) => sum + countUnchecked(cohort, policy, snapshot.asOf), 0);
+    if (count === 0) return [];
+    return noticeRow({
+      project,
+      resource: dimensions.resource,
+      code: "changes_unchecked",
+      section: "verification",
+      severity: "medium",
+      status: "not_tested",
+      title: `${plural(count, "change")} by agents ${count === 1 ? "has" : "have"} not been checked`,
+      detail: null,
+      time: Math.min(...own.map(({ knownAt }) => knownAt)),
+    });
+  });
 }
 
 /** All of a new cohort's history counts. Later only its window does, so that Attention can empty. */

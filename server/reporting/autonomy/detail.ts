@@ -10,7 +10,7 @@ import type { CohortDetail, TrendPoint } from "@/server/contract/replies/cohorts
 import type { AdmissionDecision } from "@/server/contract/requests/action";
 import { selectEntries } from "@/server/ledger/history";
 import { FINDINGS_SHOWN } from "@/server/ledger/queries/autonomy";
-import { openIn } from "@/server/ledger/queries/findings";
+import { loadOpenFindings, openIn } from "@/server/ledger/queries/findings";
 import { among } from "@/server/ledger/sql";
 import { rowAt, stateRows } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
@@ -22,6 +22,7 @@ import { admit, findingsCovering } from "@/server/rules/autonomy/authority";
 import { ofType } from "@/server/rules/entry";
 import { median, selectWindow, tallyOutcomes } from "@/server/rules/reliability/window";
 import { criticalEvent } from "@/server/rules/sentinel/detectors/critical-event";
+import { covers } from "@/server/rules/sentinel/finding";
 import { type Assessed, assess, cohortItems, computeRate } from "./item";
 import { windowQuery } from "./outcomes";
 import { authorityNow, describeStanding, nextLevel } from "./standing";
@@ -30,6 +31,16 @@ const TREND_POINTS = 40;
 const MOVES_SHOWN = 50;
 const LEVELS = [0, 1, 2, 3, 4, 5];
 
+/** With every finding that covers it, of which there may be thousands. */
+export async function wholeCohortDetail(snapshot: Snapshot, id: string): Promise<CohortDetail | undefined> {
+  const detail = await cohortDetail(snapshot, id);
+  if (!detail || detail.findings.length === detail.findingCounts.all) return detail;
+  const covering = await loadOpenFindings(snapshot, [detail.project], sql`cover is not null`);
+  const own = covering.filter(({ observation }) => covers(observation.covers, id, detail.cohort.resource));
+  return { ...detail, findings: own.map((finding) => findingItem(finding, snapshot.asOf)) };
+}
+
+/** With only the gravest findings, for a page. */
 export async function cohortDetail(snapshot: Snapshot, id: string): Promise<CohortDetail | undefined> {
   const assessed = await assessOne(snapshot, id);
   const [item] = assessed ? await cohortItems(snapshot, [assessed]) : [];

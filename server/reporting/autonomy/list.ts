@@ -8,7 +8,7 @@ import type { List, Page } from "@/server/reporting/paging/list";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { once } from "@/server/reporting/snapshot";
 import { included, isRetired, tallyOutcomes } from "@/server/rules/reliability/window";
-import { cohortDetail } from "./detail";
+import { wholeCohortDetail } from "./detail";
 import { type Assessed, assess, cohortItems } from "./item";
 
 const ORDERS: Record<string, (row: Assessed) => SortKey> = {
@@ -56,7 +56,7 @@ export const cohortList: List<CohortItem, CohortDetail> = {
     return { items: await cohortItems(snapshot, items), last };
   },
 
-  detail: cohortDetail,
+  detail: wholeCohortDetail,
   facets: async (snapshot, filters) =>
     countFacets(
       (await allCohorts(snapshot)).map(({ traits }) => traits),

@@ -73,7 +73,7 @@ test("among many findings, a critical one restricts until the last is resolved, 
       decision,
       decision === "allow" ? 2 : 1,
     ]);
-    expect([item.findings.length, item.findingCounts.all]).toEqual([20, severities.length]);
+    expect([item.findings.length, item.findingCounts.all]).toEqual([severities.length, severities.length]);
   }
   expect((await shop.admit(2, { resource: "other" })).reasons).not.toContain("critical_finding_open");
 });
