@@ -40,7 +40,7 @@ export function PeriodForm({ scene, picks, since, end, submit }: Props): ReactNo
         })}
       </nav>
       <details className="period" open={end.name === "when" && snapshot.historical}>
-        <summary>Choose the two instants</summary>
+        <summary>Choose other dates</summary>
         <form className="question" action={`/${scene.view}`} key={`${since} ${end.value}`}>
           <Hidden values={{ project: params.project, ...kept }} />
           <Field label={`From ${inZone}`}>

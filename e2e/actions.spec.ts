@@ -176,7 +176,7 @@ test("several findings are acknowledged at once, each with its own answer", asyn
 
   const answers = page.getByRole("main").getByRole("alert");
   await expect(answers).toContainText("Acknowledged. The goal “Checkout” is failing");
-  await expect(answers).toContainText("Not acknowledged: it changed. Search is failing");
+  await expect(answers).toContainText("Not acknowledged: it changed. The goal “Search” is failing");
 });
 
 test("a cap across a model is felt by the next request, and can be lifted", async ({ shop, page }) => {

@@ -15,7 +15,7 @@ test("a reason and the ticks outlast Show, another row and a conflict, and go on
   await shop.send(failing);
   await shop.open("/findings");
   await scriptsReady(page);
-  const tick = page.getByRole("checkbox", { name: "Tick Search" });
+  const tick = page.getByRole("checkbox", { name: "Tick The goal “Search”" });
   const reason = pane(page).getByRole("textbox", { name: "Reason" });
   await tick.check();
   await openRow(page, "The goal “Cart” is failing");

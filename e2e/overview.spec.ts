@@ -43,7 +43,7 @@ test("a policy is tried from its page, and nothing is saved", async ({ demo, pag
   await signInByLink(page, demo);
   await page.goto(`${demo.url}/overview`);
   await page.getByRole("link", { name: "Try a policy" }).click();
-  await page.getByRole("combobox", { name: "Approval from" }).selectOption("4");
+  await page.getByRole("combobox", { name: "First level with approval" }).selectOption("4");
   await page.getByRole("button", { name: "Try on history" }).click();
   await expect(page.getByRole("status").filter({ hasText: "set-ups" })).toContainText(
     "1 of 8 set-ups would be at another level now.",

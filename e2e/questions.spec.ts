@@ -61,7 +61,7 @@ test.describe("with JavaScript off, a viewer", () => {
     await expect(page.getByRole("row", { name: /Checkout works.*9f2c1e7.*Passed.*failed/ })).toBeVisible();
     await page.getByRole("link", { name: "Since yesterday" }).click();
     await expect(page.getByRole("row", { name: /Checkout works.*New: failed/ })).toBeVisible();
-    await page.getByText("Choose the two instants").click();
+    await page.getByText("Choose other dates").click();
     await page.getByLabel("From").fill("2020-01-01T00:00");
     await page.getByLabel("or empty for now").fill("2020-01-02T00:00");
     await page.getByRole("button", { name: "Show changes" }).click();

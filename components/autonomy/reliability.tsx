@@ -16,7 +16,7 @@ const MEASURE_NAMES: Record<Exclude<Measure, "followed">, string> = {
   rolledBack: "rolled back",
   overridden: "overridden",
   blockedByPolicy: "blocked by policy",
-  falselyDone: "called done, and failed",
+  falselyDone: "wrongly called done",
   sentBack: "sent back by a check",
 };
 

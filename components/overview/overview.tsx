@@ -3,7 +3,8 @@ import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { answerQuestions, countOthers, periodWords } from "@/server/contract/overview-wording";
 import type { OverviewReply } from "@/server/contract/replies/overview";
-import { plural } from "@/server/contract/wording";
+import { LEVEL_MEANINGS, plural } from "@/server/contract/wording";
+import { distinct } from "@/server/lib/collections";
 import { Rollbacks, Waiting } from "./lists";
 import { SetUps } from "./set-ups";
 import { Weeks } from "./weeks";
@@ -15,6 +16,7 @@ export function Overview(props: Props): ReactNode {
   const { period, total, trend, rolledBack, waiting } = overview;
   const dates = (span: typeof trend.later): string => periodWords(span, period.zone);
   const others = countOthers(overview);
+  const levels = distinct(overview.setUps.map(({ ceiling }) => ceiling)).toSorted();
   const more = (view: string, text: string, state?: string): ReactNode => (
     <Link href={paths.view(scene, view, { state })}>{text}</Link>
   );
@@ -24,20 +26,21 @@ export function Overview(props: Props): ReactNode {
       <Section id="set-ups" title="Set-ups" note={dates(period)}>
         <SetUps {...props} />
         {total.changes > 0 && (
-          <p className="inset small muted">
+          <div className="inset small muted stack">
             {others > 0 && (
-              <>
-                Less busy set-ups made {plural(others, "more change")}: {more("autonomy", "see them all")}.{" "}
-              </>
+              <p>
+                Less busy set-ups made {plural(others, "more change")}: {more("autonomy", "see them all")}.
+              </p>
             )}
-            A bar runs from 0 to 100%: the dot is the rate, and the line its 95% interval. An unverified
-            change counts as no pass. The trend sets {dates(trend.later)} against {dates(trend.earlier)}. A
-            pass’s cost includes the failures.
-          </p>
+            <p>{levels.map((level) => `Level ${level} may ${LEVEL_MEANINGS[level]}.`).join(" ")}</p>
+            <p>
+              A bar runs from 0 to 100%: the dot is the rate, and the line its 95% interval. An unverified
+              change counts as no pass. The trend sets {dates(trend.later)} against {dates(trend.earlier)}. A
+              change is sent back when a check tells the agent to mend its own break, which needs the hook or{" "}
+              <code>ewb run</code>. A pass’s cost includes the failures.
+            </p>
+          </div>
         )}
-      </Section>
-      <Section id="weeks" title="Changes by week" note="All tries at one piece of work count once">
-        <Weeks {...props} />
       </Section>
       <Section
         id="waiting"
@@ -45,6 +48,9 @@ export function Overview(props: Props): ReactNode {
         note={waiting.count > 0 && more("attention", `All ${waiting.count}`)}
       >
         <Waiting {...props} />
+      </Section>
+      <Section id="weeks" title="Changes by week" note="All tries at one piece of work count once">
+        <Weeks {...props} />
       </Section>
       <Section
         id="rolled-back"
@@ -79,7 +85,9 @@ function Answers({ scene, overview }: Props): ReactNode {
     {
       ...loosen,
       links: {
-        ...(approvals > 0 && { Decide: paths.view(scene, "autonomy", { state: "awaiting_approval" }) }),
+        ...(approvals > 0 && {
+          "Review and approve": paths.view(scene, "autonomy", { state: "awaiting_approval" }),
+        }),
         "Try a policy": policy,
       },
     },

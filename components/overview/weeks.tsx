@@ -15,13 +15,13 @@ const PLOT = { top: 20, bottom: HEIGHT - 24 };
 const LABELS_MAX = 5;
 
 const MEANINGS: Record<ChangeVerdict, string> = {
-  proven: "a test passes because of it",
-  unbroken: "nothing broke, and no test shows it",
-  passed: "CI or a reviewer passed it",
+  proven: "passed, and a test shows it",
+  unbroken: "passed: nothing broke, and no test shows it",
+  passed: "by CI or a reviewer, without a check",
   needs_review: "a person must look",
   unverified: "nothing has decided it",
-  failed: "it failed, was rejected or rolled back",
-  broken: "it broke a test",
+  failed: "in CI, or rejected or rolled back",
+  broken: "failed: a check found a test that it broke",
 };
 
 const nameOf = (verdict: ChangeVerdict): string => capitalised(words(verdict));

@@ -35,7 +35,7 @@ export function Trial({ scene, trial }: { scene: Scene; trial: TrialReply }): Re
     ...approvals[kind as keyof typeof APPROVAL_KINDS],
   }));
   return (
-    <>
+    <div className="trial stack">
       <Focused key={trial.snapshot.asOf} tone="accent">
         {summarizeTrial(trial).map((sentence) => (
           <p key={sentence}>{sentence}</p>
@@ -80,7 +80,7 @@ export function Trial({ scene, trial }: { scene: Scene; trial: TrialReply }): Re
           ))}
         </ul>
       </Part>
-    </>
+    </div>
   );
 }
 

@@ -1,9 +1,19 @@
 // The overview in words, so that its page and the weekly report say the same.
 
+import { distinct } from "@/server/lib/collections";
 import { micros } from "@/server/lib/time";
 import { shortDate, spanWords } from "@/server/lib/zone";
 import type { OverviewReply, Part, SetUp } from "./replies/overview";
-import { cohortName, costWords, formatCount, line, plural, rateWords, type Share } from "./wording";
+import {
+  cohortName,
+  costWords,
+  formatCount,
+  LEVEL_MEANINGS,
+  line,
+  plural,
+  rateWords,
+  type Share,
+} from "./wording";
 
 export type Answer = { question: string; headline: string; detail: string };
 
@@ -23,8 +33,13 @@ type Said = Omit<Answer, "question">;
 function whoDoesWell({ setUps, total }: OverviewReply): Said {
   const rated = setUps.filter(({ passed, failed, minDecided }) => passed + failed >= minDecided);
   const best = rated.find(({ revoked }) => !revoked);
-  const lost = setUps.filter(({ revoked }) => revoked).map(({ cohort }) => cohortName(cohort));
-  const warning = lost.length > 0 ? ` Revoked, whatever the rate: ${lost.join(", ")}.` : "";
+  const those = (label: string, holds: (setUp: SetUp) => boolean): string => {
+    const names = setUps.filter(holds).map(({ cohort }) => cohortName(cohort));
+    return names.length > 0 ? ` ${label}: ${names.join(", ")}.` : "";
+  };
+  const warning =
+    those("Getting worse", ({ trend }) => trend.direction === "worse") +
+    those("Revoked", ({ revoked }) => revoked);
   if (!best) {
     const why =
       total.changes === 0
@@ -32,11 +47,11 @@ function whoDoesWell({ setUps, total }: OverviewReply): Said {
         : "No working set-up has enough verified changes in this period for a rate.";
     return { headline: "Too early to tell", detail: why + warning };
   }
-  const among = countOthers({ setUps, total }) > 0 ? "busy set-up" : "working set-up";
+  const among = countOthers({ setUps, total }) > 0 ? "busy" : "working";
   const { count, rest } = rateWords(shareOf(best), best.minDecided);
   return {
     headline: cohortName(best.cohort),
-    detail: `${count} changes passed verification${rest}. No ${among} has a higher lower bound.${warning}`,
+    detail: `${count} changes passed verification${rest}, the surest record of the ${among} set-ups.${warning}`,
   };
 }
 
@@ -65,18 +80,21 @@ function whatWaits({ waiting: { count, critical, oldest, items }, snapshot }: Ov
   }
   return {
     headline: `${plural(count, "item")}${critical > 0 ? `, ${critical} critical` : ""}`,
-    detail: `First: ${items[0]?.title.replace(/\.$/, "")}. The oldest has waited ${waitWords(oldest, snapshot.asOf)}.`,
+    detail: `The longest wait is ${waitWords(oldest, snapshot.asOf)}. Most urgent: ${items[0]?.title.replace(/\.$/, "")}.`,
   };
 }
 
-function whoHasEarned({ waiting: { approvals, items } }: OverviewReply): Said {
+function whoHasEarned({ setUps, waiting: { approvals, items } }: OverviewReply): Said {
   if (approvals === 0)
     return { headline: "Not yet", detail: "No set-up has earned a level that waits for approval." };
   const named = items.filter(({ status }) => status === "approval").map(({ title }) => title);
   const more = approvals > named.length ? `, and ${approvals - named.length} more` : "";
+  const meanings = distinct(setUps.flatMap(({ proposed }) => proposed ?? [])).map(
+    (level) => ` Level ${level} may ${LEVEL_MEANINGS[level]}.`,
+  );
   return {
     headline: `Yes, for ${plural(approvals, "set-up")}`,
-    detail: `${named.join("; ")}${more}. It takes an operator's approval.`,
+    detail: `${named.join("; ")}${more}.${meanings.join("")}`,
   };
 }
 

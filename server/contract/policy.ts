@@ -71,7 +71,7 @@ export const DEFAULT_POLICY: Policy = {
 export const POLICY_LABELS: Record<keyof Policy, string> = {
   startLevel: "Start level",
   maximum: "Maximum",
-  approvalFrom: "Approval from",
+  approvalFrom: "First level with approval",
   bars: "Bars",
   minDecided: "Outcomes needed",
   maxWeakShare: "Most weak passes (share)",

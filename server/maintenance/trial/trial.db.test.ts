@@ -120,7 +120,7 @@ test("a looser policy: who would stand higher and since when, what it saves, and
     },
     failures: { actual: 0, tried: 1, items: [{ title: "A slip", actual: 2, tried: 3 }] },
     ifSaved: {
-      fields: [{ label: "Approval from", from: "3", to: "4" }],
+      fields: [{ label: "First level with approval", from: "3", to: "4" }],
       moves: [{ from: { earned: 2, ceiling: 2 }, to: { earned: 3, ceiling: 3 } }],
     },
   });
