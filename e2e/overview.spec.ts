@@ -9,6 +9,7 @@ test("the overview answers four questions, and a figure leads to the rows that i
   page,
 }) => {
   await signInByLink(page, demo);
+  await page.goto(`${demo.url}/attention`);
   await page.getByRole("link", { name: "Overview" }).first().click();
   await page.getByRole("link", { name: "12 weeks" }).click();
   await expect(page.getByRole("link", { name: "12 weeks" })).toHaveAttribute("aria-current", "page");

@@ -45,7 +45,9 @@ test("a pause comes first, a cap says that it would end it, and a proposal can b
 
   await shop.open("/attention");
   await openRow(page, "is paused, and has earned level 3");
-  await expect(pane(page).locator("> p").first()).toHaveText(/^An operator paused it/);
+  await expect(pane(page).locator("> p").first()).toHaveText(
+    /^It may only read and plan, because \S+ paused it;/,
+  );
   await expect(fact(page, "Maximum")).toContainText("for this cohort: “Audit week”");
   await unfold(page, "Cap");
   await expect(pane(page).getByText("That ends the pause.")).toBeVisible();
