@@ -94,11 +94,15 @@ function Answers({ scene, overview }: Props): ReactNode {
   ];
   return (
     <div className="answers">
-      {cards.map(({ question, headline, detail, links, ...card }) => (
+      {cards.map(({ question, headline, detail, asides = [], links, ...card }) => (
         <div key={question}>
           <h2>{question}</h2>
           <p className={`headline ${"tone" in card ? (card.tone ?? "") : ""}`}>{headline}</p>
-          <p>{detail}</p>
+          <div className="stack">
+            {[detail, ...asides].map((sentence) => (
+              <p key={sentence}>{sentence}</p>
+            ))}
+          </div>
           <div className="row">
             {Object.entries(links).map(([label, href]) => (
               <Link key={label} href={href}>

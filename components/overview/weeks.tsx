@@ -16,12 +16,12 @@ const LABELS_MAX = 5;
 
 const MEANINGS: Record<ChangeVerdict, string> = {
   proven: "passed, and a test shows it",
-  unbroken: "passed: nothing broke, and no test shows it",
+  unbroken: "passed, though no test shows it",
   passed: "by CI or a reviewer, without a check",
   needs_review: "a person must look",
   unverified: "nothing has decided it",
   failed: "in CI, or rejected or rolled back",
-  broken: "failed: a check found a test that it broke",
+  broken: "failed, by breaking a test",
 };
 
 const nameOf = (verdict: ChangeVerdict): string => capitalised(words(verdict));

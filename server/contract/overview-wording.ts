@@ -15,7 +15,7 @@ import {
   type Share,
 } from "./wording";
 
-export type Answer = { question: string; headline: string; detail: string };
+export type Answer = { question: string; headline: string; detail: string; asides?: string[] };
 
 export function answerQuestions(
   overview: OverviewReply,
@@ -33,25 +33,27 @@ type Said = Omit<Answer, "question">;
 function whoDoesWell({ setUps, total }: OverviewReply): Said {
   const rated = setUps.filter(({ passed, failed, minDecided }) => passed + failed >= minDecided);
   const best = rated.find(({ revoked }) => !revoked);
-  const those = (label: string, holds: (setUp: SetUp) => boolean): string => {
+  const those = (label: string, holds: (setUp: SetUp) => boolean): string[] => {
     const names = setUps.filter(holds).map(({ cohort }) => cohortName(cohort));
-    return names.length > 0 ? ` ${label}: ${names.join(", ")}.` : "";
+    return names.length > 0 ? [`${label}: ${names.join(", ")}.`] : [];
   };
-  const warning =
-    those("Getting worse", ({ trend }) => trend.direction === "worse") +
-    those("Revoked", ({ revoked }) => revoked);
+  const asides = [
+    ...those("Getting worse", ({ trend }) => trend.direction === "worse"),
+    ...those("Revoked", ({ revoked }) => revoked),
+  ];
   if (!best) {
     const why =
       total.changes === 0
         ? "No agent made a change in this period."
         : "No working set-up has enough verified changes in this period for a rate.";
-    return { headline: "Too early to tell", detail: why + warning };
+    return { headline: "Too early to tell", detail: why, asides };
   }
   const among = countOthers({ setUps, total }) > 0 ? "busy" : "working";
   const { count, rest } = rateWords(shareOf(best), best.minDecided);
   return {
     headline: cohortName(best.cohort),
-    detail: `${count} changes passed verification${rest}, the surest record of the ${among} set-ups.${warning}`,
+    detail: `${count} changes passed verification${rest}, the surest record of the ${among} set-ups.`,
+    asides,
   };
 }
 
@@ -80,7 +82,8 @@ function whatWaits({ waiting: { count, critical, oldest, items }, snapshot }: Ov
   }
   return {
     headline: `${plural(count, "item")}${critical > 0 ? `, ${critical} critical` : ""}`,
-    detail: `The longest wait is ${waitWords(oldest, snapshot.asOf)}. Most urgent: ${items[0]?.title.replace(/\.$/, "")}.`,
+    detail: `Most urgent: ${items[0]?.title.replace(/\.$/, "")}.`,
+    asides: [`The longest that any has waited is ${waitWords(oldest, snapshot.asOf)}.`],
   };
 }
 
@@ -89,12 +92,13 @@ function whoHasEarned({ setUps, waiting: { approvals, items } }: OverviewReply):
     return { headline: "Not yet", detail: "No set-up has earned a level that waits for approval." };
   const named = items.filter(({ status }) => status === "approval").map(({ title }) => title);
   const more = approvals > named.length ? `, and ${approvals - named.length} more` : "";
-  const meanings = distinct(setUps.flatMap(({ proposed }) => proposed ?? [])).map(
-    (level) => ` Level ${level} may ${LEVEL_MEANINGS[level]}.`,
+  const asides = distinct(setUps.flatMap(({ proposed }) => proposed ?? [])).map(
+    (level) => `Level ${level} may ${LEVEL_MEANINGS[level]}.`,
   );
   return {
     headline: `Yes, for ${plural(approvals, "set-up")}`,
-    detail: `${named.join("; ")}${more}.${meanings.join("")}`,
+    detail: `${named.join("; ")}${more}.`,
+    asides,
   };
 }
 

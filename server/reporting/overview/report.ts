@@ -30,8 +30,8 @@ export function layOutOverview(overview: OverviewReply): { title: string; blocks
       text(`As known on ${wallClock(snapshot.asOf, zone).slice(0, 16)}, ${zone}.`),
       ...(missing.length > 0 ? [text(`Not current, so figures may be missing: ${missing.join(", ")}.`)] : []),
       ...list(
-        Object.values(answerQuestions(overview)).map(
-          ({ question, headline, detail }) => `${question} ${headline}. ${detail}`,
+        Object.values(answerQuestions(overview)).map(({ question, headline, detail, asides = [] }) =>
+          [`${question} ${headline}.`, detail, ...asides].join(" "),
         ),
       ),
       ...section("What waits for a person", [
