@@ -2,7 +2,15 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -23,6 +31,15 @@ items[0].misspelt;
 console.log(items[0].state);
 `;
 
+const CART_TEST = `require("node:test")("adds up a sample cart", () => {
+  require("node:assert").equal(require("./cart.js").total, 4);
+});
+`;
+
+const WEB_OR_DATABASE = /\/(\.next|node_modules\/(next|react|react-dom|postgres|@electric-sql))\//;
+const COMMIT = "-c user.name=Test -c user.email=test@example.com commit --quiet --no-gpg-sign -m Test".split(
+  " ",
+);
 const TOKEN = "sample-admin-token-for-the-install-test";
 const INSTALL = ["install", "--prefer-offline", "--no-audit", "--no-fund"];
 const SCRATCH = mkdtempSync(join(tmpdir(), "ewb-install-"));
@@ -32,7 +49,7 @@ after(() => rmSync(SCRATCH, { recursive: true, force: true }));
 const ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => !/^(EWB_|AUTH_|GIT_|DATABASE_URL$|npm_config_local_prefix$)/.test(name),
+      ([name]) => !/^(EWB_|AUTH_|GIT_|DATABASE_URL$|NODE_TEST_CONTEXT$|npm_config_local_prefix$)/.test(name),
     ),
   ),
   PATH: process.env.PATH.split(":")
@@ -53,17 +70,7 @@ test("a git URL installs into a project, and works", async (context) => {
   const git = (...args) => run(ROOT, "git", "--git-dir", repository, "--work-tree", ROOT, ...args);
   run(repository, "git", "init", "--quiet", "--bare");
   git("add", "--all");
-  git(
-    "-c",
-    "user.name=Test",
-    "-c",
-    "user.email=test@example.com",
-    "commit",
-    "--quiet",
-    "--no-gpg-sign",
-    "-m",
-    "Test",
-  );
+  git(...COMMIT);
 
   const project = folder("project");
   writeFileSync(join(project, "package.json"), "{}");
@@ -74,6 +81,7 @@ test("a git URL installs into a project, and works", async (context) => {
 /** `cwd` is a folder from which the installed package can be imported. */
 async function doTheMainJob(context, ewb, cwd) {
   const env = { ...ENV, EWB_DATA_DIR: join(cwd, "data"), EWB_ADMIN_TOKEN: TOKEN };
+  checkAChange(ewb, env);
   const server = spawn(ewb, ["serve", "--port", "0", "--json"], {
     cwd,
     env,
@@ -114,6 +122,28 @@ async function doTheMainJob(context, ewb, cwd) {
 
   server.kill("SIGINT");
   assert.deepEqual(await closed, [0, null]);
+}
+
+/** The first thing that a user does. V8's coverage tells which scripts were loaded for it. */
+function checkAChange(ewb, env) {
+  const [cwd, loaded] = ["cart-", "loaded-"].map((name) => mkdtempSync(join(SCRATCH, name)));
+  writeFileSync(join(cwd, "package.json"), '{ "scripts": { "test": "node --test" } }');
+  writeFileSync(join(cwd, "cart.js"), "exports.total = 3;");
+  writeFileSync(join(cwd, "cart.test.js"), CART_TEST);
+  for (const args of [["init", "--quiet"], ["add", "--all"], COMMIT]) run(cwd, "git", ...args);
+  writeFileSync(join(cwd, "cart.js"), "exports.total = 4;");
+
+  const options = { cwd, env: { ...env, NODE_V8_COVERAGE: loaded }, encoding: "utf8" };
+  assert.equal(JSON.parse(execFileSync(ewb, ["check", "--json"], options)).verdict, "proven");
+  const scripts = readdirSync(loaded).flatMap((name) =>
+    JSON.parse(readFileSync(join(loaded, name), "utf8")).result.map(({ url }) => url),
+  );
+  assert(scripts.some((url) => url.endsWith("dist/ewb.js")));
+  assert.deepEqual(
+    scripts.filter((url) => WEB_OR_DATABASE.test(url)),
+    [],
+  );
+  assert(!existsSync(env.EWB_DATA_DIR));
 }
 
 async function get(url, headers) {

@@ -46,7 +46,7 @@ export const oddText = fc.oneof(
 );
 
 /** As text, since no value is written as `1e999`, or with `__proto__` for its own key. */
-export const oddJson = fc.oneof(
+const oddJson = fc.oneof(
   { arbitrary: oddText.map((text) => JSON.stringify(text)), weight: 5 },
   { arbitrary: fc.constantFrom(...ODD_NUMBERS), weight: 2 },
   fc.constantFrom("null", "true", "[]", "{}", "[null]", "[[]]", '{"__proto__":{"a":1}}', '{"toString":1}'),

@@ -30,7 +30,7 @@ export async function changeFields(
 }
 
 /** Never from the agent's command or prompt: a title is exported, and those are not. */
-export async function describeWork(
+async function describeWork(
   root: string,
   { commits: [commit], files: [file, ...more] }: Changes,
 ): Promise<string> {

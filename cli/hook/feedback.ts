@@ -19,7 +19,7 @@ export type Outcome = {
 /** `mends` says that the agent is sent back to mend something, and not only told. `told` is to be remembered. */
 export type Feedback = { sendBack?: string; mends?: boolean; notices: string[]; told: string[] };
 
-export const SENT_BACK_MAX = 3;
+const SENT_BACK_MAX = 3;
 // Codex puts a longer reason in a file, which the model may never open.
 const REPORT_LENGTH_MAX = 6_000;
 

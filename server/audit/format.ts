@@ -28,7 +28,7 @@ export const HeaderLine = z.object({
 export type HeaderLine = z.infer<typeof HeaderLine>;
 
 /** Times are microseconds here, as they are hashed. */
-export const EntryLine = z.strictObject({
+const EntryLine = z.strictObject({
   kind: z.literal("entry"),
   project: z.string(),
   seq: z.int(),

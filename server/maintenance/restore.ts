@@ -134,6 +134,6 @@ function refuseOtherTables({ tables: theirs = {}, release }: BackupHeader, table
     );
 }
 
-export function damaged(how: string): Problem {
+function damaged(how: string): Problem {
   return new Problem("invalid_input", `The backup is damaged: ${how}. Nothing was restored.`);
 }

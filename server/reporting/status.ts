@@ -46,7 +46,7 @@ export async function requireRecording(db: Database): Promise<void> {
 }
 
 /** The oldest last sweep among the projects shown. Null when none has had one. */
-export function sweptAt({ authorized, projects }: Snapshot): Micros | null {
+function sweptAt({ authorized, projects }: Snapshot): Micros | null {
   const times = authorized
     .filter(({ key }) => projects.includes(key))
     .flatMap((project) => project.sweptAt ?? []);

@@ -84,7 +84,7 @@ export function goOnAfterFailure(lines: { text: string; isRunner: boolean }[]): 
   return ["failed=0", ...guarded, "exit $failed"].join("; ");
 }
 
-export function listValues({ words }: Step): string[] {
+function listValues({ words }: Step): string[] {
   return words.map(({ value }) => value);
 }
 

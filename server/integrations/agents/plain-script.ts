@@ -41,7 +41,7 @@ const LOCAL_COMMANDS = [
 ];
 
 /** Null if it has a variable, a substitution, a loop, or anything else that the shell works out. */
-export function readPlainScript(script: string): PlainScript | null {
+function readPlainScript(script: string): PlainScript | null {
   const plain: PlainScript = { commands: [], read: [], written: [] };
   const tree = parse(script);
   let isPlain = !tree.errors?.length;

@@ -37,7 +37,7 @@ const WORTH_PROBING: CheckVerdict[] = ["proven", "unbroken", "needs_review"];
 type Asked = { base?: string; commit: string; round: number; history: boolean };
 
 /** The check of what landed for an attempt, as its verification. None if the repository has no tests to run. */
-export async function checkAttempt(
+async function checkAttempt(
   db: Database,
   repository: Repository,
   attempt: Try,

@@ -9,7 +9,7 @@ import { distinct } from "@/server/lib/collections";
 import { commitKey } from "@/server/lib/commits";
 import { chooseOwners, findMakers, type Maker } from "@/server/rules/attempts/makers";
 
-export function findAttemptsNaming(view: View, project: string, commitKeys: string[]): Promise<Attempt[]> {
+function findAttemptsNaming(view: View, project: string, commitKeys: string[]): Promise<Attempt[]> {
   if (commitKeys.length === 0) return Promise.resolve([]);
   const query = sql`select * from ${attempts} where commit_keys is not null and commit_keys && ${textArray(commitKeys)}
     and project = ${project} and ${validAt(attempts, view)}`;

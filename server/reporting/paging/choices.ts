@@ -12,7 +12,7 @@ import { loadSubjects } from "./subject-cache";
 export const FILTERED_DIMENSIONS = ["resource", "capability", "agent", "model"] as const;
 
 /** The cohorts that existed at the snapshot. Their present rows will do, since dimensions never change. */
-export const knownCohorts = once(async (snapshot): Promise<Cohort[]> => {
+const knownCohorts = once(async (snapshot): Promise<Cohort[]> => {
   const present = await loadSubjects({ ...snapshot, watermark: snapshot.now }, cohorts, snapshot.projects);
   return present.filter(({ knownAt }) => knownAt <= snapshot.watermark);
 });

@@ -4,7 +4,7 @@ import type { Draft } from "@/server/rules/entry";
 import type { Step } from "@/server/rules/step";
 
 /** The id of the runner, as a sender. */
-export const RUNNER_ID = "runner";
+const RUNNER_ID = "runner";
 
 /**
  * The runner may read a commit off its branch before the agent's turn has been reported. Its own attempt then

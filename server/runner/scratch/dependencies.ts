@@ -52,7 +52,7 @@ export async function findBorrowed(root: string, goal: GoalFile, files: TreeFile
 }
 
 /** The folders of installed dependencies in a work tree, beside the manifests of a tree. */
-export function findInstalled(root: string, files: TreeFiles): string[] {
+function findInstalled(root: string, files: TreeFiles): string[] {
   const paths = [...files.keys()];
   const projects = distinct([".", ...paths.filter(isManifest).map(dirname)]);
   const named = projects.flatMap((project) => DEPENDENCY_FOLDERS.map((name) => join(project, name)));

@@ -67,7 +67,7 @@ export function section<Fields extends z.ZodRawShape>(
 }
 
 /** A sentence, or an object that holds one. */
-export const Sentence = z.preprocess((value) => {
+const Sentence = z.preprocess((value) => {
   if (typeof value !== "object" || value === null) return value;
   const fields = value as Record<string, unknown>;
   return (
