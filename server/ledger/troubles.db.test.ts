@@ -34,8 +34,8 @@ async function openShop(db: Database = database()) {
     },
     attention: () =>
       read(db, ADMIN, { project }, async (snapshot) => ({
-        titles: (await attentionRows(snapshot)).flatMap(({ item }) =>
-          item.project === project ? item.title : [],
+        titles: (await attentionRows(snapshot)).flatMap((row) =>
+          row.project === project ? row.item().title : [],
         ),
         ledger: (await describeSnapshot(snapshot)).sources[0]?.state,
       })),

@@ -72,7 +72,7 @@ async function buffersOf(snapshot: Snapshot, select: (snapshot: Snapshot) => Pro
     return Number(row!.blocks);
   };
   const before = await soFar();
-  await select({ ...snapshot, memory: new Map() });
+  await select({ ...snapshot, memory: { subjects: new Map() } });
   return (await soFar()) - before;
 }
 
