@@ -5,10 +5,14 @@ import { now } from "./history";
 export const BATCH_RECORDS = 1000;
 const COHORTS = 10;
 
+export function repeated<Item>(count: number, make: (index: number) => Item): Item[] {
+  return Array.from({ length: count }, (_, index) => make(index));
+}
+
 /** Gives the JSON of so many records: an attempt or its verification, turn about, each with a time of its own. */
 export function batchesOf(project: string): (count?: number) => string {
   const records = work(project);
-  return (count = BATCH_RECORDS) => JSON.stringify(Array.from({ length: count }, () => records.next().value));
+  return (count = BATCH_RECORDS) => JSON.stringify(repeated(count, () => records.next().value));
 }
 
 function* work(project: string): Generator<object, never> {

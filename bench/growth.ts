@@ -14,6 +14,7 @@ import {
   verified,
 } from "@/test/records";
 import { startWorkbench } from "@/test/workbench";
+import { repeated } from "./batches";
 import type { Figure } from "./figure";
 import { now } from "./history";
 import { signIn } from "./http";
@@ -24,8 +25,6 @@ const PROJECT = "shop";
 const COMMIT = "9f2c1e7".padEnd(40, "0");
 const ROUNDS = 7;
 
-const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, index) => make(index));
 const scan = (results: object[]): object => ({
   type: "scan",
   id: freshId("s"),
@@ -40,7 +39,7 @@ const THINGS: Record<string, [usual: number, make: (count: number) => Sendable[]
   goals: [
     300,
     (count) =>
-      times(count, (index) => [
+      repeated(count, (index) => [
         goal(`g${index}`),
         index % 10 > 0 ? proof(`g${index}`, COMMIT, index % 10 > 1 ? "passed" : "failed") : [],
       ]),
@@ -49,15 +48,15 @@ const THINGS: Record<string, [usual: number, make: (count: number) => Sendable[]
     500,
     (count) => [
       scan([]),
-      scan(times(count, (index) => ({ key: `r${index}`, severity: "high", rule: "unsafe" }))),
+      scan(repeated(count, (index) => ({ key: `r${index}`, severity: "high", rule: "unsafe" }))),
     ],
   ],
-  rounds: [300, (count) => times(count, (index) => verification("first", "passed", { round: index + 1 }))],
+  rounds: [300, (count) => repeated(count, (index) => verification("first", "passed", { round: index + 1 }))],
   cohorts: [
     500,
-    (count) => times(count, (index) => verified(1, "passed", { cohort: { model: `m${index}` } })),
+    (count) => repeated(count, (index) => verified(1, "passed", { cohort: { model: `m${index}` } })),
   ],
-  projects: [30, (count) => times(count, (index) => ({ ...attempt("a"), project: `team-${index}` }))],
+  projects: [30, (count) => repeated(count, (index) => ({ ...attempt("a"), project: `team-${index}` }))],
 };
 
 const PAGES = [

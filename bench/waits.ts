@@ -5,7 +5,7 @@ import { ids, sha256 } from "@/server/contract/ids";
 import { chunked } from "@/server/lib/collections";
 import { attempt, COHORT, freshId, goal, proof, type Sendable, stamped, verified } from "@/test/records";
 import { startWorkbench, type Workbench } from "@/test/workbench";
-import { batchesOf } from "./batches";
+import { batchesOf, repeated } from "./batches";
 import type { Figure } from "./figure";
 import { now } from "./history";
 import { type Post, postAs } from "./http";
@@ -20,8 +20,6 @@ const MANY = 5_000;
 /** Prepares what the work needs, and gives the work. A single request may hold a revoke up while it is written. */
 type Case = { name: string; isSingle: boolean; prepare(post: Post, workbench: Workbench): Promise<Work> };
 
-const times = <Item>(count: number, make: (index: number) => Item): Item[] =>
-  Array.from({ length: count }, (_, index) => make(index));
 const json = (project: string, ...records: Sendable[]): string =>
   JSON.stringify(stamped(records, project, now()));
 const request = (name: string, body: () => string): Case => ({
@@ -34,7 +32,7 @@ const scan = (count: number): object => ({
   id: freshId("s"),
   tool: "scanner",
   resource: COHORT.resource,
-  results: times(count, (index) => ({
+  results: repeated(count, (index) => ({
     key: `r${index}`,
     severity: "high",
     rule: "unsafe",
@@ -49,13 +47,15 @@ const CASES: Case[] = [
   request("200 attempts of 1,000 commits", () =>
     json(
       "commits",
-      times(200, (made) =>
-        attempt(freshId("a"), { commits: times(1000, (index) => sha256(`${made}/${index}`).slice(0, 40)) }),
+      repeated(200, (made) =>
+        attempt(freshId("a"), {
+          commits: repeated(1000, (index) => sha256(`${made}/${index}`).slice(0, 40)),
+        }),
       ),
     ),
   ),
   request("270 new projects", () =>
-    JSON.stringify(times(270, (index) => stamped([attempt("a")], `new-${index}`, now())[0])),
+    JSON.stringify(repeated(270, (index) => stamped([attempt("a")], `new-${index}`, now())[0])),
   ),
   {
     name: "a scan with 5,000 high results",
@@ -71,7 +71,7 @@ const CASES: Case[] = [
     isSingle: false,
     async prepare(post): Promise<Work> {
       await post("/evidence", json("wide", goal("works")));
-      for (const models of chunked(times(MANY, String), 1000))
+      for (const models of chunked(repeated(MANY, String), 1000))
         await post(
           "/evidence",
           json(
@@ -134,7 +134,7 @@ export async function* measure(): AsyncGenerator<Figure> {
 
 async function* figuresOf(workbench: Workbench): AsyncGenerator<Figure> {
   const post = await postAs(workbench, { role: "admin", projects: [] });
-  const revocable = times(REVOCABLE, (index) => ({ ...COHORT, agent: `agent-${index}` }));
+  const revocable = repeated(REVOCABLE, (index) => ({ ...COHORT, agent: `agent-${index}` }));
   await post("/evidence", json(QUIET, verified(20)));
   await post(
     "/evidence",
@@ -144,7 +144,7 @@ async function* figuresOf(workbench: Workbench): AsyncGenerator<Figure> {
     ),
   );
   const batch = batchesOf("ordinary");
-  const bodies = times(15, () => batch());
+  const bodies = repeated(15, () => batch());
   const alone = median(
     (await inTurn({ batch: () => post("/evidence", bodies.pop() ?? "") }, { rounds: 10, warmUps: 5 })).batch,
   );

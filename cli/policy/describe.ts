@@ -1,5 +1,5 @@
 import { table } from "@/cli/output";
-import { Policy } from "@/server/contract/policy";
+import { describeFieldChange, Policy } from "@/server/contract/policy";
 import type { PolicyChange, PolicyItem, TrialReply } from "@/server/contract/replies/policies";
 import {
   APPROVAL_KINDS,
@@ -28,7 +28,7 @@ export function describePolicy({ project, revision, policy }: PolicyItem): strin
 
 export function describeChange({ fields, moves }: PolicyChange): string[] {
   return [
-    ...fields.map(({ label, from, to }) => `${label}: from ${from} to ${to}`),
+    ...fields.map(describeFieldChange),
     ...moves.map((move) => `${setUpName(move)}: ${moveWords(move)}`),
     ...(moves.length === 0 ? ["No level moves at once."] : []),
   ];

@@ -11,7 +11,7 @@ import { Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { FindingDetail, FindingItem } from "@/server/contract/replies/findings";
 import type { GoalDetail } from "@/server/contract/replies/proofs";
-import { line, plural, words } from "@/server/contract/wording";
+import { plural, words } from "@/server/contract/wording";
 import { FindingActions } from "./finding-actions";
 
 export function FindingPane({
@@ -28,7 +28,7 @@ export function FindingPane({
       {open && state !== "active" && <Status status={state} quiet />}
     </>
   );
-  const scope = line(`${words(finding.detector)} in ${finding.resource ?? finding.project}`);
+  const scope = `${words(finding.detector)} in ${finding.resource ?? finding.project}`;
   return (
     <Pane {...pane} status={status} title={finding.title} scope={scope}>
       {detail && open && !detail.startsWith(finding.reasons[0]?.text ?? detail) && <p>{detail}</p>}

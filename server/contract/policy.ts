@@ -103,8 +103,12 @@ export function listFieldChanges(before: Partial<Policy>, after: Policy): FieldC
     .filter(({ from, to }) => from !== to);
 }
 
-export function describeFieldChanges(changes: FieldChange[]): string {
-  return changes.map(({ label, from, to }) => `${label}: from ${from} to ${to}`).join(". ");
+export function describeFieldChange({ label, from, to }: FieldChange): string {
+  return `${label}: from ${from} to ${to}`;
+}
+
+export function describePolicyChange(before: Partial<Policy>, after: Policy): string {
+  return listFieldChanges(before, after).map(describeFieldChange).join(". ");
 }
 
 function spell(value: Policy[keyof Policy] | undefined): string {

@@ -6,11 +6,11 @@ import { cohortName } from "@/server/contract/wording";
 import { readLive } from "@/server/ledger/clock";
 import type { Commit } from "@/server/ledger/commit";
 import { plan } from "@/server/ledger/plan";
+import { policyAt } from "@/server/ledger/queries/autonomy";
 import { settle } from "@/server/ledger/settle";
 import { sortBy } from "@/server/lib/collections";
 import { mapPaced } from "@/server/lib/pace";
 import { formatTime } from "@/server/lib/time";
-import { projectStates } from "@/server/reporting/autonomy/item";
 import { type Held, listMoves } from "@/server/reporting/autonomy/policies";
 import { instant } from "@/server/reporting/item";
 import { read } from "@/server/reporting/snapshot";
@@ -37,7 +37,7 @@ export async function tryPolicy(
   fields: PolicyFields,
 ): Promise<TrialReply> {
   const { watermark, fieldChanges, ...present } = await read(db, caller, { project }, async (snapshot) => {
-    const inForce = (await projectStates(snapshot))(project).policy;
+    const inForce = (await policyAt(snapshot, project)).policy;
     const policy = withFields(inForce, fields);
     const fieldChanges = listFieldChanges(inForce, policy);
     return {

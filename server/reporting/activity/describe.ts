@@ -1,6 +1,6 @@
 import { summarizeHunks } from "@/server/contract/holding";
 import { receiverName } from "@/server/contract/jobs";
-import { describeFieldChanges, listFieldChanges } from "@/server/contract/policy";
+import { describePolicyChange } from "@/server/contract/policy";
 import { explain, type ReasonCode } from "@/server/contract/reasons";
 import type { Dimensions } from "@/server/contract/records/attempt";
 import {
@@ -204,7 +204,7 @@ const DESCRIBE: { [Type in EntryType]: (body: Bodies[Type], title: string | null
   "rules.adopted": ({ version }) => ({ title: `Version ${version} of the rules applies from here on` }),
   "policy.updated": ({ changed, before = {}, policy, reason }) => ({
     title: `Policy changed: ${changed.map(words).join(", ")}`,
-    detail: line(describeFieldChanges(listFieldChanges(before, policy)), reason),
+    detail: line(describePolicyChange(before, policy), reason),
   }),
   admission: ({ cohort, level, decision, reasons }) => ({
     title: `${cohortName(cohort)} asked for level ${level}`,

@@ -6,6 +6,7 @@ import type { Move } from "@/server/contract/replies/policies";
 import { PolicyDetail, PolicyItem } from "@/server/contract/replies/policies";
 import { cohortName } from "@/server/contract/wording";
 import { loadEntries } from "@/server/ledger/history";
+import { policyAt } from "@/server/ledger/queries/autonomy";
 import { sortBy } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { earlier } from "@/server/reporting/earlier";
@@ -61,7 +62,7 @@ async function describeChange(
     const then = earlier(snapshot, at);
     return assess(then, await loadSubjects(then, cohorts, [project]));
   };
-  const before = (await projectStates(earlier(snapshot, position - 1)))(project).policy;
+  const before = (await policyAt(earlier(snapshot, position - 1), project)).policy;
   return {
     at: formatTime(position),
     by: sender.name,

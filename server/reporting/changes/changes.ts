@@ -3,7 +3,7 @@ import { levels } from "@/db/schema/autonomy";
 import { entries } from "@/db/schema/ledger";
 import { findings } from "@/db/schema/sentinel";
 import { invalid } from "@/server/contract/parse";
-import { describeFieldChanges, listFieldChanges } from "@/server/contract/policy";
+import { describePolicyChange } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
 import {
   type Change,
@@ -73,7 +73,7 @@ function findMove(before: Reading | undefined, after: Reading): Move | null {
     ...after,
     ...(before?.policy &&
       after.policy && {
-        detail: describeFieldChanges(listFieldChanges(before.policy, after.policy)) || null,
+        detail: describePolicyChange(before.policy, after.policy) || null,
       }),
     direction: worse ? "worse" : better ? "better" : "other",
     before: before?.label ?? null,

@@ -11,6 +11,7 @@ import {
 } from "@/server/contract/overview-wording";
 import type { Block } from "@/server/contract/records/mission/document";
 import type { OverviewReply, Part, SetUp } from "@/server/contract/replies/overview";
+import { setUpName } from "@/server/contract/trial-wording";
 import { capitalised, cohortName, line, plural, rateWords, words } from "@/server/contract/wording";
 import { shortDate, wallClock } from "@/server/lib/zone";
 import { list, section, table, text } from "@/server/reporting/blocks";
@@ -89,14 +90,14 @@ export function overviewUrl(
 }
 
 function setUpRow(setUp: SetUp): string[] {
-  const { cohort, revoked, paused, ceiling, minDecided, falselyDone, sentBack } = setUp;
+  const { revoked, paused, ceiling, minDecided, falselyDone, sentBack } = setUp;
   const { count, rest } = rateWords(shareOf(setUp), minDecided);
   const [trend = "", cost = ""] = [trendWords(setUp), perPassWords(setUp)].map(({ headline, detail }) =>
     detail ? `${headline} (${detail})` : headline,
   );
   const measured = (part: Part): string => (part.of > 0 ? partWords(part) : "Not measured");
   return [
-    line(cohortName(cohort), cohort.resource),
+    setUpName(setUp),
     revoked ? "Revoked" : paused ? "Paused" : String(ceiling),
     count + rest,
     trend,
