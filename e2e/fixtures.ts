@@ -29,9 +29,12 @@ async function launch({ before, ...options }: Setup = {}) {
   const store = await copyTemplate(await embeddedTemplate());
   if (before) {
     const database = await openDatabase(store);
-    const prepared =
-      typeof before === "string" ? database.queries.execute(sql.raw(before)) : before(database);
-    await prepared.finally(database.close);
+    // The `finally` of a Drizzle query does not wait, and the server would find the folder still locked.
+    try {
+      await (typeof before === "string" ? database.queries.execute(sql.raw(before)) : before(database));
+    } finally {
+      await database.close();
+    }
   }
   const workbench = await startWorkbench(store, options);
   return { workbench, dispose: () => workbench.stop().then(store.remove) };
