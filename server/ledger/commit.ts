@@ -16,6 +16,7 @@ import { PostgresStore } from "./postgres-store";
 import { noteRefusal } from "./room";
 import { insertRows, PLANNING, runAll } from "./sql";
 import type { View } from "./state";
+import type { Writes } from "./writes";
 
 /**
  * One transaction that holds the write lock, or the plan of one. Its watermark is its own position.
@@ -25,7 +26,7 @@ export type Commit = View & {
   clock: Clock;
   store(project: string): Store;
   /** The sender is that of each draft that names none. */
-  append(project: string, sender: Sender, drafts: Draft[]): Promise<Entry[]>;
+  append(project: string, sender: Sender, drafts: Draft[], behind?: Writes): Promise<Entry[]>;
   /** For the tables that no stage fills. */
   write(statements: Iterable<SQL>): Promise<void>;
   /** Is told how many rows are about to be read or written, and throws if the lock may not be held for that long. */
@@ -71,7 +72,7 @@ async function begin(db: Database, tx: Queries, { at, charge = () => {} }: Optio
     charge,
     store: (project) => new PostgresStore(open, project),
     write: (statements) => runAll(tx, statements),
-    async append(project, sender, drafts): Promise<Entry[]> {
+    async append(project, sender, drafts, behind): Promise<Entry[]> {
       if (drafts.length === 0) return [];
       charge(drafts.length);
       const link = linker(tips.get(project) ?? (await loadTip(tx, project)), {
@@ -84,7 +85,8 @@ async function begin(db: Database, tx: Queries, { at, charge = () => {} }: Optio
       function* linked(): Generator<Entry> {
         for (const draft of drafts) yield appended[appended.push(link(draft)) - 1] as Entry;
       }
-      await runAll(tx, insertRows(entries, linked()));
+      const statements = insertRows(entries, linked());
+      await (behind ? behind.add(entries, statements) : runAll(tx, statements));
       tips.set(project, appended.at(-1) as Entry);
       return appended;
     },

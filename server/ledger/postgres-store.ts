@@ -22,8 +22,9 @@ import type {
 import type { Commit } from "./commit";
 import { loadHistories } from "./history";
 import { gravestCovering } from "./queries/findings";
-import { among, inIndexOrder, inParts, runAll, STATEMENT_ROWS, textArray } from "./sql";
+import { among, inIndexOrder, inParts, STATEMENT_ROWS, textArray } from "./sql";
 import { changeRows, rowsAt, type StateTable, stateRows, type View } from "./state";
+import { Writes } from "./writes";
 
 // What these cost, counted in ordinary rows.
 const COHORT_WEIGHT = 5;
@@ -43,10 +44,14 @@ export function toMark([at, , outcomeClass, grade]: Ordered): Mark {
 
 /** A project's newest state, inside one transaction. Only a commit's can append. */
 export class PostgresStore implements Store {
+  private readonly writes: Writes;
+
   constructor(
     private readonly view: View | Commit,
     readonly project: string,
-  ) {}
+  ) {
+    this.writes = new Writes(view.tx);
+  }
 
   async get<Name extends TableName>(
     table: Name,
@@ -54,6 +59,7 @@ export class PostgresStore implements Store {
   ): Promise<Map<string, Rows[Name]>> {
     const wanted = [...ids];
     this.charge(wanted.length, table);
+    if (wanted.length > 0) await this.writes.done(tableNamed(table));
     return byId((await rowsAt(this.view, tableNamed(table), wanted)) as Rows[Name][]);
   }
 
@@ -64,6 +70,8 @@ export class PostgresStore implements Store {
       ([, list]) => [list.length === 0 ? 0 : 1, -list.length],
     );
     this.charge(values?.length ?? 1);
+    if (values?.length === 0) return [];
+    await this.writes.done(tableNamed(name));
     const found = await (field && values
       ? inParts(values, (some) => this.findSome(name, { ...where, [field]: some }))
       : this.findSome(name, where));
@@ -97,31 +105,42 @@ export class PostgresStore implements Store {
 
   save<Name extends TableName>(table: Name, changes: Change<Rows[Name]>[]): Promise<void> {
     this.charge(changes.length, table);
-    return runAll(this.view.tx, changeRows<StateTable>(this.view.watermark, tableNamed(table), changes));
+    return this.writes.add(
+      tableNamed(table),
+      changeRows<StateTable>(this.view.watermark, tableNamed(table), changes),
+    );
   }
 
-  loadHistories(subjects: string[], types?: EntryType[]): Promise<Map<string, Entry[]>> {
+  flush(): Promise<void> {
+    return this.writes.done();
+  }
+
+  async loadHistories(subjects: string[], types?: EntryType[]): Promise<Map<string, Entry[]>> {
     this.charge(subjects.length);
+    if (subjects.length > 0) await this.writes.done(entries);
     return loadHistories(this.view, subjects, types);
   }
 
   async findEntryIds(ids: string[]): Promise<Set<string>> {
+    if (ids.length > 0) await this.writes.done(entries);
     const found = await inParts(ids, (some) =>
       this.view.tx.select({ id: entries.id }).from(entries).where(among(entries.id, some)),
     );
     return new Set(found.map(({ id }) => id));
   }
 
-  findCovering(): Promise<Finding[]> {
+  async findCovering(): Promise<Finding[]> {
+    await this.writes.done(findings);
     return stateRows(this.view, findings, gravestCovering([this.project], 1));
   }
 
   append(drafts: Draft[]): Promise<Entry[]> {
     assert("append" in this.view, "an entry outside a commit");
-    return this.view.append(this.project, WORKBENCH, drafts);
+    return this.view.append(this.project, WORKBENCH, drafts, this.writes);
   }
 
   async findLatestOutcomes(cohortIds: string[], count: number): Promise<Map<string, LatestOutcomes>> {
+    await this.writes.done(outcomes);
     const found = await this.findLatestBut(cohortIds, count, () => []);
     return byId(
       found.map(({ id, recent, decided }) => ({
@@ -150,6 +169,7 @@ export class PostgresStore implements Store {
   }
 
   async countUndecided(cohortIds: string[], query: UndecidedQuery): Promise<Map<string, Undecided>> {
+    await this.writes.done(outcomes);
     const found = await this.countUndecidedBut(cohortIds, query, () => []);
     return byId(
       found.map(({ id, count, oldest }) => ({ id, count, evidence: oldest.map(([, , entry]) => entry) })),
@@ -174,6 +194,7 @@ export class PostgresStore implements Store {
 
   async findDecidedBefore(given: ProofOnBranch[], held: string[] = []): Promise<Map<string, Proof>> {
     if (given.length === 0) return new Map();
+    await this.writes.done(proofs);
     const wanted = given.map(({ proof: { id, goalId, commitKey, orderedAt, requestedAt, key }, branch }) => ({
       id,
       goalId,

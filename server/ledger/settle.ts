@@ -32,7 +32,8 @@ export async function runStages(
   sweep?: Sweep,
 ): Promise<Step> {
   const context = { store: commit.store(project), rules: RULES, now: commit.watermark, sweep };
-  return step(STAGES, context, await commit.append(project, sender, drafts));
+  const signed = drafts.map((draft) => (draft.sender ? draft : { ...draft, sender }));
+  return step(STAGES, context, await context.store.append(signed, context.now));
 }
 
 /** Records that today's rules apply from here on, with the whole policy, and decides every cohort by them. */
