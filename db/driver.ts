@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { drizzle } from "drizzle-orm/postgres-js";
 import type { PendingQuery, Row, Sql } from "postgres";
 import type { Database, Queries } from "./database";
+import { afterQuestions } from "./right-of-way";
 
 const STEP_MS = 10;
 
@@ -35,7 +36,9 @@ export function databaseOver(client: Sql, embedded: boolean): Database {
           await setTimeout(STEP_MS);
           current = undefined;
         };
-        client.begin(step).catch(reject);
+        afterQuestions()
+          .then(() => client.begin(step))
+          .catch(reject);
       });
     const unsafe = (text: string, parameters?: never[]): unknown => {
       const send = async (shape: (query: PendingQuery<Row[]>) => unknown): Promise<unknown> => {

@@ -1,4 +1,5 @@
 import type { Sql } from "postgres";
+import { afterQuestions } from "./right-of-way";
 
 const MIB = 1024 * 1024;
 const LOOK_EVERY_MS = 5_000;
@@ -28,8 +29,14 @@ export async function runUpkeep(client: Sql, { thorough = false } = {}): Promise
   const tables = await client`
     select relname as tablename from pg_class where relnamespace = 'public'::regnamespace and relkind = 'r'
       and (${thorough} or relpages < ${LARGE_PAGES} or pg_relation_size(oid) / 8192 > relpages * 1.1)`;
-  for (const { tablename } of tables) await client`vacuum (analyze) ${client(tablename)}`;
-  await client`checkpoint`;
+  const statements = tables.flatMap(({ tablename }) => [
+    client`vacuum ${client(tablename)}`,
+    client`analyze ${client(tablename)}`,
+  ]);
+  for (const statement of [...statements, client`checkpoint`]) {
+    await afterQuestions();
+    await statement;
+  }
 }
 
 /** Does for the embedded database what a server's autovacuum and checkpointer do. */

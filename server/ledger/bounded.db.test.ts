@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { cohorts } from "@/db/schema/reliability";
 import { systemCaller } from "@/server/access/caller";
@@ -10,6 +11,7 @@ import { type TestProject, useProjects } from "@/test/project";
 import { attempt, freshId, stamped, verified } from "@/test/records";
 import { commitBounded } from "./bounded";
 import type { Commit } from "./commit";
+import { borrowing } from "./loan";
 
 const newProject = useProjects();
 const ADMIN = systemCaller("Test");
@@ -113,4 +115,13 @@ test("an agent is answered in the middle of a bulk commit, from what held before
   const [{ occurredAt, position }] = await shop.entries("admission");
   expect(occurredAt).toBeLessThan(position);
   expect((await admit(2)).decision).toBe("deny");
+});
+
+test("a question that began just before a bulk commit does not wait for its end", async () => {
+  const { db } = await newProject();
+  const question = borrowing(db, async () => {
+    await db.queries.execute(sql`select 1`);
+    return db.queries.execute(sql`select 2 as answer`);
+  });
+  expect(await commitBounded(db, () => question, true)).toMatchObject([{ answer: 2 }]);
 });

@@ -14,9 +14,9 @@ import { readClock, SERVER_CLOCK, WRITE_LOCK } from "./clock";
 import { loadTip } from "./history";
 import { PostgresStore } from "./postgres-store";
 import { noteRefusal } from "./room";
-import { insertRows, PLANNING, runAll } from "./sql";
+import { insertRows, PLANNING } from "./sql";
 import type { View } from "./state";
-import type { Writes } from "./writes";
+import { runAll, type Writes } from "./writes";
 
 /**
  * One transaction that holds the write lock, or the plan of one. Its watermark is its own position.
@@ -25,7 +25,7 @@ import type { Writes } from "./writes";
 export type Commit = View & {
   clock: Clock;
   store(project: string): Store;
-  /** The sender is that of each draft that names none. */
+  /** The sender is that of each draft that names none. With `behind`, it returns before they are written. */
   append(project: string, sender: Sender, drafts: Draft[], behind?: Writes): Promise<Entry[]>;
   /** For the tables that no stage fills. */
   write(statements: Iterable<SQL>): Promise<void>;
@@ -86,7 +86,7 @@ async function begin(db: Database, tx: Queries, { at, charge = () => {} }: Optio
         for (const draft of drafts) yield appended[appended.push(link(draft)) - 1] as Entry;
       }
       const statements = insertRows(entries, linked());
-      await (behind ? behind.add(entries, statements) : runAll(tx, statements));
+      await (behind ? behind.add(statements, entries) : runAll(tx, statements));
       tips.set(project, appended.at(-1) as Entry);
       return appended;
     },

@@ -105,10 +105,8 @@ export class PostgresStore implements Store {
 
   save<Name extends TableName>(table: Name, changes: Change<Rows[Name]>[]): Promise<void> {
     this.charge(changes.length, table);
-    return this.writes.add(
-      tableNamed(table),
-      changeRows<StateTable>(this.view.watermark, tableNamed(table), changes),
-    );
+    const stored = tableNamed(table);
+    return this.writes.add(changeRows<StateTable>(this.view.watermark, stored, changes), stored);
   }
 
   flush(): Promise<void> {

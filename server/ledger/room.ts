@@ -8,7 +8,8 @@ import type { Draft } from "@/server/rules/entry";
 import { WORKBENCH } from "@/server/rules/entry";
 import { linker, NO_ENTRIES } from "./chain";
 import { randomSecret } from "./secrets";
-import { insertRows, runAll } from "./sql";
+import { insertRows } from "./sql";
+import { runAll } from "./writes";
 
 const PROBE_ENTRIES = 500;
 

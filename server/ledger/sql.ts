@@ -25,40 +25,21 @@ export const PLANNER_SETTINGS = Object.entries({
 
 export const PLANNING = sql.raw(PLANNER_SETTINGS);
 
-/** Reads for a long list of keys, in short statements. */
+/** Reads for a long list of keys, in short statements. The next is sent while the database works on the last. */
 export async function inParts<Key, Found>(
   keys: readonly Key[],
   read: (some: Key[]) => PromiseLike<readonly Found[]>,
   size = STATEMENT_ROWS,
 ): Promise<Found[]> {
-  const parts: (readonly Found[])[] = [];
-  await pipeline(chunked(keys, size), (some) => {
-    const place = parts.push([]) - 1;
-    return read(some).then((found) => {
-      parts[place] = found;
-    });
-  });
-  return parts.flat();
-}
-
-export function runAll(tx: Queries, statements: Iterable<SQL>): Promise<void> {
-  return pipeline(statements, (statement) => tx.execute(statement));
-}
-
-/** Makes and sends the next while the database works on the last, and no more, so that others need wait for only two. */
-async function pipeline<Item>(
-  items: Iterable<Item>,
-  send: (item: Item) => PromiseLike<unknown>,
-): Promise<void> {
-  let last: Promise<unknown> | undefined;
-  for (const item of items) {
-    const next = Promise.resolve(send(item));
-    // If the last one fails, that is the error to tell.
+  const parts: Promise<readonly Found[]>[] = [];
+  for (const some of chunked(keys, size)) {
+    const next = Promise.resolve(read(some));
+    // If the one before fails, that is the error to tell.
     next.catch(() => undefined);
-    await last;
-    last = next;
+    await parts.at(-1);
+    parts.push(next);
   }
-  await last;
+  return (await Promise.all(parts)).flat();
 }
 
 /** One array parameter, however long the list. */

@@ -2,28 +2,30 @@ import type { SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "@/db/database";
 import { giveWay } from "@/server/lib/pace";
+import { afterGuests } from "./loan";
 
 /**
- * Lets the database write while the stages go on. Only two statements are sent at a time, so a read of another
+ * Lets the database write while this thread goes on. Only two statements are sent at a time, so a read of another
  * table, or an agent's question on the embedded database, need not wait for the rest.
  */
 export class Writes {
+  private lastSent: Promise<unknown> | undefined;
   private lastTwo: Promise<unknown>[] = [];
-  private readonly lastOf = new Map<PgTable, Promise<unknown>>();
+  private readonly lastOf = new Map<PgTable | undefined, Promise<unknown>>();
   private failure: { error: unknown } | undefined;
 
   constructor(private readonly tx: Queries) {}
 
-  async add(table: PgTable, statements: Iterable<SQL>): Promise<void> {
-    for (const statement of statements) {
-      const done = Promise.resolve(this.lastTwo.at(-2))
-        .then(() => this.failure ?? this.tx.execute(statement))
-        .catch((error) => {
-          this.failure ??= { error };
-        });
-      this.lastTwo = [...this.lastTwo.slice(-1), done];
-      this.lastOf.set(table, done);
-      await giveWay();
+  async add(statements: Iterable<SQL>, table?: PgTable): Promise<void> {
+    try {
+      for (const statement of statements) {
+        this.lastOf.set(table, this.enqueue(statement));
+        await giveWay();
+      }
+    } catch (error) {
+      // Nothing may be left to be sent after the transaction has ended.
+      this.failure ??= { error };
+      await this.done();
     }
   }
 
@@ -32,4 +34,23 @@ export class Writes {
     await Promise.all(table ? [this.lastOf.get(table)] : this.lastTwo);
     if (this.failure) throw this.failure.error;
   }
+
+  private enqueue(statement: SQL): Promise<void> {
+    this.lastSent = Promise.all([this.lastSent, this.lastTwo.at(-2)]).then(() => afterGuests(this.tx));
+    const done = this.lastSent
+      .then(async () => {
+        if (!this.failure) await this.tx.execute(statement);
+      })
+      .catch((error) => {
+        this.failure ??= { error };
+      });
+    this.lastTwo = [...this.lastTwo.slice(-1), done];
+    return done;
+  }
+}
+
+export async function runAll(tx: Queries, statements: Iterable<SQL>): Promise<void> {
+  const writes = new Writes(tx);
+  await writes.add(statements);
+  await writes.done();
 }

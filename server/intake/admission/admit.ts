@@ -36,7 +36,7 @@ export async function askAdmission(db: Database, caller: Caller, input: unknown)
 
   const ask = (view?: View): Promise<Decided> => decideAdmission(db, caller, request, view);
   const first = await borrowing(db, ask);
-  const { admission } = first.record ? await answerOnRecord(db, request.project, sender, ask) : first;
+  const { admission } = first.record ? await answerOnRecord(db, request.project, sender, ask, first) : first;
   return { ...admission, reasons: admission.reasons.map(explain) };
 }
 

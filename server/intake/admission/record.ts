@@ -27,6 +27,7 @@ export async function answerOnRecord(
   project: string,
   sender: Sender,
   ask: (view?: View) => Promise<Decided>,
+  first: Decided,
 ): Promise<Decided> {
   let given: Decided | undefined;
   let hasLock = false;
@@ -42,7 +43,7 @@ export async function answerOnRecord(
   const waited = setTimeout(PATIENCE_MS[isBulk ? "behindOwnBulk" : "otherwise"], undefined, { ref: false });
   await Promise.race([recorded, waited]);
   if (hasLock) return recorded;
-  const latest = await borrowing(db, ask);
+  const latest = isBulk ? first : await borrowing(db, ask);
   if (hasLock) return recorded;
   given = latest;
   recorded.catch((error) => console.error(error));
