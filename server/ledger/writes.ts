@@ -1,7 +1,7 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "@/db/database";
-import { giveWay } from "@/server/lib/pace";
 import { afterGuests } from "./loan";
 
 /**
@@ -20,7 +20,7 @@ export class Writes {
     try {
       for (const statement of statements) {
         this.lastOf.set(table, this.enqueue(statement));
-        await giveWay();
+        await nextTurn();
       }
     } catch (error) {
       // Nothing may be left to be sent after the transaction has ended.

@@ -24,8 +24,9 @@ export async function reliability(step: Step): Promise<void> {
     tries.map(({ after }) => after),
   );
   await foldSpending(step, tries);
-  await foldCohorts(step, tries);
   await foldDays(step);
+  // Last, since it waits for the outcomes to be written.
+  await foldCohorts(step, tries);
 }
 
 async function foldOutcomes(step: Step, tries: Try[]): Promise<void> {
