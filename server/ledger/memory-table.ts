@@ -1,4 +1,4 @@
-import { compareKeys, distinct, type SortKey, sortBy } from "@/server/lib/collections";
+import { compareKeys, countLeading, distinct, type SortKey, sortBy } from "@/server/lib/collections";
 import type { Where } from "@/server/rules/store";
 
 /** Groups rows under keys, and keeps each group in order. A row without a key is left out. */
@@ -58,13 +58,7 @@ export class MemoryTable<Row extends { id: string }> {
 
 /** How many rows of a group come no later than this key. */
 export function countUpTo<Row>(group: readonly Row[], key: SortKey, { order }: Index<Row>): number {
-  let [low, high] = [0, group.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (compareKeys(order(group[middle] as Row), key) <= 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countLeading(group, (row) => compareKeys(order(row), key) <= 0);
 }
 
 function insert<Row>(row: Row, index: Index<Row>, groups: Map<unknown, Row[]>): void {

@@ -37,6 +37,17 @@ export function sortBy<Item>(items: readonly Item[], keyOf: (item: Item) => Sort
     .map(({ item }) => item);
 }
 
+/** How many items pass a test that, once one has failed it, no later one passes. */
+export function countLeading<Item>(items: readonly Item[], passes: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(items[middle] as Item)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 export function* chunked<Item>(items: readonly Item[], size: number): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }

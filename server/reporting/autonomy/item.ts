@@ -46,13 +46,24 @@ export const projectStates = once((snapshot) =>
   loadProjectStates(snapshot, authorizedKeys(snapshot), snapshot.asOf),
 );
 
-export async function assess(snapshot: Snapshot, all: Cohort[]): Promise<Assessed[]> {
+/** The levels of a few are read by id, and otherwise those of their whole projects. */
+export async function assess(
+  snapshot: Snapshot,
+  all: Cohort[],
+  { isFew = all.length === 1 } = {},
+): Promise<Assessed[]> {
   if (all.length === 0) return [];
   const findProjectState = await projectStates(snapshot);
   const keys = distinct(all.map(({ project }) => project));
   const projects = new Map(keys.map((project) => [project, findProjectState(project)]));
   const decided = byId(
-    await (all.length > 1 ? loadSubjects(snapshot, levels, keys) : rowsAt(snapshot, levels, [all[0]?.id])),
+    await (isFew
+      ? rowsAt(
+          snapshot,
+          levels,
+          all.map(({ id }) => id),
+        )
+      : loadSubjects(snapshot, levels, keys)),
   );
   return all.flatMap((cohort) => {
     const level = decided.get(cohort.id);

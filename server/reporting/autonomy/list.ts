@@ -2,21 +2,38 @@ import { cohorts, type Tally } from "@/db/schema/reliability";
 import { COHORT_STATES } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
 import { CohortDetail, CohortItem } from "@/server/contract/replies/cohorts";
-import type { SortKey } from "@/server/lib/collections";
+import { compareKeys, type SortKey } from "@/server/lib/collections";
+import { loadChoices } from "@/server/reporting/paging/choices";
 import { countFacets, matchesFilters, type Traits, takePage } from "@/server/reporting/paging/in-memory";
-import type { List, Page } from "@/server/reporting/paging/list";
+import type { List, Page, Slice } from "@/server/reporting/paging/list";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
 import { once } from "@/server/reporting/snapshot";
 import { included, isRetired, tallyOutcomes } from "@/server/rules/reliability/window";
 import { wholeCohortDetail } from "./detail";
 import { type Assessed, assess, cohortItems } from "./item";
+import { loadLeading, placeByLevel } from "./leading";
 
 const ORDERS: Record<string, (row: Assessed) => SortKey> = {
-  level: ({ authority, cohort }) => [authority.revoked ? 0 : 1, -authority.ceiling, -cohort.activeAt],
-  rate: ({ counted, cohort, projectState }) =>
-    [tallyOutcomes(counted), cohort.allTime].map((tally) => -passShare(tally, projectState.policy)),
-  time: ({ cohort }) => [-cohort.activeAt],
-  name: ({ cohort: { dimensions } }) => [dimensions.agent, dimensions.model ?? "", dimensions.resource ?? ""],
+  level: placeByLevel,
+  rate: ({ counted, cohort, projectState }) => [
+    ...[tallyOutcomes(counted), cohort.allTime].map((tally) => -passShare(tally, projectState.policy)),
+    cohort.id,
+  ],
+  time: ({ cohort }) => [-cohort.activeAt, cohort.id],
+  name: ({ cohort: { id, dimensions } }) => [
+    dimensions.agent,
+    dimensions.model ?? "",
+    dimensions.resource ?? "",
+    id,
+  ],
+};
+
+// Offered without counts at a past instant, where counting would fetch every cohort.
+const CHOICES = {
+  state: [...COHORT_STATES, "revoked", "awaiting_approval", "probation", "retired"],
+  level: ["0", "1", "2", "3", "4", "5"],
+  freshness: ["fresh", "stale"],
+  severity: ["critical"],
 };
 
 // A window, a ceiling and a state all depend on the time asked for, so they cannot be stored and sorted on.
@@ -40,29 +57,42 @@ export const cohortList: List<CohortItem, CohortDetail> = {
     "until",
     "q",
   ],
-  states: [...COHORT_STATES, "revoked", "awaiting_approval", "probation", "retired"],
+  states: CHOICES.state,
   sorts: ["level", "rate", "time", "name"],
   schemas: { item: CohortItem, detail: CohortDetail },
 
   async page(snapshot, slice): Promise<Page<CohortItem>> {
-    const rows = (await allCohorts(snapshot))
-      .filter(({ traits }) => matchesFilters(traits, slice.filters))
-      .map(({ row }) => row);
-    const { items, last } = takePage(
-      rows,
-      (row) => [...(ORDERS[slice.sort]?.(row) ?? []), row.cohort.id],
-      slice,
-    );
+    const keyOf = (row: Assessed): SortKey => ORDERS[slice.sort]?.(row) ?? [];
+    const { items, last } = takePage(await loadCandidates(snapshot, slice), keyOf, slice);
     return { items: await cohortItems(snapshot, items), last };
   },
 
   detail: wholeCohortDetail,
   facets: async (snapshot, filters) =>
-    countFacets(
-      (await allCohorts(snapshot)).map(({ traits }) => traits),
-      filters,
-    ),
+    snapshot.historical
+      ? loadChoices(snapshot, CHOICES)
+      : countFacets(
+          (await allCohorts(snapshot)).map(({ traits }) => traits),
+          filters,
+        ),
 };
+
+async function loadCandidates(
+  snapshot: Snapshot,
+  { filters, sort, reversed, after, limit }: Slice,
+): Promise<Assessed[]> {
+  if (snapshot.historical && sort === "level" && !reversed) {
+    const isLater = (row: Assessed): boolean => !after || compareKeys(placeByLevel(row), after) > 0;
+    return loadLeading(
+      snapshot,
+      limit + 1,
+      (row) => isLater(row) && matchesFilters(listTraits(row), filters),
+    );
+  }
+  return (await allCohorts(snapshot))
+    .filter(({ traits }) => matchesFilters(traits, filters))
+    .map(({ row }) => row);
+}
 
 /** One of one is no rate, and must not head the list. */
 function passShare(tally: Tally, { minDecided }: Policy): number {

@@ -1,6 +1,6 @@
 import type { Facets } from "@/server/contract/replies/common";
 import type { Filters } from "@/server/contract/requests/query";
-import { compareKeys, type SortKey, sortBy } from "@/server/lib/collections";
+import { compareKeys, countLeading, type SortKey, sortBy } from "@/server/lib/collections";
 import { type Micros, micros } from "@/server/lib/time";
 import type { Page, Slice } from "./list";
 
@@ -44,7 +44,7 @@ export function takePage<Row>(
   for (const row of rows) {
     const key = keyOf(row);
     if (after && sign * compareKeys(key, after) <= 0) continue;
-    const place = first.findLastIndex((each) => sign * compareKeys(each.key, key) <= 0) + 1;
+    const place = countLeading(first, (each) => sign * compareKeys(each.key, key) <= 0);
     if (place <= limit) first.splice(place, 0, { row, key });
     if (first.length > limit + 1) first.pop();
   }
