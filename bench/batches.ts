@@ -1,5 +1,5 @@
 import { formatTime } from "@/server/lib/time";
-import { attempt, freshId, verification } from "@/test/records";
+import { attempt, COHORT, freshId, verification } from "@/test/records";
 import { now } from "./history";
 
 export const BATCH_RECORDS = 1000;
@@ -22,4 +22,14 @@ function* work(project: string): Generator<object, never> {
     yield attempt(id, { ...stamp, cohort, title: `Change number ${made}` });
     yield verification(id, made % 7 === 0 ? "failed" : "passed", stamp);
   }
+}
+
+export function scanWith(highResults: number): object {
+  const results = repeated(highResults, (index) => ({
+    key: `r${index}`,
+    severity: "high",
+    rule: "unsafe",
+    file: `src/${index}.ts`,
+  }));
+  return { type: "scan", id: freshId("s"), tool: "scanner", resource: COHORT.resource, results };
 }

@@ -2,19 +2,9 @@
 
 import { ids } from "@/server/contract/ids";
 import { chunked } from "@/server/lib/collections";
-import {
-  attempt,
-  COHORT,
-  freshId,
-  goal,
-  proof,
-  type Sendable,
-  stamped,
-  verification,
-  verified,
-} from "@/test/records";
+import { attempt, COHORT, goal, proof, type Sendable, stamped, verification, verified } from "@/test/records";
 import { startWorkbench } from "@/test/workbench";
-import { repeated } from "./batches";
+import { repeated, scanWith } from "./batches";
 import type { Figure } from "./figure";
 import { now } from "./history";
 import { signIn } from "./http";
@@ -24,14 +14,6 @@ import { formatMs, inTurn, median } from "./timing";
 const PROJECT = "shop";
 const COMMIT = "9f2c1e7".padEnd(40, "0");
 const ROUNDS = 7;
-
-const scan = (results: object[]): object => ({
-  type: "scan",
-  id: freshId("s"),
-  tool: "scanner",
-  resource: COHORT.resource,
-  results,
-});
 
 /** The usual number of each, and the records that make so many. */
 const THINGS: Record<string, [usual: number, make: (count: number) => Sendable[]]> = {
@@ -44,13 +26,7 @@ const THINGS: Record<string, [usual: number, make: (count: number) => Sendable[]
         index % 10 > 0 ? proof(`g${index}`, COMMIT, index % 10 > 1 ? "passed" : "failed") : [],
       ]),
   ],
-  findings: [
-    500,
-    (count) => [
-      scan([]),
-      scan(repeated(count, (index) => ({ key: `r${index}`, severity: "high", rule: "unsafe" }))),
-    ],
-  ],
+  findings: [500, (count) => [scanWith(0), scanWith(count)]],
   rounds: [300, (count) => repeated(count, (index) => verification("first", "passed", { round: index + 1 }))],
   cohorts: [
     500,

@@ -11,7 +11,7 @@ import { databases } from "./stores";
 import { formatMs, median, percentile, timeMs } from "./timing";
 
 const FEW = 10_000;
-const MANY = { PostgreSQL: 1_000_000, Embedded: 200_000 };
+const MANY = { PostgreSQL: Number(process.env.BENCH_ENTRIES ?? 1_000_000), Embedded: 200_000 };
 const ROUNDS = 40;
 const WARM_UPS = 3;
 const PAGES_TURNED = 10;
@@ -98,6 +98,15 @@ export async function* compare(
       percentile(each.few, 95),
       1.5,
     );
+  for (const past of cases.filter(({ name }) => name.endsWith("past instant"))) {
+    const present = cases.find(({ name }) => name === past.name.replace("past instant", "first page"));
+    yield figure(
+      `${past.name}, p50, against the present`,
+      median(past.many),
+      median(present?.many ?? []),
+      1.5,
+    );
+  }
   for (const each of cases.filter(({ empty }) => empty.length > 0))
     yield figure(`${each.name}, p50, against an empty page`, median(each.many), median(each.empty), 3);
 }

@@ -5,7 +5,7 @@ import { ids, sha256 } from "@/server/contract/ids";
 import { chunked } from "@/server/lib/collections";
 import { attempt, COHORT, freshId, goal, proof, type Sendable, stamped, verified } from "@/test/records";
 import { startWorkbench, type Workbench } from "@/test/workbench";
-import { batchesOf, repeated } from "./batches";
+import { batchesOf, repeated, scanWith } from "./batches";
 import type { Figure } from "./figure";
 import { now } from "./history";
 import { type Post, postAs } from "./http";
@@ -26,18 +26,6 @@ const request = (name: string, body: () => string): Case => ({
   name,
   isSingle: true,
   prepare: async (post) => post.bind(null, "/evidence", body()),
-});
-const scan = (count: number): object => ({
-  type: "scan",
-  id: freshId("s"),
-  tool: "scanner",
-  resource: COHORT.resource,
-  results: repeated(count, (index) => ({
-    key: `r${index}`,
-    severity: "high",
-    rule: "unsafe",
-    file: `src/${index}.ts`,
-  })),
 });
 const firstEntry = async ({ client }: Workbench, project: string): Promise<string> =>
   (await client.list("activity", { project, state: "attempt", limit: 1 })).items[0]?.id ?? "";
@@ -62,8 +50,8 @@ const CASES: Case[] = [
     isSingle: true,
     async prepare(post): Promise<Work> {
       // The results of a first scan are a baseline, and cover nothing.
-      await post("/evidence", json("scanned", verified(20), scan(0)));
-      return post.bind(null, "/evidence", json("scanned", scan(MANY)));
+      await post("/evidence", json("scanned", verified(20), scanWith(0)));
+      return post.bind(null, "/evidence", json("scanned", scanWith(MANY)));
     },
   },
   {

@@ -5,12 +5,13 @@ import { type Column, Table } from "@/components/table/table";
 import { CHANGE_VERDICTS, type ChangeVerdict } from "@/server/contract/outcome";
 import { periodWords } from "@/server/contract/overview-wording";
 import type { OverviewReply, Week } from "@/server/contract/replies/overview";
-import { capitalised, formatCount, words } from "@/server/contract/wording";
+import { capitalised, formatCount, plural, words } from "@/server/contract/wording";
+import { DAY, micros } from "@/server/lib/time";
 import { shortDate } from "@/server/lib/zone";
 import { Counted } from "./counted";
 
-const HEIGHT = 190;
-const PLOT = { top: 20, bottom: HEIGHT - 24 };
+const HEIGHT = 204;
+const PLOT = { top: 20, bottom: HEIGHT - 38 };
 // More would overlap on a phone.
 const LABELS_MAX = 5;
 
@@ -95,8 +96,10 @@ function Chart({ weeks, zone }: { weeks: Week[]; zone: string }): ReactNode {
   const share = (value = 0): string => `${value.toFixed(2)}%`;
   return (
     <svg width="100%" height={HEIGHT} aria-hidden="true">
-      {weeks.map(({ since, changes, verdicts }, index) => {
+      {weeks.map(({ since, until, changes, verdicts }, index) => {
         const middle = share((x(since) ?? 0) + x.bandwidth() / 2);
+        // Unless it says so, part of a week looks like a drop.
+        const days = Math.max(1, Math.round((micros(until) - micros(since)) / DAY));
         let below = 0;
         return (
           <g key={since}>
@@ -122,8 +125,13 @@ function Chart({ weeks, zone }: { weeks: Week[]; zone: string }): ReactNode {
               </text>
             )}
             {index % every === 0 && (
-              <text x={middle} y={HEIGHT - 6}>
+              <text x={middle} y={PLOT.bottom + 18}>
                 {shortDate(since, zone)}
+                {days < 7 && (
+                  <tspan x={middle} dy={15}>
+                    {plural(days, "day")}
+                  </tspan>
+                )}
               </text>
             )}
           </g>
