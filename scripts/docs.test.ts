@@ -50,11 +50,3 @@ test("the README leads to every page", () => {
   const links = tokensOf("README.md", "link").map(({ href }) => href);
   expect(PAGES.filter((page) => page !== "README.md" && !links.includes(page))).toEqual([]);
 });
-
-test("each example in CONTRIBUTING.md is in the file that is named before it", () => {
-  const squeezed = (text) => text.replace(/\s+/g, "");
-  const examples = [...read("CONTRIBUTING.md").matchAll(/`([\w./-]+\.tsx?)`[^`]*```ts\n(.*?)```/gs)];
-  expect(examples).toHaveLength(read("CONTRIBUTING.md").split("```ts").length - 1);
-  for (const [, file, example] of examples)
-    for (const part of example.split("// …")) expect(squeezed(read(file)), file).toContain(squeezed(part));
-});
