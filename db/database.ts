@@ -60,6 +60,13 @@ export function isUnwritable(error: unknown): boolean {
   return overLimit || UNWRITABLE.includes(code) || isUnwritable(error.cause);
 }
 
+/** Whether a statement was refused only because an earlier one of its transaction had failed. */
+export function isAborted(error: unknown): boolean {
+  return (
+    error instanceof Error && ((error as NodeJS.ErrnoException).code === "25P02" || isAborted(error.cause))
+  );
+}
+
 /** For a statement on the way of every request, where building it would take longer than running it. */
 export function builtOnce<Statement>(build: (tx: Queries) => Statement): (tx: Queries) => Statement {
   const built = new WeakMap<Queries, Statement>();

@@ -109,8 +109,8 @@ export class PostgresStore implements Store {
     return this.writes.add(changeRows<StateTable>(this.view.watermark, stored, changes), stored);
   }
 
-  flush(): Promise<void> {
-    return this.writes.done();
+  finish(work: Promise<unknown>): Promise<void> {
+    return this.writes.finish(work);
   }
 
   async loadHistories(subjects: string[], types?: EntryType[]): Promise<Map<string, Entry[]>> {

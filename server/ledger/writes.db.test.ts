@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { beforeEach, expect, test } from "vitest";
 import { rootMessage } from "@/db/database";
 import { useDatabase } from "@/test/database";
-import { runAll } from "./writes";
+import { runAll, Writes } from "./writes";
 
 const database = useDatabase();
 const insert = (number: number) => sql`insert into written (number) values (${number})`;
@@ -30,4 +30,13 @@ test("the first failure is the one told, and nothing is written after the transa
   await expect(write(cutOff())).rejects.toThrow("No more rows.");
   await write([insert(6)]);
   expect(await written()).toEqual([6]);
+});
+
+test("a read that fails among the writes is the failure that is told", async () => {
+  const failing = database().queries.transaction(async (tx) => {
+    const writes = new Writes(tx);
+    const reading = tx.execute(sql`select pg_sleep(0.05), 1 / (select count(*) from written)`).then();
+    await writes.finish(Promise.all([reading, writes.add([1, 2, 3, 4].map(insert))]));
+  });
+  expect(await failing.catch(rootMessage)).toBe("division by zero");
 });

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { SQL } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
-import type { Queries } from "@/db/database";
+import { isAborted, type Queries } from "@/db/database";
 import { afterGuests } from "./loan";
 
 /**
@@ -23,16 +23,25 @@ export class Writes {
         await nextTurn();
       }
     } catch (error) {
-      // Nothing may be left to be sent after the transaction has ended.
-      this.failure ??= { error };
-      await this.done();
+      await this.finish(Promise.reject(error));
     }
   }
 
-  /** Waits for those to one table, or for all. It throws the first failure, since any later one follows from that. */
+  /** Whether the work that adds them succeeds or not, none may be left to be sent after the transaction has ended. */
+  async finish(work: Promise<unknown>): Promise<void> {
+    await work.catch((error) => this.fail(error));
+    await this.done();
+  }
+
+  /** Waits for those to one table, or for all. */
   async done(table?: PgTable): Promise<void> {
     await Promise.all(table ? [this.lastOf.get(table)] : this.lastTwo);
     if (this.failure) throw this.failure.error;
+  }
+
+  /** Once a statement has failed, every later one fails too, and says nothing of the cause. */
+  private fail(error: unknown): void {
+    if (!this.failure || isAborted(this.failure.error)) this.failure = { error };
   }
 
   private enqueue(statement: SQL): Promise<void> {
@@ -41,9 +50,7 @@ export class Writes {
       .then(async () => {
         if (!this.failure) await this.tx.execute(statement);
       })
-      .catch((error) => {
-        this.failure ??= { error };
-      });
+      .catch((error) => this.fail(error));
     this.lastTwo = [...this.lastTwo.slice(-1), done];
     return done;
   }

@@ -25,11 +25,10 @@ export type StepContext = {
 /** Takes entries through the stages. Evidence, actions, the sweep, a rebuild, a preview and an audit all come here. */
 export async function step(stages: Stage[], context: StepContext, entries: Entry[]): Promise<Step> {
   const current = new Step(context, [...entries]);
-  try {
+  const work = (async (): Promise<void> => {
     for (const stage of stages) await stage(current);
-  } finally {
-    await context.store.flush?.();
-  }
+  })();
+  await (context.store.finish?.(work) ?? work);
   return current;
 }
 

@@ -47,8 +47,8 @@ export type Store = {
   /** Those of these ids that are in the ledger. */
   findEntryIds(ids: string[]): Promise<Set<string>>;
   append(drafts: Draft[], now: Micros): Promise<Entry[]>;
-  /** A store may still be writing when `save` or `append` returns, though its own reads wait. This ends that. */
-  flush?(): Promise<void>;
+  /** A store may still be writing when `save` or `append` returns. This waits for the work, and then for that. */
+  finish?(work: Promise<unknown>): Promise<void>;
 
   // These read a few rows from an ordered index, where `find` would read very many.
 

@@ -39,11 +39,13 @@ export async function answerOnRecord(
     if (isNew) await open.append(project, sender, [{ ...record, occurredAt: Math.min(now, open.watermark) }]);
     return given;
   });
-  const isBulk = isLending(db) || isPlanning(db);
+  const wasLending = isLending(db);
+  const isBulk = wasLending || isPlanning(db);
   const waited = setTimeout(PATIENCE_MS[isBulk ? "behindOwnBulk" : "otherwise"], undefined, { ref: false });
   await Promise.race([recorded, waited]);
   if (hasLock) return recorded;
-  const latest = isBulk ? first : await borrowing(db, ask);
+  // While one commit holds the only connection, nothing can have changed the answer.
+  const latest = db.embedded && wasLending && isLending(db) ? first : await borrowing(db, ask);
   if (hasLock) return recorded;
   given = latest;
   recorded.catch((error) => console.error(error));

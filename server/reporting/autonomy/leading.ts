@@ -19,11 +19,11 @@ export function placeByLevel({ authority, cohort }: Assessed): SortKey {
   return place([cohort.id, authority.revoked, authority.ceiling, cohort.activeAt]);
 }
 
-/** Of the cohorts that are wanted, at least the first so many by level. */
+/** At least the first so many by level, after a place in that order. */
 export async function loadLeading(
   snapshot: Snapshot,
   count: number,
-  isWanted: (row: Assessed) => boolean,
+  after: SortKey | null,
 ): Promise<Assessed[]> {
   const waiting = sortBy(await loadOutlines(snapshot), place);
   let found: Assessed[] = [];
@@ -32,7 +32,7 @@ export async function loadLeading(
     if (found.filter((row) => compareKeys(placeByLevel(row), best) < 0).length >= count) break;
     const ids = waiting.splice(0, size).map(([id]) => id);
     const next = await assess(snapshot, await rowsAt(snapshot, cohorts, ids), { isFew: true });
-    found = found.concat(next.filter(isWanted));
+    found = found.concat(next.filter((row) => !after || compareKeys(placeByLevel(row), after) > 0));
   }
   return found;
 }

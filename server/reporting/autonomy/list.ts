@@ -2,12 +2,12 @@ import { cohorts, type Tally } from "@/db/schema/reliability";
 import { COHORT_STATES } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
 import { CohortDetail, CohortItem } from "@/server/contract/replies/cohorts";
-import { compareKeys, type SortKey } from "@/server/lib/collections";
+import type { SortKey } from "@/server/lib/collections";
 import { loadChoices } from "@/server/reporting/paging/choices";
 import { countFacets, matchesFilters, type Traits, takePage } from "@/server/reporting/paging/in-memory";
 import type { List, Page, Slice } from "@/server/reporting/paging/list";
 import { loadSubjects } from "@/server/reporting/paging/subject-cache";
-import { once } from "@/server/reporting/snapshot";
+import { once, type Snapshot } from "@/server/reporting/snapshot";
 import { included, isRetired, tallyOutcomes } from "@/server/rules/reliability/window";
 import { wholeCohortDetail } from "./detail";
 import { type Assessed, assess, cohortItems } from "./item";
@@ -81,14 +81,9 @@ async function loadCandidates(
   snapshot: Snapshot,
   { filters, sort, reversed, after, limit }: Slice,
 ): Promise<Assessed[]> {
-  if (snapshot.historical && sort === "level" && !reversed) {
-    const isLater = (row: Assessed): boolean => !after || compareKeys(placeByLevel(row), after) > 0;
-    return loadLeading(
-      snapshot,
-      limit + 1,
-      (row) => isLater(row) && matchesFilters(listTraits(row), filters),
-    );
-  }
+  const isFiltered = Object.values(filters).some((value) => value !== undefined);
+  if (snapshot.historical && sort === "level" && !reversed && !isFiltered)
+    return loadLeading(snapshot, limit + 1, after);
   return (await allCohorts(snapshot))
     .filter(({ traits }) => matchesFilters(traits, filters))
     .map(({ row }) => row);

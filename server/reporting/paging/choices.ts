@@ -45,6 +45,7 @@ export async function loadChoices(
     name,
     distinct([
       ...known.map(({ dimensions }) => dimensions[name]),
+      ...(name === "model" ? known.flatMap(({ models }) => models) : []),
       ...(name === "resource" ? goals.map(({ definition }) => definition?.resource) : []),
     ]).sort(),
   ]);
