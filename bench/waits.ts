@@ -3,10 +3,13 @@
 import { setTimeout } from "node:timers/promises";
 import { ids, sha256 } from "@/server/contract/ids";
 import { chunked } from "@/server/lib/collections";
+import { runSql } from "@/test/postgres";
 import { attempt, COHORT, freshId, goal, proof, type Sendable, stamped, verified } from "@/test/records";
+import type { Store } from "@/test/templates";
 import { startWorkbench, type Workbench } from "@/test/workbench";
 import { batchesOf, repeated, scanWith } from "./batches";
 import type { Figure } from "./figure";
+import { copyIn, copyOut } from "./floor";
 import { now } from "./history";
 import { type Post, postAs } from "./http";
 import { databases } from "./stores";
@@ -17,22 +20,22 @@ const REVOCABLE = 600;
 const PAUSE_MS = { admission: 10, revoke: 150 };
 const MANY = 5_000;
 
-/** Prepares what the work needs, and gives the work. A single request may hold a revoke up while it is written. */
-type Case = { name: string; isSingle: boolean; prepare(post: Post, workbench: Workbench): Promise<Work> };
+/** `prepare` gives the work. A single request may hold a revoke up while it is written, and names a project that it `writes` to. */
+type Case = { name: string; writes?: string; prepare(post: Post, workbench: Workbench): Promise<Work> };
 
 const json = (project: string, ...records: Sendable[]): string =>
   JSON.stringify(stamped(records, project, now()));
-const request = (name: string, body: () => string): Case => ({
+const request = (name: string, writes: string, body: () => string): Case => ({
   name,
-  isSingle: true,
+  writes,
   prepare: async (post) => post.bind(null, "/evidence", body()),
 });
 const firstEntry = async ({ client }: Workbench, project: string): Promise<string> =>
   (await client.list("activity", { project, state: "attempt", limit: 1 })).items[0]?.id ?? "";
 
 const CASES: Case[] = [
-  request("5,000 records", () => batchesOf("large")(MANY)),
-  request("200 attempts of 1,000 commits", () =>
+  request("5,000 records", "large", () => batchesOf("large")(MANY)),
+  request("200 attempts of 1,000 commits", "commits", () =>
     json(
       "commits",
       repeated(200, (made) =>
@@ -42,12 +45,12 @@ const CASES: Case[] = [
       ),
     ),
   ),
-  request("270 new projects", () =>
+  request("270 new projects", "new-0", () =>
     JSON.stringify(repeated(270, (index) => stamped([attempt("a")], `new-${index}`, now())[0])),
   ),
   {
     name: "a scan with 5,000 high results",
-    isSingle: true,
+    writes: "scanned",
     async prepare(post): Promise<Work> {
       // The results of a first scan are a baseline, and cover nothing.
       await post("/evidence", json("scanned", verified(20), scanWith(0)));
@@ -56,7 +59,6 @@ const CASES: Case[] = [
   },
   {
     name: "a goal over 5,000 cohorts turning red and green",
-    isSingle: false,
     async prepare(post): Promise<Work> {
       await post("/evidence", json("wide", goal("works")));
       for (const models of chunked(repeated(MANY, String), 1000))
@@ -75,7 +77,6 @@ const CASES: Case[] = [
   },
   {
     name: "previewing the retraction of 20,000 records",
-    isSingle: false,
     async prepare(post, workbench): Promise<Work> {
       const batch = batchesOf("undone");
       for (let sent = 0; sent < 20; sent++) await post("/evidence?import=mistake", batch());
@@ -85,7 +86,7 @@ const CASES: Case[] = [
   },
   {
     name: "retracting them",
-    isSingle: true,
+    writes: "undone",
     async prepare(post, workbench): Promise<Work> {
       const subject = await firstEntry(workbench, "undone");
       const action = {
@@ -100,7 +101,6 @@ const CASES: Case[] = [
   },
   {
     name: "a rebuild of that project",
-    isSingle: false,
     prepare:
       async (_, { client }) =>
       () =>
@@ -110,17 +110,18 @@ const CASES: Case[] = [
 
 export async function* measure(): AsyncGenerator<Figure> {
   for await (const { name, create } of databases()) {
-    const store = await create();
+    const [store, bare] = [await create(), await create()];
     const workbench = await startWorkbench(store);
     try {
-      for await (const figure of figuresOf(workbench)) yield { ...figure, what: `${name}: ${figure.what}` };
+      for await (const figure of figuresOf(workbench, store, bare))
+        yield { ...figure, what: `${name}: ${figure.what}` };
     } finally {
-      await workbench.stop().then(store.remove);
+      await workbench.stop().then(store.remove).then(bare.remove);
     }
   }
 }
 
-async function* figuresOf(workbench: Workbench): AsyncGenerator<Figure> {
+async function* figuresOf(workbench: Workbench, store: Store, bare: Store): AsyncGenerator<Figure> {
   const post = await postAs(workbench, { role: "admin", projects: [] });
   const revocable = repeated(REVOCABLE, (index) => ({ ...COHORT, agent: `agent-${index}` }));
   await post("/evidence", json(QUIET, verified(20)));
@@ -152,7 +153,7 @@ async function* figuresOf(workbench: Workbench): AsyncGenerator<Figure> {
   };
   await inTurn({ admit, revoke }, { rounds: 20 });
 
-  for (const { name, isSingle, prepare } of CASES) {
+  for (const { name, writes, prepare } of CASES) {
     const work = await prepare(post, workbench);
     let isOver = false;
     const longest = async (probe: () => Promise<unknown>, pauseMs: number): Promise<number> => {
@@ -165,14 +166,18 @@ async function* figuresOf(workbench: Workbench): AsyncGenerator<Figure> {
       isOver = true;
     });
     const [admission = 0, revoked = 0] = await Promise.all(probes);
-    const figure = (what: string, ms: number): Figure => ({
-      what: `the longest ${what} during ${name} (${formatMs(took)}), against one batch`,
+    const figure = (what: string, ms: number, against = "one batch", againstMs = alone): Figure => ({
+      what: `the longest ${what} during ${name} (${formatMs(took)}), against ${against}`,
       measured: formatMs(ms),
-      against: formatMs(alone),
-      ratio: ms / alone,
+      against: formatMs(againstMs),
+      ratio: ms / againstMs,
     });
     yield { ...figure("admission", admission), target: { atMost: 1 } };
-    yield { ...figure("revoke", revoked), ...(!isSingle && { target: { atMost: 2 } }) };
+    yield { ...figure("revoke", revoked), ...(!writes && { target: { atMost: 2 } }) };
+    if (!writes || !store.url || !bare.url) continue;
+    const [last] = await runSql(store.url, `select max(position) from entries where project = '${writes}'`);
+    const copyMs = await copyIn(bare.url, await copyOut(store.url, Number(last?.max)));
+    yield figure("revoke", revoked, "COPY of the rows that it added", copyMs);
   }
 
   const ask =
