@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { Link } from "@/components/link";
 import { paths, type Scene } from "@/components/scene";
 import { answerQuestions, countOthers, periodWords } from "@/server/contract/overview-wording";
@@ -97,7 +97,13 @@ function Answers({ scene, overview }: Props): ReactNode {
       {cards.map(({ question, headline, detail, asides = [], links, ...card }) => (
         <div key={question}>
           <h2>{question}</h2>
-          <p className={`headline ${"tone" in card ? (card.tone ?? "") : ""}`}>{headline}</p>
+          <p className={`headline ${"tone" in card ? (card.tone ?? "") : ""}`}>
+            {headline.split(/(?<= ·) /).map((part) => (
+              <Fragment key={part}>
+                <span>{part}</span>{" "}
+              </Fragment>
+            ))}
+          </p>
           <div className="stack">
             {[detail, ...asides].map((sentence) => (
               <p key={sentence}>{sentence}</p>
