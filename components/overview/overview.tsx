@@ -98,9 +98,10 @@ function Answers({ scene, overview }: Props): ReactNode {
         <div key={question}>
           <h2>{question}</h2>
           <p className={`headline ${"tone" in card ? (card.tone ?? "") : ""}`}>
-            {headline.split(/(?<= ·) /).map((part) => (
+            {headline.split(/(?<= ·) /).map((part, index) => (
               <Fragment key={part}>
-                <span>{part}</span>{" "}
+                {index > 0 && " "}
+                <span>{part}</span>
               </Fragment>
             ))}
           </p>
