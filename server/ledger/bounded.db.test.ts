@@ -1,12 +1,14 @@
 import { sql } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { cohorts } from "@/db/schema/reliability";
 import { systemCaller } from "@/server/access/caller";
 import { prepare } from "@/server/intake/evidence/prepare";
 import { receive, receiveIn } from "@/server/intake/evidence/receive";
+import { SECOND } from "@/server/lib/time";
 import { examine } from "@/server/maintenance/doctor";
 import { WORKBENCH } from "@/server/rules/entry";
 import { apiOf } from "@/test/api";
+import { fleetOf } from "@/test/fleet";
 import { type TestProject, useProjects } from "@/test/project";
 import { attempt, freshId, stamped, verified } from "@/test/records";
 import { commitBounded } from "./bounded";
@@ -40,6 +42,17 @@ test("a request too large to hold the lock for gives the state that a fresh fold
   const revoke = (await shop.entries("autonomy.decided")).find(({ body }) => body.kind === "revoke");
   expect(revoke.position).toBe(Date.parse(watermark) * 1000);
   await expectWhole(shop);
+});
+
+test("an ordinary batch of mixed records is worked out once", async () => {
+  const shop = await newProject();
+  const fleet = fleetOf({ projects: 1, cohorts: 60 });
+  for (const records of fleet.first(shop.now)) await receive(shop.db, ADMIN, records);
+  await receive(shop.db, ADMIN, fleet.next(1000, shop.pass(SECOND)));
+  const records = prepare(ADMIN, fleet.next(1000, shop.pass(SECOND)).slice(0, 1000));
+  const work = vi.fn((open: Commit) => receiveIn(open, records));
+  await commitBounded(shop.db, work, true);
+  expect(work).toHaveBeenCalledOnce();
 });
 
 test("one request creates many projects, and an agent's limit on cohorts holds in a plan", async () => {

@@ -8,8 +8,8 @@ import { loadWatermark } from "./history";
 import { lending } from "./loan";
 import { type Plan, plan } from "./plan";
 
-// About what a batch of 1,000 records reads and writes, with room to spare.
-const ROWS_MAX = 9_000;
+// A batch of 1,000 mixed records reads and writes up to 10,000. One that goes over is worked out twice.
+const ROWS_MAX = 12_000;
 // After these, work that keeps being overtaken is done under the lock.
 const PLANS_MAX = 3;
 // A plan may be written this long before its position, since it must have the lock by then.
