@@ -7,6 +7,7 @@ import { DAY } from "@/server/lib/time";
 import { head, task } from "@/test/missions";
 import { findPostgres, startCluster } from "@/test/postgres";
 import { attempt, goal, proof, stamped, verification } from "@/test/records";
+import { NEVER_SWEPT } from "./fixtures";
 import { signInByLink } from "./people";
 import { expect, openProject, test } from "./project";
 import { context, expectAccessible, openRow, pane, rows, scriptsReady } from "./reading";
@@ -58,9 +59,7 @@ test("a Sentinel that has stopped sweeping, and then a server that has gone, are
   start,
   page,
 }) => {
-  const before = `create function unswept() returns trigger language plpgsql as 'begin new.swept_at = 1; return new; end';
-    create trigger unswept before insert or update on projects for each row execute function unswept()`;
-  const workbench = await start({ before });
+  const workbench = await start({ before: NEVER_SWEPT });
   const shop = await openProject(workbench, page);
   await shop.open("/attention");
   await expect(page.locator(".notice")).toContainText("The Sentinel has not swept lately.");

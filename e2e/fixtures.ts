@@ -13,6 +13,10 @@ type Setup = ServeOptions & {
   before?: string | ((database: Database) => Promise<unknown>);
 };
 
+/** For `before`. Each project then seems long overdue, and so is swept every few seconds. */
+export const NEVER_SWEPT = `create function unswept() returns trigger language plpgsql as 'begin new.swept_at = 1; return new; end';
+  create trigger unswept before insert or update on projects for each row execute function unswept()`;
+
 type TestFixtures = {
   /** Starts a workbench of this test's own, which stops when the test ends. */
   start: (setup?: Setup) => Promise<Workbench>;

@@ -1,8 +1,9 @@
 import type { Page } from "@playwright/test";
 import { ids } from "@/server/contract/ids";
 import { attempt, COHORT, goal, judgement, proof, verified } from "@/test/records";
-import { expect, test } from "./project";
-import { expectAccessible, fact, openRow, pane, rows, scriptsReady, takeAction } from "./reading";
+import { NEVER_SWEPT } from "./fixtures";
+import { expect, openProject, test } from "./project";
+import { context, expectAccessible, fact, openRow, pane, rows, scriptsReady, takeAction } from "./reading";
 
 const unfold = (page: Page, label: string) => pane(page).getByText(`${label}…`, { exact: true }).click();
 
@@ -57,6 +58,48 @@ test("a pause comes first, a cap says that it would end it, and a proposal can b
   await expect(page.getByText("Nothing needs attention.")).toBeVisible();
   await takeAction(page, "Resume");
   await expect(fact(page, "Ceiling")).toContainText("Level 2");
+});
+
+test("a pause says that it takes a cap's place, and resuming that no cap is left", async ({ shop, page }) => {
+  await shop.send(verified(12));
+  await shop.open(`/autonomy/${shop.cohortId}`);
+  await takeAction(page, "Cap");
+  await expect(fact(page, "Ceiling")).toContainText("Level 1");
+
+  await unfold(page, "Pause");
+  await expect(pane(page).getByText("Resuming does not bring that cap back.")).toBeVisible();
+  await takeAction(page, "Pause");
+  await unfold(page, "Resume");
+  await expect(pane(page).getByRole("button", { name: "Resume" })).toHaveAccessibleDescription(
+    /then has no cap, and has earned level 2/,
+  );
+  await takeAction(page, "Resume");
+  await expect(fact(page, "Ceiling")).toContainText("Level 2");
+});
+
+test("a cap across an agent is named in a sibling's conflict, and shows there with its reason", async ({
+  shop,
+  page,
+}) => {
+  const sibling = ids.cohort(shop.key, { ...COHORT, model: "large" });
+  await shop.send(verified(12), verified(1, "passed", { cohort: { model: "large" } }));
+  await shop.open(`/autonomy/${shop.cohortId}`);
+  await takeAction(page, "Cap");
+  await takeAction(page, "Lift the cap");
+  await expect(pane(page).getByRole("status")).toContainText("Uncapped.");
+
+  await shop.client.act({
+    requestId: "across",
+    action: "autonomy.cap",
+    subject: sibling,
+    expectedRevision: (await shop.client.get("cohorts", sibling)).item.revision,
+    level: 1,
+    across: ["resource", "capability", "harness", "model", "config"],
+    reason: "Audit week",
+  });
+  await takeAction(page, "Cap");
+  await expect(pane(page).getByRole("alert")).toContainText(/Capped at level 1: coder.*Audit week/);
+  await expect(fact(page, "Maximum")).toContainText("for every cohort of this agent: “Audit week”");
 });
 
 test("a cap on a model that is unknown is not offered", async ({ shop, page }) => {
@@ -125,6 +168,32 @@ test("the forms say what leaves Attention, and a suppression runs from the click
   await expect(pane(page).getByRole("status")).toContainText("Suppressed.");
   const { suppressedUntil } = await shop.finding("proof_regression");
   expect(Date.parse(suppressedUntil!)).toBeGreaterThanOrEqual(clicked + 4 * 3_600_000);
+});
+
+test("an acknowledged regression is active again once more cases fail", async ({ shop, page }) => {
+  const failing = (commit: string, failed: number) =>
+    proof("works", commit, "failed", { counts: { tests: 10, failed, passed: 10 - failed } });
+  await shop.send(goal("works", { severity: "high" }), failing("aaaaaaa", 1));
+  await shop.open("/findings");
+  await openRow(page, "is failing");
+  await pane(page).getByRole("button", { name: "Acknowledge" }).click();
+  await expect(rows(page)).toHaveText([/Acknowledged/]);
+  await shop.send(failing("bbbbbbb", 9));
+  await shop.open("/findings");
+  await expect(rows(page)).toHaveText([/Active/]);
+});
+
+test("an open page hears that a suppression has ended", async ({ start, page }) => {
+  const shop = await openProject(await start({ before: NEVER_SWEPT }), page);
+  await shop.send(goal("works"), proof("works", "aaaaaaa", "failed"));
+  const { id: subject, revision: expectedRevision } = await shop.finding("proof_regression");
+  const quiet = { requestId: "quiet", subject, expectedRevision, reason: "Known" };
+  await shop.client.act({ ...quiet, action: "finding.suppress", for: "PT20S" });
+  await shop.open("/findings");
+  await expect(rows(page)).toHaveText([/Suppressed/]);
+
+  await context(page).getByRole("button", { name: "Show" }).click();
+  await expect(rows(page)).toHaveText([/Active/]);
 });
 
 test("rollbacks can be told apart, and several are suppressed or remediated with one notice", async ({

@@ -28,7 +28,7 @@ export function capReach({ across }: CapReply): string {
 type Props = { scene: Scene; cohort: CohortDetail };
 
 export function CohortActions({ scene, cohort }: Props): ReactNode {
-  const { revoked, proposed, caps, ceiling, maximum } = cohort.autonomy;
+  const { revoked, proposed, caps, ceiling, maximum, earned } = cohort.autonomy;
   const on = { scene, subject: cohort, reason: "optional" } as const;
   const paused = isPaused(cohort);
   const held = proposed !== null && maximum < proposed;
@@ -41,7 +41,7 @@ export function CohortActions({ scene, cohort }: Props): ReactNode {
           action="autonomy.uncap"
           fixed={{ across: cap.across }}
           label={`${cap.level === 0 ? "Resume" : "Lift the cap"}${caps.length > 1 ? ` for ${capReach(cap)}` : ""}`}
-          consequence={`This ends the ${capName(cap)} for ${capReach(cap)}.`}
+          consequence={`This ends the ${capName(cap)} for ${capReach(cap)}.${caps.length > 1 || revoked ? "" : ` This one then has no cap, and has earned level ${earned}.`}`}
         />
       ))}
       {revoked && listIncidents(cohort).length === 0 && (
@@ -80,6 +80,7 @@ export function CohortActions({ scene, cohort }: Props): ReactNode {
           label="Pause"
           consequence="From the next request on, each present or future cohort that this covers may only read and plan, until an operator resumes it."
         >
+          <Replaced caps={caps} by="pause" />
           <Reach cohort={cohort} />
         </Action>
       )}
@@ -91,14 +92,7 @@ export function CohortActions({ scene, cohort }: Props): ReactNode {
             label="Cap"
             consequence="Requests above the cap are denied from the next one on, for present and future cohorts that it covers."
           >
-            {caps.map((cap) => (
-              <Notice key={cap.entry} tone="warn">
-                <p>
-                  A cap for {capReach(cap)} takes the place of the {capName(cap)} that {cap.by} set.{" "}
-                  {cap.level === 0 && <strong>That ends the pause.</strong>}
-                </p>
-              </Notice>
-            ))}
+            <Replaced caps={caps} by="cap" />
             <Field label="Highest level">
               <select name="level" defaultValue={Math.max(0, ceiling - 1)}>
                 {LEVEL_MEANINGS.map((meaning, level) => (
@@ -124,6 +118,18 @@ export function CohortActions({ scene, cohort }: Props): ReactNode {
 
 function capName({ level }: CapReply): string {
   return level === 0 ? "pause" : `cap at level ${level}`;
+}
+
+function Replaced({ caps, by }: { caps: CapReply[]; by: "cap" | "pause" }): ReactNode {
+  return caps.map((cap) => (
+    <Notice key={cap.entry} tone="warn">
+      <p>
+        A {by} for {capReach(cap)} takes the place of the {capName(cap)} that {cap.by} set.{" "}
+        {cap.level === 0 && <strong>That ends the pause.</strong>}
+        {by === "pause" && <strong>Resuming does not bring that cap back.</strong>}
+      </p>
+    </Notice>
+  ));
 }
 
 /** Cohorts whose model or resource is unknown have nothing in common by that. */
