@@ -143,6 +143,14 @@ test("of a payload of 15 MiB, the head and the tail are kept", async () => {
   expect([payload.slice(0, 4), /cut/.test(payload), payload.slice(-4)]).toEqual(["head", true, "tail"]);
 });
 
+test.each(["eyJ", "password="])("a token of 7 MB after %s is stored masked", async (start) => {
+  const token = `${start}${"a".repeat(7e6)}.bbbbbbbbbb.cccccccccc`;
+  expect(await post(record({ payload: `head ${token} tail` }, start))).toMatchObject({ accepted: 1 });
+  const { client } = workbench();
+  const [entry] = (await client.list("activity", { state: "attempt" })).items;
+  expect(await client.payload(entry.id)).toMatch(/^head .{1,40} tail$/);
+});
+
 test("YAML whose aliases would expand without bound is named, and left unread", async () => {
   const level = (n: number) => `a${n + 1}: &a${n + 1} [${Array(10).fill(`*a${n}`)}]\n`;
   const yaml = `a0: &a0 x\n${Array.from({ length: 12 }, (_, n) => level(n)).join("")}`;

@@ -147,6 +147,25 @@ test("a lost answer is uncertain until the request is looked up", async ({ shop,
   await expect(pane(page).getByRole("status")).toContainText("Acknowledged.");
 });
 
+test("a form that is changed after its answer was lost leads to that answer", async ({ shop, page }) => {
+  await shop.send(failing);
+  await shop.open("/attention");
+  await openRow(page, "The goal “Checkout” is failing");
+  await page.route("**/attention/*", async (route) => {
+    if (route.request().method() !== "POST") return route.continue();
+    await route.fetch();
+    await route.abort();
+  });
+  await takeAction(page, "Suppress", "Known");
+  await expect(pane(page).getByRole("alert")).toContainText("Uncertain.");
+
+  await page.unrouteAll();
+  await takeAction(page, "Suppress", "Known since Monday");
+  await expect(pane(page).getByRole("alert")).toContainText("This form was sent before with other values");
+  await page.getByRole("link", { name: "See that answer" }).click();
+  await expect(pane(page).getByRole("status")).toContainText("Suppressed.");
+});
+
 test("a role that was taken away denies the action on a page that still offers it", async ({
   workbench,
   shop,

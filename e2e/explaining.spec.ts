@@ -83,6 +83,27 @@ test("a ledger that is ahead of the clock is named in Attention", async ({ start
   await expectAccessible(page);
 });
 
+test("once evidence is refused for want of room, Attention, health and `ewb status` say so", async ({
+  start,
+  page,
+}) => {
+  const full = `create function full_disk() returns trigger language plpgsql
+      as $$ begin raise 'could not extend file' using errcode = '53100'; end $$;
+    create trigger full_disk before insert on entries for each row when (new.type = 'attempt') execute function full_disk()`;
+  // The worker would find room for other entries, and end the trouble.
+  const workbench = await start({ before: full, args: ["--no-worker"] });
+  const shop = await openProject(workbench, page);
+  await expect(shop.send(attempt("disaster", { critical: true }))).rejects.toThrow();
+
+  await shop.open("/attention");
+  await expect(rows(page).first()).toContainText("Evidence cannot be recorded");
+  expect((await fetch(shop.url("/api/health"))).status).toBe(503);
+  expect(await workbench.ewb(["status", "--project", shop.key])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("Evidence cannot be recorded"),
+  });
+});
+
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 360, height: 740 }, hasTouch: true });
 

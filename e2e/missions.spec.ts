@@ -93,3 +93,22 @@ test("a report's tables show their results on a phone", async ({ page, shop }) =
   await expect(page.getByText("Open: 0 of 1.")).toBeVisible();
   await expectAccessible(page);
 });
+
+test("Collection calls no failed work aligned, and Reflection no gated work unverified", async ({
+  page,
+  shop,
+}) => {
+  await shop.send(
+    [task("t1"), task("t2", "failed")],
+    part("handoff", "h", { task: "t1", status: "done" }),
+    review({ kind: "gate", task: "t1", verdict: "passed" }),
+  );
+  const report = page.locator(".report");
+  await shop.open("/reports/m1?kind=collection");
+  await expect(report).toContainText("Redo the failed tasks: t2.");
+  await expect(report).not.toContainText(/aligned|100%/);
+
+  await shop.open("/reports/m1?kind=reflection");
+  await expect(report).toContainText("no gate is passed for: t2.");
+  await expect(report).not.toContainText("has not been verified");
+});

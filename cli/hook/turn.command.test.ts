@@ -1,4 +1,7 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { folderWith } from "@/test/command";
 import { useWorkbench } from "@/test/database";
 import { hookedShop } from "@/test/hook";
 
@@ -43,13 +46,17 @@ test("the edits of several turns are tied to the one commit that has them all", 
   expect((await shop.list("verifications")).map(({ commits }) => commits)).toEqual([[commit], []]);
 });
 
-test("each turn has the model that did it", async () => {
-  const shop = await hooked("switched");
-  await shop.event("SessionStart", { model: "first" });
+test.each(["event", "transcript"])("each turn has the model that did it, by its %s", async (source) => {
+  const shop = await hooked(source);
+  const transcript_path = join(folderWith(), "transcript.jsonl");
+  const agent = shop.as({ transcript_path });
+  await agent.event("SessionStart", { model: "first" });
   for (const model of ["second", "third"]) {
-    await shop.event("UserPromptSubmit");
-    await shop.as({ model }).shell(COMMIT(model));
-    await shop.event("Stop");
+    await agent.event("UserPromptSubmit");
+    const reply = { type: "assistant", timestamp: new Date(), message: { id: model, model } };
+    if (source === "transcript") appendFileSync(transcript_path, `${JSON.stringify(reply)}\n`);
+    await (source === "event" ? shop.as({ model }) : agent).shell(COMMIT(model));
+    await agent.event("Stop");
   }
   expect((await shop.list("verifications")).map(({ title, cohort }) => [title, cohort.model])).toEqual([
     ["third", "third"],
