@@ -11,7 +11,7 @@ import { ADAPTERS } from "@/server/integrations/agents/adapters";
 import { READ } from "@/server/integrations/agents/levels";
 import type { AgentReport } from "@/server/integrations/agents/output";
 import { levelOf } from "@/server/integrations/agents/tool-levels";
-import { summarizeLines } from "@/server/integrations/agents/transcript";
+import { summarizeTranscript } from "@/server/integrations/agents/transcript";
 import { distinct } from "@/server/lib/collections";
 import type { Checkout } from "./checkout";
 import type { AttemptInput } from "./cohort";
@@ -46,7 +46,7 @@ export function giveAccount({ id, command, agent, checkout }: Started, run: Agen
     hooked?.transcript ?? (adapter && findTranscript(adapter, output.conversation)),
   );
   const [kept, printed] = adapter
-    ? [summarizeLines(adapter, lines, startedMs), summarizeLines(adapter, output.lines)]
+    ? [summarizeTranscript(adapter, lines, startedMs), summarizeTranscript(adapter, output.lines)]
     : [];
 
   const refused = kept?.refused.length ? kept.refused : output.refused;

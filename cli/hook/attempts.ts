@@ -13,7 +13,7 @@ import { hashed } from "@/cli/agent/state";
 import { readTranscript } from "@/cli/agent/transcript";
 import { findWork, type Work } from "@/cli/agent/work";
 import type { AttemptName } from "@/server/contract/records/attempt";
-import { summarizeLines } from "@/server/integrations/agents/transcript";
+import { summarizeTranscript } from "@/server/integrations/agents/transcript";
 import { distinct, sortBy } from "@/server/lib/collections";
 import { claimFor } from "./claim";
 import type { Followed } from "./hook";
@@ -58,7 +58,7 @@ export async function recordAttempts(
   ending: Ending,
 ): Promise<{ root: string; about: About }[]> {
   if (works.length === 0) return [];
-  const read = summarizeLines(adapter, readTranscript(state.transcript), state.outset.atMs);
+  const read = summarizeTranscript(adapter, readTranscript(state.transcript), state.outset.atMs);
   const model = (event.moment !== "prompt" && event.model) || read.model || state.model;
   const cohort = buildCohort(options, { agent: adapter.agent, model }, checkout);
   const recorded = [];

@@ -9,7 +9,7 @@ import type { Client } from "@/client/client";
 import { ApiError } from "@/client/errors";
 import { type Adapter, readEvent, type ToolUse } from "@/server/integrations/agents/adapter";
 import { READ } from "@/server/integrations/agents/levels";
-import { summarizeLines } from "@/server/integrations/agents/transcript";
+import { summarizeTranscript } from "@/server/integrations/agents/transcript";
 import { admit, findLevel, journalCall } from "./calls";
 import { recallCheckout } from "./checkout";
 import { exchange } from "./exchange";
@@ -96,7 +96,7 @@ async function noteTurn(hook: Followed, needsModel: boolean): Promise<string | n
   if (!known) known = await (await import("./turn")).startConversation(hook);
   const isUnsaid = needsModel && !event.model && !event.isSubagent;
   const read = isUnsaid
-    ? summarizeLines(adapter, readTranscript(event.transcript, TAIL_BYTES)).model
+    ? summarizeTranscript(adapter, readTranscript(event.transcript, TAIL_BYTES)).model
     : undefined;
   const model = event.model ?? read ?? known.model;
   const opens = known.turn === "done" && event.moment === "call" && !event.isSubagent;

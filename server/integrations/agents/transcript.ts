@@ -13,7 +13,7 @@ export type Transcript = {
 };
 
 /** The stretch begins with the first line that is dated `sinceMs` or later. */
-export function summarizeLines(adapter: Adapter, lines: Fields[], sinceMs = 0): Transcript {
+export function summarizeTranscript(adapter: Adapter, lines: Fields[], sinceMs = 0): Transcript {
   const start =
     sinceMs === 0 ? 0 : lines.findIndex(({ timestamp }) => Date.parse(String(timestamp)) >= sinceMs);
   const read = (part: Fields[]): Line[] => part.flatMap((line) => adapter.readLine(line) ?? []);
