@@ -17,8 +17,9 @@ export const PLANNER_SETTINGS = Object.entries({
   plan_cache_mode: "force_custom_plan",
   // Every query has an index made for it. After an import the statistics lag, and the planner would scan instead.
   enable_seqscan: "off",
-  // A wrong estimate of a query's cost starts the compiler, which takes longer than any query here.
+  // A wrong estimate of a query's cost starts the compiler or more processes, which takes longer than any query here.
   jit: "off",
+  max_parallel_workers_per_gather: "0",
 })
   .map(([name, value]) => `set_config('${name}', '${value}', true) as ${name}`)
   .join();

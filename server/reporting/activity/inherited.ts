@@ -91,10 +91,11 @@ async function loadIds(snapshot: Snapshot, owners: Owners, { agent, model }: Fil
     return sql`(${fitting} and ${stillCurrent(snapshot)} union all ${fitting} and ${closedSince(table, snapshot)})`;
   });
   const queries = [made, ...rest].map((rows) => sql`select id from ${rows} owner`);
-  // A proof has no agent, but the commit that it is of may have one.
+  // A proof has no agent, but the commit that it is of may have one. Without the offset, the planner reads them all.
   if (agent || model)
     queries.push(sql`select proof.id from ${made} made, unnest(made.commit_keys) made_commit(key), lateral (
-      select id from ${proofs} where project = made.project and commit_key = made_commit.key and ${validAt(proofs, snapshot)}) proof`);
+      select id from ${proofs} where project = made.project and commit_key = made_commit.key and ${validAt(proofs, snapshot)}
+      offset 0) proof`);
   return (await snapshot.tx.execute<{ id: string }>(sql.join(queries, sql` union `))).map(({ id }) => id);
 }
 

@@ -55,7 +55,7 @@ function loadDays(view: View, owners: Owner[], from: Micros, to: Micros): Promis
   return view.tx.execute<Day>(sql`
     select (owner.place - 1)::int as place, found.id, found.figures
     from unnest(${firsts}, ${ends}) with ordinality owner(first, last, place),
-      lateral (select id from ${days} where valid_to is null and id >= owner.first and id < owner.last) known,
+      lateral (select id from ${days} where valid_to is null and id >= owner.first and id < owner.last offset 0) known,
       lateral (${versionAt(view, days, sql`known.id`)}) found`);
 }
 
