@@ -1,3 +1,4 @@
+import type { Page } from "@playwright/test";
 import { attempt, goal, proof, verified } from "@/test/records";
 import { expect, openProject, test } from "./project";
 import { expectAccessible, fact, openRow, pane, rows, scriptsReady, takeAction } from "./reading";
@@ -6,6 +7,13 @@ const failing = [
   goal("checkout", { title: "Checkout", severity: "critical" }),
   proof("checkout", "aaaaaaa", "failed"),
 ];
+
+const loseAnswers = (page: Page, { arrives }: { arrives: boolean }) =>
+  page.route("**/attention/*", async (route) => {
+    if (route.request().method() !== "POST") return route.continue();
+    if (arrives) await route.fetch();
+    await route.abort();
+  });
 
 test("the loop of authority, from promotion to requalification", async ({ shop, page, context }) => {
   await shop.send(verified(12));
@@ -124,25 +132,21 @@ test("a lost answer is uncertain until the request is looked up", async ({ shop,
   await shop.send(failing);
   await shop.open("/attention");
   await openRow(page, "The goal “Checkout” is failing");
-  let arrives = false;
-  await page.route("**/attention/*", async (route) => {
-    if (route.request().method() !== "POST") return route.continue();
-    if (arrives) await route.fetch();
-    await route.abort();
-  });
-  const loseAnswer = async () => {
+  const acknowledge = async () => {
     await scriptsReady(page);
     await pane(page).getByRole("button", { name: "Acknowledge" }).click();
     await expect(pane(page).getByRole("alert").filter({ hasText: "Uncertain." })).toBeFocused();
   };
 
-  await loseAnswer();
+  await loseAnswers(page, { arrives: false });
+  await acknowledge();
   await expectAccessible(page);
   await page.getByRole("link", { name: "Look the request up" }).click();
   await expect(pane(page).getByRole("alert")).toContainText("The ledger has no such request");
 
-  arrives = true;
-  await loseAnswer();
+  await page.unrouteAll();
+  await loseAnswers(page, { arrives: true });
+  await acknowledge();
   await page.getByRole("link", { name: "Look the request up" }).click();
   await expect(pane(page).getByRole("status")).toContainText("Acknowledged.");
 });
@@ -151,11 +155,7 @@ test("a form that is changed after its answer was lost leads to that answer", as
   await shop.send(failing);
   await shop.open("/attention");
   await openRow(page, "The goal “Checkout” is failing");
-  await page.route("**/attention/*", async (route) => {
-    if (route.request().method() !== "POST") return route.continue();
-    await route.fetch();
-    await route.abort();
-  });
+  await loseAnswers(page, { arrives: true });
   await takeAction(page, "Suppress", "Known");
   await expect(pane(page).getByRole("alert")).toContainText("Uncertain.");
 

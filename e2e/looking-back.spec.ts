@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { ids } from "@/server/contract/ids";
-import { attempt, goal, proof, verification } from "@/test/records";
+import { attempt, goal, proof, pullRequest, verification } from "@/test/records";
 import { expect, test } from "./project";
 import { download, pane, rows, takeAction } from "./reading";
 
@@ -44,12 +44,10 @@ test("Activity and its export keep the proofs and verifications of a resource or
 });
 
 test("a pull request is found by its number, and only in its own repository", async ({ shop, page }) => {
-  const linked = (title: string, link: object) =>
-    attempt(title, { title, cohort: { resource: "acme/shop" }, links: [{ kind: "pull_request", ...link }] });
   await shop.send(
-    linked("By address", { url: "https://git.test/acme/shop/pull/43" }),
-    linked("By full name", { ref: "acme/shop#44" }),
-    linked("By number", { ref: "#45" }),
+    pullRequest("By address", { url: "https://git.test/acme/shop/pull/43" }),
+    pullRequest("By full name", { ref: "acme/shop#44" }),
+    pullRequest("By number", { ref: "#45" }),
   );
 
   for (const [q, name] of [

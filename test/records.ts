@@ -43,6 +43,15 @@ export function attempt(id: string, { cohort, ...fields }: AttemptFields = {}): 
   return { type: "attempt", id, cohort: { ...COHORT, ...cohort }, result: "completed", ...fields };
 }
 
+/** An attempt in acme/shop that links to a pull request. */
+export function pullRequest(title: string, link: { ref?: string; url?: string }): Unstamped<"attempt"> {
+  return attempt(title, {
+    title,
+    cohort: { resource: "acme/shop" },
+    links: [{ kind: "pull_request", ...link }],
+  });
+}
+
 export function verification(
   attempt: string,
   state: CriterionState = "passed",

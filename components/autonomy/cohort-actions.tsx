@@ -31,6 +31,8 @@ export function CohortActions({ scene, cohort }: Props): ReactNode {
   const { revoked, proposed, caps, ceiling, maximum, earned } = cohort.autonomy;
   const on = { scene, subject: cohort, reason: "optional" } as const;
   const paused = isPaused(cohort);
+  const afterLastCap =
+    caps.length > 1 || revoked ? "" : ` This one then has no cap, and has earned level ${earned}.`;
   const held = proposed !== null && maximum < proposed;
   return (
     <>
@@ -41,7 +43,7 @@ export function CohortActions({ scene, cohort }: Props): ReactNode {
           action="autonomy.uncap"
           fixed={{ across: cap.across }}
           label={`${cap.level === 0 ? "Resume" : "Lift the cap"}${caps.length > 1 ? ` for ${capReach(cap)}` : ""}`}
-          consequence={`This ends the ${capName(cap)} for ${capReach(cap)}.${caps.length > 1 || revoked ? "" : ` This one then has no cap, and has earned level ${earned}.`}`}
+          consequence={`This ends the ${capName(cap)} for ${capReach(cap)}.${afterLastCap}`}
         />
       ))}
       {revoked && listIncidents(cohort).length === 0 && (

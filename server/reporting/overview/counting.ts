@@ -52,6 +52,7 @@ export async function loadCounter<Each extends Owner>(
 
 function loadDays(view: View, owners: Owner[], from: Micros, to: Micros): Promise<Day[]> {
   const [firsts, ends] = [from, to].map((time) => textArray(owners.map((owner) => dayId(owner, time))));
+  // The offset keeps the planner to one range of the index for each owner.
   return view.tx.execute<Day>(sql`
     select (owner.place - 1)::int as place, found.id, found.figures
     from unnest(${firsts}, ${ends}) with ordinality owner(first, last, place),

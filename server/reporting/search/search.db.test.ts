@@ -3,7 +3,7 @@ import { ids } from "@/server/contract/ids";
 import { DAY, formatTime, HOUR } from "@/server/lib/time";
 import { type TestProject, useProjects } from "@/test/project";
 import { asViewer } from "@/test/reading";
-import { attempt, goal, judgement, proof, verification, verified } from "@/test/records";
+import { attempt, goal, judgement, proof, pullRequest, verification, verified } from "@/test/records";
 import { selectAudit } from "./audit";
 import { selectSearch } from "./search";
 
@@ -115,13 +115,11 @@ test("a change that is reported late is judged by when it was made", async () =>
 
 test("a pull request is found however its link is spelled, and only in its own repository", async () => {
   const shop = await newProject();
-  const linked = (title: string, link: object) =>
-    attempt(title, { title, cohort: { resource: "acme/shop" }, links: [{ kind: "pull_request", ...link }] });
   await shop.send(
-    linked("by address", { url: "https://git.test/acme/shop/pull/43/files" }),
-    linked("by full name", { ref: "acme/shop#44" }),
-    linked("by number", { ref: "#45" }),
-    linked("in a numbered repository", { ref: "acme/46#7" }),
+    pullRequest("by address", { url: "https://git.test/acme/shop/pull/43/files" }),
+    pullRequest("by full name", { ref: "acme/shop#44" }),
+    pullRequest("by number", { ref: "#45" }),
+    pullRequest("in a numbered repository", { ref: "acme/46#7" }),
   );
 
   const found = [];
