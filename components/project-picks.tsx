@@ -17,7 +17,7 @@ export function ProjectPicks({ scene, keys }: { scene: Scene; keys: string[] }):
   return (
     <form className="row" action={paths.here({ ...scene, params: {} })} key={params.project}>
       <Hidden values={{ ...params, project: null }} />
-      <select name="project" aria-label="Project" defaultValue={params.project ?? ""}>
+      <select name="project" aria-label="Projects to show" defaultValue={params.project ?? ""}>
         <option value="">All projects</option>
         {keys.map((key) => (
           <option key={key}>{key}</option>

@@ -17,14 +17,18 @@ type Setup = ServeOptions & {
 export const NEVER_SWEPT = `create function unswept() returns trigger language plpgsql as 'begin new.swept_at = 1; return new; end';
   create trigger unswept before insert or update on projects for each row execute function unswept()`;
 
+type Launched = Awaited<ReturnType<typeof launch>>;
+
 type TestFixtures = {
+  /** A workbench that the tests of one file share to save its start: use a project of your own in it. */
+  workbench: Workbench;
   /** Starts a workbench of this test's own, which stops when the test ends. */
   start: (setup?: Setup) => Promise<Workbench>;
 };
 
 type WorkerFixtures = {
-  /** An empty workbench that tests share to save its start: use a project of your own in it. */
-  workbench: Workbench;
+  /** Which files a worker gets differs from run to run, so none may see what another left behind. */
+  workbenchFor: (file: string) => Promise<Workbench>;
   /** A shared workbench with the sample project. Only read it. */
   demo: Workbench;
 };
@@ -44,22 +48,36 @@ async function launch({ before, ...options }: Setup = {}) {
   return { workbench, dispose: () => workbench.stop().then(store.remove) };
 }
 
-function shared(setup: Setup) {
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-  return async ({}, use: (workbench: Workbench) => Promise<void>) => {
-    const { workbench, dispose } = await launch(setup);
-    await use(workbench);
-    await dispose();
-  };
-}
-
 export const test = base.extend<TestFixtures, WorkerFixtures>({
   launchOptions: [
     ({ launchOptions }, use) => use({ ...launchOptions, executablePath: findBrowser() }),
     { scope: "worker" },
   ],
-  workbench: [shared({}), { scope: "worker" }],
-  demo: [shared({ args: ["--demo"] }), { scope: "worker" }],
+  workbenchFor: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      let latest: (Launched & { file: string }) | undefined;
+      await use(async (file) => {
+        if (latest?.file !== file) {
+          await latest?.dispose();
+          latest = { file, ...(await launch()) };
+        }
+        return latest.workbench;
+      });
+      await latest?.dispose();
+    },
+    { scope: "worker" },
+  ],
+  workbench: async ({ workbenchFor }, use, { file }) => use(await workbenchFor(file)),
+  demo: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const { workbench, dispose } = await launch({ args: ["--demo"] });
+      await use(workbench);
+      await dispose();
+    },
+    { scope: "worker" },
+  ],
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   start: async ({}, use) => {
     const disposals: (() => Promise<void>)[] = [];

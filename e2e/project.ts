@@ -10,7 +10,7 @@ export { expect } from "./fixtures";
 
 type Project = Awaited<ReturnType<typeof openProject>>;
 
-/** `shop` is a new project in the shared workbench, and the page is signed in as its operator, who sees no other. */
+/** `shop` is a new project in the file's workbench, and the page is signed in as its operator, who sees no other. */
 export const test = base.extend<{ shop: Project }>({
   shop: async ({ workbench, page }, use) => use(await openProject(workbench, page)),
 });

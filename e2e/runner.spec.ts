@@ -17,7 +17,7 @@ test("a double click is one run by the runner, and running again is a second", a
   await client.createProject({ key: project });
   await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/settings/repositories`);
-  await page.getByRole("combobox", { name: "Project" }).selectOption(project);
+  await page.getByRole("combobox", { name: "Project", exact: true }).selectOption(project);
   await page.getByRole("textbox", { name: "Resource" }).fill("shop");
   await page.getByRole("textbox", { name: "Path" }).fill(path);
   await page.getByRole("button", { name: "Register" }).click();
@@ -45,7 +45,7 @@ test("a webhook is added in Settings, shows its deliveries, and is removed", asy
   await client.createProject({ key: project });
   await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/settings/webhooks`);
-  await page.getByRole("combobox", { name: "Project" }).selectOption(project);
+  await page.getByRole("combobox", { name: "Project", exact: true }).selectOption(project);
   await page
     .getByRole("textbox", { name: "Address" })
     .fill(`http://127.0.0.1:${(receiver.address() as AddressInfo).port}`);

@@ -79,7 +79,7 @@ for (const javaScriptEnabled of [true, false]) {
       const sample = `${key}-sample`;
       await workbench.client.createProject({ key: sample, sample: true });
       await page.goto(`${workbench.url}/settings/folders`);
-      await page.getByRole("combobox", { name: "Project" }).last().selectOption(sample);
+      await page.getByRole("combobox", { name: "Project", exact: true }).selectOption(sample);
       await page.getByRole("textbox", { name: "Path" }).fill("missions");
       await press(page, "Register");
       await expect(problem(page)).toContainText("Path must be an absolute path");
@@ -250,3 +250,23 @@ function deferred() {
   });
   return { promise, resolve };
 }
+
+test("past 25 projects, Settings offers the rest by a list that is not the form's own", async ({
+  page,
+  start,
+}) => {
+  const workbench = await start();
+  for (let number = 10; number <= 35; number++)
+    await workbench.client.createProject({ key: `team-${number}` });
+  await signInByLink(page, workbench);
+  await page.goto(`${workbench.url}/settings/projects`);
+  const last = page.getByRole("row", { name: "team-35" });
+  await expect(page.getByRole("main")).toContainText("Pick a project at the top of the page.");
+  await expect(last).toHaveCount(0);
+
+  await page.getByRole("combobox", { name: "Projects to show" }).selectOption("team-35");
+  await page.getByRole("button", { name: "Show", exact: true }).click();
+  await expect(last).toBeVisible();
+  await page.getByRole("link", { name: "Webhooks" }).click();
+  await expect(page.getByRole("combobox", { name: "Project", exact: true })).toHaveValue("team-35");
+});
