@@ -3,6 +3,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Database, Queries } from "@/db/database";
 import { processWide } from "@/db/process-wide";
+import { gatherFirstStatistics } from "@/db/statistics";
 import { type Commit, commit, inTurn } from "./commit";
 import { loadWatermark } from "./history";
 import { lending } from "./loan";
@@ -36,7 +37,11 @@ export async function commitBounded<Result>(
   };
   try {
     return await (isBulk
-      ? inTurn(db, () => commitLending(db, work, { charge }))
+      ? inTurn(db, async () => {
+          // The commit says better than this why the database cannot be written to.
+          await gatherFirstStatistics(db.queries).catch(() => undefined);
+          return commitLending(db, work, { charge });
+        })
       : commit(db, work, { charge }));
   } catch (error) {
     if (!(error instanceof TooMuch)) throw error;
