@@ -34,7 +34,7 @@ test("from a plain ewb init to a failing case, its true commit, and an accepted 
 
   await signInByLink(page, workbench);
   await page.goto(`${workbench.url}/attention?project=prices`);
-  await expect(rows(page).filter({ hasText: "not committed" })).toContainText("git add .evidence");
+  await expect(rows(page).filter({ hasText: "not committed" })).toContainText("with “git add .evidence");
   await openRow(page, "Round down");
   await expect(pane(page).locator(".verdict")).toHaveText(/^Broken/);
   await expect(pane(page).locator(".part", { hasText: "Look at this first" })).toContainText(

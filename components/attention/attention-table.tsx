@@ -17,7 +17,7 @@ import { Gate } from "@/components/verification/attempt-table";
 import type { AttentionSection } from "@/server/contract/finding";
 import type { AttentionItem } from "@/server/contract/replies/findings";
 import type { AttentionSummary } from "@/server/contract/replies/page";
-import { cohortName, line, plural, shortCommit, shortKey } from "@/server/contract/wording";
+import { cohortName, line, plural, quoteCommands, shortCommit, shortKey } from "@/server/contract/wording";
 import { groupBy } from "@/server/lib/collections";
 
 const SECTIONS: Record<AttentionSection, string> = {
@@ -105,12 +105,18 @@ function needs(scene: Scene, items: AttentionItem[], { sectionCounts }: Attentio
       status: <Status status={item.status} />,
       detail: (
         <>
-          {item.finding && <FindingNotes scene={scene} finding={item.finding} />} {item.detail}
+          {item.finding && <FindingNotes scene={scene} finding={item.finding} />} {wordDetail(item)}
         </>
       ),
       time: item.since,
     })),
   }));
+}
+
+/** Only the workbench's own next step is reworded. The rest may be a user's text. */
+function wordDetail({ detail, reasons }: AttentionItem): string {
+  const next = reasons[0]?.next ?? "";
+  return detail.replace(next, quoteCommands);
 }
 
 function below(

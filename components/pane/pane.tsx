@@ -7,7 +7,7 @@ import { Notice, Status } from "@/components/status";
 import { Exact } from "@/components/time";
 import type { Reason } from "@/server/contract/reasons";
 import type { Answered, Since } from "@/server/contract/replies/page";
-import { capitalised } from "@/server/contract/wording";
+import { capitalised, quoteCommands } from "@/server/contract/wording";
 
 /** What every detail is given besides its item. */
 export type PaneProps = { scene: Scene; since: Since | null; answers: Answered[] };
@@ -91,7 +91,7 @@ export function Next({ scene, children }: { scene: Scene; children: string }): R
     !scene.snapshot.historical && (
       <>
         <p>
-          <strong>Next:</strong> {children.replace(/`(.*?)`/g, "“$1”")}
+          <strong>Next:</strong> {quoteCommands(children)}
         </p>
         {command && <Command>{command}</Command>}
       </>

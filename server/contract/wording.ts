@@ -107,3 +107,8 @@ export function durationWords(ms: number | null): string {
   const seconds = Math.round(ms / 1000);
   return seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
 }
+
+/** A reason's next step has its commands between backticks, which a page does not show. */
+export function quoteCommands(next: string): string {
+  return next.replace(/`(.*?)`/g, "“$1”");
+}
