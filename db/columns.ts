@@ -47,7 +47,7 @@ export function subjectIndexes(name: string, table: Versioned): IndexBuilder[] {
   ];
 }
 
-/** For long lists, whose other indexes hold only current rows. This one finds those that a past read needs too. */
+/** Finds in one range the rows that a past read needs and that have been closed since. */
 export function closedIndex(name: string): IndexBuilder {
   return index(`${name}_closed`)
     .using("gist", sql`int8range(valid_from, valid_to)`)

@@ -42,4 +42,6 @@ CREATE INDEX "findings_cover" ON "findings" USING btree ("project","cover","seve
 CREATE INDEX "attempts_verdict" ON "attempts" USING btree ("project",((checked->>'verdict') COLLATE "C"),"occurred_at","id") WHERE valid_to is null and ((checked->>'verdict') COLLATE "C") is not null;--> statement-breakpoint
 CREATE INDEX "attempts_awaiting_review" ON "attempts" USING btree ("project","occurred_at","id") WHERE valid_to is null and checked->>'verdict' = 'needs_review' and checked->>'review' is null;--> statement-breakpoint
 CREATE INDEX "attempts_rolled_back" ON "attempts" USING btree ("project","occurred_at","id") WHERE valid_to is null and judgements->'latest'->>'verdict' = 'rolled_back';--> statement-breakpoint
-CREATE INDEX "attempts_commits" ON "attempts" USING gin ("commit_keys") WITH (gin_pending_list_limit=512) WHERE commit_keys is not null;
+CREATE INDEX "attempts_commits" ON "attempts" USING gin ("commit_keys") WITH (gin_pending_list_limit=512) WHERE commit_keys is not null;--> statement-breakpoint
+CREATE INDEX "levels_closed" ON "levels" USING gist (int8range(valid_from, valid_to)) WHERE valid_to is not null;--> statement-breakpoint
+CREATE INDEX "cohorts_closed" ON "cohorts" USING gist (int8range(valid_from, valid_to)) WHERE valid_to is not null;

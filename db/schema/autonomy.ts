@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import { instant, type Row, subjectIndexes, VERSIONED } from "@/db/columns";
+import { closedIndex, instant, type Row, subjectIndexes, VERSIONED } from "@/db/columns";
 import type { DecisionKind } from "@/server/contract/outcome";
 import type { Policy } from "@/server/contract/policy";
 import type { ReasonCode } from "@/server/contract/reasons";
@@ -64,6 +64,7 @@ export const levels = pgTable(
   },
   (t) => [
     ...subjectIndexes("levels", t),
+    closedIndex("levels"),
     index("levels_waiting").on(t.project).where(sql`valid_to is null and waiting`),
     index("levels_covered").on(t.project).where(sql`valid_to is null and covered`),
     index("levels_waiting_at").using("gist", sql`int8range(valid_from, valid_to)`).where(sql`waiting`),

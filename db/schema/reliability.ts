@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { boolean, doublePrecision, index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
-import { instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
+import { closedIndex, instant, key, type Row, subjectIndexes, VERSIONED, versionIndex } from "@/db/columns";
 import { marks } from "@/db/marks";
 import type { ChangeVerdict, Measure, OutcomeClass } from "@/server/contract/outcome";
 import type { ReasonCode } from "@/server/contract/reasons";
@@ -102,7 +102,7 @@ export const cohorts = pgTable(
     }>(),
     evidence: jsonb().$type<string[]>().notNull(),
   },
-  (t) => subjectIndexes("cohorts", t),
+  (t) => [...subjectIndexes("cohorts", t), closedIndex("cohorts")],
 );
 export type Cohort = Row<typeof cohorts>;
 

@@ -39,19 +39,17 @@ export async function loadHistories(
 
 /** The last position in these ledgers, at or before the view's. */
 export async function loadWatermark(view: View, projects: string[]): Promise<Micros> {
-  return Math.max(0, ...(await loadWatermarks(view, projects)).values());
+  return Math.max(0, ...(await loadEnds(view, projects)).map(({ position }) => position));
 }
 
-/** The same for each that has an entry. */
-export async function loadWatermarks(
-  { tx, watermark }: View,
-  projects: string[],
-): Promise<Map<string, Micros>> {
-  const rows = await tx.execute<{ key: string; position: string }>(sql`
-    select key, position from unnest(${textArray(projects)}) scope(key), lateral (
-      select position from ${entries} where project = scope.key and position <= ${watermark}
-      order by position desc limit 1) last`);
-  return new Map(rows.map(({ key, position }) => [key, Number(position)]));
+type End = Pick<Entry, "project" | "position" | "seq">;
+
+/** The last entry by then of each ledger that has one. */
+export function loadEnds({ tx, watermark }: View, projects: string[]): Promise<End[]> {
+  return tx.execute<End>(sql`
+    select key as project, position::float8, seq::float8 from unnest(${textArray(projects)}) scope(key), lateral (
+      select position, seq from ${entries} where project = scope.key and position <= ${watermark}
+      order by position desc, seq desc limit 1) last`);
 }
 
 export async function loadTip(tx: Queries, project: string): Promise<Tip> {

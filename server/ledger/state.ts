@@ -34,6 +34,12 @@ export function closedSince(table: StateTable, view: View): SQL {
   return sql`valid_to is not null and ${spans(table, view)}`;
 }
 
+/** Some projects' rows from those two halves, as a subquery under the table's own name. It needs a `closedIndex`. */
+export function heldAt(view: View, table: StateTable, projects: string[], where: SQL = sql`true`): SQL {
+  const fitting = sql`select * from ${table} where ${among(table.project, projects)} and ${where}`;
+  return sql`(${fitting} and ${stillCurrent(view)} union all ${fitting} and ${closedSince(table, view)}) ${table}`;
+}
+
 export async function stateRows<Table extends StateTable>(
   view: View,
   table: Table,

@@ -10,10 +10,10 @@ import type { Cohort } from "@/db/schema/reliability";
 import { FINDING_TRAITS, findings } from "@/db/schema/sentinel";
 import { attempts } from "@/db/schema/verification";
 import type { Filters } from "@/server/contract/requests/query";
-import { loadTip } from "@/server/ledger/history";
+import { loadEnds } from "@/server/ledger/history";
 import { among } from "@/server/ledger/sql";
 import type { StateTable } from "@/server/ledger/state";
-import { closedSince, stillCurrent, validAt, versionAt } from "@/server/ledger/state";
+import { heldAt, validAt, versionAt } from "@/server/ledger/state";
 import { groupBy } from "@/server/lib/collections";
 import { cohortsFitting, ranOn } from "@/server/reporting/paging/choices";
 import type { Partition } from "@/server/reporting/paging/keyset";
@@ -79,22 +79,18 @@ function listOwners({ resource, capability, agent, model, mission }: Filters, fi
   ];
 }
 
-async function areFew({ tx, projects }: Snapshot, fitting: Cohort[]): Promise<boolean> {
-  let size = 0;
-  for (const project of projects) size += (await loadTip(tx, project)).seq;
+async function areFew(snapshot: Snapshot, fitting: Cohort[]): Promise<boolean> {
+  const size = (await loadEnds(snapshot, snapshot.projects)).reduce((sum, { seq }) => sum + seq, 0);
   return fitting.reduce((sum, { allTime }) => sum + included(allTime), 0) <= FEW_PER_ROOT * Math.sqrt(size);
 }
 
 async function loadIds(snapshot: Snapshot, owners: Owners, { agent, model }: Filters): Promise<string[]> {
-  const [made, ...rest] = owners.map(([, table, fits]) => {
-    const fitting = sql`select * from ${table} where ${among(table.project, snapshot.projects)} and ${fits}`;
-    return sql`(${fitting} and ${stillCurrent(snapshot)} union all ${fitting} and ${closedSince(table, snapshot)})`;
-  });
-  const queries = [made, ...rest].map((rows) => sql`select id from ${rows} owner`);
+  const [made, ...rest] = owners.map(([, table, fits]) => heldAt(snapshot, table, snapshot.projects, fits));
+  const queries = [made, ...rest].map((rows) => sql`select id from ${rows}`);
   // A proof has no agent, but the commit that it is of may have one. Without the offset, the planner reads them all.
   if (agent || model)
-    queries.push(sql`select proof.id from ${made} made, unnest(made.commit_keys) made_commit(key), lateral (
-      select id from ${proofs} where project = made.project and commit_key = made_commit.key and ${validAt(proofs, snapshot)}
+    queries.push(sql`select proof.id from ${made}, unnest(attempts.commit_keys) made_commit(key), lateral (
+      select id from ${proofs} where project = attempts.project and commit_key = made_commit.key and ${validAt(proofs, snapshot)}
       offset 0) proof`);
   return (await snapshot.tx.execute<{ id: string }>(sql.join(queries, sql` union `))).map(({ id }) => id);
 }

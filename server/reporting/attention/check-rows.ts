@@ -6,7 +6,7 @@ import type { Policy } from "@/server/contract/policy";
 import { explain } from "@/server/contract/reasons";
 import { attemptName, cohortName, line, plural } from "@/server/contract/wording";
 import { among } from "@/server/ledger/sql";
-import { closedSince, rowsAt, stateRows, stillCurrent, validAt } from "@/server/ledger/state";
+import { heldAt, rowsAt, stateRows, validAt } from "@/server/ledger/state";
 import { groupBy } from "@/server/lib/collections";
 import type { Micros } from "@/server/lib/time";
 import { DAY, formatTime } from "@/server/lib/time";
@@ -31,9 +31,8 @@ export async function loadAwaitingReview(
   projects: string[],
   isHistory: boolean,
 ): Promise<Try[]> {
-  const waiting = sql`select * from ${attempts} where ${among(attempts.project, projects)}
-    and ${RARE_ATTEMPTS.awaiting_review} and checked->>'history' = ${String(isHistory)}`;
-  const query = sql`select * from (${waiting} and ${stillCurrent(snapshot)} union all ${waiting} and ${closedSince(attempts, snapshot)}) found
+  const waiting = sql`${RARE_ATTEMPTS.awaiting_review} and checked->>'history' = ${String(isHistory)}`;
+  const query = sql`select * from ${heldAt(snapshot, attempts, projects, waiting)}
     order by occurred_at, id limit ${REVIEWS_MAX}`;
   const found = (await stateRows(snapshot, attempts, query)).filter(isTry);
   if (found.length === 0) return [];

@@ -4,7 +4,7 @@
 import { sql } from "drizzle-orm";
 import { levels } from "@/db/schema/autonomy";
 import { cohorts } from "@/db/schema/reliability";
-import { rowsAt, subjectsAt } from "@/server/ledger/state";
+import { heldAt, rowsAt } from "@/server/ledger/state";
 import { compareKeys, type SortKey, sortBy } from "@/server/lib/collections";
 import type { Snapshot } from "@/server/reporting/snapshot";
 import { type Assessed, assess } from "./item";
@@ -41,8 +41,8 @@ async function loadOutlines(snapshot: Snapshot): Promise<Outline[]> {
   const [found] = await snapshot.tx.execute<{ outlines: Outline[] | null }>(sql`
     with decided as materialized (
       select id, decision->>'revoked' is not null as revoked, decision->'level' as level
-      from ${subjectsAt(snapshot, levels, snapshot.projects)}
-    ), active as materialized (select id, active_at from ${subjectsAt(snapshot, cohorts, snapshot.projects)})
+      from ${heldAt(snapshot, levels, snapshot.projects)}
+    ), active as materialized (select id, active_at from ${heldAt(snapshot, cohorts, snapshot.projects)})
     select json_agg(json_build_array(id, revoked, level, active_at)) as outlines
     from decided full join active using (id) where level is not null and active_at is not null`);
   return found?.outlines ?? [];

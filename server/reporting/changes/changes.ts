@@ -11,8 +11,8 @@ import {
   DIRECTIONS,
   type Direction,
 } from "@/server/contract/replies/changes";
-import { among, textArray } from "@/server/ledger/sql";
-import { closedSince, rowsAt, stateRows, stillCurrent } from "@/server/ledger/state";
+import { textArray } from "@/server/ledger/sql";
+import { heldAt, rowsAt, stateRows } from "@/server/ledger/state";
 import { groupBy, sortBy } from "@/server/lib/collections";
 import { formatTime, type Micros } from "@/server/lib/time";
 import { earlier } from "@/server/reporting/earlier";
@@ -95,9 +95,8 @@ function toChange({ direction, subject, project, status, title, detail, before, 
 }
 
 async function passingFindings(snapshot: Snapshot, since: Micros, before: Readings): Promise<Move[]> {
-  const passed = sql`select * from ${findings}
-    where ${among(findings.project, snapshot.projects)} and opened_at > ${since} and state = 'resolved'`;
-  const query = sql`${passed} and ${stillCurrent(snapshot)} union all ${passed} and ${closedSince(findings, snapshot)}`;
+  const passed = sql`opened_at > ${since} and state = 'resolved'`;
+  const query = sql`select * from ${heldAt(snapshot, findings, snapshot.projects, passed)}`;
   return (await stateRows(snapshot, findings, query))
     .filter(({ id }) => !before.has(id))
     .map((finding) => {

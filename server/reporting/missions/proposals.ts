@@ -4,8 +4,7 @@ import { Problem } from "@/server/contract/problem";
 import { explain, reasonsWhere } from "@/server/contract/reasons";
 import { PROPOSAL_STATES } from "@/server/contract/records/mission/state";
 import { ProposalDetail, ProposalItem } from "@/server/contract/replies/missions";
-import { among } from "@/server/ledger/sql";
-import { closedSince, rowAt, stateRows, stillCurrent } from "@/server/ledger/state";
+import { heldAt, rowAt, stateRows } from "@/server/ledger/state";
 import { distinct } from "@/server/lib/collections";
 import { formatTime } from "@/server/lib/time";
 import { loadTimeline } from "@/server/reporting/activity/timeline";
@@ -67,8 +66,7 @@ export function fromMission(key: string): SQL {
 
 /** Oldest first. */
 export function proposalsWhere(snapshot: Snapshot, projects: string[], where: SQL): Promise<Proposal[]> {
-  const own = sql`select * from ${proposals} where ${among(proposals.project, projects)} and ${where}`;
-  const query = sql`select * from (${own} and ${stillCurrent(snapshot)} union all ${own} and ${closedSince(proposals, snapshot)}) held
+  const query = sql`select * from ${heldAt(snapshot, proposals, projects, where)}
     order by proposed_at, suggestion->>'key' limit ${PROPOSALS_MAX}`;
   return stateRows(snapshot, proposals, query);
 }

@@ -3,8 +3,7 @@ import { attempts, RARE_ATTEMPTS } from "@/db/schema/verification";
 import type { OverviewReply } from "@/server/contract/replies/overview";
 import type { OverviewQuery } from "@/server/contract/requests/inquiries";
 import { shortKey } from "@/server/contract/wording";
-import { among } from "@/server/ledger/sql";
-import { closedSince, decodeState, stillCurrent } from "@/server/ledger/state";
+import { decodeState, heldAt } from "@/server/ledger/state";
 import { distinct, sortBy } from "@/server/lib/collections";
 import { formatTime } from "@/server/lib/time";
 import { attentionRows } from "@/server/reporting/attention/list";
@@ -42,11 +41,9 @@ export async function selectOverview(snapshot: Snapshot, query: OverviewQuery): 
 /** By the time of the rollback, or a change of one week that is undone in the next would be in neither. */
 async function selectRollbacks(snapshot: Snapshot, { from, to }: Span): Promise<OverviewReply["rolledBack"]> {
   const at = sql`(judgements->'latest'->>'at')::bigint`;
-  const undone = sql`select * from ${attempts} where ${among(attempts.project, snapshot.projects)}
-    and ${RARE_ATTEMPTS.rolled_back} and report is not null and not retracted and ${at} >= ${from} and ${at} < ${to}`;
+  const undone = sql`${RARE_ATTEMPTS.rolled_back} and report is not null and not retracted and ${at} >= ${from} and ${at} < ${to}`;
   const found = await snapshot.tx.execute(sql`
-    select *, count(*) over ()::int
-    from (${undone} and ${stillCurrent(snapshot)} union all ${undone} and ${closedSince(attempts, snapshot)}) found
+    select *, count(*) over ()::int from ${heldAt(snapshot, attempts, snapshot.projects, undone)}
     order by ${at} desc, id limit ${2 * ROWS}`);
   return {
     count: Number(found[0]?.count ?? 0),

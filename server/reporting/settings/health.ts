@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Project } from "@/db/schema/access";
 import { payloads, type Source } from "@/db/schema/ledger";
 import type { PartStatus, RetentionReply } from "@/server/contract/replies/maintenance";
-import { loadWatermarks } from "@/server/ledger/history";
+import { loadEnds } from "@/server/ledger/history";
 import { loadSources } from "@/server/ledger/queries/sources";
 import { among } from "@/server/ledger/sql";
 import { sortBy } from "@/server/lib/collections";
@@ -14,7 +14,8 @@ import { RULES } from "@/server/rules/versions";
 /** For each project: its ledger, its state, its sweep and its outside sources. No projection trails the ledger. */
 export async function selectHealth(snapshot: Snapshot): Promise<PartStatus[]> {
   const outside = sortBy(await loadSources(snapshot, snapshot.projects), ({ name }) => [name]);
-  const watermarks = await loadWatermarks(snapshot, snapshot.projects);
+  const ends = await loadEnds(snapshot, snapshot.projects);
+  const watermarks = new Map(ends.map(({ project, position }) => [project, position]));
   const parts: PartStatus[] = [];
   for (const project of projectsShown(snapshot)) {
     const watermark = instant(watermarks.get(project.key) ?? 0);
