@@ -1,10 +1,9 @@
 // One thread serves every request. Long work gives way, so that an agent's question is answered in between.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { chunked } from "./collections";
 
 const SLICE_MS = 4;
-const SLICE_ITEMS = 5_000;
+const SLICE_ITEMS = 1_000;
 
 let busySince: number | null = null;
 
@@ -34,15 +33,19 @@ export async function mapPaced<Item, Result>(
   return results;
 }
 
-/** For a list so long that even handing it over at once would hold the thread. */
+/** For the items of so many lists that even joining them would hold the thread. */
 export async function inSlices<Item, Found>(
-  items: readonly Item[],
+  lists: readonly Item[][],
   each: (some: Item[]) => Promise<Iterable<Found>>,
 ): Promise<Found[]> {
   const found: Found[] = [];
-  for (const some of chunked(items, SLICE_ITEMS)) {
+  let slice: Item[] = [];
+  for (const [index, list] of lists.entries()) {
+    slice = slice.concat(list);
+    if (slice.length < SLICE_ITEMS && index < lists.length - 1) continue;
     await giveWay();
-    for (const item of await each(some)) found.push(item);
+    for (const item of await each(slice)) found.push(item);
+    slice = [];
   }
   return found;
 }

@@ -17,7 +17,7 @@ export async function yieldToFirstHand(step: Step): Promise<Draft[]> {
     .filter(
       ({ before, after: { report } }) => !before?.report && report && !report.mergedOnly && !report.byAgent,
     )
-    .flatMap(({ after }) => after.commits);
+    .map(({ after }) => after.commits);
   const named = await inSlices(arrived, async (commits) =>
     (
       await store.get(

@@ -33,7 +33,7 @@ export async function decideGoalChecks(step: Step): Promise<Draft[]> {
     ...(after.commitKeys ?? []),
   ];
   // Most commits have no proof, and no goal has anything to say of those, or to take back.
-  const proved = await inSlices(claimed.flatMap(keysOf), (some) => findProofs(store, some));
+  const proved = await inSlices(claimed.map(keysOf), (some) => findProofs(store, some));
   const keys = distinct([
     ...(await findAffectedCommits(step)),
     ...proved.map(({ commitKey }) => commitKey),
